@@ -1,0 +1,78 @@
+// Corestack prints the backtraces in a core dump, on any machine.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"corestack/internal/render"
+	"corestack/internal/report"
+)
+
+// exitStatus is part of the command-line contract.
+type exitStatus int
+
+const (
+	exitReport   exitStatus = 0
+	exitPartial  exitStatus = 1
+	exitNoReport exitStatus = 2
+	exitUsage    exitStatus = 64
+	exitInternal exitStatus = 70
+)
+
+// errPartial ends a --strict run whose report was printed.
+var errPartial = errors.New("the report is partial")
+
+func main() { os.Exit(int(run(os.Args[1:], os.Stdout, os.Stderr))) }
+
+func run(args []string, stdout, stderr io.Writer) exitStatus {
+	var out output
+	root := &cobra.Command{
+		Use:           "corestack",
+		Short:         "Print the backtraces in a core dump, on any machine",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newBacktraceCommand(&out))
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteC()
+	if err == nil {
+		return exitReport
+	}
+	if errors.Is(err, errPartial) {
+		return exitPartial
+	}
+	failure := describeFailure(command, err)
+	if failure.Code == report.Internal {
+		fmt.Fprintln(stderr, "corestack:", failure.Message)
+	} else {
+		fmt.Fprintln(stderr, "corestack:", render.Printable(failure.Message))
+	}
+	if out.isJSON() {
+		_ = render.FailureJSON(stdout, failure) // the message is on stderr too
+	}
+	switch failure.Code {
+	case report.Usage:
+		return exitUsage
+	case report.Internal:
+		return exitInternal
+	}
+	return exitNoReport
+}
+
+// describeFailure treats an error that is not one of ours as cobra's, which is always about usage.
+func describeFailure(command *cobra.Command, err error) *report.Failure {
+	if cause, ok := errors.AsType[*report.Failure](err); ok {
+		return &report.Failure{Code: cause.Code, Message: err.Error()}
+	}
+	message := strings.Join(strings.Fields(err.Error()), " ")
+	return &report.Failure{Code: report.Usage, Message: fmt.Sprintf("%s; see `%s --help`", message, command.CommandPath())}
+}

@@ -1,0 +1,120 @@
+// Package arch describes a CPU and its ABI as data and a few functions. Each
+// family fills in an Arch in its own subpackage, and no other package switches
+// on the machine. docs/architecture.md lists the steps for adding one.
+package arch
+
+import (
+	"debug/elf"
+	"errors"
+	"slices"
+
+	"corestack/internal/memory"
+)
+
+// Name is a CPU as reports spell it.
+type Name string
+
+// Arch is one CPU at one word size.
+type Arch struct {
+	Name Name
+	memory.Layout
+	Machines []elf.Machine
+	// AddressMask clears the bits of a pc or return address that hold a mode.
+	AddressMask uint64
+
+	SP Reg
+	// FP is the register that the frame chain starts from, if it is not SP.
+	FP Reg
+	// Link is where a call leaves its return address; NoReg if it pushes it.
+	Link Reg
+	// Preserved are the registers, SP aside, that a callee must give back unchanged.
+	Preserved RegSet
+	// Window describes register windows, which CFI opcode 0x2d refers to. Nil without them.
+	Window *Window
+
+	// StackBias is added to an odd stack or frame pointer to get an address.
+	StackBias int64
+	// CFAOffset is the DWARF CFA minus the caller's stack pointer.
+	CFAOffset int64
+	// StackAlign and CodeAlign divide every stack pointer and instruction address.
+	StackAlign, CodeAlign uint64
+	// ReturnOffset is added to a saved return address to get the caller's pc.
+	ReturnOffset uint64
+	// CallDistances are how far before a caller's pc its call can start, likeliest first.
+	CallDistances []uint64
+
+	// Chain finds the caller through the record that a fully built frame holds. It
+	// sets the registers that the record proves, and the return address as saved.
+	Chain func(callee *Regs, stack *memory.Words, caller *Context) error
+	// ChainGuaranteed says that the ABI makes every calling function join the chain.
+	ChainGuaranteed bool
+	// StaleEpilogueCFI says that gcc's CFI can describe a frame that is already taken down.
+	StaleEpilogueCFI bool
+	// Decode turns the instruction at the start of code, which lies at pc, into its effects.
+	Decode func(code []byte, pc uint64) (Inst, bool)
+
+	Linux LinuxNotes
+}
+
+// Why a step cannot be taken, besides memory that cannot be read.
+var (
+	ErrUnknownReg    = errors.New("a register that the step needs is unknown")
+	ErrUnreadableReg = errors.New("the stack that holds the saved registers is not in the dump")
+	ErrChainEnd      = errors.New("the frame chain ends in a null link")
+	ErrNoChain       = errors.New("the frame holds no link to its caller")
+)
+
+// Runs reports whether a file of this machine and layout can be part of a process of this CPU.
+func (a *Arch) Runs(machine elf.Machine, layout memory.Layout) bool {
+	return a.Layout == layout && slices.Contains(a.Machines, machine)
+}
+
+// StackAddress is the address that a stack or frame pointer stands for.
+func (a *Arch) StackAddress(pointer uint64) uint64 {
+	if pointer&1 != 0 {
+		return pointer + uint64(a.StackBias)
+	}
+	return pointer
+}
+
+// CallBefore returns the call that would return to pc, if the code has one.
+func (a *Arch) CallBefore(pc uint64, code func(addr uint64) []byte) (Inst, bool) {
+	for _, distance := range a.CallDistances {
+		at := pc - distance
+		if inst, ok := a.Decode(code(at), at); ok && inst.Flow == Call && a.ResumesAt(at, inst) == pc {
+			return inst, true
+		}
+	}
+	return Inst{}, false
+}
+
+// ResumesAt is the pc that a frame has while the call inst, at address at, is running.
+func (a *Arch) ResumesAt(at uint64, inst Inst) uint64 {
+	return at + max(inst.Len, a.ReturnOffset)
+}
+
+// LinkedRecord is the Chain of a CPU whose frame pointer points at the caller's
+// frame pointer, with the return address in the word above.
+func LinkedRecord(fp, sp Reg) func(*Regs, *memory.Words, *Context) error {
+	return func(callee *Regs, stack *memory.Words, caller *Context) error {
+		record, err := callee.Need(fp)
+		if err != nil {
+			return err
+		}
+		if record == 0 {
+			return ErrChainEnd
+		}
+		word := int64(stack.WordSize)
+		callerSP, ok := stack.Offset(record, 2*word)
+		if !ok {
+			return ErrNoChain
+		}
+		if caller.PC, err = stack.At(record, word); err != nil {
+			return err
+		}
+		caller.Regs.Set(sp, callerSP)
+		callerFP, err := stack.At(record, 0)
+		caller.Regs.Restore(fp, callerFP, err)
+		return nil
+	}
+}

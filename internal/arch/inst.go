@@ -1,0 +1,92 @@
+package arch
+
+// MaxInstLen is the length of the longest instruction of any CPU, an m68k move.
+const MaxInstLen = 22
+
+// Flow is where control goes after an instruction.
+type Flow uint8
+
+// The kinds of Flow.
+const (
+	Next   Flow = iota
+	Branch      // to Target, or to the next instruction
+	Jump        // to Target
+	Call        // to Target if Direct, and then back
+	End         // a return, an indirect jump or a trap: nowhere that the code states
+)
+
+// Delay says when the following instruction runs before a transfer takes effect.
+type Delay uint8
+
+// The kinds of Delay.
+const (
+	NoDelay Delay = iota
+	DelayAlways
+	DelayIfTaken
+)
+
+// Inst is what one instruction does to a frame. Decoders spell out the
+// instructions that build a frame or take it down; for any other it is enough
+// to give the length, the flow and the registers that it may overwrite.
+type Inst struct {
+	Len    uint64
+	Flow   Flow
+	Delay  Delay
+	Direct bool
+	Target uint64
+	// Via holds the register that an indirect call takes its target from, if it is that simple.
+	Via RegSet
+	// Effects happen in order; then the Clobbers become unknown.
+	Effects  []Effect
+	Clobbers RegSet
+}
+
+// Op is the kind of an Effect.
+type Op uint8
+
+// The kinds of Effect. As a source, NoReg counts as zero, except in a Store,
+// where it stands for a value that is not tracked. Loads and stores move one word.
+const (
+	Add           Op = iota // Dst = Src + Other + Imm
+	Sub                     // Dst = Src - Other
+	Or                      // Dst = Src | Imm
+	Xor                     // Dst = Src ^ Imm
+	Load                    // Dst = [Src + Imm]
+	Store                   // [Dst + Imm] = Src
+	SaveWindow              // the outs become the ins
+	RestoreWindow           // the ins become the outs
+)
+
+// Effect is one change to a register or a stack slot.
+type Effect struct {
+	Op              Op
+	Dst, Src, Other Reg
+	Imm             int64
+}
+
+// Do appends an effect with one source register.
+func (i *Inst) Do(op Op, dst, src Reg, imm int64) {
+	i.Effects = append(i.Effects, Effect{Op: op, Dst: dst, Src: src, Other: NoReg, Imm: imm})
+}
+
+// Combine appends an Add or Sub of two registers.
+func (i *Inst) Combine(op Op, dst, src, other Reg) {
+	i.Effects = append(i.Effects, Effect{Op: op, Dst: dst, Src: src, Other: other})
+}
+
+// Push appends a push of src, a word of this size, on the stack sp.
+func (i *Inst) Push(sp, src Reg, size int64) {
+	i.Do(Store, sp, src, -size)
+	i.Do(Add, sp, sp, -size)
+}
+
+// Pop appends a pop into dst.
+func (i *Inst) Pop(sp, dst Reg, size int64) {
+	i.Do(Add, sp, sp, size)
+	i.Do(Load, dst, sp, -size)
+}
+
+// Transfer makes the instruction a direct branch, jump or call.
+func (i *Inst) Transfer(flow Flow, target uint64) {
+	i.Flow, i.Direct, i.Target = flow, true, target
+}

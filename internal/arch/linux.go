@@ -1,0 +1,59 @@
+package arch
+
+import "strconv"
+
+// LinuxNotes is how a Linux core lays out one CPU's threads.
+type LinuxNotes struct {
+	// The size of NT_PRSTATUS, and two offsets in it.
+	StatusSize, ThreadIDAt, RegistersAt int
+	// Registers decodes NT_PRSTATUS from RegistersAt on. It returns false if
+	// the kernel could not record the pc.
+	Registers func(note []byte) (Context, bool)
+	// FloatRegisters adds those of NT_FPREGSET that can hold a saved general register. Optional.
+	FloatRegisters func(note []byte, regs *Regs)
+
+	Signals *SignalNames
+	// FaultAddressIsPage says that a memory fault reports only its page.
+	FaultAddressIsPage bool
+	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
+	SharedSP bool
+}
+
+// Signal is a signal's name, which unlike its number means the same on every target.
+type Signal string
+
+// The signals whose siginfo holds the address at fault.
+const (
+	SIGILL  Signal = "SIGILL"
+	SIGTRAP Signal = "SIGTRAP"
+	SIGBUS  Signal = "SIGBUS"
+	SIGFPE  Signal = "SIGFPE"
+	SIGSEGV Signal = "SIGSEGV"
+)
+
+// SignalNames is one numbering of the signals.
+type SignalNames [32]Signal
+
+// Name returns the signal with this number.
+func (n *SignalNames) Name(number uint64) Signal {
+	if number < uint64(len(n)) {
+		return n[number]
+	}
+	return Signal("SIG" + strconv.FormatUint(number, 10))
+}
+
+// LinuxSignals is the numbering on most CPUs.
+var LinuxSignals = SignalNames{
+	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, "SIGABRT", SIGBUS, SIGFPE,
+	9: "SIGKILL", "SIGUSR1", SIGSEGV, "SIGUSR2", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGSTKFLT",
+	17: "SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGXCPU",
+	25: "SIGXFSZ", "SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGIO", "SIGPWR", "SIGSYS",
+}
+
+// SunOSSignals is the numbering that Linux keeps on SPARC.
+var SunOSSignals = SignalNames{
+	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, "SIGABRT", "SIGEMT", SIGFPE,
+	9: "SIGKILL", SIGBUS, SIGSEGV, "SIGSYS", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGURG",
+	17: "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGCHLD", "SIGTTIN", "SIGTTOU", "SIGIO", "SIGXCPU",
+	25: "SIGXFSZ", "SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGLOST", "SIGUSR1", "SIGUSR2",
+}

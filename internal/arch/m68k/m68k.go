@@ -1,0 +1,65 @@
+// Package m68k describes the Motorola 68020 and its successors.
+package m68k
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+// DWARF numbers.
+const (
+	d0 arch.Reg = 0
+	d1 arch.Reg = 1
+	d2 arch.Reg = 2
+	d7 arch.Reg = 7
+	a0 arch.Reg = 8
+	a2 arch.Reg = 10
+	a6 arch.Reg = 14
+	sp arch.Reg = 15
+)
+
+var layout = memory.Layout{Order: binary.BigEndian, WordSize: 4}
+
+// M68k is the family's one ABI.
+var M68k = &arch.Arch{
+	Name:        "m68k",
+	Layout:      layout,
+	Machines:    []elf.Machine{elf.EM_68K},
+	AddressMask: layout.WordMask(),
+
+	SP:        sp,
+	FP:        a6,
+	Link:      arch.NoReg,
+	Preserved: arch.Span(d2, d7) | arch.Span(a2, a6),
+
+	StackAlign:    2,
+	CodeAlign:     2,
+	CallDistances: []uint64{6, 2, 4, 8, 10, 12},
+
+	Chain: arch.LinkedRecord(a6, sp),
+	// gcc writes no rows for epilogues at all.
+	StaleEpilogueCFI: true,
+	Decode:           decode,
+
+	Linux: arch.LinuxNotes{
+		// Fields align to two bytes.
+		StatusSize: 154, ThreadIDAt: 22, RegistersAt: 70,
+		Registers: linuxRegisters,
+		Signals:   &arch.LinuxSignals,
+		SharedSP:  true,
+	},
+}
+
+// linuxRegisters reads d1 to d7, a0 to a6, d0 and sp; the pc is word 18.
+func linuxRegisters(note []byte) (arch.Context, bool) {
+	context := arch.Context{PC: layout.Word(note, 18)}
+	for reg := d1; reg <= a6; reg++ {
+		context.Regs.Set(reg, layout.Word(note, int(reg-d1)))
+	}
+	context.Regs.Set(d0, layout.Word(note, 14))
+	context.Regs.Set(sp, layout.Word(note, 15))
+	return context, true
+}

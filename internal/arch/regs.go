@@ -1,0 +1,97 @@
+package arch
+
+// Reg is a register's DWARF number.
+type Reg uint8
+
+const (
+	// MaxRegs bounds the registers that a walk tracks; rules for others are ignored.
+	MaxRegs = 32
+	// NoReg stands where an operand or a role has no register.
+	NoReg Reg = 0xff
+)
+
+// RegSet has one bit for each tracked register.
+type RegSet uint64
+
+// SetOf returns the set of these registers. NoReg adds nothing.
+func SetOf(regs ...Reg) RegSet {
+	var set RegSet
+	for _, reg := range regs {
+		set |= 1 << reg
+	}
+	return set
+}
+
+// Span returns the registers from first to last, both included.
+func Span(first, last Reg) RegSet { return 1<<(last+1) - 1<<first }
+
+// Has reports whether reg is in the set.
+func (s RegSet) Has(reg Reg) bool { return s&(1<<reg) != 0 }
+
+// Regs holds one frame's registers. One that was not recovered is unknown, never stale.
+type Regs struct {
+	Value [MaxRegs]uint64
+	Known RegSet
+	// Unreadable marks the unknown registers whose saved copy the dump lacks.
+	Unreadable RegSet
+}
+
+// Get returns a register's value, if it is known.
+func (r *Regs) Get(reg Reg) (uint64, bool) {
+	if !r.Known.Has(reg) {
+		return 0, false
+	}
+	return r.Value[reg], true
+}
+
+// Set makes a register known.
+func (r *Regs) Set(reg Reg, value uint64) {
+	r.Value[reg] = value
+	r.Known |= 1 << reg
+	r.Unreadable &^= 1 << reg
+}
+
+// Forget makes these registers unknown.
+func (r *Regs) Forget(set RegSet) {
+	r.Known &^= set
+	r.Unreadable &^= set
+}
+
+// Restore sets a register to what a read of its saved copy gave.
+func (r *Regs) Restore(reg Reg, value uint64, err error) {
+	if err == nil {
+		r.Set(reg, value)
+		return
+	}
+	r.Forget(1 << reg)
+	r.Unreadable |= 1 << reg
+}
+
+// Copy gives reg all that from knows about its register source.
+func (r *Regs) Copy(reg Reg, from *Regs, source Reg) {
+	if value, ok := from.Get(source); ok {
+		r.Set(reg, value)
+		return
+	}
+	r.Forget(1 << reg)
+	if from.Unreadable.Has(source) {
+		r.Unreadable |= 1 << reg
+	}
+}
+
+// Need returns a register that a step cannot do without, or why it is unknown.
+func (r *Regs) Need(reg Reg) (uint64, error) {
+	switch value, ok := r.Get(reg); {
+	case ok:
+		return value, nil
+	case r.Unreadable.Has(reg):
+		return 0, ErrUnreadableReg
+	}
+	return 0, ErrUnknownReg
+}
+
+// Context is where a thread or a frame stands.
+type Context struct {
+	PC   uint64
+	Regs Regs
+}

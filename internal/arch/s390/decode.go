@@ -1,0 +1,230 @@
+package s390
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/arch/s390x/s390xasm"
+
+	"corestack/internal/arch"
+)
+
+// asmLock serialises s390xasm.Decode, which writes a package variable.
+var asmLock sync.Mutex
+
+type decoder struct{ wordSize int64 }
+
+func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
+	var padded [6]byte // s390xasm panics on a short slice
+	copy(padded[:], code)
+	asmLock.Lock()
+	raw, err := s390xasm.Decode(padded[:])
+	asmLock.Unlock()
+	if len(code) < raw.Len {
+		return arch.Inst{}, false
+	}
+	inst := arch.Inst{Len: uint64(raw.Len)}
+	switch ops := operands(raw.Args); {
+	case padded[0] == 0: // no opcode starts with zero; traps rely on that
+		inst.Flow = arch.End
+	case err != nil:
+		return arch.Inst{}, false
+	case decodeTransfer(&inst, raw.Op, ops, pc), d.decodeFrameOp(&inst, raw.Op, ops):
+	default:
+		inst.Clobbers = overwritten(raw.Op, ops)
+	}
+	return inst, true
+}
+
+// Condition masks.
+const never, always s390xasm.Mask = 0, 15
+
+func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bool {
+	switch op {
+	case s390xasm.BRAS, s390xasm.BRASL:
+		inst.Clobbers = arch.SetOf(ops.reg(0))
+		if target := ops.target(pc); ops.reg(0) == r14 {
+			inst.Transfer(arch.Call, target)
+		} else if op == s390xasm.BRAS {
+			inst.Transfer(arch.Jump, target) // over a literal pool
+		}
+	case s390xasm.BASR, s390xasm.BALR:
+		inst.Clobbers = arch.SetOf(ops.reg(0))
+		if via := ops.reg(1); via != 0 { // with r0 it only takes its own address
+			inst.Flow, inst.Via = arch.Call, arch.SetOf(via)
+		}
+	case s390xasm.BAS, s390xasm.BAL:
+		inst.Flow, inst.Clobbers = arch.Call, arch.SetOf(ops.reg(0))
+	case s390xasm.BCR, s390xasm.BC, s390xasm.BIC:
+		if ops[0] == always && ops[1] != s390xasm.R0 {
+			inst.Flow = arch.End
+		}
+	case s390xasm.BRC, s390xasm.BRCL:
+		if ops[0] == always {
+			inst.Transfer(arch.Jump, ops.target(pc))
+		} else if ops[0] != never {
+			inst.Transfer(arch.Branch, ops.target(pc))
+		}
+	case s390xasm.BRCT, s390xasm.BRCTG, s390xasm.BRCTH, s390xasm.BRXH, s390xasm.BRXHG, s390xasm.BRXLE, s390xasm.BRXLG:
+		inst.Clobbers = arch.SetOf(ops.reg(0))
+		inst.Transfer(arch.Branch, ops.target(pc))
+	case s390xasm.CRJ, s390xasm.CGRJ, s390xasm.CIJ, s390xasm.CGIJ, s390xasm.CLRJ, s390xasm.CLGRJ, s390xasm.CLIJ, s390xasm.CLGIJ:
+		inst.Transfer(arch.Branch, ops.target(pc))
+	default:
+		return false
+	}
+	return true
+}
+
+// frameOp is an instruction that can build a frame, by what it does.
+type frameOp uint8
+
+const (
+	otherOp frameOp = iota
+	storeOne
+	loadOne
+	storeMany
+	loadMany
+	copyReg
+	loadImmediate
+	addImmediate
+	addImmediateTo
+	addReg
+	subReg
+	loadAddress
+)
+
+// classify returns what op does, and the word size at which it does it; 0 for either.
+func classify(op s390xasm.Op) (frameOp, int64) {
+	switch op {
+	case s390xasm.ST, s390xasm.STY:
+		return storeOne, 4
+	case s390xasm.STG:
+		return storeOne, 8
+	case s390xasm.L, s390xasm.LY:
+		return loadOne, 4
+	case s390xasm.LG:
+		return loadOne, 8
+	case s390xasm.STM, s390xasm.STMY:
+		return storeMany, 4
+	case s390xasm.STMG:
+		return storeMany, 8
+	case s390xasm.LM, s390xasm.LMY:
+		return loadMany, 4
+	case s390xasm.LMG:
+		return loadMany, 8
+	case s390xasm.LR:
+		return copyReg, 4
+	case s390xasm.LGR, s390xasm.LDGR, s390xasm.LGDR:
+		return copyReg, 0
+	case s390xasm.LHI:
+		return loadImmediate, 4
+	case s390xasm.LGHI, s390xasm.LGFI:
+		return loadImmediate, 0
+	case s390xasm.AHI, s390xasm.AFI:
+		return addImmediate, 4
+	case s390xasm.AGHI, s390xasm.AGFI:
+		return addImmediate, 0
+	case s390xasm.AHIK:
+		return addImmediateTo, 4
+	case s390xasm.AGHIK:
+		return addImmediateTo, 0
+	case s390xasm.AR:
+		return addReg, 4
+	case s390xasm.AGR:
+		return addReg, 0
+	case s390xasm.SR:
+		return subReg, 4
+	case s390xasm.SGR:
+		return subReg, 0
+	case s390xasm.LA, s390xasm.LAY:
+		return loadAddress, 0
+	}
+	return otherOp, 0
+}
+
+func (d decoder) decodeFrameOp(inst *arch.Inst, op s390xasm.Op, ops operands) bool {
+	kind, size := classify(op)
+	if kind == otherOp || size != 0 && size != d.wordSize {
+		return false
+	}
+	first := ops.reg(0)
+	base, index, displacement := ops.address()
+	if index != arch.NoReg && kind != loadAddress {
+		return false
+	}
+	switch kind {
+	case storeOne:
+		inst.Do(arch.Store, base, first, displacement)
+	case loadOne:
+		inst.Do(arch.Load, first, base, displacement)
+	case storeMany:
+		for i, reg := range registerRange(first, ops.reg(1)) {
+			inst.Do(arch.Store, base, reg, displacement+int64(i)*size)
+		}
+	case loadMany:
+		// The base is loaded last, since the other loads use its old value.
+		regs := registerRange(first, ops.reg(1))
+		for i, reg := range regs {
+			if reg != base {
+				inst.Do(arch.Load, reg, base, displacement+int64(i)*size)
+			}
+		}
+		if i := slices.Index(regs, base); i >= 0 {
+			inst.Do(arch.Load, base, base, displacement+int64(i)*size)
+		}
+	case copyReg:
+		inst.Do(arch.Add, first, ops.reg(1), 0)
+	case loadImmediate:
+		inst.Do(arch.Add, first, arch.NoReg, ops.immediate())
+	case addImmediate:
+		inst.Do(arch.Add, first, first, ops.immediate())
+	case addImmediateTo:
+		inst.Do(arch.Add, first, ops.reg(1), ops.immediate())
+	case addReg:
+		inst.Combine(arch.Add, first, first, ops.reg(1))
+	case subReg:
+		inst.Combine(arch.Sub, first, first, ops.reg(1))
+	case loadAddress:
+		inst.Effects = []arch.Effect{{Op: arch.Add, Dst: first, Src: base, Other: index, Imm: displacement}}
+	}
+	return true
+}
+
+// registerRange lists first to last, wrapping from r15 to r0.
+func registerRange(first, last arch.Reg) []arch.Reg {
+	regs := []arch.Reg{first}
+	for reg := first; reg != last; {
+		reg = (reg + 1) % 16
+		regs = append(regs, reg)
+	}
+	return regs
+}
+
+// overwritten returns the registers that any other instruction may write. It
+// errs towards too many, which can only make the analysis decline.
+func overwritten(op s390xasm.Op, ops operands) arch.RegSet {
+	first := ops.reg(0)
+	switch op {
+	case s390xasm.SVC:
+		return arch.SetOf(2)
+	case s390xasm.LM, s390xasm.LMY, s390xasm.LMG, s390xasm.LMH:
+		return arch.SetOf(registerRange(first, ops.reg(1))...)
+	case s390xasm.D, s390xasm.DR, s390xasm.DL, s390xasm.DLR, s390xasm.DLG, s390xasm.DLGR,
+		s390xasm.DSG, s390xasm.DSGR, s390xasm.DSGF, s390xasm.DSGFR,
+		s390xasm.M, s390xasm.MR, s390xasm.MFY, s390xasm.ML, s390xasm.MLR, s390xasm.MLG, s390xasm.MLGR, s390xasm.MG, s390xasm.MGRK,
+		s390xasm.SLDA, s390xasm.SLDL, s390xasm.SRDA, s390xasm.SRDL,
+		s390xasm.CDS, s390xasm.CDSY, s390xasm.CDSG, s390xasm.FLOGR, s390xasm.LPQ:
+		return arch.SetOf(first, first|1)
+	case s390xasm.MVCL, s390xasm.MVCLE, s390xasm.CLCL, s390xasm.CLCLE, s390xasm.MVST, s390xasm.CLST, s390xasm.SRST:
+		return arch.SetOf(first, first|1, ops.reg(1), ops.reg(1)|1)
+	case s390xasm.C, s390xasm.CR, s390xasm.CG, s390xasm.CGR, s390xasm.CHI, s390xasm.CGHI,
+		s390xasm.CL, s390xasm.CLR, s390xasm.CLG, s390xasm.CLGR, s390xasm.EX, s390xasm.EXRL:
+		return 0
+	}
+	if strings.HasPrefix(op.String(), "st") {
+		return 0
+	}
+	return arch.SetOf(first)
+}

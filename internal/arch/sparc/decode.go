@@ -1,0 +1,181 @@
+package sparc
+
+import (
+	"encoding/binary"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+// word is an instruction; field names follow the SPARC V9 manual, section 6.2.
+type word uint32
+
+func (w word) op3() word             { return w >> 19 & 0x3f }
+func (w word) rd() arch.Reg          { return register(w >> 25) }
+func (w word) rs1() arch.Reg         { return register(w >> 14) }
+func (w word) hasImmediate() bool    { return w&(1<<13) != 0 }
+func (w word) signed(bits int) int64 { return memory.SignExtend(uint64(w), bits) }
+
+// operand is the second source: a register or an immediate, the other being zero.
+func (w word) operand() (arch.Reg, int64) {
+	if w.hasImmediate() {
+		return arch.NoReg, w.signed(13)
+	}
+	return register(w), 0
+}
+
+// register maps g0, which reads as zero and ignores writes, to NoReg.
+func register(field word) arch.Reg {
+	if reg := arch.Reg(field & 31); reg != g0 {
+		return reg
+	}
+	return arch.NoReg
+}
+
+func decode(code []byte, pc uint64) (arch.Inst, bool) {
+	if len(code) < 4 {
+		return arch.Inst{}, false
+	}
+	w := word(binary.BigEndian.Uint32(code))
+	inst := arch.Inst{Len: 4}
+	switch w >> 30 {
+	case 0:
+		decodeBranch(&inst, w, pc)
+	case 1:
+		inst.Transfer(arch.Call, pc+uint64(4*w.signed(30)))
+		inst.Delay, inst.Clobbers = arch.DelayAlways, arch.SetOf(o7)
+	case 2:
+		decodeArithmetic(&inst, w)
+	case 3:
+		inst.Clobbers = loaded(w)
+	}
+	return inst, true
+}
+
+// The values of op2.
+const (
+	opIlltrap        = 0
+	opBranchRegister = 3
+	opSethi          = 4
+)
+
+// decodeBranch handles format 2: the branches, sethi and illtrap.
+func decodeBranch(inst *arch.Inst, w word, pc uint64) {
+	const never, always = 0, 8
+	condition, annul := w>>25&15, w&(1<<29) != 0
+	var displacement int64
+	switch op2 := w >> 22 & 7; op2 {
+	case opIlltrap:
+		// With a size it marks a V8 call that returns a struct, and the callee skips it.
+		if w == 0 {
+			inst.Flow = arch.End
+		}
+		return
+	case opSethi:
+		inst.Do(arch.Add, w.rd(), arch.NoReg, int64(w<<10))
+		return
+	case opBranchRegister:
+		displacement = (w>>6&0xc000 | w&0x3fff).signed(16)
+	case 1, 5: // with prediction
+		displacement = w.signed(19)
+	default:
+		displacement = w.signed(22)
+	}
+	target := pc + uint64(4*displacement)
+	switch {
+	case condition == never && annul:
+		inst.Transfer(arch.Jump, pc+8)
+	case condition == never:
+	case condition == always && annul:
+		inst.Transfer(arch.Jump, target)
+	case condition == always:
+		inst.Transfer(arch.Jump, target)
+		inst.Delay = arch.DelayAlways
+	case annul:
+		inst.Transfer(arch.Branch, target)
+		inst.Delay = arch.DelayIfTaken
+	default:
+		inst.Transfer(arch.Branch, target)
+		inst.Delay = arch.DelayAlways
+	}
+}
+
+// The values of op3 in format 3.
+const (
+	opAdd     = 0x00
+	opOr      = 0x02
+	opXor     = 0x03
+	opSub     = 0x04
+	opWriteY  = 0x30
+	opFloat2  = 0x35
+	opVIS     = 0x36
+	opVIS2    = 0x37
+	opJmpl    = 0x38
+	opReturn  = 0x39
+	opTrap    = 0x3a
+	opFlush   = 0x3b
+	opSave    = 0x3c
+	opRestore = 0x3d
+)
+
+func decodeArithmetic(inst *arch.Inst, w word) {
+	rd, rs1 := w.rd(), w.rs1()
+	rs2, imm := w.operand()
+	switch op3 := w.op3(); {
+	case op3 == opAdd, op3 == opOr && (rs1 == arch.NoReg || rs2 == arch.NoReg && imm == 0):
+		inst.Effects = []arch.Effect{{Op: arch.Add, Dst: rd, Src: rs1, Other: rs2, Imm: imm}}
+	case op3 == opOr && w.hasImmediate():
+		inst.Do(arch.Or, rd, rs1, imm)
+	case op3 == opXor && w.hasImmediate():
+		inst.Do(arch.Xor, rd, rs1, imm)
+	case op3 == opSub && w.hasImmediate():
+		inst.Do(arch.Add, rd, rs1, -imm)
+	case op3 == opSub:
+		inst.Combine(arch.Sub, rd, rs1, rs2)
+	case op3 == opSave:
+		inst.Do(arch.SaveWindow, arch.NoReg, arch.NoReg, 0)
+	case op3 == opRestore:
+		inst.Do(arch.RestoreWindow, arch.NoReg, arch.NoReg, 0)
+		inst.Clobbers = arch.SetOf(rd)
+	case op3 == opReturn:
+		inst.Do(arch.RestoreWindow, arch.NoReg, arch.NoReg, 0)
+		inst.Flow, inst.Delay = arch.End, arch.DelayAlways
+	case op3 == opJmpl:
+		inst.Flow, inst.Delay, inst.Clobbers = arch.End, arch.DelayAlways, arch.SetOf(rd)
+		if rd == o7 {
+			inst.Flow, inst.Via = arch.Call, arch.SetOf(rs1)
+		}
+	case op3 == opTrap:
+		inst.Clobbers = arch.SetOf(o0, o0+1) // a system call's results
+	case op3 == opVIS && writesInteger(w):
+		inst.Clobbers = arch.SetOf(rd)
+	case op3 >= opWriteY && op3 <= opFloat2, op3 == opVIS, op3 == opVIS2, op3 == opFlush:
+		// rd is not an integer register.
+	default:
+		inst.Clobbers = arch.SetOf(rd)
+	}
+}
+
+// writesInteger picks the VIS instructions with an integer result: the edge,
+// array, address and compare groups, and the moves from floating-point registers.
+func writesInteger(w word) bool {
+	opf := w >> 5 & 0x1ff
+	return opf < 0x30 || opf >= 0x110 && opf <= 0x116
+}
+
+// loaded returns the integer registers that a memory instruction writes.
+func loaded(w word) arch.RegSet {
+	const alternateSpace, ldd, ldstub, swap, cas, casx = 0x10, 0x03, 0x0d, 0x0f, 0x3c, 0x3e
+	rd := arch.Reg(w >> 25 & 31)
+	switch op3 := w.op3(); {
+	case op3 == cas, op3 == casx:
+		return arch.SetOf(rd)
+	case op3&0x20 != 0: // floating point and prefetch
+		return 0
+	case op3&^alternateSpace == ldd:
+		return arch.SetOf(rd, rd|1)
+	case op3&^alternateSpace == ldstub, op3&^alternateSpace == swap, op3&0x04 == 0:
+		return arch.SetOf(rd)
+	}
+	return 0
+}

@@ -1,0 +1,95 @@
+// Package sparc describes SPARC V8, V8+ and V9.
+package sparc
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+// DWARF numbers, which are also those in instructions.
+const (
+	g0 arch.Reg = 0
+	o0 arch.Reg = 8
+	sp arch.Reg = 14
+	o7 arch.Reg = 15
+	l0 arch.Reg = 16
+	i0 arch.Reg = 24
+	fp arch.Reg = 30
+	i7 arch.Reg = 31
+)
+
+var (
+	// V9 is 64-bit SPARC.
+	V9 = describe("sparc64", 8, 2047, arch.LinuxNotes{StatusSize: 408, ThreadIDAt: 32, RegistersAt: 112}, elf.EM_SPARCV9)
+	// V8 is 32-bit SPARC. V8+ programs have the same frames.
+	V8 = describe("sparc", 4, 0, arch.LinuxNotes{StatusSize: 228, ThreadIDAt: 24, RegistersAt: 72}, elf.EM_SPARC, elf.EM_SPARC32PLUS)
+)
+
+func describe(name arch.Name, wordSize int, bias int64, notes arch.LinuxNotes, machines ...elf.Machine) *arch.Arch {
+	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
+	a := &arch.Arch{
+		Name:        name,
+		Layout:      layout,
+		Machines:    machines,
+		AddressMask: layout.WordMask(),
+
+		SP:        sp,
+		FP:        fp,
+		Link:      o7,
+		Preserved: arch.Span(l0, i7),
+		Window:    &arch.Window{Out: o0, Local: l0, In: i0},
+
+		StackBias:  bias,
+		CFAOffset:  bias,
+		StackAlign: 8,
+		CodeAlign:  4,
+		// o7 holds the call's own address, and a delay slot follows it.
+		ReturnOffset:  8,
+		CallDistances: []uint64{8},
+
+		ChainGuaranteed: true,
+		// gcc has no row for the delay slot of "return".
+		StaleEpilogueCFI: true,
+		Decode:           decode,
+		Linux:            notes,
+	}
+	a.Chain = func(callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
+		return previousWindow(a, callee, stack, caller)
+	}
+	a.Linux.Signals = &arch.SunOSSignals
+	a.Linux.Registers = func(note []byte) (arch.Context, bool) { return linuxRegisters(layout, note) }
+	return a
+}
+
+func previousWindow(a *arch.Arch, callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
+	callerSP, err := callee.Need(fp)
+	if err != nil {
+		return err
+	}
+	if callerSP == 0 {
+		return arch.ErrChainEnd
+	}
+	if caller.PC, err = callee.Need(i7); err != nil {
+		return err
+	}
+	a.Window.Unwind(callee, stack, a.StackAddress(callerSP), &caller.Regs)
+	return nil
+}
+
+// linuxRegisters reads g, o, l and i, then psr or tstate, pc and npc.
+func linuxRegisters(layout memory.Layout, note []byte) (arch.Context, bool) {
+	context := arch.Context{PC: layout.Word(note, 33)}
+	for reg := range i7 + 1 {
+		context.Regs.Set(reg, layout.Word(note, int(reg)))
+	}
+	// The kernel takes l and i from the stack. When sp is past the stack's limit
+	// it gives up there, and leaves zeros. A real jump to zero has npc 4.
+	if context.PC == 0 && layout.Word(note, 34) == 0 {
+		context.Regs.Forget(arch.Span(l0, i7))
+		return context, false
+	}
+	return context, true
+}

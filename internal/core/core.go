@@ -1,0 +1,69 @@
+// Package core is what a dump holds: threads, memory and mappings. It knows
+// nothing of unwinding. Its subpackages read the dump formats.
+package core
+
+import (
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// Dump is a dead process.
+type Dump struct {
+	Format report.Format
+	OS     report.OS
+	Arch   *arch.Arch
+	Memory memory.Reader
+
+	Process Process
+	// Signal ended the process, and struck the first thread. Its Name is empty if there was none.
+	Signal  Signal
+	Threads []Thread
+
+	Mappings Mappings
+	// Files are the mappings that a file backs, by address. Not every dump lists them.
+	Files []FileMapping
+
+	// MissingBytes is how much is cut off the end of the file.
+	MissingBytes uint64
+	Warnings     []report.Warning
+}
+
+// Process holds the facts about a process that the dump states; the others are zero.
+type Process struct {
+	PID     uint64
+	Command string
+	// StartedAs is the path that was executed, which may be relative or a script.
+	StartedAs string
+	// Entry is the program's entry point, and Loader the start of the dynamic linker.
+	Entry, Loader uint64
+	// VDSO is where the kernel's own library lies.
+	VDSO uint64
+}
+
+// Signal is the cause of death.
+type Signal struct {
+	Name       arch.Signal
+	HasAddress bool
+	Address    uint64
+	// AddressIsPage says that Address is only the start of the page at fault.
+	AddressIsPage bool
+}
+
+// Thread is one thread's state.
+type Thread struct {
+	ID uint64
+	arch.Context
+	// Overshoot is how far the pc lies past the instruction at fault, for the
+	// traps that the CPU reports only after stepping over it.
+	Overshoot uint64
+	// PCLost says that the dump lacks the pc, so that there is no frame to start from.
+	PCLost bool
+}
+
+// FileMapping is a range of addresses that shows part of a file.
+type FileMapping struct {
+	Start, End uint64
+	Offset     uint64
+	Path       string
+}

@@ -1,0 +1,115 @@
+package elfcore
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+	"sort"
+
+	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// segments is a core's program headers, and through them its memory.
+type segments struct {
+	file     *core.PagedFile
+	mappings core.Mappings
+	// stored has, for each mapping, the part of the file that holds its beginning.
+	stored []extent
+	notes  []extent
+	// fullSize is how long the file is when it is whole.
+	fullSize uint64
+}
+
+type extent struct{ offset, size uint64 }
+
+func readSegments(file *core.PagedFile, header elfraw.Header) (*segments, error) {
+	count, size := segmentCount(file, header), header.SegmentSize()
+	if header.SegmentsAt > file.Size || count > (file.Size-header.SegmentsAt)/size {
+		return nil, report.Damaged.Fail("is truncated inside its list of %d segments, before its first thread; %s", count, truncationAdvice)
+	}
+	const perRead = 1024
+	s := &segments{file: file, mappings: make(core.Mappings, 0, min(count, 1<<20)), stored: make([]extent, 0, min(count, 1<<20))}
+	buffer := make([]byte, min(count, perRead)*size)
+	for done := uint64(0); done < count; done += perRead {
+		batch := buffer[:min(count-done, perRead)*size]
+		if err := file.Read(batch, header.SegmentsAt+done*size); err != nil {
+			return nil, report.Unreadable.Fail("cannot be read: %v", err)
+		}
+		for raw := range slices.Chunk(batch, int(size)) {
+			s.add(header.Segment(raw))
+		}
+	}
+	if !slices.IsSortedFunc(s.mappings, func(a, b core.Mapping) int { return cmp.Compare(a.Start, b.Start) }) {
+		sort.Sort(s)
+	}
+	return s, nil
+}
+
+// segmentCount finds the true count when the header's 16 bits cannot hold it.
+func segmentCount(file *core.PagedFile, header elfraw.Header) uint64 {
+	const extendedNumbering = 0xffff
+	if header.SegmentCount != extendedNumbering {
+		return header.SegmentCount
+	}
+	var count [4]byte // sh_info of section 0
+	if header.SectionsAt != 0 && file.Read(count[:], header.SectionsAt+uint64(12+4*header.WordSize)) == nil {
+		return uint64(header.Order.Uint32(count[:]))
+	}
+	// That section is the first thing that truncation takes. Linux writes the
+	// notes right after the program headers, which gives the count as well.
+	first := make([]byte, header.SegmentSize())
+	if file.Read(first, header.SegmentsAt) == nil {
+		if notes := header.Segment(first); notes.Type == elf.PT_NOTE && notes.Off > header.SegmentsAt {
+			return (notes.Off - header.SegmentsAt) / header.SegmentSize()
+		}
+	}
+	return header.SegmentCount
+}
+
+func (s *segments) add(p elf.ProgHeader) {
+	if p.Off+p.Filesz < p.Off {
+		return
+	}
+	switch {
+	case p.Type == elf.PT_NOTE:
+		s.notes = append(s.notes, extent{offset: p.Off, size: p.Filesz})
+	case p.Type == elf.PT_LOAD && p.Vaddr+p.Memsz > p.Vaddr:
+		s.mappings = append(s.mappings, core.Mapping{Start: p.Vaddr, End: p.Vaddr + p.Memsz, Permissions: p.Flags})
+		s.stored = append(s.stored, extent{offset: p.Off, size: min(p.Filesz, p.Memsz)})
+	default:
+		return
+	}
+	if p.Filesz > 0 {
+		s.fullSize = max(s.fullSize, p.Off+p.Filesz)
+	}
+}
+
+func (s *segments) Len() int           { return len(s.mappings) }
+func (s *segments) Less(i, j int) bool { return s.mappings[i].Start < s.mappings[j].Start }
+func (s *segments) Swap(i, j int) {
+	s.mappings[i], s.mappings[j] = s.mappings[j], s.mappings[i]
+	s.stored[i], s.stored[j] = s.stored[j], s.stored[i]
+}
+
+// Read implements memory.Reader.
+func (s *segments) Read(p []byte, addr uint64) error {
+	for len(p) > 0 {
+		i, ok := s.mappings.Index(addr)
+		if !ok {
+			return memory.ErrUnmapped
+		}
+		into, stored := addr-s.mappings[i].Start, s.stored[i]
+		if into >= stored.size {
+			return memory.ErrNotDumped
+		}
+		n := min(uint64(len(p)), stored.size-into)
+		if err := s.file.Read(p[:n], stored.offset+into); err != nil {
+			return err
+		}
+		p, addr = p[n:], addr+n
+	}
+	return nil
+}

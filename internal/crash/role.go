@@ -1,0 +1,50 @@
+package crash
+
+import (
+	"strings"
+
+	"corestack/internal/report"
+)
+
+// maxStartupFrames is more than any C library puts below main or a thread's function.
+const maxStartupFrames = 6
+
+// roles is the one place that decides what part a frame plays.
+type roles struct {
+	// startup holds each frame's twin with that role, so that equal frames stay one pointer.
+	startup map[*report.Frame]*report.Frame
+}
+
+func newRoles() roles { return roles{startup: map[*report.Frame]*report.Frame{}} }
+
+// assign marks the start-up frames at the bottom of a stack. The innermost frame is never one.
+func (r roles) assign(thread *report.Thread) {
+	frames := thread.Frames
+	first := len(frames)
+	for first > max(1, len(frames)-maxStartupFrames) && isStartup(frames[first-1]) {
+		first--
+	}
+	// Without the true bottom in sight, only main shows what these frames are.
+	if first == len(frames) || thread.Stop != report.Outermost && frames[first-1].Function != "main" {
+		return
+	}
+	for i, frame := range frames[first:] {
+		if r.startup[frame] == nil {
+			r.startup[frame] = new(*frame)
+			r.startup[frame].Role = report.Startup
+		}
+		frames[first+i] = r.startup[frame]
+	}
+}
+
+func isStartup(frame *report.Frame) bool {
+	switch frame.Function {
+	case "_start", "__libc_start_main", "__libc_start_call_main", "libc_start_main_stage2",
+		"start_thread", "thread_start", "__thread_start", "clone", "__clone", "clone3", "__clone3":
+		return true
+	case "":
+		// A stripped C library does not name these.
+		return strings.HasPrefix(frame.Module, "libc.so") || strings.HasPrefix(frame.Module, "libpthread")
+	}
+	return false
+}

@@ -1,0 +1,94 @@
+package debuginfo
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"errors"
+	"slices"
+
+	"github.com/go-delve/delve/pkg/dwarf/godwarf"
+	"github.com/go-delve/delve/pkg/dwarf/reader"
+)
+
+var errSplit = errors.New("inlined calls are in split DWARF (.dwo) files, which are not read")
+
+// function is the entry of a function that has code.
+type function struct {
+	pos, entry uint64
+}
+
+// resolve answers queries, which are sorted and lie in this unit.
+func (u *unit) resolve(queries []query) {
+	if u.root.dwoName.present() {
+		u.note(errSplit)
+	}
+	functions := make([]function, len(queries))
+	u.skim(func(pos uint64, e *entry) {
+		spans := u.rangesOf(e)
+		for _, span := range spans {
+			for i, limit := within(queries, span[0], span[1]); i < limit; i++ {
+				// Compilers put the range with the entry point first.
+				functions[i] = cmp.Or(functions[i], function{pos: pos, entry: spans[0][0]})
+			}
+		}
+	})
+	lines := u.readLines(queries)
+	trees := map[uint64]*godwarf.Tree{}
+	for i, q := range queries {
+		call := lines.position(lines.rows[i])
+		if pos := functions[i].pos; pos != 0 {
+			if trees[pos] == nil {
+				trees[pos] = u.inlineTree(pos)
+			}
+			// An inlined call's entry says where its caller stands.
+			for _, inlined := range reader.InlineStack(trees[pos], q.addr) {
+				call.Name, call.LinkageName = u.names(uint64(inlined.Offset))
+				q.place.Calls = append(q.place.Calls, call)
+				e, _, _ := u.entryAt(uint64(inlined.Offset))
+				call = lines.position(lines.callSite(&e))
+			}
+			call.Name, call.LinkageName = u.names(pos)
+		}
+		q.place.Calls, q.place.Entry = append(q.place.Calls, call), functions[i].entry
+	}
+}
+
+// inlineTree returns the calls inlined into the function at pos, with their
+// positions as offsets. godwarf.LoadTree would need the whole file parsed.
+func (u *unit) inlineTree(pos uint64) *godwarf.Tree {
+	root := &godwarf.Tree{Tag: dwarf.TagSubprogram}
+	var open []*godwarf.Tree // for each open entry, the node that its children join
+	for c := u.cursorAt(pos); c.Len() > 0 && len(open) <= maxDepth; {
+		at, code := c.Pos(), c.ULEB()
+		if code == 0 {
+			open = open[:len(open)-1]
+		} else if a := u.abbrevs.find(code); a == nil {
+			break // skim has reported it
+		} else {
+			node := root
+			switch {
+			case len(open) == 0:
+				a.skip(&c, u.sizes)
+			case a.tag == dwarf.TagInlinedSubroutine:
+				e := a.read(&c, u.sizes)
+				node = &godwarf.Tree{Tag: a.tag, Offset: dwarf.Offset(at), Ranges: u.rangesOf(&e)}
+				slices.SortFunc(node.Ranges, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
+				parent := open[len(open)-1]
+				parent.Children = append(parent.Children, node)
+			case a.tag == dwarf.TagSubprogram:
+				a.skip(&c, u.sizes)
+				node = &godwarf.Tree{} // a nested function's calls are not this one's
+			default:
+				a.skip(&c, u.sizes)
+				node = open[len(open)-1]
+			}
+			if a.hasChildren {
+				open = append(open, node)
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+	}
+	return root
+}

@@ -1,0 +1,196 @@
+// Package debuginfo answers one question from DWARF 2 to 5: which calls, at
+// which source lines, does an address stand for? It reads one unit at a time,
+// and only the units that hold the addresses asked for.
+package debuginfo
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// Call is one function at one source position.
+type Call struct {
+	// LinkageName is the mangled name, if one is recorded. Name is the source
+	// name; without a LinkageName it is qualified by its enclosing scopes.
+	Name, LinkageName string
+	// File is absolute, or relative to Directory.
+	File, Directory string
+	Line            int
+}
+
+// Place is what DWARF knows of an address.
+type Place struct {
+	// Calls come innermost first; all but the last were inlined. None if no unit covers the address.
+	Calls []Call
+	// Entry is where the last of them starts, or 0 if that is not known.
+	Entry uint64
+}
+
+// Data is the DWARF of one file. It is not safe for concurrent use.
+type Data struct {
+	layout memory.Layout
+	// codeStart tells real addresses from those of functions that the linker discarded.
+	codeStart uint64
+
+	info, abbrev, aranges, line, str, lineStr, strOffsets, addr, ranges, rngLists *object.Section
+
+	lastAbbrevKey abbrevKey
+	lastAbbrevs   *abbrevTable
+	// unitStarts and referenced serve references from one unit into another.
+	unitStarts []uint64
+	referenced map[uint64]*unit
+	// damage is the first fault met. Work goes on, and loses only what depends on it.
+	damage error
+}
+
+// Present reports whether a file has DWARF to read.
+func Present(file *object.File) bool { return file.Section(".debug_info").Size > 0 }
+
+// New prepares to read a file's DWARF. It reads nothing yet.
+func New(file *object.File) *Data {
+	return &Data{
+		layout:     file.Layout,
+		codeStart:  file.CodeStart(),
+		info:       file.Section(".debug_info"),
+		abbrev:     file.Section(".debug_abbrev"),
+		aranges:    file.Section(".debug_aranges"),
+		line:       file.Section(".debug_line"),
+		str:        file.Section(".debug_str"),
+		lineStr:    file.Section(".debug_line_str"),
+		strOffsets: file.Section(".debug_str_offsets"),
+		addr:       file.Section(".debug_addr"),
+		ranges:     file.Section(".debug_ranges"),
+		rngLists:   file.Section(".debug_rnglists"),
+		unitStarts: []uint64{0},
+		referenced: map[uint64]*unit{},
+	}
+}
+
+func (d *Data) note(err error) { d.damage = cmp.Or(d.damage, err) }
+
+// query is an address that is being resolved, and where its answer goes.
+type query struct {
+	addr  uint64
+	place *Place
+}
+
+// Resolve returns the place of each of addrs, which must be sorted. With an
+// error it still returns all that could be read.
+func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
+	places := make([]Place, len(addrs))
+	queries := make([]query, len(addrs))
+	for i, addr := range addrs {
+		queries[i] = query{addr: addr, place: &places[i]}
+	}
+	byUnit, unplaced := d.assignUnits(queries)
+	var listed []uint64
+	for _, offset := range slices.Sorted(maps.Keys(byUnit)) {
+		if len(byUnit[offset]) > 0 {
+			listed = append(listed, offset)
+		}
+	}
+
+	// Units are visited in order, so that a compressed section is inflated once.
+	// Clang lists none in .debug_aranges, so while an address is unplaced, none is passed over.
+	for offset := uint64(0); len(unplaced) > 0 && offset < d.info.Size; {
+		end, err := d.info.RecordEnd(offset)
+		if err != nil {
+			d.note(err)
+			break
+		}
+		if found, isListed := byUnit[offset]; !isListed {
+			unplaced = d.resolveIfCovered(offset, unplaced)
+		} else if len(found) > 0 {
+			d.resolveInUnit(offset, found)
+			listed = slices.DeleteFunc(listed, func(other uint64) bool { return other == offset })
+		}
+		offset = end
+	}
+	for _, offset := range listed {
+		d.resolveInUnit(offset, byUnit[offset])
+	}
+	return places, d.damage
+}
+
+func (d *Data) resolveInUnit(offset uint64, queries []query) {
+	if u := d.loadUnit(offset); u != nil {
+		u.resolve(queries)
+	}
+}
+
+// resolveIfCovered resolves the queries that a unit's own ranges cover, and returns the others.
+func (d *Data) resolveIfCovered(offset uint64, queries []query) []query {
+	u := d.loadUnit(offset)
+	if u == nil {
+		return queries
+	}
+	covered := u.rangesOf(&u.root)
+	var inside, outside []query
+	for _, q := range queries {
+		if covered.contain(q.addr) {
+			inside = append(inside, q)
+		} else {
+			outside = append(outside, q)
+		}
+	}
+	if len(inside) > 0 {
+		u.resolve(inside)
+	}
+	return outside
+}
+
+// within returns the indexes of the sorted queries that lie in [start, end).
+func within(queries []query, start, end uint64) (first, limit int) {
+	search := func(addr uint64) int {
+		i, _ := slices.BinarySearchFunc(queries, addr, func(q query, addr uint64) int { return cmp.Compare(q.addr, addr) })
+		return i
+	}
+	first = search(start)
+	return first, max(first, search(end))
+}
+
+// assignUnits reads .debug_aranges. Every unit that it lists gets an entry, if only an empty one.
+func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced []query) {
+	byUnit = map[uint64][]query{}
+	owners := map[int]uint64{}
+	data, err := d.aranges.Bytes()
+	d.note(err)
+	for sets := d.layout.Cursor(data); sets.Len() > 0; {
+		setStart := sets.Pos()
+		length, offsetSize := sets.InitialLength()
+		headerSize := sets.Pos() - setStart
+		c := d.layout.Cursor(sets.Bytes(length))
+		c.Skip(2) // version
+		unit := c.Uint(offsetSize)
+		c.Skip(2) // the sizes of addresses and segments
+		if c.Err() != nil {
+			d.note(fmt.Errorf(".debug_aranges at %#x: %w", setStart, c.Err()))
+			break
+		}
+		byUnit[unit] = nil
+		pairSize := uint64(2 * d.layout.WordSize)
+		c.Skip(-(headerSize + c.Pos()) % pairSize)
+		for c.Len() >= pairSize {
+			if start, size := c.Address(), c.Address(); start >= d.codeStart {
+				for i, limit := within(queries, start, start+size); i < limit; i++ {
+					if _, taken := owners[i]; !taken {
+						owners[i] = unit
+					}
+				}
+			}
+		}
+	}
+	for i, q := range queries {
+		if unit, ok := owners[i]; ok {
+			byUnit[unit] = append(byUnit[unit], q)
+		} else {
+			unplaced = append(unplaced, q)
+		}
+	}
+	return byUnit, unplaced
+}

@@ -1,0 +1,184 @@
+package debuginfo
+
+import (
+	"debug/dwarf"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// lines is what one unit's line table says of some queries.
+type lines struct {
+	directory string
+	files     []*dwarf.LineFile
+	rows      []row // one for each query
+}
+
+type row struct {
+	file *dwarf.LineFile
+	line int
+}
+
+func (l *lines) callSite(e *entry) row {
+	site := row{line: int(e.callLine.number)}
+	if e.callFile.present() && e.callFile.number < uint64(len(l.files)) {
+		site.file = l.files[e.callFile.number]
+	}
+	return site
+}
+
+// position returns a Call with only its source position set.
+func (l *lines) position(r row) Call {
+	if r.file == nil {
+		return Call{}
+	}
+	call := Call{File: path.Clean(r.file.Name), Line: r.line}
+	if path.IsAbs(l.directory) {
+		call.File = strings.TrimPrefix(call.File, l.directory+"/")
+	}
+	// DWARF 5 files may already start with a relative directory, so one is never joined to them.
+	if !path.IsAbs(call.File) && path.IsAbs(l.directory) {
+		call.Directory = l.directory
+	}
+	return call
+}
+
+func (u *unit) readLines(queries []query) *lines {
+	l := &lines{directory: path.Clean(u.text(u.root.directory)), rows: make([]row, len(queries))}
+	if u.root.lineTable.present() {
+		if err := u.runLineProgram(l, queries); err != nil {
+			u.note(fmt.Errorf("the line table at %#x: %w", u.root.lineTable.number, err))
+		}
+	}
+	return l
+}
+
+// runLineProgram makes one pass for all queries; LineReader.SeekPC misses addresses in unsorted tables.
+func (u *unit) runLineProgram(l *lines, queries []query) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("invalid program: %v", cause)
+		}
+	}()
+	program, err := u.lineReader()
+	if err != nil {
+		return err
+	}
+	l.files = program.Files()
+	var previous, current dwarf.LineEntry
+	previous.EndSequence = true
+	discarded := false
+	for pending := len(queries); pending > 0; previous = current {
+		if err := program.Next(&current); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if previous.EndSequence {
+			discarded = current.Address < u.codeStart || current.Address >= u.layout.WordMask()-1
+			continue
+		}
+		if discarded || current.Address <= queries[0].addr || previous.Address > queries[len(queries)-1].addr {
+			continue
+		}
+		for i, limit := within(queries, previous.Address, current.Address); i < limit; i++ {
+			if l.rows[i].file == nil && previous.File != nil {
+				l.rows[i] = row{file: previous.File, line: previous.Line}
+				pending--
+			}
+		}
+	}
+	return nil
+}
+
+// lineReader gives debug/dwarf this one table under an empty unit, since it
+// would otherwise parse the header and abbreviations of every unit in the file.
+func (u *unit) lineReader() (*dwarf.LineReader, error) {
+	table, err := u.line.Record(u.root.lineTable.number)
+	if err != nil {
+		return nil, err
+	}
+	needs, err := checkLineHeader(u.layout.Cursor(table))
+	if err != nil {
+		return nil, err
+	}
+	str, strErr := prefixThrough(u.str, needs[formStrp])
+	lineStr, lineStrErr := prefixThrough(u.lineStr, needs[formLineStrp])
+	if err := errors.Join(strErr, lineStrErr); err != nil {
+		return nil, err
+	}
+
+	const stubVersion, stubRoot = 4, 11
+	stub := make([]byte, stubRoot+1)
+	u.layout.Order.PutUint32(stub, uint32(len(stub)-4))
+	u.layout.Order.PutUint16(stub[4:], stubVersion)
+	stub[stubRoot-1] = byte(u.sizes.address)
+	data, err := dwarf.New([]byte{0}, nil, nil, stub, table, nil, nil, str)
+	if err != nil {
+		return nil, err
+	}
+	if err := data.AddSection(".debug_line_str", lineStr); err != nil {
+		return nil, err
+	}
+	return data.LineReader(&dwarf.Entry{Offset: stubRoot, Field: []dwarf.Field{{Attr: dwarf.AttrStmtList, Val: int64(0)}}})
+}
+
+// prefixThrough returns a string section as far as the string that starts before limit.
+func prefixThrough(section *object.Section, limit uint64) (prefix []byte, err error) {
+	if limit == 0 {
+		return nil, nil
+	}
+	err = section.Parse(0, func(c *memory.Cursor) {
+		prefix = c.Rest()
+		c.Skip(limit - 1)
+		c.CString()
+	})
+	return prefix, err
+}
+
+// checkLineHeader passes over the lists of a version 5 header, because
+// debug/dwarf allocates whatever count they claim. For each form it returns
+// one more than the highest value seen.
+func checkLineHeader(c memory.Cursor) (map[form]uint64, error) {
+	s := sizes{address: c.WordSize}
+	_, s.offset = c.InitialLength()
+	if c.Uint(2) < 5 {
+		return nil, c.Err()
+	}
+	c.Skip(uint64(2 + s.offset + 5))     // two sizes, the header's length, five parameters
+	c.Skip(max(uint64(c.Byte()), 1) - 1) // the opcodes' lengths
+	limits := map[form]uint64{}
+	for range 2 { // directories, then files
+		forms := make([]form, c.Byte())
+		for i := range forms {
+			c.ULEB()
+			if forms[i] = form(c.ULEB()); !forms[i].inLineHeader() {
+				return nil, fmt.Errorf("unexpected form %#x", forms[i])
+			}
+		}
+		count := c.ULEB()
+		if count > c.Len() {
+			return nil, memory.ErrShort
+		}
+		for ; count > 0 && c.Err() == nil; count-- {
+			for _, f := range forms {
+				limits[f] = max(limits[f], f.read(&c, s).number+1)
+			}
+		}
+	}
+	return limits, c.Err()
+}
+
+// inLineHeader lists the forms that debug/dwarf consumes as read does, so that both see the same counts.
+func (f form) inLineHeader() bool {
+	switch f {
+	case formString, formStrp, formLineStrp, formStrpSup, formUdata, formBlock, formData1, formData2, formData4, formData8, formData16:
+		return true
+	}
+	return false
+}

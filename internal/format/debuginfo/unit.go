@@ -1,0 +1,189 @@
+package debuginfo
+
+import (
+	"debug/dwarf"
+	"errors"
+	"fmt"
+	"slices"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// unit is one unit of .debug_info. Positions in it count from its first byte.
+type unit struct {
+	*Data
+	offset  uint64
+	data    []byte
+	version uint64
+	sizes   sizes
+	abbrevs *abbrevTable
+	rootAt  uint64
+	root    entry
+	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
+	scopes  []scope
+	skimmed bool
+}
+
+// The unit types of DWARF 5 whose headers have more fields.
+const (
+	unitType         = 2
+	unitSkeleton     = 4
+	unitSplitCompile = 5
+	unitSplitType    = 6
+)
+
+var errSupplementary = errors.New("some names are in a supplementary (dwz) file, which is not read")
+
+// loadUnit reads the header and root of the unit at offset; nil if it is damaged.
+func (d *Data) loadUnit(offset uint64) *unit {
+	data, err := d.info.Record(offset)
+	if err != nil {
+		d.note(err)
+		return nil
+	}
+	u := &unit{Data: d, offset: offset, data: data}
+	if err := u.parseHeader(); err != nil {
+		u.fault(0, err)
+		return nil
+	}
+	var ok bool
+	if u.root, _, ok = u.entryAt(u.rootAt); !ok {
+		return nil
+	}
+	return u
+}
+
+func (u *unit) parseHeader() (err error) {
+	c := u.layout.Cursor(u.data)
+	_, u.sizes.offset = c.InitialLength()
+	var abbrevsAt uint64
+	switch u.version = c.Uint(2); u.version {
+	case 2, 3, 4:
+		abbrevsAt, u.sizes.address = c.Uint(u.sizes.offset), int(c.Byte())
+	case 5:
+		kind := c.Byte()
+		u.sizes.address, abbrevsAt = int(c.Byte()), c.Uint(u.sizes.offset)
+		switch kind {
+		case unitSkeleton, unitSplitCompile:
+			c.Skip(8)
+		case unitType, unitSplitType:
+			c.Skip(uint64(8 + u.sizes.offset))
+		}
+	default:
+		return fmt.Errorf("unknown DWARF version %d", u.version)
+	}
+	if u.sizes.address != u.layout.WordSize {
+		return fmt.Errorf("addresses of %d bytes", u.sizes.address)
+	}
+	if u.sizes.refAddr = u.sizes.offset; u.version == 2 {
+		u.sizes.refAddr = u.sizes.address
+	}
+	u.rootAt = c.Pos()
+	u.abbrevs, err = u.abbrevTable(abbrevKey{offset: abbrevsAt, sizes: u.sizes})
+	return err
+}
+
+func (u *unit) fault(pos uint64, err error) {
+	u.note(fmt.Errorf(".debug_info at %#x: %w", u.offset+pos, err))
+}
+
+func (u *unit) cursorAt(pos uint64) memory.Cursor {
+	c := u.layout.Cursor(u.data)
+	c.Seek(pos)
+	return c
+}
+
+var errBadEntry = errors.New("an entry cannot be decoded")
+
+func (u *unit) entryAt(pos uint64) (entry, dwarf.Tag, bool) {
+	c := u.cursorAt(pos)
+	if a := u.abbrevs.find(c.ULEB()); a != nil {
+		if e := a.read(&c, u.sizes); c.Err() == nil {
+			return e, a.tag, true
+		}
+	}
+	u.fault(pos, errBadEntry)
+	return entry{}, 0, false
+}
+
+// follow returns the unit and position that a reference points at; nil if it cannot.
+func (u *unit) follow(ref value) (*unit, uint64) {
+	switch {
+	case ref.form >= formRef1 && ref.form <= formRefUdata:
+		return u, ref.number
+	case ref.form == formRefAddr && ref.number-u.offset < uint64(len(u.data)):
+		return u, ref.number - u.offset
+	case ref.form == formRefAddr:
+		if other := u.unitHolding(ref.number); other != nil {
+			return other, ref.number - other.offset
+		}
+	case ref.form.isSupplementary():
+		u.note(errSupplementary)
+	}
+	return nil, 0
+}
+
+// unitHolding finds the unit around an offset, by following the units' lengths as far as it.
+func (d *Data) unitHolding(offset uint64) *unit {
+	for last := d.unitStarts[len(d.unitStarts)-1]; last <= offset; {
+		var err error
+		if last, err = d.info.RecordEnd(last); err != nil {
+			d.note(err)
+			return nil
+		}
+		d.unitStarts = append(d.unitStarts, last)
+	}
+	next, _ := slices.BinarySearch(d.unitStarts, offset+1)
+	start := d.unitStarts[next-1]
+	if _, loaded := d.referenced[start]; !loaded {
+		d.referenced[start] = d.loadUnit(start)
+	}
+	return d.referenced[start]
+}
+
+// text returns a string attribute; empty if it is absent or cannot be read.
+func (u *unit) text(v value) string {
+	switch {
+	case v.form == formString:
+		return memory.Text(elfraw.Slice(u.data, v.number, object.MaxNameLength))
+	case v.form == formStrp:
+		return u.textIn(u.str, v.number)
+	case v.form == formLineStrp:
+		return u.textIn(u.lineStr, v.number)
+	case v.form.isStringIndex():
+		if offset, ok := u.indexed(u.strOffsets, u.root.strOffsetsBase, v.number, u.sizes.offset); ok {
+			return u.textIn(u.str, offset)
+		}
+	case v.form.isSupplementary():
+		u.note(errSupplementary)
+	}
+	return ""
+}
+
+func (u *unit) textIn(section *object.Section, offset uint64) string {
+	var text []byte
+	u.note(section.Parse(offset, func(c *memory.Cursor) { text = c.CString() }))
+	return string(elfraw.Slice(text, 0, object.MaxNameLength))
+}
+
+// indexed reads one element of the unit's table in a section.
+func (u *unit) indexed(section *object.Section, base value, index uint64, size int) (element uint64, ok bool) {
+	err := section.Parse(base.number+index*uint64(size), func(c *memory.Cursor) { element = c.Uint(size) })
+	u.note(err)
+	return element, err == nil
+}
+
+// address returns an address attribute; 0 if it is absent or cannot be read.
+func (u *unit) address(v value) uint64 {
+	if v.form.isAddressIndex() {
+		return u.addressAt(v.number)
+	}
+	return v.number
+}
+
+func (u *unit) addressAt(index uint64) uint64 {
+	addr, _ := u.indexed(u.addr, u.root.addrBase, index, u.sizes.address)
+	return addr
+}

@@ -1,0 +1,184 @@
+// Package object reads one ELF executable, library or debug file.
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+
+	"github.com/edsrzf/mmap-go"
+
+	"corestack/internal/format/elfraw"
+)
+
+// File is an ELF file in memory. Its addresses are those it was linked for.
+type File struct {
+	elfraw.Header
+	Path    string
+	Data    []byte
+	BuildID elfraw.BuildID
+	// Loads are the PT_LOAD segments.
+	Loads []elf.ProgHeader
+
+	elf    *elf.File
+	mapped mmap.MMap
+}
+
+// ErrNotRegular reports a path that names a directory, a device or a pipe.
+var ErrNotRegular = errors.New("not a regular file")
+
+// Open maps the file at path. Errors do not repeat the path.
+func Open(path string) (*File, error) {
+	mapped, err := mapFile(path)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return nil, pathErr.Err
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, err := Parse(mapped)
+	if err != nil {
+		return nil, errors.Join(err, mapped.Unmap())
+	}
+	file.Path, file.mapped = path, mapped
+	return file, nil
+}
+
+func mapFile(path string) (mmap.MMap, error) {
+	// The path may come from a dump, and opening a FIFO would block.
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, ErrNotRegular
+	case info.Size() == 0:
+		return nil, elfraw.ErrNotELF
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return mmap.Map(file, mmap.RDONLY, 0)
+}
+
+// Parse reads a file that is already in memory.
+func Parse(data []byte) (*File, error) {
+	header, err := elfraw.ParseHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN {
+		return nil, errors.New("not an executable or a shared library")
+	}
+	parsed, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("damaged or cut short (%w)", err)
+	}
+	f := &File{Header: header, Data: data, elf: parsed}
+	for _, segment := range parsed.Progs {
+		if segment.Type == elf.PT_LOAD {
+			f.Loads = append(f.Loads, segment.ProgHeader)
+		}
+	}
+	// In a debug file the sections are reliable, and the segments' offsets are not.
+	for _, section := range parsed.Sections {
+		if section.Type == elf.SHT_NOTE && f.BuildID == "" {
+			f.BuildID = elfraw.BuildIDIn(f.Layout, f.stored(section))
+		}
+	}
+	if f.BuildID == "" {
+		f.BuildID = header.BuildID(data)
+	}
+	return f, nil
+}
+
+// Close unmaps the file. No slice of it may be used afterwards.
+func (f *File) Close() {
+	if f.mapped != nil {
+		_ = f.mapped.Unmap() // nothing was written, so nothing can be lost
+	}
+}
+
+func (f *File) stored(section *elf.Section) []byte {
+	if section.Type == elf.SHT_NOBITS {
+		return nil
+	}
+	return elfraw.Slice(f.Data, section.Offset, section.FileSize)
+}
+
+// BytesAt returns the loaded bytes from addr to the end of its segment.
+func (f *File) BytesAt(addr uint64) []byte {
+	for _, load := range f.Loads {
+		if into := addr - load.Vaddr; into < load.Filesz {
+			return elfraw.Slice(f.Data, load.Off+into, load.Filesz-into)
+		}
+	}
+	return nil
+}
+
+// IsCode reports whether addr lies in instructions. Sections are consulted
+// first, since an executable segment usually holds constants too.
+func (f *File) IsCode(addr uint64) bool {
+	for _, section := range f.elf.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 && addr-section.Addr < section.Size {
+			return true
+		}
+	}
+	if len(f.elf.Sections) > 0 {
+		return false
+	}
+	for _, load := range f.Loads {
+		if load.Flags&elf.PF_X != 0 && addr-load.Vaddr < load.Memsz {
+			return true
+		}
+	}
+	return false
+}
+
+// CodeStart is the lowest address of an instruction.
+func (f *File) CodeStart() uint64 {
+	start := ^uint64(0)
+	for _, section := range f.elf.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 {
+			start = min(start, section.Addr)
+		}
+	}
+	return start
+}
+
+// DebugOnly reports whether the code was left out, as by objcopy --only-keep-debug.
+func (f *File) DebugOnly() bool {
+	text := f.elf.Section(".text")
+	return text != nil && text.Type == elf.SHT_NOBITS
+}
+
+// EHFrameHeader returns the address of .eh_frame_hdr.
+func (f *File) EHFrameHeader() (uint64, bool) {
+	for _, segment := range f.elf.Progs {
+		if segment.Type == elf.PT_GNU_EH_FRAME {
+			return segment.Vaddr, true
+		}
+	}
+	return 0, false
+}
+
+// DebugLink returns the name and CRC-32 of the separate debug file, if one is recorded.
+func (f *File) DebugLink() (name string, crc uint32, ok bool) {
+	section := f.elf.Section(".gnu_debuglink")
+	if section == nil {
+		return "", 0, false
+	}
+	c := f.Cursor(f.stored(section))
+	name = string(c.CString())
+	c.Seek(elfraw.NotePadded(c.Pos()))
+	crc = uint32(c.Uint(4))
+	return name, crc, c.Err() == nil
+}
+
+// CRC is the checksum that a debug link records for its target.
+func (f *File) CRC() uint32 { return crc32.ChecksumIEEE(f.Data) }

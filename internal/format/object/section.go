@@ -1,0 +1,203 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/zlib"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+)
+
+const (
+	// maxInflated bounds the memory that one compressed section may hold.
+	maxInflated = 1 << 30
+	// maxDeflateRatio is the most that deflate can expand; a larger size is a lie.
+	maxDeflateRatio = 1032
+	// inflateStep keeps small reads from costing a call into zlib each.
+	inflateStep = 16 << 10
+)
+
+// Section gives a section's contents, inflating no further than it is asked to.
+// The zero Section is an absent one. It is not safe for concurrent use.
+type Section struct {
+	Name string
+	Addr uint64
+	// Size is that of the contents, once inflated.
+	Size uint64
+
+	layout   memory.Layout
+	deflated []byte
+	err      error
+	// prefix is the contents so far; all of them if the section is not compressed.
+	prefix       []byte
+	prefixStream io.Reader
+	// window is what Extract last returned, and ends where its stream stands.
+	window       memory.Block
+	windowStream io.Reader
+}
+
+// NewSection returns an uncompressed section that holds data.
+func NewSection(name string, layout memory.Layout, data []byte) *Section {
+	return &Section{Name: name, Size: uint64(len(data)), layout: layout, prefix: data}
+}
+
+// Section returns the section of this name, with Size 0 if there is none.
+func (f *File) Section(name string) *Section {
+	header := f.elf.Section(name)
+	if header == nil {
+		header = f.elf.Section(strings.Replace(name, ".debug_", ".zdebug_", 1))
+	}
+	if header == nil {
+		return NewSection(name, f.Layout, nil)
+	}
+	stored := f.stored(header)
+	s := NewSection(name, f.Layout, stored)
+	s.Addr = header.Addr
+	switch c := f.Cursor(stored); {
+	case header.Flags&elf.SHF_COMPRESSED != 0:
+		method := elf.CompressionType(c.Uint(4))
+		c.Seek(uint64(3 * f.WordSize))
+		s.setDeflated(c.Rest(), header.Size)
+		if method != elf.COMPRESS_ZLIB {
+			s.err = fmt.Errorf("%s: %v is not supported; recompress it with objcopy --compress-debug-sections=zlib", name, method)
+		}
+	case header.Name != name && len(stored) >= 12: // "ZLIB" and a big-endian size
+		s.setDeflated(stored[12:], binary.BigEndian.Uint64(stored[4:]))
+	}
+	return s
+}
+
+func (s *Section) setDeflated(deflated []byte, size uint64) {
+	s.prefix, s.deflated, s.Size = nil, deflated, size
+	if size/maxDeflateRatio > uint64(len(deflated)) {
+		s.err = fmt.Errorf("%s: impossible size %d", s.Name, size)
+	}
+}
+
+// Bytes returns all of the contents.
+func (s *Section) Bytes() ([]byte, error) { return s.from(0, s.Size) }
+
+// from returns the contents from offset on: at least size bytes, unless the section ends first.
+func (s *Section) from(offset, size uint64) ([]byte, error) {
+	if offset > s.Size {
+		return nil, fmt.Errorf("%s: offset %#x is past its end", s.Name, offset)
+	}
+	end := offset + min(size, s.Size-offset)
+	if have := uint64(len(s.prefix)); end > have {
+		if end > maxInflated {
+			return nil, s.tooLarge()
+		}
+		if s.prefix == nil && s.err == nil {
+			// Pages that are never written cost nothing, and growing would copy.
+			s.prefix = make([]byte, 0, min(s.Size, maxInflated))
+		}
+		end = min(end+inflateStep, uint64(cap(s.prefix)))
+		if err := s.inflate(&s.prefixStream, 0, s.prefix[have:end]); err != nil {
+			return nil, err
+		}
+		s.prefix = s.prefix[:end]
+	}
+	return s.prefix[offset:], nil
+}
+
+// Parse runs parse on the record at offset, whose length only parsing can
+// tell. It may run more than once, each time on more of the section.
+func (s *Section) Parse(offset uint64, parse func(*memory.Cursor)) error {
+	for size := uint64(256); ; {
+		data, err := s.from(offset, size)
+		if err != nil {
+			return err
+		}
+		c := s.layout.Cursor(data)
+		if parse(&c); c.Err() == nil {
+			return nil
+		}
+		if offset+uint64(len(data)) == s.Size {
+			return fmt.Errorf("%s at %#x: %w", s.Name, offset, c.Err())
+		}
+		size = 2 * uint64(len(data))
+	}
+}
+
+// Extract returns size bytes from offset, or as many as there are. While the
+// offsets rise, a compressed section keeps nothing but the bytes returned.
+func (s *Section) Extract(offset, size uint64) ([]byte, error) {
+	if s.prefix != nil || s.deflated == nil || offset < s.window.Start || offset > s.Size {
+		data, err := s.from(offset, size)
+		return elfraw.Slice(data, 0, size), err
+	}
+	size = min(size, s.Size-offset)
+	have := s.window.From(offset)
+	if uint64(len(have)) >= size {
+		return have[:size], nil
+	}
+	if size > maxInflated {
+		return nil, s.tooLarge()
+	}
+	position := s.window.Start + uint64(len(s.window.Data))
+	data := make([]byte, size)
+	if err := s.inflate(&s.windowStream, offset-min(offset, position), data[copy(data, have):]); err != nil {
+		return nil, err
+	}
+	s.window = memory.Block{Start: offset, Data: data}
+	return data, nil
+}
+
+// RecordEnd returns where the DWARF record at offset ends.
+func (s *Section) RecordEnd(offset uint64) (uint64, error) {
+	const longestLength = 12
+	head, err := s.Extract(offset, longestLength)
+	if err != nil {
+		return 0, err
+	}
+	c := s.layout.Cursor(head)
+	length, _ := c.InitialLength()
+	if c.Err() != nil || length > s.Size-offset-c.Pos() {
+		return 0, fmt.Errorf("%s at %#x: %w", s.Name, offset, memory.ErrShort)
+	}
+	return offset + c.Pos() + length, nil
+}
+
+// Record returns the DWARF record at offset, with the length that opens it.
+func (s *Section) Record(offset uint64) ([]byte, error) {
+	end, err := s.RecordEnd(offset)
+	if err != nil {
+		return nil, err
+	}
+	return s.Extract(offset, end-offset)
+}
+
+func (s *Section) tooLarge() error {
+	return fmt.Errorf("%s needs more than %d MiB when inflated; decompress it with objcopy --decompress-debug-sections", s.Name, maxInflated>>20)
+}
+
+// inflate discards skip bytes of a stream, opening it if need be, and then fills p.
+func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
+	if s.err != nil {
+		return s.err
+	}
+	var err error
+	if *stream == nil {
+		*stream, err = zlib.NewReader(bytes.NewReader(s.deflated))
+	}
+	if err == nil {
+		_, err = io.CopyN(io.Discard, *stream, int64(skip))
+	}
+	if err == nil {
+		_, err = io.ReadFull(*stream, p)
+	}
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
+		s.err = fmt.Errorf("%s cannot be inflated: %w", s.Name, err)
+	}
+	return s.err
+}

@@ -1,0 +1,164 @@
+package object
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+	"sort"
+	"strings"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+)
+
+// Symbol is a named range of code.
+type Symbol struct {
+	Name       string
+	Start, End uint64
+	// IsFunction is false for a plain label, which need not be where calls enter.
+	IsFunction bool
+}
+
+// Symbols finds the symbol that covers an address.
+type Symbols struct {
+	// Complete says that the table lists local symbols too, unlike the dynamic one.
+	Complete bool
+
+	names   []byte
+	entries []symbolEntry // by start
+}
+
+type symbolEntry struct {
+	start, end uint64
+	// reach is the highest end up to this entry, which bounds a search backwards.
+	reach uint64
+	name  uint32
+	info  byte
+	sized bool
+}
+
+// HasSymbolTable reports whether the file has its full symbol table.
+func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB) != nil }
+
+// Symbols indexes the full symbol table, or else the dynamic one. Names are
+// decoded only when asked for; debug/elf would allocate every one.
+func (f *File) Symbols() *Symbols {
+	table := cmp.Or(f.elf.SectionByType(elf.SHT_SYMTAB), f.elf.SectionByType(elf.SHT_DYNSYM))
+	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
+		return &Symbols{}
+	}
+	s := &Symbols{Complete: table.Type == elf.SHT_SYMTAB, names: f.stored(f.elf.Sections[table.Link])}
+	data, size := f.stored(table), 8+2*f.WordSize
+	s.entries = make([]symbolEntry, 0, len(data)/size)
+	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
+		if entry, ok := f.codeSymbol(raw); ok && s.namesCode(entry) {
+			s.entries = append(s.entries, entry)
+		}
+	}
+	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
+	s.boundUnsized()
+	return s
+}
+
+// codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.
+func (f *File) codeSymbol(raw []byte) (symbolEntry, bool) {
+	kindAt := 4
+	if f.WordSize == 4 {
+		kindAt = 12
+	}
+	entry := symbolEntry{name: f.Order.Uint32(raw), info: raw[kindAt], start: f.Word(raw, 1)}
+	kind, index := elf.ST_TYPE(entry.info), int(f.Order.Uint16(raw[kindAt+2:]))
+	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index >= len(f.elf.Sections) {
+		return entry, false
+	}
+	section := f.elf.Sections[index]
+	entry.end = section.Addr + section.Size
+	if size := f.Word(raw, 2); size != 0 {
+		entry.end, entry.sized = entry.start+size, true
+	}
+	return entry, section.Flags&elf.SHF_EXECINSTR != 0 && entry.start >= section.Addr
+}
+
+// namesCode leaves out assemblers' and annobin's marks, which name no routine.
+func (s *Symbols) namesCode(entry symbolEntry) bool {
+	if elf.ST_TYPE(entry.info) != elf.STT_NOTYPE {
+		return true
+	}
+	first := elfraw.Slice(s.names, uint64(entry.name), 1)
+	return len(first) == 1 && first[0] != 0 && first[0] != '$' && first[0] != '.'
+}
+
+// boundUnsized ends each symbol without a size at the next symbol. In a table
+// without local symbols the next function may be unlisted, so there it covers one byte.
+func (s *Symbols) boundUnsized() {
+	next := ^uint64(0)
+	for i := len(s.entries) - 1; i >= 0; i-- {
+		entry := &s.entries[i]
+		if i+1 < len(s.entries) && s.entries[i+1].start > entry.start {
+			next = s.entries[i+1].start
+		}
+		if !entry.sized && s.Complete {
+			entry.end = min(entry.end, next)
+		} else if !entry.sized {
+			entry.end = entry.start + 1
+		}
+	}
+	var reach uint64
+	for i := range s.entries {
+		reach = max(reach, s.entries[i].end)
+		s.entries[i].reach = reach
+	}
+}
+
+// At returns the best symbol that covers addr.
+func (s *Symbols) At(addr uint64) (Symbol, bool) {
+	var best *symbolEntry
+	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].start > addr })
+	for i--; i >= 0 && s.entries[i].reach > addr; i-- {
+		if entry := &s.entries[i]; entry.end > addr && (best == nil || s.compare(entry, best) < 0) {
+			best = entry
+		}
+	}
+	if best == nil {
+		return Symbol{}, false
+	}
+	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
+}
+
+// compare puts first a sized symbol, then the innermost; among aliases the
+// one with the fewest leading underscores, then global before weak before local.
+func (s *Symbols) compare(a, b *symbolEntry) int {
+	nameA, nameB := s.name(a), s.name(b)
+	if a.sized != b.sized {
+		if a.sized {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(
+		cmp.Compare(b.start, a.start),
+		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
+		cmp.Compare(bindingRank(a.info), bindingRank(b.info)),
+		cmp.Compare(len(nameA), len(nameB)),
+		cmp.Compare(nameA, nameB),
+	)
+}
+
+func (s *Symbols) name(entry *symbolEntry) string {
+	return memory.Text(elfraw.Slice(s.names, uint64(entry.name), MaxNameLength))
+}
+
+// MaxNameLength bounds a name that is read from a file.
+const MaxNameLength = 1 << 16
+
+func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
+
+func bindingRank(info byte) int {
+	switch elf.ST_BIND(info) {
+	case elf.STB_LOCAL:
+		return 2
+	case elf.STB_WEAK:
+		return 1
+	}
+	return 0
+}

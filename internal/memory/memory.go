@@ -1,0 +1,87 @@
+// Package memory reads a target's bytes, with bounds and byte order.
+package memory
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// The reasons why an address cannot be read. Missing memory is never zeros.
+var (
+	ErrUnmapped  = errors.New("not mapped")
+	ErrNotDumped = errors.New("not in the dump")
+	ErrTruncated = errors.New("in the part of the dump that is cut off")
+)
+
+// Reader is the address space of a dead process.
+type Reader interface {
+	// Read fills all of p from addr, or fails.
+	Read(p []byte, addr uint64) error
+}
+
+// Layout is how a target stores an address-sized integer.
+type Layout struct {
+	Order    binary.ByteOrder
+	WordSize int // 4 or 8
+}
+
+// Word decodes the index'th word of b.
+func (l Layout) Word(b []byte, index int) uint64 {
+	if l.WordSize == 4 {
+		return uint64(l.Order.Uint32(b[4*index:]))
+	}
+	return l.Order.Uint64(b[8*index:])
+}
+
+// WordMask has every bit of a word set.
+func (l Layout) WordMask() uint64 { return ^uint64(0) >> (64 - 8*l.WordSize) }
+
+// Offset returns addr+delta, and false if that leaves the address space.
+func (l Layout) Offset(addr uint64, delta int64) (uint64, bool) {
+	sum := addr + uint64(delta)
+	return sum, (sum < addr) == (delta < 0) && sum <= l.WordMask()
+}
+
+// Words reads whole words without allocating. It is not safe for concurrent use.
+type Words struct {
+	Layout
+	Reader
+	scratch [8]byte
+}
+
+// At returns the word at addr+delta.
+func (w *Words) At(addr uint64, delta int64) (uint64, error) {
+	addr, ok := w.Offset(addr, delta)
+	if !ok {
+		return 0, ErrUnmapped
+	}
+	buf := w.scratch[:w.WordSize]
+	if err := w.Read(buf, addr); err != nil {
+		return 0, err
+	}
+	return w.Word(buf, 0), nil
+}
+
+// Block is a Reader over one run of bytes.
+type Block struct {
+	Start uint64
+	Data  []byte
+}
+
+// Read implements Reader.
+func (b Block) Read(p []byte, addr uint64) error {
+	data := b.From(addr)
+	if len(data) < len(p) {
+		return ErrUnmapped
+	}
+	copy(p, data)
+	return nil
+}
+
+// From returns the bytes from addr to the block's end; none if addr is outside it.
+func (b Block) From(addr uint64) []byte {
+	if addr < b.Start || addr-b.Start >= uint64(len(b.Data)) {
+		return nil
+	}
+	return b.Data[addr-b.Start:]
+}

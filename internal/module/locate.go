@@ -1,0 +1,180 @@
+package module
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+
+	securejoin "github.com/cyphar/filepath-securejoin"
+
+	"corestack/internal/format/object"
+	"corestack/internal/report"
+)
+
+const (
+	systemDebugDir = "/usr/lib/debug"
+	// maxVDSOSize is far above any kernel's few pages.
+	maxVDSOSize = 1 << 20
+)
+
+// libraryDirs are tried in a sysroot that is laid out unlike the target, as a cross toolchain's is.
+var libraryDirs = []string{"/lib", "/lib64", "/lib32", "/usr/lib", "/usr/lib64", "/usr/lib32"}
+
+func (m *Module) resolve() {
+	m.match = report.Missing
+	m.readHead()
+	switch {
+	case m.isVDSO:
+		m.readVDSO()
+	case m.IsMain && m.set.exe != nil:
+		if err := m.accept(m.set.exe); err != nil {
+			m.match, m.rejected = report.Mismatch, rejection(m.set.exe.Path, err)
+		}
+	default:
+		var differs bool
+		if m.rejected, differs = m.set.firstAccepted(m.candidates(), m.accept); differs && m.file == nil {
+			m.match = report.Mismatch
+		}
+	}
+}
+
+// readVDSO takes the kernel's library from the dump, which holds all of it.
+func (m *Module) readVDSO() {
+	image := make([]byte, min(m.End-m.Start, maxVDSOSize))
+	if m.set.dump.Memory.Read(image, m.Start) != nil {
+		return
+	}
+	if file, err := object.Parse(image); err == nil && m.accept(file) == nil {
+		m.match = report.Verified
+	}
+}
+
+// firstAccepted offers files to accept until it takes one. Otherwise it says
+// why the most telling one was rejected, and whether that was another build.
+func (s *Set) firstAccepted(where places, accept func(*object.File) error) (rejected string, differs bool) {
+	for path := range where.paths {
+		file, err := object.Open(path)
+		opened := err == nil
+		if opened {
+			if err = accept(file); err == nil {
+				s.opened = append(s.opened, file)
+				return "", false
+			}
+			file.Close()
+		}
+		switch {
+		case differs, errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errNothingNew):
+		case opened && !errors.Is(err, errOtherCPU) && !errors.Is(err, errDebugOnly):
+			rejected, differs = rejection(path, err), true
+		case rejected == "":
+			rejected = rejection(path, err)
+		}
+	}
+	return rejected, differs
+}
+
+func rejection(path string, reason error) string {
+	return fmt.Sprintf("%s was rejected: %v", path, reason)
+}
+
+// places are lists of paths, best first. Each is drawn up only if those before it fail.
+type places []func() []string
+
+func (p places) paths(yield func(string) bool) {
+	for _, list := range p {
+		for _, path := range list() {
+			if !yield(path) {
+				return
+			}
+		}
+	}
+}
+
+// candidates returns where the module's file may be.
+func (m *Module) candidates() places {
+	s := m.set
+	expected := func() []string {
+		paths := []string{s.onTarget(m.Path)}
+		if s.options.Sysroot != "" {
+			for _, dir := range libraryDirs {
+				paths = append(paths, s.onTarget(path.Join(dir, m.Name)))
+			}
+		}
+		return append(paths, filepath.Join(s.options.DumpDir, m.Name))
+	}
+	// Without a build ID the first fit wins, so what the user named comes first.
+	// With one any match is as good, and searching a tree is the slow way.
+	if m.buildID == "" {
+		return places{s.search.named(m.Name), expected}
+	}
+	return places{expected, s.search.named(m.Name), s.search.withBuildID(m.buildID)}
+}
+
+// onTarget returns where a path of the target is on this machine.
+func (s *Set) onTarget(recorded string) string {
+	if s.options.Sysroot == "" {
+		return filepath.FromSlash(recorded)
+	}
+	root, err := filepath.Abs(s.options.Sysroot)
+	if err != nil {
+		return ""
+	}
+	// Links are resolved inside the root. After an error the path is empty, and names no file.
+	inside, _ := securejoin.SecureJoin(root, filepath.FromSlash(recorded))
+	return inside
+}
+
+func (m *Module) resolveDebug() {
+	m.debugRejected, _ = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug)
+}
+
+// debugCandidates returns the places of gdb's conventions, then those under --search.
+func (m *Module) debugCandidates() places {
+	s, id := m.set, string(m.file.BuildID)
+	link, _, linked := m.file.DebugLink()
+	link = path.Base(link)
+
+	var names, paths []string // names are relative to a debug directory
+	if len(id) > 2 {
+		names = append(names, path.Join(".build-id", id[:2], id[2:]+".debug"))
+	}
+	if linked {
+		names = append(names, path.Join(path.Dir(path.Join("/", m.Path)), link), link)
+	}
+	for _, name := range names {
+		for _, dir := range s.options.DebugDirs {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+		paths = append(paths, s.onTarget(path.Join(systemDebugDir, name)))
+	}
+	if linked && !m.isVDSO {
+		beside := filepath.Dir(m.file.Path)
+		paths = append(paths, filepath.Join(beside, link), filepath.Join(beside, ".debug", link), filepath.Join(s.options.DumpDir, link))
+	}
+	where := places{func() []string { return paths }}
+	if linked {
+		where = append(where, s.search.named(link))
+	}
+	if id != "" {
+		where = append(where, s.search.withBuildID(m.file.BuildID))
+	}
+	return where
+}
+
+// checkDirectories warns of a mistyped flag, which would otherwise look like a missing file.
+func (s *Set) checkDirectories() {
+	check := func(flag string, dirs ...string) {
+		for _, dir := range dirs {
+			if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
+				s.Warnings = append(s.Warnings, report.BadDirectory.Warn("%s %s is not a directory; check the path", flag, dir))
+			}
+		}
+	}
+	check("--sysroot", s.options.Sysroot)
+	check("--search", s.options.Search...)
+	check("--debug-dir", s.options.DebugDirs...)
+}

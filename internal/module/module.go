@@ -1,0 +1,139 @@
+// Package module finds the executable, libraries and debug files behind a
+// dump's mappings, and proves that they are the ones that ran. A file is looked
+// for only when something asks about its addresses.
+package module
+
+import (
+	"path"
+	"strings"
+
+	"corestack/internal/core"
+	"corestack/internal/format/cfi"
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/report"
+)
+
+// Module is one executable or library as the process had it mapped.
+type Module struct {
+	// Path is as the dump records it; empty for the vDSO.
+	Path, Name string
+	Start, End uint64
+	IsMain     bool
+
+	set      *Set
+	mappings []core.FileMapping
+	isVDSO   bool
+
+	// What the dump holds of the file's beginning.
+	head    []byte
+	buildID elfraw.BuildID
+
+	resolved bool
+	match    report.Match
+	file     *object.File
+	bias     uint64
+	// rejected says why the first file that could have been this one is not.
+	rejected string
+
+	debugResolved bool
+	debug         *object.File
+	debugRejected string
+
+	symbols             *object.Symbols
+	ehFrame, debugFrame *cfi.Table
+	badUnwindTable      error
+}
+
+func newModule(set *Set, mappings []core.FileMapping) *Module {
+	recorded := strings.TrimSuffix(mappings[0].Path, " (deleted)")
+	return &Module{
+		Path: recorded, Name: path.Base(recorded),
+		Start: mappings[0].Start, End: mappings[len(mappings)-1].End,
+		set: set, mappings: mappings,
+	}
+}
+
+// File returns the file that was accepted for the module, or nil.
+func (m *Module) File() *object.File {
+	if !m.resolved {
+		m.resolved = true
+		m.resolve()
+	}
+	return m.file
+}
+
+// Bias is what must be added to an address in File to get one in the process.
+func (m *Module) Bias() uint64 {
+	m.File()
+	return m.bias
+}
+
+// debugFile returns the separate debug file, or nil.
+func (m *Module) debugFile() *object.File {
+	if !m.debugResolved && m.File() != nil {
+		m.debugResolved = true
+		m.resolveDebug()
+	}
+	return m.debug
+}
+
+// DWARF returns the file that holds the module's debug information, or nil.
+func (m *Module) DWARF() *object.File {
+	if file := m.File(); file == nil || debuginfo.Present(file) {
+		return file
+	}
+	if debug := m.debugFile(); debug != nil && debuginfo.Present(debug) {
+		return debug
+	}
+	return nil
+}
+
+// Symbols returns the fullest symbol table that there is, which may be empty.
+func (m *Module) Symbols() *object.Symbols {
+	if m.symbols != nil {
+		return m.symbols
+	}
+	switch file := m.File(); {
+	case file == nil:
+		m.symbols = &object.Symbols{}
+	case !file.HasSymbolTable() && m.debugFile() != nil && m.debug.HasSymbolTable():
+		m.symbols = m.debug.Symbols()
+	default:
+		m.symbols = file.Symbols()
+	}
+	return m.symbols
+}
+
+// unwindTables yields .eh_frame and then .debug_frame, opening each only when it is reached.
+func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
+	file := m.File()
+	if file == nil {
+		return
+	}
+	if m.ehFrame == nil {
+		m.ehFrame = cfi.EHFrame(file)
+	}
+	if !yield(m.ehFrame) {
+		return
+	}
+	if m.debugFrame == nil {
+		section := file.Section(".debug_frame")
+		if section.Size == 0 && m.debugFile() != nil {
+			section = m.debug.Section(".debug_frame")
+		}
+		m.debugFrame = cfi.DebugFrame(section, file.Layout, file.CodeStart())
+	}
+	yield(m.debugFrame)
+}
+
+// Describe returns the module's row in a report.
+func (m *Module) Describe() report.Module {
+	file := m.File()
+	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match}
+	if file != nil {
+		row.File = file.Path
+	}
+	return row
+}

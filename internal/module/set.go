@@ -1,0 +1,133 @@
+package module
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+	"sort"
+
+	"corestack/internal/core"
+	"corestack/internal/format/object"
+	"corestack/internal/report"
+)
+
+// Options say where files are.
+type Options struct {
+	// Exe is the main program; no other file is tried for it.
+	Exe string
+	// Sysroot is the target's root. With it, recorded paths never lead to the host's files.
+	Sysroot   string
+	Search    []string
+	DebugDirs []string
+	// DumpDir is the directory that holds the dump.
+	DumpDir string
+}
+
+// Set is the modules of one dump. It is not safe for concurrent use.
+type Set struct {
+	// All are sorted by address.
+	All []*Module
+	// Main is nil if the dump does not say where the program lies.
+	Main *Module
+	// Warnings concern the set as a whole.
+	Warnings []report.Warning
+
+	dump    *core.Dump
+	options Options
+	exe     *object.File
+	search  searchTree
+	opened  []*object.File
+}
+
+// NewSet lists a dump's modules. It fails only if Options.Exe is unusable.
+func NewSet(dump *core.Dump, options Options) (*Set, error) {
+	s := &Set{dump: dump, options: options, search: searchTree{roots: options.Search}}
+	if options.Exe != "" {
+		var err error
+		if s.exe, err = object.Open(options.Exe); err != nil {
+			return nil, report.Unreadable.Fail("the executable %s cannot be used: %v; name the program that crashed, or leave it out", options.Exe, err)
+		}
+		s.opened = append(s.opened, s.exe)
+	}
+	s.checkDirectories()
+	s.groupFiles()
+	s.addVDSO()
+	if s.Main = s.At(dump.Process.Entry); s.Main == nil {
+		s.addUnlistedMain()
+	}
+	if s.Main != nil {
+		s.Main.IsMain = true
+	}
+	return s, nil
+}
+
+// Close releases the files.
+func (s *Set) Close() {
+	for _, file := range s.opened {
+		file.Close()
+	}
+}
+
+// At returns the module that holds addr, or nil.
+func (s *Set) At(addr uint64) *Module {
+	i := sort.Search(len(s.All), func(i int) bool { return s.All[i].Start > addr }) - 1
+	if i < 0 || addr >= s.All[i].End {
+		return nil
+	}
+	// Other memory can lie in the gaps between a module's segments.
+	m := s.All[i]
+	if !slices.ContainsFunc(m.mappings, func(f core.FileMapping) bool { return addr >= f.Start && addr < f.End }) {
+		return nil
+	}
+	return m
+}
+
+// groupFiles makes a module of each run of mappings of one file that has code.
+// A segment need not have an offset of its own: lld packs several into one page.
+func (s *Set) groupFiles() {
+	files := s.dump.Files
+	for len(files) > 0 {
+		count, hasCode, pastStart := 0, false, false
+		for _, file := range files {
+			if file.Path != files[0].Path || hasCode && pastStart && file.Offset == 0 {
+				break
+			}
+			// gcore lists no segment for code that it did not dump.
+			mapping, listed := s.dump.Mappings.At(file.Start)
+			hasCode = hasCode || !listed || mapping.Permissions&elf.PF_X != 0
+			pastStart = pastStart || file.Offset > 0 && mapping.Permissions != 0
+			count++
+		}
+		if hasCode {
+			s.All = append(s.All, newModule(s, files[:count]))
+		}
+		files = files[count:]
+	}
+}
+
+func (s *Set) insert(m *Module) {
+	i, _ := slices.BinarySearchFunc(s.All, m.Start, func(other *Module, start uint64) int { return cmp.Compare(other.Start, start) })
+	s.All = slices.Insert(s.All, i, m)
+}
+
+func (s *Set) addVDSO() {
+	start := s.dump.Process.VDSO
+	if mapping, ok := s.dump.Mappings.At(start); ok && start != 0 {
+		m := newModule(s, []core.FileMapping{{Start: start, End: mapping.End}})
+		m.Name, m.isVDSO = "[vdso]", true
+		s.insert(m)
+	}
+}
+
+// addUnlistedMain places the program by its entry point, for a dump with no list of files.
+func (s *Set) addUnlistedMain() {
+	s.Warnings = append(s.Warnings, report.NoFileList.Warn(
+		"the core does not list its files, so libraries are not named; the program itself can be named with --exe"))
+	process := s.dump.Process
+	mapping, ok := s.dump.Mappings.At(process.Entry)
+	if !ok || process.Entry == 0 {
+		return
+	}
+	s.Main = newModule(s, []core.FileMapping{{Start: mapping.Start, End: mapping.End, Offset: unknownOffset, Path: cmp.Or(process.StartedAs, s.options.Exe, "program")}})
+	s.insert(s.Main)
+}

@@ -1,0 +1,147 @@
+package module
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/report"
+)
+
+const (
+	// headSize is how much of each file every kernel dumps: its first page.
+	headSize = 4096
+	// unknownOffset marks the mapping of a program that the dump does not list.
+	unknownOffset = ^uint64(0)
+	// maxPlaced bounds the mappings and segments that are matched against each other.
+	maxPlaced = 32
+)
+
+// errOtherCPU rejects a file that merely has the same path, like the host's own libc.
+var errOtherCPU = errors.New("it is for another CPU")
+
+// readHead takes the file's first page, and with it the build ID, from the dump.
+func (m *Module) readHead() {
+	first := m.mappings[0]
+	if first.Offset != 0 && first.Offset != unknownOffset {
+		return
+	}
+	head := make([]byte, headSize)
+	if m.set.dump.Memory.Read(head, first.Start) != nil {
+		return
+	}
+	if header, err := elfraw.ParseHeader(head); err == nil {
+		m.head, m.buildID = head, header.BuildID(head)
+	}
+}
+
+// accept makes file the module's, unless it differs from what the dump shows.
+func (m *Module) accept(file *object.File) error {
+	if !m.set.dump.Arch.Runs(file.Machine, file.Layout) {
+		return errOtherCPU
+	}
+	match := report.Unverified
+	switch {
+	case m.buildID != "" && file.BuildID != m.buildID:
+		return differentBuild(file, m.buildID)
+	case file.DebugOnly():
+		return errDebugOnly
+	case m.buildID != "":
+		match = report.Verified
+	case m.head != nil && !sameHead(m.head, file):
+		return errors.New("its first page differs from the one in the dump")
+	}
+	bias, ok := m.place(file)
+	if !ok {
+		return errors.New("its segments do not fit the mappings in the dump")
+	}
+	m.file, m.bias, m.match = file, bias, match
+	return nil
+}
+
+var errDebugOnly = errors.New("it holds only debug information, and no code")
+
+func differentBuild(file *object.File, wanted elfraw.BuildID) error {
+	return fmt.Errorf("its build ID is %s, and the dump's is %s", cmp.Or(file.BuildID, "absent"), wanted)
+}
+
+// sameHead compares the loaded part of the first page, except the file header, which strip rewrites.
+func sameHead(head []byte, file *object.File) bool {
+	if len(file.Loads) == 0 || file.Loads[0].Off != 0 {
+		return true
+	}
+	loaded := elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize))
+	return len(loaded) <= int(file.Size) || bytes.Equal(loaded[file.Size:], head[file.Size:len(loaded)])
+}
+
+// place finds the load bias that puts most of the file's segments where the
+// dump has those parts of the file. The first mapping alone cannot tell: a
+// program may also map a library as data, right beside the loaded one.
+func (m *Module) place(file *object.File) (bias uint64, ok bool) {
+	if m.IsMain {
+		// The kernel states the entry point; the file must agree with it.
+		bias = m.set.dump.Process.Entry - file.Entry
+		if m.mappings[0].Offset == unknownOffset {
+			return bias, bias%headSize == 0
+		}
+		return bias, m.segmentsInPlace(file, bias) > 0
+	}
+	best := 0
+	for _, mapping := range m.mappings[:min(len(m.mappings), maxPlaced)] {
+		for _, load := range file.Loads[:min(len(file.Loads), maxPlaced)] {
+			if into := load.Off - mapping.Offset; into < mapping.End-mapping.Start {
+				candidate := mapping.Start + into - load.Vaddr
+				if count := m.segmentsInPlace(file, candidate); count > best {
+					bias, best = candidate, count
+				}
+			}
+		}
+	}
+	return bias, best > 0
+}
+
+func (m *Module) segmentsInPlace(file *object.File, bias uint64) (count int) {
+	for _, load := range file.Loads[:min(len(file.Loads), maxPlaced)] {
+		addr := load.Vaddr + bias
+		if slices.ContainsFunc(m.mappings, func(f core.FileMapping) bool {
+			return addr >= f.Start && addr < f.End && f.Offset+addr-f.Start == load.Off
+		}) {
+			count++
+		}
+	}
+	return count
+}
+
+// acceptDebug makes file the module's debug file, if it belongs to the accepted file.
+func (m *Module) acceptDebug(file *object.File) error {
+	_, crc, linked := m.file.DebugLink()
+	switch {
+	case !m.set.dump.Arch.Runs(file.Machine, file.Layout):
+		return errOtherCPU
+	case m.file.BuildID != "" && file.BuildID != m.file.BuildID:
+		return differentBuild(file, m.file.BuildID)
+	case m.file.BuildID == "" && (!linked || file.CRC() != crc):
+		return errors.New("its checksum is not the one in .gnu_debuglink")
+	case !addsTo(m.file, file):
+		return errNothingNew
+	}
+	m.debug = file
+	return nil
+}
+
+// errNothingNew passes over another copy of the stripped file.
+var errNothingNew = errors.New("it has no debug information")
+
+func addsTo(file, debug *object.File) bool {
+	for _, name := range []string{".debug_info", ".debug_frame", ".symtab"} {
+		if debug.Section(name).Size > 0 && file.Section(name).Size == 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,56 @@
+package module
+
+import "corestack/internal/report"
+
+// Warnings says what a stack through this module lacks, and which flag would supply it.
+func (m *Module) Warnings(wantLines bool) []report.Warning {
+	if m.File() == nil {
+		return []report.Warning{m.fileWarning()}
+	}
+	var warnings []report.Warning
+	if m.match == report.Unverified {
+		warnings = append(warnings, report.UnverifiedModule.Warn(
+			"the dump holds no build ID for %s, so %s is used unverified; if it is another build, its frames are wrong", m.Name, m.file.Path))
+	}
+	if m.badUnwindTable != nil {
+		warnings = append(warnings, report.BadDebugInfo.Warn("the unwind tables of %s are damaged: %v", m.Name, m.badUnwindTable))
+	}
+	lacking := ""
+	switch {
+	case m.isVDSO:
+	case wantLines && m.DWARF() == nil:
+		lacking = "debug information"
+	case !wantLines && !m.Symbols().Complete:
+		lacking = "full symbol table"
+	}
+	if lacking != "" {
+		warnings = append(warnings, report.MissingDebugInfo.Warn(
+			"no %s for %s%s; supply its debug file with --debug-dir", lacking, m.Name, aside(m.debugRejected)))
+	}
+	return warnings
+}
+
+func (m *Module) fileWarning() report.Warning {
+	if m.isVDSO {
+		return report.MissingModule.Warn("the vDSO is not whole in the dump, so its frames have no names")
+	}
+	flags := "--sysroot or --search"
+	if m.IsMain {
+		flags = "--exe or --search"
+	}
+	if m.match == report.Mismatch {
+		return report.MismatchedModule.Warn("%s names no frame, since %s; supply the build that crashed with %s", m.Name, m.rejected, flags)
+	}
+	wanted := m.Path
+	if m.buildID != "" {
+		wanted += " with build ID " + string(m.buildID)
+	}
+	return report.MissingModule.Warn("%s was not found%s; supply it with %s", wanted, aside(m.rejected), flags)
+}
+
+func aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}

@@ -1,0 +1,83 @@
+package render
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"corestack/internal/report"
+)
+
+const (
+	// Shorter runs are as quick to read as a line about them.
+	minRecursionRun = 4
+	minStartupRun   = 2
+)
+
+// spanKind is how a run of frames is shown.
+type spanKind uint8
+
+const (
+	shown spanKind = iota
+	// recursion is frames that have all appeared further in. That covers
+	// mutual and irregular recursion, and loses no call site.
+	recursion
+	startup
+)
+
+// span is the frames from first up to limit.
+type span struct {
+	kind         spanKind
+	first, limit int
+}
+
+// fold divides a stack into runs.
+func fold(frames []*report.Frame) []span {
+	var spans []span
+	seen := map[*report.Frame]bool{}
+	for i, frame := range frames {
+		kind := shown
+		if frame.Role == report.Startup {
+			kind = startup
+		} else if seen[frame] {
+			kind = recursion
+		}
+		seen[frame] = true
+		if len(spans) == 0 || spans[len(spans)-1].kind != kind {
+			spans = append(spans, span{kind: kind, first: i})
+		}
+		spans[len(spans)-1].limit = i + 1
+	}
+	for i, s := range spans {
+		if length := s.limit - s.first; s.kind == recursion && length < minRecursionRun || s.kind == startup && length < minStartupRun {
+			spans[i].kind = shown
+		}
+	}
+	return spans
+}
+
+// groupThreads gathers the threads with the same stack, in order of first appearance. The crashed one stays alone.
+func groupThreads(threads []report.Thread) [][]*report.Thread {
+	var groups [][]*report.Thread
+	byHash := map[uint64][]int{}
+	var hash maphash.Hash
+	for i := range threads {
+		thread := &threads[i]
+		hash.Reset()
+		for _, frame := range thread.Frames {
+			maphash.WriteComparable(&hash, frame)
+		}
+		key := hash.Sum64()
+		if at := slices.IndexFunc(byHash[key], func(group int) bool { return sameStack(groups[group][0], thread) }); at >= 0 {
+			group := byHash[key][at]
+			groups[group] = append(groups[group], thread)
+			continue
+		}
+		byHash[key] = append(byHash[key], len(groups))
+		groups = append(groups, []*report.Thread{thread})
+	}
+	return groups
+}
+
+func sameStack(a, b *report.Thread) bool {
+	return a.Crashed == b.Crashed && a.Stop == b.Stop && a.StopDetail == b.StopDetail && slices.Equal(a.Frames, b.Frames)
+}

@@ -1,0 +1,87 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"corestack/internal/arch"
+	"corestack/internal/report"
+)
+
+// headline says what happened and where, then to which process.
+func (t *textWriter) headline(r *report.Report) {
+	if r.Crash == nil {
+		t.line(t.heading.Sprint("No signal: the process was dumped while it ran"))
+	} else {
+		t.line(t.cause.Sprint(signalWords(r.Crash.Signal)) + t.crashPlace(r) + " (" + string(r.Crash.Signal) + ")")
+		if address := r.Crash.Address; address != nil && r.Crash.AddressIsPage {
+			t.line("  fault in the page at " + address.String())
+		} else if address != nil {
+			t.line("  fault address " + address.String())
+		}
+	}
+
+	var facts []string
+	if r.Dump.Executable != "" {
+		facts = append(facts, Printable(path.Base(r.Dump.Executable)))
+	}
+	if r.Dump.PID != 0 {
+		facts = append(facts, fmt.Sprintf("pid %d", r.Dump.PID))
+	}
+	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, systemName(r.Dump.OS))), ", "))
+}
+
+func (t *textWriter) crashPlace(r *report.Report) string {
+	if len(r.Threads) == 0 || !r.Threads[0].Crashed || len(r.Threads[0].Frames) == 0 {
+		return " in thread " + string(r.Crash.Thread)
+	}
+	frames := r.Threads[0].Frames
+	place := func(frame *report.Frame) string {
+		if frame.Function == "" {
+			return " at " + frame.PC.String() + t.source(frame)
+		}
+		return " in " + t.function.Sprint(Printable(frame.Function)) + t.source(frame)
+	}
+	// A wild pc is no place; its caller is.
+	if frames[0].Module == "" && len(frames) > 1 {
+		return place(frames[0]) + ", called" + place(frames[1])
+	}
+	return place(frames[0])
+}
+
+func systemName(os report.OS) string {
+	if os == report.Linux {
+		return "Linux"
+	}
+	return string(os)
+}
+
+// signalWords covers the signals that leave a core.
+func signalWords(signal arch.Signal) string {
+	switch signal {
+	case arch.SIGSEGV:
+		return "Segmentation fault"
+	case arch.SIGBUS:
+		return "Bus error"
+	case arch.SIGILL:
+		return "Illegal instruction"
+	case arch.SIGFPE:
+		return "Arithmetic exception"
+	case arch.SIGTRAP:
+		return "Trap"
+	case "SIGABRT":
+		return "Aborted"
+	case "SIGQUIT":
+		return "Quit"
+	case "SIGSYS":
+		return "Bad system call"
+	case "SIGEMT":
+		return "Emulator trap"
+	case "SIGXCPU":
+		return "CPU time limit exceeded"
+	case "SIGXFSZ":
+		return "File size limit exceeded"
+	}
+	return "Stopped"
+}

@@ -1,0 +1,93 @@
+// Package render writes a report as text or JSON.
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"corestack/internal/report"
+)
+
+const bufferSize = 64 << 10
+
+// JSON writes the report with one frame on each line. It streams the frames,
+// and encodes each distinct one once, since there can be millions.
+func JSON(w io.Writer, r *report.Report) error {
+	out := bufio.NewWriterSize(w, bufferSize)
+	appendix := r.Appendix
+	appendix.Modules, appendix.Warnings = orEmpty(appendix.Modules), orEmpty(appendix.Warnings)
+
+	out.WriteString("{\n  ")
+	out.Write(members(r.Summary, "  "))
+	out.WriteString(",\n  \"threads\": [")
+	encoded := map[*report.Frame][]byte{}
+	for i, thread := range r.Threads {
+		separate(out, i, "\n    {")
+		out.Write(members(thread.ThreadHead, ""))
+		out.WriteString(`,"frames":[`)
+		for j, frame := range thread.Frames {
+			if encoded[frame] == nil {
+				encoded[frame] = encode(*frame, "")
+			}
+			separate(out, j, "\n      ")
+			out.Write(encoded[frame])
+		}
+		out.WriteString("\n    ]}")
+	}
+	out.WriteString("\n  ],\n  ")
+	out.Write(members(appendix, "  "))
+	out.WriteString("\n}\n")
+	return out.Flush()
+}
+
+type failedReport struct {
+	SchemaVersion int             `json:"schema_version"`
+	Status        report.Status   `json:"status"`
+	Error         *report.Failure `json:"error"`
+}
+
+// FailureJSON writes what stands in for a report when there is none.
+func FailureJSON(w io.Writer, failure *report.Failure) error {
+	failed := failedReport{SchemaVersion: report.SchemaVersion, Status: report.Failed, Error: failure}
+	_, err := w.Write(append(encode(failed, "  "), '\n'))
+	return err
+}
+
+// part lists what is encoded; nothing in these types can fail to be.
+type part interface {
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | failedReport
+}
+
+func encode[T part](value T, indent string) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // C++ names are full of angle brackets
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSpace(text.Bytes())
+}
+
+// members encodes an object without its braces.
+func members[T part](value T, indent string) []byte {
+	object := encode(value, indent)
+	return bytes.TrimSpace(object[1 : len(object)-1])
+}
+
+func separate(out *bufio.Writer, index int, lead string) {
+	if index > 0 {
+		out.WriteByte(',')
+	}
+	out.WriteString(lead)
+}
+
+// orEmpty makes an empty list [] rather than null.
+func orEmpty[T report.Module | report.Warning](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

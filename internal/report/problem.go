@@ -1,0 +1,59 @@
+package report
+
+import "fmt"
+
+// Warning is something that limits a report, with what to do about it.
+type Warning struct {
+	Code    WarningCode `json:"code"`
+	Message string      `json:"message"`
+}
+
+// WarningCode is the kind of a Warning.
+type WarningCode string
+
+// The values of WarningCode.
+const (
+	TruncatedDump    WarningCode = "truncated-dump"
+	DamagedDump      WarningCode = "damaged-dump"
+	MissingRegisters WarningCode = "missing-registers"
+	NoFileList       WarningCode = "no-file-list"
+	BadDirectory     WarningCode = "bad-directory"
+	MissingModule    WarningCode = "missing-module"
+	MismatchedModule WarningCode = "mismatched-module"
+	UnverifiedModule WarningCode = "unverified-module"
+	MissingDebugInfo WarningCode = "missing-debug-info"
+	BadDebugInfo     WarningCode = "bad-debug-info"
+	PossibleGap      WarningCode = "possible-gap"
+)
+
+// Failure is why there is no report at all.
+type Failure struct {
+	Code    FailureCode `json:"code"`
+	Message string      `json:"message"`
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// FailureCode is the kind of a Failure.
+type FailureCode string
+
+// The values of FailureCode.
+const (
+	Unreadable  FailureCode = "unreadable"
+	NotADump    FailureCode = "not-a-dump"
+	Unsupported FailureCode = "unsupported"
+	Damaged     FailureCode = "damaged"
+	Unwritable  FailureCode = "unwritable"
+	Usage       FailureCode = "usage"
+	Internal    FailureCode = "internal"
+)
+
+// Warn returns a Warning of this kind.
+func (c WarningCode) Warn(format string, args ...any) Warning {
+	return Warning{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+// Fail returns a Failure of this kind.
+func (c FailureCode) Fail(format string, args ...any) error {
+	return &Failure{Code: c, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,120 @@
+// Package report holds a crash report as its JSON shows it. Scripts rely on
+// these names and values: add to them, but never rename or remove one.
+package report
+
+import (
+	"strconv"
+
+	"corestack/internal/arch"
+	"corestack/internal/format/elfraw"
+)
+
+// SchemaVersion is the version of the JSON format.
+const SchemaVersion = 1
+
+// Report is what is known about one dump.
+type Report struct {
+	Summary
+	Threads []Thread `json:"threads"`
+	Appendix
+}
+
+// Summary is the part of a Report that precedes the threads.
+type Summary struct {
+	SchemaVersion int    `json:"schema_version"`
+	Status        Status `json:"status"`
+	Dump          Dump   `json:"dump"`
+	// Crash is nil for a dump of a process that no signal ended.
+	Crash *Crash `json:"crash,omitempty"`
+}
+
+// Appendix is the part of a Report that follows the threads.
+type Appendix struct {
+	Modules  []Module  `json:"modules"`
+	Warnings []Warning `json:"warnings"`
+}
+
+// Status says how far the crashed thread's stack can be relied on.
+type Status string
+
+// The values of Status.
+const (
+	Complete Status = "complete"
+	Partial  Status = "partial"
+	Failed   Status = "failed"
+)
+
+// Format is a kind of dump file.
+type Format string
+
+// ELF is an ELF core.
+const ELF Format = "elf"
+
+// OS is the system that wrote a dump.
+type OS string
+
+// Linux is the Linux kernel.
+const Linux OS = "linux"
+
+// Dump describes the file and the process.
+type Dump struct {
+	Format     Format    `json:"format"`
+	OS         OS        `json:"os"`
+	Arch       arch.Name `json:"arch"`
+	PID        uint64    `json:"pid,omitempty"`
+	Executable string    `json:"executable,omitempty"`
+	// Command is the start of the command line.
+	Command      string `json:"command,omitempty"`
+	Truncated    bool   `json:"truncated"`
+	MissingBytes uint64 `json:"missing_bytes,omitempty"`
+}
+
+// Crash is how the process ended.
+type Crash struct {
+	Signal  arch.Signal `json:"signal"`
+	Address *Address    `json:"address,omitempty"`
+	// AddressIsPage says that Address is only the start of the page at fault.
+	AddressIsPage bool     `json:"address_is_page,omitempty"`
+	Thread        ThreadID `json:"thread"`
+}
+
+// Module is an executable or library of the process.
+type Module struct {
+	Name    string         `json:"name"`
+	Path    string         `json:"path,omitempty"`
+	BuildID elfraw.BuildID `json:"build_id,omitempty"`
+	Match   Match          `json:"match"`
+	// File is the file that was used for it.
+	File string `json:"file,omitempty"`
+}
+
+// Match is how a file on this machine compares with a module in the dump.
+type Match string
+
+// The values of Match.
+const (
+	Verified   Match = "verified"
+	Unverified Match = "unverified"
+	Mismatch   Match = "mismatch"
+	Missing    Match = "missing"
+)
+
+// Address is an address or an offset, spelled in hex.
+type Address uint64
+
+func (a Address) String() string { return string(a.Append(nil)) }
+
+// Append appends the address's text to b.
+func (a Address) Append(b []byte) []byte {
+	return strconv.AppendUint(append(b, "0x"...), uint64(a), 16)
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (a Address) MarshalText() ([]byte, error) { return a.Append(nil), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *Address) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseUint(string(text), 0, 64)
+	*a = Address(value)
+	return err
+}

@@ -1,0 +1,80 @@
+package report
+
+// ThreadID is a thread's decimal id.
+type ThreadID string
+
+// Thread is one stack, innermost frame first.
+type Thread struct {
+	ThreadHead
+	// Frames that are alike are one pointer, so that 100,000 of them stay
+	// small, and repeats can be told without comparing their text.
+	Frames []*Frame `json:"frames"`
+}
+
+// ThreadHead is a Thread without its frames.
+type ThreadHead struct {
+	ID      ThreadID `json:"id"`
+	Crashed bool     `json:"crashed"`
+	Stop    Stop     `json:"stop"`
+	// StopDetail says in words what went wrong, unless the stack is whole.
+	StopDetail string `json:"stop_detail,omitempty"`
+}
+
+// Stop is why a walk ended.
+type Stop string
+
+// The values of Stop.
+const (
+	Outermost        Stop = "outermost"
+	UnreadableMemory Stop = "unreadable-memory"
+	NoUnwindRule     Stop = "no-unwind-rule"
+	BadFrame         Stop = "bad-frame"
+	Limit            Stop = "limit"
+)
+
+// Frame is one call, real or inlined.
+type Frame struct {
+	PC       Address  `json:"pc"`
+	Function string   `json:"function,omitempty"`
+	Symbol   string   `json:"symbol,omitempty"`
+	Entry    *Address `json:"entry,omitempty"`
+	Offset   *Address `json:"offset,omitempty"`
+	Module   string   `json:"module,omitempty"`
+	// ModuleAddress is the pc as the module's own file numbers it, which is what addr2line takes.
+	ModuleAddress *Address `json:"module_address,omitempty"`
+	File          string   `json:"file,omitempty"`
+	// Directory is where the compiler ran, if File is relative to it.
+	Directory string `json:"directory,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	Inlined   bool   `json:"inlined"`
+	Method    Method `json:"method"`
+	Trust     Trust  `json:"trust"`
+	Role      Role   `json:"role,omitempty"`
+}
+
+// Method is how a frame was found from the one it called.
+type Method string
+
+// The values of Method.
+const (
+	ByContext  Method = "context"
+	BySignal   Method = "signal"
+	ByCFI      Method = "cfi"
+	ByChain    Method = "chain"
+	ByPrologue Method = "prologue"
+)
+
+// Trust is the weakest step between the top of the stack and a frame.
+type Trust string
+
+// The values of Trust.
+const (
+	Exact   Trust = "exact"
+	Derived Trust = "derived"
+)
+
+// Role is the part that a frame plays.
+type Role string
+
+// Startup is the role of the frames that call main or a thread's function.
+const Startup Role = "startup"

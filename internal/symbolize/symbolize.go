@@ -1,0 +1,106 @@
+// Package symbolize turns physical frames into named ones, with their inlined
+// calls, files and lines. Each distinct address is resolved once.
+package symbolize
+
+import (
+	"cmp"
+	"slices"
+
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/internal/walk"
+)
+
+// Result is the names for a set of stacks.
+type Result struct {
+	// Frames gives the calls that each physical frame stands for, innermost first.
+	Frames map[*walk.Frame][]*report.Frame
+	// Warnings concern the modules that the stacks run through.
+	Warnings []report.Warning
+}
+
+// Stacks names all the frames of stacks. Without wantLines it reads only symbol tables.
+func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
+	result := Result{Frames: map[*walk.Frame][]*report.Frame{}}
+	byModule := map[*module.Module][]*walk.Frame{}
+	for _, stack := range stacks {
+		for _, frame := range stack.Frames {
+			if _, seen := result.Frames[frame]; seen {
+				continue
+			}
+			result.Frames[frame] = []*report.Frame{unnamed(frame)}
+			m := modules.At(frame.Lookup)
+			byModule[m] = append(byModule[m], frame)
+		}
+	}
+	for _, m := range modules.All {
+		if frames := byModule[m]; len(frames) > 0 {
+			result.nameModule(m, frames, wantLines)
+		}
+	}
+	return result
+}
+
+func unnamed(frame *walk.Frame) *report.Frame {
+	return &report.Frame{PC: report.Address(frame.PC), Method: frame.Method, Trust: frame.Trust}
+}
+
+func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bool) {
+	r.Warnings = append(r.Warnings, m.Warnings(wantLines)...)
+	addrs := make([]uint64, len(frames))
+	for i, frame := range frames {
+		addrs[i] = frame.Lookup - m.Bias()
+	}
+	slices.Sort(addrs)
+	addrs = slices.Compact(addrs)
+
+	places := make([]debuginfo.Place, len(addrs))
+	if wantLines && m.DWARF() != nil {
+		var err error
+		if places, err = debuginfo.New(m.DWARF()).Resolve(addrs); err != nil {
+			r.Warnings = append(r.Warnings, report.BadDebugInfo.Warn(
+				"the debug information in %s could not all be read, so names or lines may be missing: %v", m.DWARF().Path, err))
+		}
+	}
+	for _, frame := range frames {
+		i, _ := slices.BinarySearch(addrs, frame.Lookup-m.Bias())
+		r.Frames[frame] = named(frame, m, places[i])
+	}
+}
+
+func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*report.Frame {
+	if len(place.Calls) == 0 {
+		place.Calls = make([]debuginfo.Call, 1)
+	}
+	frames := make([]*report.Frame, len(place.Calls))
+	for i, call := range place.Calls {
+		frame := unnamed(physical)
+		frame.Module, frame.Inlined = m.Name, i < len(frames)-1
+		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
+		frame.Symbol, frame.Function = call.LinkageName, callName(call)
+		if m.File() != nil {
+			frame.ModuleAddress = new(report.Address(physical.PC - m.Bias()))
+		}
+		frames[i] = frame
+	}
+
+	// The symbol table names the real function, so that it is called the same with and without DWARF.
+	outer, entry := frames[len(frames)-1], place.Entry
+	if symbol, ok := m.Symbols().At(physical.Lookup - m.Bias()); ok && (symbol.IsFunction || outer.Function == "") {
+		outer.Symbol, outer.Function, entry = symbol.Name, FunctionName(symbol.Name), symbol.Start
+	}
+	if start := entry + m.Bias(); outer.Function != "" && start <= physical.PC {
+		outer.Entry, outer.Offset = new(report.Address(start)), new(report.Address(physical.PC-start))
+	}
+	return frames
+}
+
+// callName prefers the mangled name, which is qualified. In C a linkage name
+// is only an assembler label, like glibc's __GI_raise.
+func callName(call debuginfo.Call) string {
+	if name, ok := demangled(call.LinkageName); ok {
+		return name
+	}
+	return cmp.Or(call.Name, call.LinkageName)
+}

@@ -1,0 +1,109 @@
+package walk
+
+import (
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/report"
+)
+
+const (
+	// pageZeroEnd is below any code; small integers are the commonest false return addresses.
+	pageZeroEnd = 4096
+	// maxStackSwitches ends a loop that hops between stacks.
+	maxStackSwitches = 256
+)
+
+// accept judges the registers and saved return address that method has put in
+// caller, and completes the frame. Every step passes through here.
+func (w *Walker) accept(callee, caller *state, method report.Method) error {
+	caller.method, caller.trust, caller.mayFollowGap = method, callee.trust, false
+	if method == report.ByPrologue || method == report.ByChain && !w.cpu.ChainGuaranteed {
+		caller.trust = report.Derived
+	}
+	caller.PC &= w.cpu.AddressMask
+	if method == report.BySignal {
+		caller.site = w.stoppedAt(caller.PC) // it may well be wild
+	} else if err := w.checkReturnAddress(caller); err != nil {
+		return err
+	}
+	return w.checkStackPointer(callee, caller)
+}
+
+func (w *Walker) checkReturnAddress(caller *state) error {
+	saved := caller.PC
+	caller.PC += w.cpu.ReturnOffset
+	if saved < pageZeroEnd || caller.PC < saved || caller.PC > w.cpu.AddressMask || saved%w.cpu.CodeAlign != 0 {
+		return stopf(report.BadFrame, "%#x cannot be a return address", saved)
+	}
+	caller.site = w.returnTo(caller.PC)
+	// The link register now holds this frame's own pc, not its return address.
+	caller.Regs.Forget(arch.SetOf(w.cpu.Link))
+
+	byCFI := caller.method == report.ByCFI
+	switch s := caller.site; {
+	case s.notCode:
+		return stopf(report.BadFrame, "the return address %#x is not in code", caller.PC)
+	case s.origin == afterNoCall && !byCFI:
+		return stopf(report.BadFrame, "the return address %#x does not follow a call", caller.PC)
+	case s.origin == afterNoCall && (s.row == nil || !s.row.Signal):
+		// The kernel or a runtime may have put it there, but so may an overflow.
+		caller.trust = report.Derived
+	case s.origin == codeUnavailable && !byCFI:
+		// The convention of the ABI stands in for the check; an optional chain has nothing to stand in.
+		if caller.method == report.ByChain && !w.cpu.ChainGuaranteed {
+			return stopf(report.NoUnwindRule, "the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
+		}
+		caller.trust = report.Derived
+	}
+	return nil
+}
+
+func (w *Walker) checkStackPointer(callee, caller *state) error {
+	pointer, err := caller.Regs.Need(w.cpu.SP)
+	if err != nil {
+		return err
+	}
+	sp := w.cpu.StackAddress(pointer)
+	signal := caller.method == report.BySignal
+	if sp%w.cpu.StackAlign != 0 && !signal {
+		return stopf(report.BadFrame, "the next frame's stack pointer %#x is misaligned", pointer)
+	}
+
+	calleePointer, calleeKnown := callee.Regs.Get(w.cpu.SP)
+	calleeSP := w.cpu.StackAddress(calleePointer)
+	// A function that was stopped may have no frame; one that called has.
+	rises := !calleeKnown || sp > calleeSP || sp == calleeSP && callee.site.stopped
+	caller.stack, caller.switches = callee.stack, callee.switches
+	if sp < callee.stack.Start || sp > callee.stack.End {
+		caller.stack = w.stackAround(sp)
+	}
+	calleeOffStack, callerOffStack := callee.stack.End == 0, caller.stack.End == 0
+
+	switch {
+	case callerOffStack && !signal && (!calleeOffStack || !callee.site.stopped):
+		// Only in an overflow, where the caller too can have moved past the limit.
+		return stopf(report.BadFrame, "the next frame's stack pointer %#x is outside any stack", pointer)
+	case rises && (calleeOffStack || caller.stack == callee.stack):
+		return nil
+	case !signal && (calleeOffStack || caller.stack.End == callee.stack.End):
+		return stopf(report.BadFrame, "the next frame, at %#x, does not lie above the last one", sp)
+	case !signal && caller.method != report.ByCFI:
+		return stopf(report.BadFrame, "the next frame, at %#x, is not on this stack", sp)
+	case caller.switches == maxStackSwitches:
+		return stopf(report.Limit, "the walk changed stacks more than %d times", maxStackSwitches)
+	}
+	// Signal handlers and coroutines run on stacks of their own.
+	if caller.switches++; !signal {
+		caller.trust = report.Derived
+	}
+	return nil
+}
+
+// stackAround returns the writable memory that sp lies in or at the top of; empty if there is none.
+func (w *Walker) stackAround(sp uint64) core.Mapping {
+	stack, ok := w.mappings.WritableRun(sp)
+	if !ok {
+		stack, _ = w.mappings.WritableRun(sp - 1)
+	}
+	return stack
+}

@@ -1,0 +1,49 @@
+package walk
+
+import (
+	"errors"
+	"fmt"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// stop is a reason for a walk to end.
+type stop struct {
+	kind   report.Stop
+	detail string
+}
+
+func (s *stop) Error() string { return s.detail }
+
+func stopf(kind report.Stop, format string, args ...any) error {
+	return &stop{kind: kind, detail: fmt.Sprintf(format, args...)}
+}
+
+var (
+	errOutermost = &stop{kind: report.Outermost}
+	// errNotApplicable passes a frame on to the next strategy.
+	errNotApplicable = errors.New("no unwind table covers the last frame, and its code shows no way to its caller")
+)
+
+// explain turns the error that ended a walk at last into a report's terms.
+func (w *Walker) explain(last *state, err error) (report.Stop, string) {
+	if w.inUnnamedEntryCode(last.site) {
+		return report.Outermost, ""
+	}
+	if reason, ok := errors.AsType[*stop](err); ok {
+		return reason.kind, reason.detail
+	}
+	switch {
+	case errors.Is(err, memory.ErrUnmapped):
+		return report.BadFrame, "the last frame's return address would lie in memory that is not mapped"
+	case errors.Is(err, memory.ErrTruncated), errors.Is(err, memory.ErrNotDumped):
+		return report.UnreadableMemory, "the rest of the stack is " + err.Error()
+	case errors.Is(err, arch.ErrUnreadableReg):
+		return report.UnreadableMemory, err.Error()
+	case len(w.program.Code(last.site.lookup)) == 0 && !last.site.notCode:
+		return report.NoUnwindRule, "the file that holds the last frame's code is not at hand"
+	}
+	return report.NoUnwindRule, err.Error()
+}

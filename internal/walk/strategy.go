@@ -1,0 +1,213 @@
+package walk
+
+import (
+	"errors"
+
+	"corestack/internal/arch"
+	"corestack/internal/format/cfi"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// A strategy fills in the caller of a frame, or says why not. Only
+// errNotApplicable and arch.ErrUnknownReg let the next one try: when a rule that
+// does apply leads to a bad frame, the stack is damaged, and a weaker rule could only invent.
+type strategy func(w *Walker, callee, caller *state) error
+
+// strategies are in order of merit. Code analysis precedes an optional chain,
+// which silently skips any function that keeps no frame pointer.
+var strategies = [...]strategy{
+	(*Walker).byWildCall,
+	(*Walker).byEpilogue,
+	(*Walker).byCFI,
+	(*Walker).byGuaranteedChain,
+	(*Walker).byCode,
+	(*Walker).byCallTarget,
+	(*Walker).byUnconfirmedChain,
+}
+
+func (w *Walker) step(callee, caller *state) error {
+	if callee.site.outermost {
+		return errOutermost
+	}
+	reason := errNotApplicable
+	for _, try := range strategies {
+		switch err := try(w, callee, caller); {
+		case err == nil:
+			return nil
+		case errors.Is(err, errNotApplicable):
+		case errors.Is(err, arch.ErrUnknownReg):
+			reason = err
+		default:
+			return err
+		}
+	}
+	return reason
+}
+
+func (w *Walker) stepByRow(row *cfi.Row, method report.Method, callee, caller *state) error {
+	if err := w.applyRow(row, callee.site.bias, &callee.Regs, &caller.Context); err != nil {
+		return err
+	}
+	return w.accept(callee, caller, method)
+}
+
+func (w *Walker) stepByChain(callee, caller *state) error {
+	caller.Regs = arch.Regs{}
+	if err := w.cpu.Chain(&callee.Regs, w.words, &caller.Context); err != nil {
+		return err
+	}
+	return w.accept(callee, caller, report.ByChain)
+}
+
+// byWildCall finds who called a null or wild pointer. Nothing has run there,
+// so the return address is where the call left it.
+func (w *Walker) byWildCall(callee, caller *state) error {
+	s := callee.site
+	if !s.stopped || s.row != nil {
+		return errNotApplicable
+	}
+	err := w.stepByRow(w.atEntry, report.ByPrologue, callee, caller)
+	if s.notCode {
+		return err
+	}
+	// Data can be executable, as the heap is on SPARC. Then the call must still hold the pc in its register.
+	if err == nil && caller.site.origin == afterCall {
+		for reg := range arch.Reg(arch.MaxRegs) {
+			if target, ok := callee.Regs.Get(reg); ok && caller.site.call.Via.Has(reg) && target == s.pc {
+				return nil
+			}
+		}
+	}
+	return errNotApplicable
+}
+
+// byEpilogue overrides CFI that still describes a frame which the code has begun to take down.
+func (w *Walker) byEpilogue(callee, caller *state) error {
+	s := callee.site
+	if !w.cpu.StaleEpilogueCFI || !s.stopped || s.row == nil || s.row.Return.Kind == cfi.Undefined {
+		return errNotApplicable
+	}
+	if w.analyse(s); s.layout == nil || w.stepByRow(s.layout, report.ByPrologue, callee, caller) != nil {
+		return errNotApplicable
+	}
+	var stated arch.Context
+	if w.applyRow(s.row, s.bias, &callee.Regs, &stated) == nil && stated.Regs.Value[w.cpu.SP] == caller.Regs.Value[w.cpu.SP] {
+		return errNotApplicable
+	}
+	return nil
+}
+
+func (w *Walker) byCFI(callee, caller *state) error {
+	switch row := callee.site.row; {
+	case row == nil && callee.site.origin == afterNoCall:
+		// Probably a signal trampoline, where any other rule would skip the interrupted frame.
+		return stopf(report.NoUnwindRule, "the last frame was not entered by a call, and has no unwind table")
+	case row == nil:
+		return errNotApplicable
+	case row.Signal:
+		return w.stepByRow(row, report.BySignal, callee, caller)
+	case callee.site.origin == afterNoCall:
+		if err := w.stepByRow(row, report.ByCFI, callee, caller); !errors.Is(err, arch.ErrUnknownReg) {
+			return err
+		}
+		return stopf(report.NoUnwindRule, "the last frame was not entered by a call, and its unwind table does not say where it came from")
+	default:
+		return w.stepByRow(row, report.ByCFI, callee, caller)
+	}
+}
+
+// byGuaranteedChain needs no proof from the code: a function that has made a call has built its frame.
+func (w *Walker) byGuaranteedChain(callee, caller *state) error {
+	if !w.cpu.ChainGuaranteed || callee.site.stopped {
+		return errNotApplicable
+	}
+	err := w.stepByChain(callee, caller)
+	if !errors.Is(err, arch.ErrChainEnd) {
+		return err
+	}
+	// A null link is the ABI's mark of the outermost frame, unless the function got the link from a caller.
+	if w.analyse(callee.site); callee.site.layout != nil {
+		return stopf(report.BadFrame, "the last frame's link to its caller is null")
+	}
+	return errOutermost
+}
+
+// byCode reads from the function's code how far its frame is built.
+func (w *Walker) byCode(callee, caller *state) error {
+	if w.analyse(callee.site); callee.site.layout == nil {
+		return errNotApplicable
+	}
+	return w.stepByLayout(callee.site.layout, callee, caller)
+}
+
+// stepByLayout counts as a chain step when the frame turns out to be on the
+// chain. It keeps the row's registers even then, since the chain restores fewer.
+func (w *Walker) stepByLayout(layout *cfi.Row, callee, caller *state) error {
+	var linked arch.Context
+	if err := w.applyRow(layout, 0, &callee.Regs, &caller.Context); err != nil {
+		return err
+	}
+	if w.cpu.Chain(&callee.Regs, w.words, &linked) == nil && w.samePlace(&linked, &caller.Context) {
+		return w.accept(callee, caller, report.ByChain)
+	}
+	return w.accept(callee, caller, report.ByPrologue)
+}
+
+func (w *Walker) samePlace(a, b *arch.Context) bool {
+	return a.PC == b.PC && a.Regs.Value[w.cpu.SP] == b.Regs.Value[w.cpu.SP]
+}
+
+// byCallTarget serves a function whose start no table gives. Its caller is
+// either where a call left it or on the chain; the right one calls an address
+// from which the code leads here, and back to that caller.
+func (w *Walker) byCallTarget(callee, caller *state) error {
+	const maxFunctionSize = 64 << 10
+	s := callee.site
+	if s.function != nil {
+		return errNotApplicable
+	}
+	var frameless, linked state
+	candidates := make([]*state, 0, 2)
+	if s.stopped && w.stepByRow(w.atEntry, report.ByPrologue, callee, &frameless) == nil {
+		candidates = append(candidates, &frameless)
+	}
+	if w.stepByChain(callee, &linked) == nil {
+		candidates = append(candidates, &linked)
+	}
+	for _, candidate := range candidates {
+		call := candidate.site.call
+		if !call.Direct || s.lookup-call.Target >= maxFunctionSize {
+			continue
+		}
+		layout := s.rowIn(w.function(call.Target, call.Target+maxFunctionSize))
+		if layout != nil && w.stepByLayout(layout, callee, caller) == nil && w.samePlace(&caller.Context, &candidate.Context) {
+			return nil
+		}
+	}
+	return errNotApplicable
+}
+
+// byUnconfirmedChain follows the chain although the code did not show that this frame is on it.
+func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
+	s := callee.site
+	if _, err := callee.Regs.Need(w.cpu.SP); err != nil {
+		return err // nothing would tie the chain to this thread's stack
+	}
+	if s.function != nil && w.cpu.FP != arch.NoReg && !s.function.SetsFramePointer() {
+		if !s.stopped || w.cpu.Window == nil {
+			return errNotApplicable
+		}
+		return w.stepByRow(w.atEntry, report.ByPrologue, callee, caller) // a leaf: it takes no window
+	}
+	if err := w.stepByChain(callee, caller); err != nil {
+		if reason, ok := errors.AsType[*stop](err); ok && reason.kind == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
+			return errNotApplicable // most likely the register is no frame pointer
+		}
+		return err
+	}
+	caller.trust = report.Derived
+	// A function that sets its frame pointer at all has done so by the time it calls.
+	caller.mayFollowGap = s.stopped || s.function == nil
+	return nil
+}

@@ -1,0 +1,136 @@
+// Package walk turns a thread's registers into physical frames. One loop
+// serves every CPU: it tries the strategies in order, and one validator judges
+// what each proposes. Every frame says how it was found, and every stack why it ended.
+package walk
+
+import (
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/cfi"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+	"corestack/internal/walk/flow"
+)
+
+const (
+	maxFramesPerThread = 1_000_000
+	// Once all threads together have maxFrames, each further one gets reservedFrames.
+	maxFrames      = 8_000_000
+	reservedFrames = 256
+)
+
+// Program is what a walk needs to know about the code of a process.
+type Program interface {
+	// NotCode reports whether addr is known to hold no instruction.
+	NotCode(addr uint64) bool
+	// Code returns the bytes from addr on: a whole instruction, if they can be had.
+	Code(addr uint64) []byte
+	// UnwindRow returns the call frame information for addr, or nil, and the bias of its file.
+	UnwindRow(addr uint64) (*cfi.Row, uint64)
+	// Function returns the extent of the function that holds addr.
+	Function(addr uint64) (start, end uint64, ok bool)
+	// EntryPoint returns where the kernel started the file that holds addr, if it did.
+	EntryPoint(addr uint64) (uint64, bool)
+}
+
+// Frame is one physical frame, less its registers.
+type Frame struct {
+	PC uint64
+	// Lookup is the address to name the frame by: inside the call instruction, or the one that was stopped.
+	Lookup uint64
+	Method report.Method
+	Trust  report.Trust
+	// MayFollowGap says that frames may be missing between this one and the one before it.
+	MayFollowGap bool
+}
+
+// Stack is the result of one walk.
+type Stack struct {
+	// Frames come innermost first. Equal frames are one pointer.
+	Frames []*Frame
+	Stop   report.Stop
+	// Detail says in words why the walk ended, unless it reached the outermost frame.
+	Detail string
+}
+
+// Walker walks the threads of one dump, working out what it can once for each
+// address. It is not safe for concurrent use.
+type Walker struct {
+	cpu      *arch.Arch
+	words    *memory.Words
+	mappings core.Mappings
+	program  Program
+
+	atEntry   *cfi.Row
+	sites     map[siteKey]*site
+	functions map[[2]uint64]*flow.Function
+	budget    int
+}
+
+// New returns a Walker for the threads of dump.
+func New(dump *core.Dump, program Program) *Walker {
+	return &Walker{
+		cpu:       dump.Arch,
+		words:     &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		mappings:  dump.Mappings,
+		program:   program,
+		atEntry:   flow.AtEntry(dump.Arch),
+		sites:     map[siteKey]*site{},
+		functions: map[[2]uint64]*flow.Function{},
+		budget:    maxFrames,
+	}
+}
+
+// state is a frame with all that stepping out of it needs.
+type state struct {
+	arch.Context
+	site         *site
+	method       report.Method
+	trust        report.Trust
+	mayFollowGap bool
+	// stack is the memory that the stack pointer lies in; empty if it lies in none.
+	stack core.Mapping
+	// switches counts the steps so far that moved to another stack.
+	switches int
+}
+
+// Walk returns a thread's frames, as far as they can be proved.
+func (w *Walker) Walk(thread *core.Thread) Stack {
+	if thread.PCLost {
+		return Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no pc for this thread"}
+	}
+	callee := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}
+	callee.site = w.stoppedAt(thread.PC - thread.Overshoot)
+	if sp, ok := callee.Regs.Get(w.cpu.SP); ok {
+		callee.stack = w.stackAround(w.cpu.StackAddress(sp))
+	}
+	caller := &state{}
+
+	var stack Stack
+	limit := min(maxFramesPerThread, max(w.budget, reservedFrames))
+	for {
+		stack.Frames = append(stack.Frames, callee.frame())
+		w.budget--
+		err := w.step(callee, caller)
+		if err == nil && len(stack.Frames) == limit {
+			err = stopf(report.Limit, "only the innermost %d frames are walked", limit)
+		}
+		if err != nil {
+			stack.Stop, stack.Detail = w.explain(callee, err)
+			return stack
+		}
+		callee, caller = caller, callee
+	}
+}
+
+// frame returns the one Frame that stands for all like this state.
+func (s *state) frame() *Frame {
+	frame := Frame{PC: s.PC, Lookup: s.site.lookup, Method: s.method, Trust: s.trust, MayFollowGap: s.mayFollowGap}
+	for _, known := range s.site.frames {
+		if *known == frame {
+			return known
+		}
+	}
+	s.site.frames = append(s.site.frames, new(frame))
+	return s.site.frames[len(s.site.frames)-1]
+}
