@@ -15,8 +15,17 @@ type LinuxNotes struct {
 	Signals *SignalNames
 	// FaultAddressIsPage says that a memory fault reports only its page.
 	FaultAddressIsPage bool
+	// Traps are the instructions that leave the pc past them with no record of their own address.
+	Traps []Trap
 	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
 	SharedSP bool
+}
+
+// Trap is an instruction of this length, told by the signal and si_code that it raises.
+type Trap struct {
+	Signal Signal
+	Code   int64
+	Length uint64
 }
 
 // Signal is a signal's name, which unlike its number means the same on every target.

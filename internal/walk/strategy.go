@@ -91,8 +91,9 @@ func (w *Walker) byEpilogue(callee, caller *state) error {
 	if w.analyse(s); s.layout == nil || w.stepByRow(s.layout, report.ByPrologue, callee, caller) != nil {
 		return errNotApplicable
 	}
-	var stated arch.Context
-	if w.applyRow(s.row, s.bias, &callee.Regs, &stated) == nil && stated.Regs.Value[w.cpu.SP] == caller.Regs.Value[w.cpu.SP] {
+	// Stale CFI makes the frame too large. Where it makes it smaller, the analysis is the likelier to be wrong.
+	var stated state
+	if w.byCFI(callee, &stated) == nil && stated.Regs.Value[w.cpu.SP] <= caller.Regs.Value[w.cpu.SP] {
 		return errNotApplicable
 	}
 	return nil
@@ -195,10 +196,10 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 		return err // nothing would tie the chain to this thread's stack
 	}
 	if s.function != nil && w.cpu.FP != arch.NoReg && !s.function.SetsFramePointer() {
-		if !s.stopped || w.cpu.Window == nil {
+		if !s.stopped || w.cpu.Window == nil || !s.function.IsLeaf() {
 			return errNotApplicable
 		}
-		return w.stepByRow(w.atEntry, report.ByPrologue, callee, caller) // a leaf: it takes no window
+		return w.stepByRow(w.atEntry, report.ByPrologue, callee, caller) // it takes no window, and leaves o7 alone
 	}
 	if err := w.stepByChain(callee, caller); err != nil {
 		if reason, ok := errors.AsType[*stop](err); ok && reason.kind == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {

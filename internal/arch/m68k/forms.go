@@ -30,6 +30,7 @@ var forms = []form{
 	{0xf000, 0x3000, 0, move(2)},
 
 	{0xffff, 0x4afc, 0, end},                         // illegal
+	{0xffff, 0x4e47, 0, end},                         // trap #7, which is __builtin_trap
 	{0xffff, 0x4e71, 0, nothing},                     // nop
 	{0xffff, 0x4e74, 1, end},                         // rtd
 	{0xffff, 0x4e76, 0, nothing},                     // trapv
@@ -94,6 +95,7 @@ var forms = []form{
 	{0xffff, 0xf27b, 3, nothing},        // ftrapcc.l
 	{0xffff, 0xf27c, 1, nothing},        // ftrapcc
 	{0xffc0, 0xf240, 1, modifies(1)},    // fscc
+	{0xffff, 0xf280, 1, nothing},        // fnop
 	{0xff80, 0xf280, 0, floatBranch},
 	{0xfff8, 0xf620, 1, moveLine}, // move16 between registers
 	{0xffe0, 0xf600, 2, moveLine}, // move16 with an address

@@ -50,6 +50,10 @@ var M68k = &arch.Arch{
 		Registers: linuxRegisters,
 		Signals:   &arch.LinuxSignals,
 		SharedSP:  true,
+		Traps: []arch.Trap{
+			{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7
+			{Signal: arch.SIGTRAP, Code: 1, Length: 2}, // trap #15
+		},
 	},
 }
 

@@ -48,6 +48,7 @@ var AMD64 = &arch.Arch{
 		StatusSize: 336, ThreadIDAt: 32, RegistersAt: 112,
 		Registers: linuxRegisters,
 		Signals:   &arch.LinuxSignals,
+		Traps:     []arch.Trap{{Signal: arch.SIGTRAP, Code: 0x80, Length: 1}}, // int3
 	},
 }
 

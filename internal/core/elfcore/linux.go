@@ -87,21 +87,26 @@ func (r linuxReader) siginfo(data []byte) {
 	address := c.Address() & r.Arch.AddressMask
 	// gcore can leave the signal out of the thread's status.
 	r.Signal.Name = cmp.Or(r.Signal.Name, name)
-	if c.Err() != nil || name != r.Signal.Name || code < firstFaultCode || code > lastFaultCode {
+	if c.Err() != nil || name != r.Signal.Name {
 		return
 	}
-	switch name {
-	case arch.SIGSEGV, arch.SIGBUS:
-		r.Signal.AddressIsPage = r.Arch.Linux.FaultAddressIsPage
-	case arch.SIGILL, arch.SIGFPE, arch.SIGTRAP:
-		// Here the address is the instruction's.
-		if thread := &r.Threads[0]; thread.PC-address <= arch.MaxInstLen {
-			thread.Overshoot = thread.PC - address
+	isMemoryFault := name == arch.SIGSEGV || name == arch.SIGBUS
+	isInstructionFault := name == arch.SIGILL || name == arch.SIGFPE || name == arch.SIGTRAP
+	thread := &r.Threads[0]
+	for _, trap := range r.Arch.Linux.Traps {
+		if trap.Signal == name && trap.Code == code {
+			address, code = thread.PC-trap.Length, firstFaultCode
+			break
 		}
-	default:
+	}
+	if !isMemoryFault && !isInstructionFault || code < firstFaultCode || code > lastFaultCode {
 		return
 	}
 	r.Signal.HasAddress, r.Signal.Address = true, address
+	r.Signal.AddressIsPage = isMemoryFault && r.Arch.Linux.FaultAddressIsPage
+	if isInstructionFault && thread.PC-address <= arch.MaxInstLen {
+		thread.Overshoot = thread.PC - address
+	}
 }
 
 // processInfo reads NT_PRPSINFO from its end, which is the same on every CPU.

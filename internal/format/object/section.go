@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/flate"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
@@ -20,8 +21,9 @@ const (
 	maxInflated = 1 << 30
 	// maxDeflateRatio is the most that deflate can expand; a larger size is a lie.
 	maxDeflateRatio = 1032
-	// inflateStep keeps small reads from costing a call into zlib each.
-	inflateStep = 16 << 10
+	// inflateStep keeps small reads from costing a call into flate each.
+	inflateStep    = 16 << 10
+	zlibHeaderSize = 2
 )
 
 // Section gives a section's contents, inflating no further than it is asked to.
@@ -183,13 +185,11 @@ func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 	if s.err != nil {
 		return s.err
 	}
-	var err error
 	if *stream == nil {
-		*stream, err = zlib.NewReader(bytes.NewReader(s.deflated))
+		// zlib's checksum costs a tenth of the time, and lies at the end, which is rarely reached.
+		*stream = flate.NewReader(bytes.NewReader(elfraw.Slice(s.deflated, zlibHeaderSize, math.MaxUint64)))
 	}
-	if err == nil {
-		_, err = io.CopyN(io.Discard, *stream, int64(skip))
-	}
+	_, err := io.CopyN(io.Discard, *stream, int64(skip))
 	if err == nil {
 		_, err = io.ReadFull(*stream, p)
 	}

@@ -47,7 +47,7 @@ func (f *File) Symbols() *Symbols {
 	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
 		return &Symbols{}
 	}
-	s := &Symbols{Complete: table.Type == elf.SHT_SYMTAB, names: f.stored(f.elf.Sections[table.Link])}
+	s := &Symbols{names: f.stored(f.elf.Sections[table.Link])}
 	data, size := f.stored(table), 8+2*f.WordSize
 	s.entries = make([]symbolEntry, 0, len(data)/size)
 	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
@@ -56,8 +56,14 @@ func (f *File) Symbols() *Symbols {
 		}
 	}
 	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
+	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
+	s.Complete = table.Type == elf.SHT_SYMTAB && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
 	s.boundUnsized()
 	return s
+}
+
+func isLocalFunction(entry symbolEntry) bool {
+	return entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)
 }
 
 // codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.

@@ -68,6 +68,9 @@ func (f *Function) InCall(pc uint64) *cfi.Row { return f.inCall[pc].row(f.cpu) }
 // Calls reports whether the function makes a call that returns to pc.
 func (f *Function) Calls(pc uint64) bool { return f.inCall[pc] != nil }
 
+// IsLeaf reports whether the function makes no call on any path that was followed.
+func (f *Function) IsLeaf() bool { return len(f.inCall) == 0 }
+
 // SetsFramePointer reports whether the function points the frame pointer at its frame on any path.
 func (f *Function) SetsFramePointer() bool { return f.setsFP }
 

@@ -1,0 +1,111 @@
+//go:build integration
+
+package integration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"corestack/internal/crash"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/tools/fixture"
+	"corestack/tools/guest"
+)
+
+// scenario is a function of testdata/hosted.c, and the program's own frames when it crashes.
+type scenario struct {
+	name   string
+	frames []string
+	// mayStop allows a walk to end early with a reason, but never to skip a frame.
+	mayStop bool
+}
+
+var scenarios = []scenario{
+	{name: "through_library", frames: []string{"compare", "sort_records", "through_library", "main"}},
+	{name: "in_vdso", frames: []string{"in_vdso", "main"}},
+	{name: "wild_call", frames: []string{"wild_call", "main"}},
+	{name: "in_thread", frames: []string{"check"}},
+	{name: "in_handler", frames: []string{"handler", "compare", "in_handler", "main"}, mayStop: true},
+}
+
+func TestCoresOfDynamicPrograms(t *testing.T) {
+	forEachABI(t, func(t target) {
+		root := t.TempDir()
+		programs := t.install(root)
+		machine := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: 256 << 10}
+		cores, err := machine.Crash(programs)
+		t.check(err)
+
+		for i, s := range scenarios {
+			core := fixture.Write(t, cores[i], t.TempDir(), "core")
+			r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: root}, Brief: true, ListModules: true})
+			t.check(err)
+			t.checkScenario(s, r)
+		}
+	})
+}
+
+// install builds a PIE for each scenario, and their library with its debug file in the system's place.
+func (t target) install(root string) (programs []string) {
+	loader := t.library("libc.so.6")
+	// Debian puts the sparc64 loader apart from its libc.
+	candidates, err := filepath.Glob(filepath.Join(filepath.Dir(loader), "..", "lib64", filepath.Base(t.Loader)))
+	t.check(err)
+	if loader = filepath.Join(filepath.Dir(loader), filepath.Base(t.Loader)); t.cpu.WordSize == 8 && len(candidates) > 0 {
+		loader = candidates[0]
+	}
+	fixture.Write(t, fixture.Read(t, loader), root, t.Loader)
+	fixture.Write(t, fixture.Read(t, t.library("libc.so.6")), root, "srv/app/libc.so.6")
+
+	library := filepath.Join(root, "srv/app/librecords.so")
+	t.tool("", "gcc", "-O2", "-g", "-shared", "-fPIC", "-Wl,--build-id=0x0123456789,-soname,librecords.so", "testdata/records.c", "-o", library)
+	debug := fixture.Write(t, nil, root, "usr/lib/debug/.build-id/01/23456789.debug")
+	t.tool("", "objcopy", "--only-keep-debug", "--compress-debug-sections=zlib", library, debug)
+	t.tool("", "strip", library)
+
+	for _, s := range scenarios {
+		program := "/srv/app/" + s.name
+		t.tool("", "gcc", "-O2", "-g", "-fPIE", "-pie", "-Wl,--build-id", "-DSCENARIO="+s.name, "testdata/hosted.c", library, "-o", root+program)
+		programs = append(programs, program)
+	}
+	return programs
+}
+
+func (t target) checkScenario(s scenario, r *report.Report) {
+	thread := r.Threads[0]
+	var want, got []string
+	for _, function := range s.frames {
+		source := "testdata/hosted.c"
+		if function == "sort_records" {
+			source = "testdata/records.c"
+		}
+		want = append(want, fmt.Sprintf("%s at %s:%d", function, source, fixture.MarkedLine(t, source, function)))
+	}
+	for _, frame := range thread.Frames {
+		if (frame.Module == s.name || frame.Module == "librecords.so") && frame.Role != report.Startup {
+			got = append(got, fmt.Sprintf("%s at %s:%d", frame.Function, frame.File, frame.Line))
+		}
+	}
+	// Only x86-64 has CFI for the frame that the kernel builds for a handler.
+	if s.mayStop && t.CPU != "x86_64" && thread.Stop != report.Outermost {
+		want = want[:1]
+	} else if thread.Stop != report.Outermost || r.Status != report.Complete {
+		t.Errorf("%s: %s, stopped with %s: %s", s.name, r.Status, thread.Stop, thread.StopDetail)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s:\n got %q\nwant %q", s.name, got, want)
+	}
+	for _, m := range r.Modules {
+		if m.Match != report.Verified {
+			t.Errorf("%s: %s is %s", s.name, m.Name, m.Match)
+		}
+	}
+	// A 32-bit C library converts the time itself, and so faults outside the vDSO.
+	if innermost := thread.Frames[0]; s.name == "in_vdso" && t.cpu.WordSize == 8 && innermost.Module != "[vdso]" {
+		t.Errorf("%s: the innermost frame is in %q", s.name, innermost.Module)
+	}
+}

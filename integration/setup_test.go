@@ -1,0 +1,91 @@
+//go:build integration
+
+package integration
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"corestack/internal/arch"
+	"corestack/internal/arch/all"
+	"corestack/internal/format/object"
+	"corestack/tools/guest"
+)
+
+// target is an ABI under test.
+type target struct {
+	guest.ABI
+	*testing.T
+	cpu *arch.Arch
+}
+
+func forEachABI(t *testing.T, test func(target)) {
+	for _, abi := range guest.ABIs {
+		t.Run(abi.Arch, func(t *testing.T) {
+			t.Parallel()
+			i := slices.IndexFunc(all.Arches, func(cpu *arch.Arch) bool { return string(cpu.Name) == abi.Arch })
+			test(target{ABI: abi, T: t, cpu: all.Arches[i]})
+		})
+	}
+}
+
+func (t target) check(err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (t target) tool(dir, tool string, args ...string) string {
+	t.Helper()
+	output, err := t.Tool(dir, tool, args...)
+	t.check(err)
+	return output
+}
+
+// library returns the path of one of the toolchain's libraries.
+func (t target) library(name string) string {
+	t.Helper()
+	path, err := filepath.EvalSymlinks(strings.TrimSpace(t.tool("", "g++", "-print-file-name="+name)))
+	t.check(err)
+	return path
+}
+
+func (t target) open(path string) *object.File {
+	t.Helper()
+	file, err := object.Open(path)
+	t.check(err)
+	t.Cleanup(file.Close)
+	return file
+}
+
+func (t target) hex(text string) uint64 {
+	t.Helper()
+	value, err := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, 64)
+	t.check(err)
+	return value
+}
+
+// tally counts comparisons, and shows only the first few that fail.
+type tally struct{ total, wrong int }
+
+func (c *tally) compare(t target, ok bool, format string, args ...any) {
+	t.Helper()
+	if c.total++; !ok {
+		if c.wrong++; c.wrong <= 10 {
+			t.Logf(format, args...)
+		}
+	}
+}
+
+// require fails unless there were enough comparisons, and few enough were wrong.
+func (c *tally) require(t target, what string, atLeast int, wrongShare float64) {
+	t.Helper()
+	t.Logf("%d %s, %d wrong", c.total, what, c.wrong)
+	if c.total < atLeast || float64(c.wrong) > wrongShare*float64(c.total) {
+		t.Errorf("want at least %d %s, and at most %g%% wrong", atLeast, what, 100*wrongShare)
+	}
+}

@@ -1,0 +1,65 @@
+/* Crashes in the way that SCENARIO names. A comment @NAME marks the line of function NAME's frame. */
+#include <assert.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define APART __attribute__((noipa))
+
+int sort_records(int *records, size_t count, int (*compare)(const void *, const void *));
+
+static int *volatile nothing;
+
+static APART int compare(const void *a, const void *b)
+{
+	int value = *nothing; /* @compare */
+	__asm__ volatile("" : "+r"(value));
+	return value;
+}
+
+APART int through_library(void)
+{
+	int records[] = {3, 1, 2};
+	return sort_records(records, 3, compare) + 1; /* @through_library */
+}
+
+APART int in_vdso(void)
+{
+	return clock_gettime(CLOCK_REALTIME_COARSE, (struct timespec *)(nothing + 2)) + 1; /* @in_vdso */
+}
+
+APART int wild_call(void)
+{
+	int (*volatile dangling)(void) = calloc(1, 64);
+	return dangling() + 1; /* @wild_call */
+}
+
+static APART void *check(void *argument)
+{
+	assert(argument != NULL); /* @check */
+	return argument;
+}
+
+APART int in_thread(void)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, check, NULL);
+	return pthread_join(thread, NULL) + 1;
+}
+
+static APART void handler(int signal)
+{
+	abort(); /* @handler */
+}
+
+APART int in_handler(void)
+{
+	signal(SIGSEGV, handler);
+	return compare(NULL, NULL) + 1; /* @in_handler */
+}
+
+int main(void)
+{
+	return SCENARIO() + 1; /* @main */
+}

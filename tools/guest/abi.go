@@ -1,0 +1,61 @@
+// Package guest builds programs with Debian's cross compilers and crashes them
+// under real Linux kernels in QEMU. It makes the cores in testdata/cores and
+// those of the integration tests, and is no part of corestack itself.
+package guest
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// ABI is one kind of program, and the machine that runs it.
+type ABI struct {
+	// Arch is the CPU as reports spell it.
+	Arch string
+	// CPU names the toolchain and the kernel.
+	CPU string
+	// Flags select the ABI in the compiler.
+	Flags []string
+	// Loader is the path of the dynamic linker.
+	Loader string
+
+	machine, console string
+}
+
+const (
+	sun4u = "sparc64 -M sun4u -vga none"
+	ccw   = "s390x -M s390-ccw-virtio"
+)
+
+// ABIs lists them all.
+var ABIs = []ABI{
+	{Arch: "sparc64", CPU: "sparc64", Loader: "/lib64/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
+	{Arch: "sparc", CPU: "sparc64", Flags: []string{"-m32"}, Loader: "/lib/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
+	{Arch: "s390x", CPU: "s390x", Loader: "/lib/ld64.so.1", machine: ccw, console: "ttysclp0"},
+	{Arch: "s390", CPU: "s390x", Flags: []string{"-m31"}, Loader: "/lib/ld.so.1", machine: ccw, console: "ttysclp0"},
+	{Arch: "m68k", CPU: "m68k", Loader: "/lib/ld.so.1", machine: "m68k -M virt -cpu m68040", console: "ttyGF0"},
+	{Arch: "x86-64", CPU: "x86_64", Loader: "/lib64/ld-linux-x86-64.so.2", machine: "x86_64 -M pc -cpu Nehalem", console: "ttyS0"},
+}
+
+// Tool runs one of the ABI's binutils or compilers in dir, and returns its output.
+func (a ABI) Tool(dir, tool string, args ...string) (string, error) {
+	if tool == "gcc" || tool == "g++" {
+		args = slices.Concat(a.Flags, args)
+	}
+	return Command(dir, a.CPU+"-linux-gnu-"+tool, args...)
+}
+
+// Command runs a program in dir, and returns its output.
+func Command(dir, program string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	command := exec.Command(program, args...)
+	command.Dir, command.Stderr = dir, &stderr
+	output, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, &stderr)
+	}
+	return string(output), nil
+}
