@@ -80,7 +80,7 @@ func TestCFIRowsMatchReadelf(t *testing.T) {
 			table := cfi.EHFrame(t.open(path))
 			var columns []string
 			var end uint64 // of the current FDE; 0 in a CIE
-			for line := range strings.Lines(t.tool("", "readelf", "--debug-dump=frames-interp,no-follow-links", path)) {
+			for line := range strings.Lines(t.tool("readelf", "--debug-dump=frames-interp,no-follow-links", path)) {
 				// "r16 (f0)" is one cell.
 				fields := slices.DeleteFunc(strings.Fields(line), func(f string) bool { return f[0] == '(' })
 				switch {

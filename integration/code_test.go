@@ -29,7 +29,7 @@ func TestDecodersMatchObjdump(t *testing.T) {
 			path := t.library(name)
 			file := t.open(path)
 			symbols, reached := file.Symbols(), map[uint64]bool{}
-			listing := t.tool("", "objdump", "-d", "-w", "--insn-width=22", "-j", ".text", path)
+			listing := t.tool("objdump", "-d", "-w", "--insn-width=22", "-j", ".text", path)
 			for line := range strings.Lines(listing) {
 				match := objdumpLine.FindStringSubmatch(line)
 				if match == nil {

@@ -62,14 +62,14 @@ func (t target) install(root string) (programs []string) {
 	fixture.Write(t, fixture.Read(t, t.library("libc.so.6")), root, "srv/app/libc.so.6")
 
 	library := filepath.Join(root, "srv/app/librecords.so")
-	t.tool("", "gcc", "-O2", "-g", "-shared", "-fPIC", "-Wl,--build-id=0x0123456789,-soname,librecords.so", "testdata/records.c", "-o", library)
+	t.tool("gcc", "-O2", "-g", "-shared", "-fPIC", "-Wl,--build-id=0x0123456789,-soname,librecords.so", "testdata/records.c", "-o", library)
 	debug := fixture.Write(t, nil, root, "usr/lib/debug/.build-id/01/23456789.debug")
-	t.tool("", "objcopy", "--only-keep-debug", "--compress-debug-sections=zlib", library, debug)
-	t.tool("", "strip", library)
+	t.tool("objcopy", "--only-keep-debug", "--compress-debug-sections=zlib", library, debug)
+	t.tool("strip", library)
 
 	for _, s := range scenarios {
 		program := "/srv/app/" + s.name
-		t.tool("", "gcc", "-O2", "-g", "-fPIE", "-pie", "-Wl,--build-id", "-DSCENARIO="+s.name, "testdata/hosted.c", library, "-o", root+program)
+		t.tool("gcc", "-O2", "-g", "-fPIE", "-pie", "-Wl,--build-id", "-DSCENARIO="+s.name, "testdata/hosted.c", library, "-o", root+program)
 		programs = append(programs, program)
 	}
 	return programs

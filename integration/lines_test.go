@@ -34,7 +34,7 @@ func TestLinesMatchLLVM(t *testing.T) {
 		exe := filepath.Join(t.TempDir(), "names")
 		common := []string{"-O2", "-ffunction-sections", "-Wl,--gc-sections", "testdata/names.cc", "-o", exe}
 		for _, flags := range builds {
-			t.tool("", "g++", slices.Concat(flags, common)...)
+			t.tool("g++", slices.Concat(flags, common)...)
 			t.compareLines(exe, flags, &addresses)
 		}
 		if t.CPU == "x86_64" || t.Arch == "s390x" {
@@ -54,7 +54,7 @@ func (t target) compareLines(exe string, build []string, addresses *tally) {
 	var addrs []uint64
 	// Without DWARF llvm-symbolizer falls back on symbols, so those are taken away; it has no use for .zdebug either.
 	plain := exe + ".plain"
-	t.tool("", "objcopy", "--decompress-debug-sections", "--strip-all", "--keep-section=.debug_*", "--keep-section=.zdebug_*", exe, plain)
+	t.tool("objcopy", "--decompress-debug-sections", "--strip-all", "--keep-section=.debug_*", "--keep-section=.zdebug_*", exe, plain)
 	args := []string{"--output-style=JSON", "--no-demangle", "--obj", plain}
 	for addr := text.Addr; addr < text.Addr+text.Size; addr += 4 {
 		addrs, args = append(addrs, addr), append(args, fmt.Sprintf("%#x", addr))

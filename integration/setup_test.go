@@ -39,9 +39,9 @@ func (t target) check(err error) {
 	}
 }
 
-func (t target) tool(dir, tool string, args ...string) string {
+func (t target) tool(tool string, args ...string) string {
 	t.Helper()
-	output, err := t.Tool(dir, tool, args...)
+	output, err := t.Tool("", tool, args...)
 	t.check(err)
 	return output
 }
@@ -49,7 +49,7 @@ func (t target) tool(dir, tool string, args ...string) string {
 // library returns the path of one of the toolchain's libraries.
 func (t target) library(name string) string {
 	t.Helper()
-	path, err := filepath.EvalSymlinks(strings.TrimSpace(t.tool("", "g++", "-print-file-name="+name)))
+	path, err := filepath.EvalSymlinks(strings.TrimSpace(t.tool("g++", "-print-file-name="+name)))
 	t.check(err)
 	return path
 }

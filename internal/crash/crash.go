@@ -75,7 +75,7 @@ func analyzeDump(dump *core.Dump, options Options) (*report.Report, error) {
 	names := symbolize.Stacks(stacks, modules, !options.NoLines)
 
 	r := &report.Report{Summary: summarize(dump, modules, first)}
-	r.Warnings = slices.Concat(dump.Warnings, modules.Warnings, unusedExeWarnings(modules, names), names.Warnings, gapWarnings(threads, stacks, names))
+	r.Warnings = slices.Concat(dump.Warnings, modules.Warnings, unusedExeWarnings(modules, names), names.Warnings)
 	roles := newRoles()
 	for i, thread := range threads {
 		head := report.ThreadHead{ID: threadID(thread), Stop: stacks[i].Stop, StopDetail: stacks[i].Detail}
@@ -148,6 +148,14 @@ func status(stack walk.Stack, modules *module.Set) report.Status {
 		return report.Partial
 	}
 	return report.Complete
+}
+
+// unusedExeWarnings tells of a missing or wrong program even when the stacks end before they reach it.
+func unusedExeWarnings(modules *module.Set, names symbolize.Result) []report.Warning {
+	if modules.Main == nil || modules.Main.File() != nil {
+		return nil
+	}
+	return slices.DeleteFunc(modules.Main.Warnings(false), func(w report.Warning) bool { return slices.Contains(names.Warnings, w) })
 }
 
 func namedFrames(stack walk.Stack, names symbolize.Result) []*report.Frame {

@@ -82,7 +82,7 @@ func (s *Set) EntryPoint(addr uint64) (uint64, bool) {
 	switch m := s.At(addr); {
 	case m == nil:
 	case m.IsMain:
-		return s.dump.Process.Entry, true
+		return s.entry, true
 	case m.Start == s.dump.Process.Loader && m.File() != nil:
 		return m.file.Entry + m.bias, true
 	}

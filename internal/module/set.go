@@ -35,24 +35,30 @@ type Set struct {
 	dump    *core.Dump
 	options Options
 	exe     *object.File
-	search  searchTree
-	opened  []*object.File
+	// entry is the program's entry point, or 0 if that is not known.
+	entry  uint64
+	search searchTree
+	opened []*object.File
 }
 
 // NewSet lists a dump's modules. It fails only if Options.Exe is unusable.
 func NewSet(dump *core.Dump, options Options) (*Set, error) {
-	s := &Set{dump: dump, options: options, search: searchTree{roots: options.Search}}
+	s := &Set{dump: dump, options: options, entry: dump.Process.Entry, search: searchTree{roots: options.Search}}
 	if options.Exe != "" {
 		var err error
 		if s.exe, err = object.Open(options.Exe); err != nil {
 			return nil, report.Unreadable.Fail("the executable %s cannot be used: %v; name the program that crashed, or leave it out", options.Exe, err)
 		}
 		s.opened = append(s.opened, s.exe)
+		// A core can be cut before it states the entry point.
+		if s.entry == 0 && s.exe.Type == elf.ET_EXEC {
+			s.entry = s.exe.Entry
+		}
 	}
 	s.checkDirectories()
 	s.groupFiles()
 	s.addVDSO()
-	if s.Main = s.At(dump.Process.Entry); s.Main == nil {
+	if s.Main = s.At(s.entry); s.Main == nil {
 		s.addUnlistedMain()
 	}
 	if s.Main != nil {
@@ -123,11 +129,11 @@ func (s *Set) addVDSO() {
 func (s *Set) addUnlistedMain() {
 	s.Warnings = append(s.Warnings, report.NoFileList.Warn(
 		"the core does not list its files, so libraries are not named; the program itself can be named with --exe"))
-	process := s.dump.Process
-	mapping, ok := s.dump.Mappings.At(process.Entry)
-	if !ok || process.Entry == 0 {
+	mapping, ok := s.dump.Mappings.At(s.entry)
+	if !ok || s.entry == 0 {
 		return
 	}
-	s.Main = newModule(s, []core.FileMapping{{Start: mapping.Start, End: mapping.End, Offset: unknownOffset, Path: cmp.Or(process.StartedAs, s.options.Exe, "program")}})
+	recorded := cmp.Or(s.dump.Process.StartedAs, s.options.Exe, "program")
+	s.Main = newModule(s, []core.FileMapping{{Start: mapping.Start, End: mapping.End, Offset: unknownOffset, Path: recorded}})
 	s.insert(s.Main)
 }

@@ -85,7 +85,7 @@ func sameHead(head []byte, file *object.File) bool {
 func (m *Module) place(file *object.File) (bias uint64, ok bool) {
 	if m.IsMain {
 		// The kernel states the entry point; the file must agree with it.
-		bias = m.set.dump.Process.Entry - file.Entry
+		bias = m.set.entry - file.Entry
 		if m.mappings[0].Offset == unknownOffset {
 			return bias, bias%headSize == 0
 		}

@@ -88,13 +88,15 @@ func (t *textWriter) threads(group ...*report.Thread) {
 			t.folded(s, fmt.Sprintf("%d start-up frames", len(frames)), frames)
 		}
 	}
-	indent := strings.Repeat(" ", labelWidth)
 	if thread.Stop == report.Outermost {
-		t.line(indent + t.aside.Sprint("end of stack (outermost)"))
+		t.remark(t.aside.Sprint("end of stack (outermost)"))
 	} else {
-		t.line(indent + t.doubt.Sprintf("stopped early (%s): %s", thread.Stop, Printable(thread.StopDetail)))
+		t.remark(t.doubt.Sprintf("stopped early (%s): %s", thread.Stop, Printable(thread.StopDetail)))
 	}
 }
+
+// remark writes a line within a stack that is no frame.
+func (t *textWriter) remark(text string) { t.line(strings.Repeat(" ", labelWidth) + text) }
 
 func heading(group []*report.Thread) string {
 	switch {
@@ -143,6 +145,9 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	if !known {
 		text = t.describe(frame)
 		t.frameText[frame] = text
+	}
+	if frame.MayFollowGap {
+		t.remark(t.doubt.Sprint("(frames may be missing here)"))
 	}
 	label := strconv.AppendInt(append(t.out.AvailableBuffer(), '#'), int64(number), 10)
 	for label = append(label, ' '); len(label) < labelWidth; {

@@ -23,7 +23,6 @@ const (
 	UnverifiedModule WarningCode = "unverified-module"
 	MissingDebugInfo WarningCode = "missing-debug-info"
 	BadDebugInfo     WarningCode = "bad-debug-info"
-	PossibleGap      WarningCode = "possible-gap"
 )
 
 // Failure is why there is no report at all.

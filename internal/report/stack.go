@@ -50,6 +50,8 @@ type Frame struct {
 	Method    Method `json:"method"`
 	Trust     Trust  `json:"trust"`
 	Role      Role   `json:"role,omitempty"`
+	// MayFollowGap says that calls may be missing between this frame and the one before it.
+	MayFollowGap bool `json:"may_follow_gap,omitempty"`
 }
 
 // Method is how a frame was found from the one it called.

@@ -43,7 +43,7 @@ func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
 }
 
 func unnamed(frame *walk.Frame) *report.Frame {
-	return &report.Frame{PC: report.Address(frame.PC), Method: frame.Method, Trust: frame.Trust}
+	return &report.Frame{PC: report.Address(frame.PC), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
 }
 
 func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bool) {
@@ -82,6 +82,7 @@ func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*rep
 		if m.File() != nil {
 			frame.ModuleAddress = new(report.Address(physical.PC - m.Bias()))
 		}
+		frame.MayFollowGap = frame.MayFollowGap && i == 0
 		frames[i] = frame
 	}
 

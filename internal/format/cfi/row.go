@@ -3,7 +3,12 @@
 // lengths as little-endian, and has delve execute the instructions.
 package cfi
 
-import "corestack/internal/arch"
+import (
+	"fmt"
+	"strings"
+
+	"corestack/internal/arch"
+)
 
 // Row says how to find the caller of the frame at one address.
 type Row struct {
@@ -45,3 +50,37 @@ const (
 	AtExpr           // stored at the address that Expr computes
 	ValueOfExpr      // what Expr computes
 )
+
+// String spells the row for diagnostics, as in "cfa=r7+16 ra=[cfa-8] r6=[cfa-16]".
+func (r *Row) String() string {
+	if r == nil {
+		return "none"
+	}
+	parts := []string{fmt.Sprintf("cfa=%v ra=%v", r.CFA, r.Return)}
+	for _, saved := range r.Saved {
+		parts = append(parts, fmt.Sprintf("r%d=%v", saved.Reg, saved.Rule))
+	}
+	if r.WindowSaved {
+		parts = append(parts, "window")
+	}
+	if r.Signal {
+		parts = append(parts, "signal")
+	}
+	return strings.Join(parts, " ")
+}
+
+func (r Rule) String() string {
+	switch r.Kind {
+	case RegOffset:
+		return strings.TrimSuffix(fmt.Sprintf("r%d%+d", r.Source, r.Offset), "+0")
+	case AtCFA:
+		return fmt.Sprintf("[cfa%+d]", r.Offset)
+	case CFAOffset:
+		return fmt.Sprintf("cfa%+d", r.Offset)
+	case AtExpr:
+		return fmt.Sprintf("[expr(%x)]", r.Expr)
+	case ValueOfExpr:
+		return fmt.Sprintf("expr(%x)", r.Expr)
+	}
+	return "undefined"
+}

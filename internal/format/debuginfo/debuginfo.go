@@ -52,20 +52,22 @@ type Data struct {
 func Present(file *object.File) bool { return file.Section(".debug_info").Size > 0 }
 
 // New prepares to read a file's DWARF. It reads nothing yet.
-func New(file *object.File) *Data {
+func New(file *object.File) *Data { return newData(file.Layout, file.CodeStart(), file.Section) }
+
+func newData(layout memory.Layout, codeStart uint64, section func(name string) *object.Section) *Data {
 	return &Data{
-		layout:     file.Layout,
-		codeStart:  file.CodeStart(),
-		info:       file.Section(".debug_info"),
-		abbrev:     file.Section(".debug_abbrev"),
-		aranges:    file.Section(".debug_aranges"),
-		line:       file.Section(".debug_line"),
-		str:        file.Section(".debug_str"),
-		lineStr:    file.Section(".debug_line_str"),
-		strOffsets: file.Section(".debug_str_offsets"),
-		addr:       file.Section(".debug_addr"),
-		ranges:     file.Section(".debug_ranges"),
-		rngLists:   file.Section(".debug_rnglists"),
+		layout:     layout,
+		codeStart:  codeStart,
+		info:       section(".debug_info"),
+		abbrev:     section(".debug_abbrev"),
+		aranges:    section(".debug_aranges"),
+		line:       section(".debug_line"),
+		str:        section(".debug_str"),
+		lineStr:    section(".debug_line_str"),
+		strOffsets: section(".debug_str_offsets"),
+		addr:       section(".debug_addr"),
+		ranges:     section(".debug_ranges"),
+		rngLists:   section(".debug_rnglists"),
 		unitStarts: []uint64{0},
 		referenced: map[uint64]*unit{},
 	}

@@ -1,0 +1,24 @@
+version: "2"
+
+run:
+  build-tags: [integration]
+
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam]
+  settings:
+    errcheck:
+      exclude-functions:
+        # These keep their first error for Flush to return.
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
+        # The product only reads files, and has nowhere to report a failure to write to stderr.
+        - (*os.File).Close
+        - (*debug/elf.File).Close
+        - (io.Closer).Close
+        - fmt.Fprintln
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"corestack/internal/arch"
+	"corestack/internal/report"
+	"corestack/tools/fixture"
+)
+
+func TestFilesThatAreNoUsableCore(t *testing.T) {
+	core := fixture.Read(t, fixture.Path("sparc64", "orders.core"))
+	file := func(data []byte) string { return fixture.Write(t, data, t.TempDir(), "core") }
+	mips := slices.Clone(core)
+	binary.BigEndian.PutUint16(mips[18:], uint16(elf.EM_MIPS))
+
+	for want, args := range map[string][]string{
+		"is empty":         {file(nil)},
+		"is not a core":    {file([]byte("Segmentation fault (core dumped)\n"))},
+		"is an executable": {fixture.Path("sparc64", "orders")},
+		"is a directory":   {t.TempDir()},
+		"does not exist":   {filepath.Join(t.TempDir(), "core")},
+		"unsupported CPU, MIPS (64-bit, big-endian)": {file(mips)},
+		"is compressed with zstd":                    {file([]byte("\x28\xb5\x2f\xfd\x04"))},
+		"is truncated inside its ELF header":         {file(core[:30])},
+		"is truncated inside its list":               {file(core[:100])},
+		"is truncated before its first thread":       {file(core[:400])},
+		"the executable no/such/file":                {file(core), "no/such/file"},
+	} {
+		got := corestack(append([]string{"bt"}, args...)...)
+		expect(t, want+": the exit status", got.status, exitNoReport)
+		expect(t, want+": the output", got.stdout, "")
+		expect(t, want+": the number of lines", strings.Count(got.stderr, "\n"), 1)
+		expectText(t, got.stderr, want)
+	}
+}
+
+func TestCutCoreGivesAPrefixOfTheWholeStack(t *testing.T) {
+	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
+		for _, program := range []string{"orders", "chain", "hook"} {
+			exe, path := fixture.Path(dir, program), fixture.Path(dir, program+".core")
+			core, whole, scratch := fixture.Read(t, path), pcs(backtrace(t, path).Threads[0]), t.TempDir()
+			lengths := map[int]bool{}
+			for size := range cuts(core) {
+				got := corestack("bt", "--json", fixture.Write(t, core[:size], scratch, "core"), exe)
+				if got.status == exitNoReport {
+					expectText(t, got.stderr, "truncated")
+					continue
+				}
+				r := parseReport(t, got.stdout)
+				thread, what := r.Threads[0], fmt.Sprintf("%s cut at %d", program, size)
+				expectAll(t, what, pcs(thread), whole[:len(thread.Frames)])
+				expect(t, what+": the missing bytes", r.Dump.MissingBytes, uint64(len(core)-size))
+				expectText(t, warning(r, report.TruncatedDump), fmt.Sprint(len(core)-size))
+				if len(thread.Frames) < len(whole) && (thread.Stop == report.Outermost || r.Status == report.Complete) {
+					t.Errorf("%s claims to be whole", what)
+				}
+				lengths[len(thread.Frames)] = true
+			}
+			if len(lengths) < 3 {
+				t.Errorf("%s: the cuts gave only stacks of lengths %v", program, lengths)
+			}
+		}
+	})
+}
+
+// cuts yields sizes to cut a core to, passing quickly over its zeros.
+func cuts(core []byte) func(func(int) bool) {
+	const step = 44
+	return func(yield func(int) bool) {
+		for size := step; size < len(core); size += step {
+			blank := !slices.ContainsFunc(core[size-step:size], func(b byte) bool { return b != 0 })
+			if !blank && !yield(size) {
+				return
+			}
+		}
+	}
+}
+
+// scramble overwrites a few bytes near ones that are in use.
+func scramble(random *rand.Rand, data []byte) []byte {
+	damaged := slices.Clone(data)
+	for remaining := 1 + random.IntN(6); remaining > 0; {
+		if at := random.IntN(len(data)); data[at] != 0 {
+			damaged[max(0, at-random.IntN(4))] = [...]byte{0, 0xff, 0x80, byte(random.Uint32())}[random.IntN(4)]
+			remaining--
+		}
+	}
+	return damaged
+}
+
+func TestCorruptFilesGiveAReportOrAnError(t *testing.T) {
+	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for _, files := range [][]string{{"orders.core", "orders"}, {"chain.core", "chain"}, {"cache.core", "cache", "cache.debug"}} {
+			home := t.TempDir()
+			for _, name := range files {
+				copyOf(t, dir, name, home, name)
+			}
+			for _, victim := range files {
+				intact := fixture.Read(t, fixture.Path(dir, victim))
+				for round := range 100 {
+					fixture.Write(t, scramble(random, intact), home, victim)
+					if got := corestack("bt", filepath.Join(home, files[0])); got.status != exitReport && got.status != exitNoReport {
+						t.Fatalf("%s, round %d: exit %d: %s", victim, round, got.status, got.stderr)
+					}
+				}
+				fixture.Write(t, intact, home, victim)
+			}
+		}
+	})
+}
+
+func TestDamagedDWARFCostsOnlyLinesAndInlinedCalls(t *testing.T) {
+	exe := fixture.Read(t, fixture.Path("s390x", "orders"))
+	exe[section(t, exe, ".debug_info").Offset+5] = 9 // the version
+	r := backtrace(t, fixture.Path("s390x", "orders.core"), fixture.Write(t, exe, t.TempDir(), "orders"))
+	expectAll(t, "the names", functions(r.Threads[0]), []string{"price_order", "total_orders", "close_day", "main", "_start"})
+	expectText(t, warning(r, report.BadDebugInfo), "unknown DWARF version 9")
+}

@@ -1,0 +1,89 @@
+package object
+
+import (
+	"bytes"
+	"compress/zlib"
+	"debug/elf"
+	"encoding/binary"
+	"math/rand/v2"
+	"testing"
+
+	"corestack/internal/memory"
+)
+
+func compressed(t *testing.T, contents []byte) *Section {
+	t.Helper()
+	var deflated bytes.Buffer
+	writer := zlib.NewWriter(&deflated)
+	if _, err := writer.Write(contents); err != nil || writer.Close() != nil {
+		t.Fatal(err)
+	}
+	s := NewSection(".debug_info", memory.Layout{Order: binary.BigEndian, WordSize: 4}, nil)
+	s.setDeflated(deflated.Bytes(), uint64(len(contents)))
+	return s
+}
+
+func TestCompressedSectionInAnyOrder(t *testing.T) {
+	contents := make([]byte, 1<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(contents)
+	s := compressed(t, contents)
+	extract := func(offset, size uint64) {
+		t.Helper()
+		if got, err := s.Extract(offset, size); !bytes.Equal(got, contents[offset:min(offset+size, s.Size)]) {
+			t.Fatalf("wrong bytes at %d, %v", offset, err)
+		}
+	}
+	extract(100, 12)
+	extract(100, 5000)
+	extract(4000, 3000)
+	extract(900_000, 10)
+	if kept := len(s.prefix) + len(s.window.Data); kept != 10 {
+		t.Errorf("reading forwards kept %d bytes", kept)
+	}
+	extract(50, 100)
+	if len(s.prefix) > 2*inflateStep {
+		t.Errorf("inflated %d bytes for the first 150", len(s.prefix))
+	}
+	extract(1<<20-5, 100)
+}
+
+func TestCompressedSectionThatLies(t *testing.T) {
+	for _, size := range []uint64{2000, 1 << 40} {
+		s := compressed(t, make([]byte, 1000))
+		s.setDeflated(s.deflated, size)
+		if _, err := s.Bytes(); err == nil {
+			t.Errorf("1000 bytes passed for %d", size)
+		}
+	}
+}
+
+func TestChoiceOfSymbol(t *testing.T) {
+	s := &Symbols{Complete: true}
+	add := func(name string, start, size uint64, binding elf.SymBind) {
+		entry := symbolEntry{name: uint32(len(s.names)), start: start, end: start + size, sized: size > 0, info: elf.ST_INFO(binding, elf.STT_FUNC)}
+		if size == 0 {
+			entry.end = 0x1000 // its section's end
+		}
+		s.entries, s.names = append(s.entries, entry), append(s.names, name+"\x00"...)
+	}
+	add("__qsort_r", 0x10, 0x10, elf.STB_GLOBAL)
+	add("qsort_r", 0x10, 0x10, elf.STB_WEAK)
+	add("a", 0x40, 0x10, elf.STB_LOCAL)
+	add("b", 0x40, 0x10, elf.STB_WEAK)
+	add("raise", 0x40, 0x10, elf.STB_GLOBAL)
+	add("label", 0x48, 0, elf.STB_LOCAL)
+	add("_start", 0x50, 0, elf.STB_GLOBAL)
+	add("next", 0x90, 0x10, elf.STB_GLOBAL)
+	s.boundUnsized()
+
+	for addr, want := range map[uint64]string{0x0f: "", 0x1f: "qsort_r", 0x20: "", 0x4c: "raise", 0x8f: "_start", 0x90: "next", 0xa0: ""} {
+		if got, _ := s.At(addr); got.Name != want {
+			t.Errorf("at %#x: got %q, want %q", addr, got.Name, want)
+		}
+	}
+	s.Complete = false
+	s.boundUnsized()
+	if got, ok := s.At(0x60); ok {
+		t.Errorf("with local functions unlisted, %s must not reach 0x60", got.Name)
+	}
+}
