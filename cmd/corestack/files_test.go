@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"corestack/internal/arch"
@@ -143,6 +144,26 @@ func TestDebugFileOfAnotherBuildIsNotUsed(t *testing.T) {
 	expectAll(t, "the names of the four real frames", functions(r.Threads[0]), make([]string, 4))
 	expect(t, "the stop", r.Threads[0].Stop, report.Outermost)
 	expectText(t, warning(r, report.MissingDebugInfo), "cache.debug was rejected", "--debug-dir")
+}
+
+func TestDebugLinkChecksumStandsInForABuildID(t *testing.T) {
+	const dir = "x86-64"
+	home := t.TempDir()
+	// The same note in the program and in the core's copy of it, with its type changed.
+	exe := fixture.Read(t, fixture.Path(dir, "cache"))
+	note := slices.Clone(exe[section(t, exe, ".note.gnu.build-id").Offset:][:24])
+	disguised := slices.Clone(note)
+	disguised[8]++
+	for _, name := range []string{"cache", "cache.core"} {
+		fixture.Write(t, bytes.ReplaceAll(fixture.Read(t, fixture.Path(dir, name)), note, disguised), home, name)
+	}
+	core, debug := filepath.Join(home, "cache.core"), fixture.Read(t, fixture.Path(dir, "cache.debug"))
+
+	fixture.Write(t, debug, home, ".debug", "cache.debug")
+	expectAll(t, "the stack", places(backtrace(t, core).Threads[0]), cacheStack(t))
+
+	fixture.Write(t, append(debug, 0), home, ".debug", "cache.debug")
+	expectText(t, warning(backtrace(t, core), report.MissingDebugInfo), "checksum")
 }
 
 func TestMistypedDirectoryIsAWarning(t *testing.T) {

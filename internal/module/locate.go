@@ -128,37 +128,30 @@ func (s *Set) onTarget(recorded string) string {
 	return inside
 }
 
-func (m *Module) resolveDebug() {
-	m.debugRejected, _ = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug)
-}
-
 // debugCandidates returns the places of gdb's conventions, then those under --search.
 func (m *Module) debugCandidates() places {
 	s, id := m.set, string(m.file.BuildID)
-	link, _, linked := m.file.DebugLink()
-	link = path.Base(link)
-
-	var names, paths []string // names are relative to a debug directory
+	name := m.Name + ".debug"
+	if link, _, linked := m.file.DebugLink(); linked {
+		name = path.Base(link)
+	}
+	var inDebugDir []string
 	if len(id) > 2 {
-		names = append(names, path.Join(".build-id", id[:2], id[2:]+".debug"))
+		inDebugDir = append(inDebugDir, path.Join(".build-id", id[:2], id[2:]+".debug"))
 	}
-	if linked {
-		names = append(names, path.Join(path.Dir(path.Join("/", m.Path)), link), link)
-	}
-	for _, name := range names {
+	inDebugDir = append(inDebugDir, path.Join(path.Dir(path.Join("/", m.Path)), name), name)
+
+	var paths []string
+	for _, relative := range inDebugDir {
 		for _, dir := range s.options.DebugDirs {
-			paths = append(paths, filepath.Join(dir, name))
+			paths = append(paths, filepath.Join(dir, relative))
 		}
-		paths = append(paths, s.onTarget(path.Join(systemDebugDir, name)))
+		paths = append(paths, s.onTarget(path.Join(systemDebugDir, relative)))
 	}
-	if linked && !m.isVDSO {
-		beside := filepath.Dir(m.file.Path)
-		paths = append(paths, filepath.Join(beside, link), filepath.Join(beside, ".debug", link), filepath.Join(s.options.DumpDir, link))
+	if beside := filepath.Dir(m.file.Path); !m.isVDSO {
+		paths = append(paths, filepath.Join(beside, name), filepath.Join(beside, ".debug", name), filepath.Join(s.options.DumpDir, name))
 	}
-	where := places{func() []string { return paths }}
-	if linked {
-		where = append(where, s.search.named(link))
-	}
+	where := places{func() []string { return paths }, s.search.named(name)}
 	if id != "" {
 		where = append(where, s.search.withBuildID(m.file.BuildID))
 	}

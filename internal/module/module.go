@@ -74,7 +74,9 @@ func (m *Module) Bias() uint64 {
 func (m *Module) debugFile() *object.File {
 	if !m.debugResolved && m.File() != nil {
 		m.debugResolved = true
-		m.resolveDebug()
+		if !debuginfo.Present(m.file) || !m.file.HasSymbolTable() {
+			m.debugRejected, _ = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug)
+		}
 	}
 	return m.debug
 }

@@ -128,12 +128,12 @@ func (s *Set) addVDSO() {
 // addUnlistedMain places the program by its entry point, for a dump with no list of files.
 func (s *Set) addUnlistedMain() {
 	s.Warnings = append(s.Warnings, report.NoFileList.Warn(
-		"the core does not list its files, so libraries are not named; the program itself can be named with --exe"))
+		"the core does not list its files, so frames in shared libraries have no names"))
 	mapping, ok := s.dump.Mappings.At(s.entry)
-	if !ok || s.entry == 0 {
+	recorded := cmp.Or(s.dump.Process.StartedAs, s.dump.Process.Name, s.options.Exe)
+	if !ok || s.entry == 0 || recorded == "" {
 		return
 	}
-	recorded := cmp.Or(s.dump.Process.StartedAs, s.options.Exe, "program")
 	s.Main = newModule(s, []core.FileMapping{{Start: mapping.Start, End: mapping.End, Offset: unknownOffset, Path: recorded}})
 	s.insert(s.Main)
 }

@@ -125,7 +125,9 @@ func (m *Module) acceptDebug(file *object.File) error {
 		return errOtherCPU
 	case m.file.BuildID != "" && file.BuildID != m.file.BuildID:
 		return differentBuild(file, m.file.BuildID)
-	case m.file.BuildID == "" && (!linked || file.CRC() != crc):
+	case m.file.BuildID == "" && !linked:
+		return errors.New("there is no build ID or .gnu_debuglink to check it by")
+	case m.file.BuildID == "" && file.CRC() != crc:
 		return errors.New("its checksum is not the one in .gnu_debuglink")
 	case !addsTo(m.file, file):
 		return errNothingNew

@@ -117,6 +117,7 @@ func (r linuxReader) processInfo(data []byte) {
 	}
 	tail := data[len(data)-idsSize-nameSize-commandSize:]
 	r.Process.PID = uint64(r.Arch.Order.Uint32(tail))
+	r.Process.Name = memory.Text(tail[idsSize:][:nameSize])
 	r.Process.Command = strings.TrimSpace(memory.Text(tail[idsSize+nameSize:]))
 }
 

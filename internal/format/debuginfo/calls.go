@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
 	"github.com/go-delve/delve/pkg/dwarf/reader"
+
+	"corestack/internal/memory"
 )
 
 var errSplit = errors.New("inlined calls are in split DWARF (.dwo) files, which are not read")
@@ -57,38 +59,37 @@ func (u *unit) resolve(queries []query) {
 // positions as offsets. godwarf.LoadTree would need the whole file parsed.
 func (u *unit) inlineTree(pos uint64) *godwarf.Tree {
 	root := &godwarf.Tree{Tag: dwarf.TagSubprogram}
-	var open []*godwarf.Tree // for each open entry, the node that its children join
-	for c := u.cursorAt(pos); c.Len() > 0 && len(open) <= maxDepth; {
-		at, code := c.Pos(), c.ULEB()
-		if code == 0 {
-			open = open[:len(open)-1]
-		} else if a := u.abbrevs.find(code); a == nil {
-			break // skim has reported it
-		} else {
-			node := root
-			switch {
-			case len(open) == 0:
-				a.skip(&c, u.sizes)
-			case a.tag == dwarf.TagInlinedSubroutine:
-				e := a.read(&c, u.sizes)
-				node = &godwarf.Tree{Tag: a.tag, Offset: dwarf.Offset(at), Ranges: u.rangesOf(&e)}
-				slices.SortFunc(node.Ranges, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
-				parent := open[len(open)-1]
-				parent.Children = append(parent.Children, node)
-			case a.tag == dwarf.TagSubprogram:
-				a.skip(&c, u.sizes)
-				node = &godwarf.Tree{} // a nested function's calls are not this one's
-			default:
-				a.skip(&c, u.sizes)
-				node = open[len(open)-1]
-			}
-			if a.hasChildren {
-				open = append(open, node)
-			}
-		}
-		if len(open) == 0 {
-			break
-		}
+	c := u.cursorAt(pos)
+	function := u.abbrevs.find(c.ULEB())
+	if function.skip(&c, u.sizes); function.hasChildren {
+		u.addInlinedCalls(&c, root, 0)
 	}
 	return root
+}
+
+// addInlinedCalls consumes a list of children. It stops quietly at damage, which skim has reported.
+func (u *unit) addInlinedCalls(c *memory.Cursor, caller *godwarf.Tree, depth int) {
+	for depth < maxDepth {
+		pos := c.Pos()
+		a := u.abbrevs.find(c.ULEB())
+		if a == nil {
+			return
+		}
+		owner := caller // of the calls among this entry's children
+		switch a.tag {
+		case dwarf.TagInlinedSubroutine:
+			e := a.read(c, u.sizes)
+			owner = &godwarf.Tree{Tag: a.tag, Offset: dwarf.Offset(pos), Ranges: u.rangesOf(&e)}
+			slices.SortFunc(owner.Ranges, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
+			caller.Children = append(caller.Children, owner)
+		case dwarf.TagSubprogram:
+			owner = &godwarf.Tree{} // a nested function's calls are not this one's
+			fallthrough
+		default:
+			a.skip(c, u.sizes)
+		}
+		if a.hasChildren {
+			u.addInlinedCalls(c, owner, depth+1)
+		}
+	}
 }
