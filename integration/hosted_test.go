@@ -26,6 +26,7 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{name: "through_library", frames: []string{"compare", "sort_records", "through_library", "main"}},
+	{name: "many_mappings", frames: []string{"compare", "sort_records", "through_library", "many_mappings", "main"}},
 	{name: "in_vdso", frames: []string{"in_vdso", "main"}},
 	{name: "wild_call", frames: []string{"wild_call", "main"}},
 	{name: "in_thread", frames: []string{"check"}},

@@ -166,6 +166,19 @@ func TestDebugLinkChecksumStandsInForABuildID(t *testing.T) {
 	expectText(t, warning(backtrace(t, core), report.MissingDebugInfo), "checksum")
 }
 
+func TestCoreWithNoListOfFiles(t *testing.T) {
+	forEachCPU(t, func(t *testing.T, cpu *arch.Arch, dir string) {
+		fileNote := []byte("....CORE")
+		cpu.Order.PutUint32(fileNote, 0x46494c45)
+		core := fixture.Write(t, bytes.Replace(fixture.Read(t, fixture.Path(dir, "cache.core")), fileNote, []byte("....CORE"), 1), t.TempDir(), "core")
+		r := backtrace(t, core, "--search", fixture.Path(dir))
+		expectAll(t, "the stack", places(r.Threads[0]), cacheStack(t))
+		expect(t, "the match", r.Modules[0].Match, report.Verified)
+		// No dynamic linker ran, so the program's DT_DEBUG is empty.
+		expectText(t, warning(r, report.NoFileList), "lists no files")
+	})
+}
+
 func TestMistypedDirectoryIsAWarning(t *testing.T) {
 	r := backtrace(t, fixture.Path("m68k", "orders.core"), "--search", "no/such/place")
 	expectText(t, warning(r, report.BadDirectory), "--search no/such/place")

@@ -2,7 +2,9 @@
 #include <assert.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define APART __attribute__((noipa))
@@ -22,6 +24,18 @@ APART int through_library(void)
 {
 	int records[] = {3, 1, 2};
 	return sort_records(records, 3, compare) + 1; /* @through_library */
+}
+
+/* With this many mappings the kernel needs extended numbering, and lists no files. */
+APART int many_mappings(void)
+{
+	FILE *limit = fopen("/proc/sys/vm/max_map_count", "w");
+	fputs("100000", limit);
+	fclose(limit);
+	for (int i = 0; i < 66000; i++)
+		if (mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+			exit(1);
+	return through_library() + 1; /* @many_mappings */
 }
 
 APART int in_vdso(void)

@@ -62,6 +62,19 @@ func (w *Words) At(addr uint64, delta int64) (uint64, error) {
 	return w.Word(buf, 0), nil
 }
 
+// Path returns the file name at addr, or nothing if its end cannot be read.
+func Path(r Reader, addr uint64) string {
+	const maxPath = 4096
+	var text []byte
+	for next := make([]byte, 1); len(text) < maxPath && r.Read(next, addr+uint64(len(text))) == nil; {
+		if next[0] == 0 {
+			return string(text)
+		}
+		text = append(text, next[0])
+	}
+	return ""
+}
+
 // Block is a Reader over one run of bytes.
 type Block struct {
 	Start uint64

@@ -25,6 +25,8 @@ type Module struct {
 	set      *Set
 	mappings []core.FileMapping
 	isVDSO   bool
+	// unlisted says that the dump gives no file offsets for it; a library's bias is then known beforehand.
+	unlisted bool
 
 	// What the dump holds of the file's beginning.
 	head    []byte

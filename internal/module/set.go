@@ -58,11 +58,10 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 	s.checkDirectories()
 	s.groupFiles()
 	s.addVDSO()
-	if s.Main = s.At(s.entry); s.Main == nil {
-		s.addUnlistedMain()
-	}
-	if s.Main != nil {
+	if s.Main = s.At(s.entry); s.Main != nil {
 		s.Main.IsMain = true
+	} else {
+		s.addUnlisted()
 	}
 	return s, nil
 }
@@ -123,17 +122,4 @@ func (s *Set) addVDSO() {
 		m.Name, m.isVDSO = "[vdso]", true
 		s.insert(m)
 	}
-}
-
-// addUnlistedMain places the program by its entry point, for a dump with no list of files.
-func (s *Set) addUnlistedMain() {
-	s.Warnings = append(s.Warnings, report.NoFileList.Warn(
-		"the core does not list its files, so frames in shared libraries have no names"))
-	mapping, ok := s.dump.Mappings.At(s.entry)
-	recorded := cmp.Or(s.dump.Process.StartedAs, s.dump.Process.Name, s.options.Exe)
-	if !ok || s.entry == 0 || recorded == "" {
-		return
-	}
-	s.Main = newModule(s, []core.FileMapping{{Start: mapping.Start, End: mapping.End, Offset: unknownOffset, Path: recorded}})
-	s.insert(s.Main)
 }

@@ -16,8 +16,6 @@ import (
 const (
 	// headSize is how much of each file every kernel dumps: its first page.
 	headSize = 4096
-	// unknownOffset marks the mapping of a program that the dump does not list.
-	unknownOffset = ^uint64(0)
 	// maxPlaced bounds the mappings and segments that are matched against each other.
 	maxPlaced = 32
 )
@@ -28,7 +26,7 @@ var errOtherCPU = errors.New("it is for another CPU")
 // readHead takes the file's first page, and with it the build ID, from the dump.
 func (m *Module) readHead() {
 	first := m.mappings[0]
-	if first.Offset != 0 && first.Offset != unknownOffset {
+	if first.Offset != 0 {
 		return
 	}
 	head := make([]byte, headSize)
@@ -86,10 +84,13 @@ func (m *Module) place(file *object.File) (bias uint64, ok bool) {
 	if m.IsMain {
 		// The kernel states the entry point; the file must agree with it.
 		bias = m.set.entry - file.Entry
-		if m.mappings[0].Offset == unknownOffset {
+		if m.unlisted {
 			return bias, bias%headSize == 0
 		}
 		return bias, m.segmentsInPlace(file, bias) > 0
+	}
+	if m.unlisted {
+		return m.bias, true
 	}
 	best := 0
 	for _, mapping := range m.mappings[:min(len(m.mappings), maxPlaced)] {

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	bootTimeout = 90 * time.Second
+	bootTimeout = 3 * time.Minute
 	// The SPARC machine hangs now and then.
 	maxBoots = 4
 )

@@ -132,24 +132,11 @@ func (r linuxReader) auxv(data []byte) {
 		case entry:
 			r.Process.Entry = value
 		case executedPath:
-			r.Process.StartedAs = r.path(value)
+			r.Process.StartedAs = memory.Path(r.Memory, value)
 		case vdso:
 			r.Process.VDSO = value
 		}
 	}
-}
-
-// path returns the string at addr, or nothing if its end cannot be read.
-func (r linuxReader) path(addr uint64) string {
-	const maxPath = 4096
-	var text []byte
-	for next := make([]byte, 1); len(text) < maxPath && r.Memory.Read(next, addr+uint64(len(text))) == nil; {
-		if next[0] == 0 {
-			return string(text)
-		}
-		text = append(text, next[0])
-	}
-	return ""
 }
 
 func (r linuxReader) files(data []byte) {
