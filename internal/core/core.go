@@ -31,10 +31,10 @@ type Dump struct {
 
 // Process holds the facts about a process that the dump states; the others are zero.
 type Process struct {
-	PID uint64
-	// Name is the start of the program's file name, and Command of its command line.
-	Name, Command string
+	PID     uint64
+	Command string
 	// StartedAs is the path that was executed, which may be relative or a script.
+	// If the dump lacks that, it is the process's short name.
 	StartedAs string
 	// Entry is the program's entry point, and Loader the start of the dynamic linker.
 	Entry, Loader uint64

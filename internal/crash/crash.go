@@ -123,7 +123,7 @@ func summarize(dump *core.Dump, modules *module.Set, first walk.Stack) report.Su
 		Status:        status(first, modules),
 		Dump: report.Dump{
 			Format: dump.Format, OS: dump.OS, Arch: dump.Arch.Name,
-			PID: dump.Process.PID, Executable: cmp.Or(dump.Process.StartedAs, dump.Process.Name), Command: dump.Process.Command,
+			PID: dump.Process.PID, Executable: dump.Process.StartedAs, Command: dump.Process.Command,
 			Truncated: dump.MissingBytes > 0, MissingBytes: dump.MissingBytes,
 		},
 	}

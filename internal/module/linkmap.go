@@ -22,7 +22,7 @@ const (
 )
 
 func (s *Set) addUnlisted() {
-	if recorded := cmp.Or(s.dump.Process.StartedAs, s.dump.Process.Name, s.options.Exe); recorded != "" && s.entry != 0 {
+	if recorded := cmp.Or(s.dump.Process.StartedAs, s.options.Exe); recorded != "" && s.entry != 0 {
 		if code, ok := s.dump.Mappings.At(s.entry); ok {
 			s.Main = s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), code.End)
 			s.Main.IsMain = true

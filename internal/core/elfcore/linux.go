@@ -77,36 +77,45 @@ func (r linuxReader) status(data []byte) *core.Thread {
 }
 
 func (r linuxReader) siginfo(data []byte) {
-	// Other codes mean that a process sent the signal, or that the kernel has no address for it.
-	const firstFaultCode, lastFaultCode = 1, 0x7f
 	c := r.Arch.Cursor(data)
 	name := r.Arch.Linux.Signals.Name(c.Uint(4))
 	c.Skip(4) // errno
 	code := c.Int(4)
 	c.Seek(uint64(8 + r.Arch.WordSize))
-	address := c.Address() & r.Arch.AddressMask
+	stated := c.Address() & r.Arch.AddressMask
 	// gcore can leave the signal out of the thread's status.
 	r.Signal.Name = cmp.Or(r.Signal.Name, name)
 	if c.Err() != nil || name != r.Signal.Name {
 		return
 	}
-	isMemoryFault := name == arch.SIGSEGV || name == arch.SIGBUS
-	isInstructionFault := name == arch.SIGILL || name == arch.SIGFPE || name == arch.SIGTRAP
-	thread := &r.Threads[0]
-	for _, trap := range r.Arch.Linux.Traps {
-		if trap.Signal == name && trap.Code == code {
-			address, code = thread.PC-trap.Length, firstFaultCode
-			break
-		}
+	address, ok := r.faultAddress(code, stated)
+	if !ok {
+		return
 	}
-	if !isMemoryFault && !isInstructionFault || code < firstFaultCode || code > lastFaultCode {
+	switch name {
+	case arch.SIGSEGV, arch.SIGBUS:
+		r.Signal.AddressIsPage = r.Arch.Linux.FaultAddressIsPage
+	case arch.SIGILL, arch.SIGFPE, arch.SIGTRAP:
+		// Here the address is the instruction's.
+		if thread := &r.Threads[0]; thread.PC-address <= arch.MaxInstLen {
+			thread.Overshoot = thread.PC - address
+		}
+	default:
 		return
 	}
 	r.Signal.HasAddress, r.Signal.Address = true, address
-	r.Signal.AddressIsPage = isMemoryFault && r.Arch.Linux.FaultAddressIsPage
-	if isInstructionFault && thread.PC-address <= arch.MaxInstLen {
-		thread.Overshoot = thread.PC - address
+}
+
+// faultAddress returns the address behind the signal, given its si_code and si_addr.
+func (r linuxReader) faultAddress(code int64, stated uint64) (uint64, bool) {
+	for _, trap := range r.Arch.Linux.Traps {
+		if trap.Signal == r.Signal.Name && trap.Code == code {
+			return r.Threads[0].PC - trap.Length, true
+		}
 	}
+	// Other codes mean that a process sent the signal, or that the kernel has no address for it.
+	const firstFaultCode, lastFaultCode = 1, 0x7f
+	return stated, code >= firstFaultCode && code <= lastFaultCode
 }
 
 // processInfo reads NT_PRPSINFO from its end, which is the same on every CPU.
@@ -117,7 +126,7 @@ func (r linuxReader) processInfo(data []byte) {
 	}
 	tail := data[len(data)-idsSize-nameSize-commandSize:]
 	r.Process.PID = uint64(r.Arch.Order.Uint32(tail))
-	r.Process.Name = memory.Text(tail[idsSize:][:nameSize])
+	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, memory.Text(tail[idsSize:][:nameSize]))
 	r.Process.Command = strings.TrimSpace(memory.Text(tail[idsSize+nameSize:]))
 }
 
@@ -132,7 +141,7 @@ func (r linuxReader) auxv(data []byte) {
 		case entry:
 			r.Process.Entry = value
 		case executedPath:
-			r.Process.StartedAs = memory.Path(r.Memory, value)
+			r.Process.StartedAs = cmp.Or(memory.Path(r.Memory, value), r.Process.StartedAs)
 		case vdso:
 			r.Process.VDSO = value
 		}

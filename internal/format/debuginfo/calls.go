@@ -69,7 +69,10 @@ func (u *unit) inlineTree(pos uint64) *godwarf.Tree {
 
 // addInlinedCalls consumes a list of children. It stops quietly at damage, which skim has reported.
 func (u *unit) addInlinedCalls(c *memory.Cursor, caller *godwarf.Tree, depth int) {
-	for depth < maxDepth {
+	if depth >= maxDepth {
+		return
+	}
+	for {
 		pos := c.Pos()
 		a := u.abbrevs.find(c.ULEB())
 		if a == nil {
