@@ -11,6 +11,7 @@ require (
 	github.com/klauspost/compress v1.20.5
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/arch v0.34.0
+	golang.org/x/text v0.44.0
 )
 
 require (

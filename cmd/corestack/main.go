@@ -38,7 +38,7 @@ func run(args []string, stdout, stderr io.Writer) exitStatus {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBacktraceCommand(&out))
+	root.AddCommand(newBacktraceCommand(&out), newSymbolsCommand(&out))
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -16,8 +16,9 @@ import (
 type format string
 
 const (
-	formatText format = "text"
-	formatJSON format = "json"
+	formatText     format = "text"
+	formatJSON     format = "json"
+	formatCELQTBCK format = "celqtbck"
 )
 
 type colorMode string
@@ -35,10 +36,14 @@ type output struct {
 	json, raw bool
 }
 
+func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
+	command.Flags().Var(newChoice(&o.format, formats...), "format", "the output's form")
+	command.Flags().BoolVar(&o.json, "json", false, "short for --format json")
+}
+
 func (o *output) addFlags(command *cobra.Command) {
+	o.addFormatFlags(command, formatText, formatJSON, formatCELQTBCK)
 	flags := command.Flags()
-	flags.Var(newChoice(&o.format, formatText, formatJSON), "format", "the report's form")
-	flags.BoolVar(&o.json, "json", false, "short for --format json")
 	flags.BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
 	flags.Var(newChoice(&o.color, colorAuto, colorAlways, colorNever), "color", "auto honours NO_COLOR and pipes")
 }
@@ -48,6 +53,9 @@ func (o *output) isJSON() bool { return o.json || o.format == formatJSON }
 func (o *output) write(w io.Writer, r *report.Report) error {
 	if o.isJSON() {
 		return render.JSON(w, r)
+	}
+	if o.format == formatCELQTBCK {
+		return render.CELQTBCK(w, r)
 	}
 	return render.Text(w, r, render.TextOptions{Raw: o.raw, Color: o.color == colorAlways || o.color == colorAuto && !color.NoColor})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"corestack/internal/report"
+	"corestack/internal/symbolize"
 )
 
 // maxStartupFrames is more than any C library puts below main or a thread's function.
@@ -47,4 +48,16 @@ func isStartup(frame *report.Frame) bool {
 		return strings.HasPrefix(frame.Module, "libc.so") || strings.HasPrefix(frame.Module, "libpthread")
 	}
 	return false
+}
+
+// assignZOSRoles marks Language Environment's frames at the bottom of a stack, and those above the fault that it is handling.
+func assignZOSRoles(thread *report.Thread, fault int) {
+	for _, frame := range thread.Frames[:fault] {
+		if symbolize.IsLERoutine(frame) {
+			frame.Role = report.Runtime
+		}
+	}
+	for i := len(thread.Frames) - 1; i > fault && thread.Stop == report.Outermost && symbolize.IsLERoutine(thread.Frames[i]); i-- {
+		thread.Frames[i].Role = report.Startup
+	}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 const (
 	// Shorter runs are as quick to read as a line about them.
 	minRecursionRun = 4
-	minStartupRun   = 2
+	minRoleRun      = 2
 )
 
 // spanKind is how a run of frames is shown.
@@ -21,8 +22,27 @@ const (
 	// recursion is frames that have all appeared further in. That covers
 	// mutual and irregular recursion, and loses no call site.
 	recursion
+	handling
 	startup
 )
+
+// likeness is equal for frames that read the same. Alike frames are one
+// pointer, except on z/OS, where each has its own DSA.
+type likeness struct {
+	frame    *report.Frame
+	address  report.Address
+	function string
+	method   report.Method
+	trust    report.Trust
+}
+
+func likenessOf(frame *report.Frame) likeness {
+	address := cmp.Or(frame.PC, frame.CallInstruction)
+	if frame.DSA == nil || address == nil || frame.MayFollowGap {
+		return likeness{frame: frame}
+	}
+	return likeness{address: *address, function: frame.Function, method: frame.Method, trust: frame.Trust}
+}
 
 // span is the frames from first up to limit.
 type span struct {
@@ -33,22 +53,29 @@ type span struct {
 // fold divides a stack into runs.
 func fold(frames []*report.Frame) []span {
 	var spans []span
-	seen := map[*report.Frame]bool{}
+	seen := map[likeness]bool{}
+	var previous *report.Frame
 	for i, frame := range frames {
 		kind := shown
-		if frame.Role == report.Startup {
+		switch {
+		case frame.MayFollowGap:
+		case frame.Role == report.Startup:
 			kind = startup
-		} else if seen[frame] {
+		case frame.Role == report.Runtime:
+			kind = handling
+		case frame == previous || seen[likenessOf(frame)]:
 			kind = recursion
+		default:
+			seen[likenessOf(frame)] = true
 		}
-		seen[frame] = true
+		previous = frame
 		if len(spans) == 0 || spans[len(spans)-1].kind != kind {
 			spans = append(spans, span{kind: kind, first: i})
 		}
 		spans[len(spans)-1].limit = i + 1
 	}
 	for i, s := range spans {
-		if length := s.limit - s.first; s.kind == recursion && length < minRecursionRun || s.kind == startup && length < minStartupRun {
+		if length := s.limit - s.first; s.kind == recursion && length < minRecursionRun || length < minRoleRun {
 			spans[i].kind = shown
 		}
 	}
@@ -64,7 +91,8 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 		thread := &threads[i]
 		hash.Reset()
 		for _, frame := range thread.Frames {
-			maphash.WriteComparable(&hash, frame)
+			maphash.WriteComparable(&hash, likenessOf(frame).frame)
+			maphash.WriteComparable(&hash, likenessOf(frame).address)
 		}
 		key := hash.Sum64()
 		if at := slices.IndexFunc(byHash[key], func(group int) bool { return sameStack(groups[group][0], thread) }); at >= 0 {
@@ -79,5 +107,6 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 }
 
 func sameStack(a, b *report.Thread) bool {
-	return a.Crashed == b.Crashed && a.Stop == b.Stop && a.StopDetail == b.StopDetail && slices.Equal(a.Frames, b.Frames)
+	return !a.Crashed && !b.Crashed && a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report &&
+		slices.EqualFunc(a.Frames, b.Frames, func(a, b *report.Frame) bool { return a == b || likenessOf(a) == likenessOf(b) })
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -11,15 +12,15 @@ import (
 
 // headline says what happened and where, then to which process.
 func (t *textWriter) headline(r *report.Report) {
+	if r.Dump.OS == report.ZOS {
+		t.zosHeadline(r)
+		return
+	}
 	if r.Crash == nil {
 		t.line(t.heading.Sprint("No signal: the process was dumped while it ran"))
 	} else {
-		t.line(t.cause.Sprint(signalWords(r.Crash.Signal)) + t.crashPlace(r) + " (" + string(r.Crash.Signal) + ")")
-		if address := r.Crash.Address; address != nil && r.Crash.AddressIsPage {
-			t.line("  fault in the page at " + address.String())
-		} else if address != nil {
-			t.line("  fault address " + address.String())
-		}
+		t.line(t.cause.Sprint(signalWords(r.Crash.Signal)) + t.crashPlace(r, 0) + " (" + string(r.Crash.Signal) + ")")
+		t.faultAddress(r.Crash.Fault)
 	}
 
 	var facts []string
@@ -32,19 +33,28 @@ func (t *textWriter) headline(r *report.Report) {
 	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, systemName(r.Dump.OS))), ", "))
 }
 
-func (t *textWriter) crashPlace(r *report.Report) string {
-	if len(r.Threads) == 0 || !r.Threads[0].Crashed || len(r.Threads[0].Frames) == 0 {
+func (t *textWriter) faultAddress(fault report.Fault) {
+	if fault.Address != nil && fault.AddressIsPage {
+		t.line("  fault in the page at " + fault.Address.String())
+	} else if fault.Address != nil {
+		t.line("  fault address " + fault.Address.String())
+	}
+}
+
+// crashPlace says where the crashed thread's frame of this number is.
+func (t *textWriter) crashPlace(r *report.Report, number int) string {
+	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread || len(r.Threads[0].Frames) <= number {
 		return " in thread " + string(r.Crash.Thread)
 	}
-	frames := r.Threads[0].Frames
+	frames := r.Threads[0].Frames[number:]
 	place := func(frame *report.Frame) string {
 		if frame.Function == "" {
-			return " at " + frame.PC.String() + t.source(frame)
+			return " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)
 		}
-		return " in " + t.function.Sprint(Printable(frame.Function)) + t.source(frame)
+		return " in " + t.name(frame.Function) + t.source(frame)
 	}
 	// A wild pc is no place; its caller is.
-	if frames[0].Module == "" && len(frames) > 1 {
+	if frames[0].Module == "" && frames[0].Function == "" && len(frames) > 1 {
 		return place(frames[0]) + ", called" + place(frames[1])
 	}
 	return place(frames[0])

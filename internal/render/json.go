@@ -28,11 +28,15 @@ func JSON(w io.Writer, r *report.Report) error {
 		out.Write(members(thread.ThreadHead, ""))
 		out.WriteString(`,"frames":[`)
 		for j, frame := range thread.Frames {
-			if encoded[frame] == nil {
-				encoded[frame] = encode(*frame, "")
+			text := encoded[frame]
+			if text == nil {
+				text = encode(*frame, "")
+			}
+			if frame.DSA == nil { // no two z/OS frames are alike
+				encoded[frame] = text
 			}
 			separate(out, j, "\n      ")
-			out.Write(encoded[frame])
+			out.Write(text)
 		}
 		out.WriteString("\n    ]}")
 	}
@@ -57,7 +61,7 @@ func FailureJSON(w io.Writer, failure *report.Failure) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | failedReport
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.Symbols | failedReport
 }
 
 func encode[T part](value T, indent string) []byte {
@@ -85,7 +89,7 @@ func separate(out *bufio.Writer, index int, lead string) {
 }
 
 // orEmpty makes an empty list [] rather than null.
-func orEmpty[T report.Module | report.Warning](list []T) []T {
+func orEmpty[T report.Module | report.Warning | report.Symbol](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

@@ -25,6 +25,8 @@ const (
 	labelWidth = 6
 	// maxListed bounds the names in a folded line, and the ids in a merged heading.
 	maxListed = 8
+	// maxName is the most characters of a name that are shown, unless raw.
+	maxName = 300
 )
 
 type textWriter struct {
@@ -84,6 +86,8 @@ func (t *textWriter) threads(group ...*report.Thread) {
 			}
 		case recursion:
 			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), frames)
+		case handling:
+			t.folded(s, fmt.Sprintf("%d frames of condition handling", len(frames)), frames)
 		case startup:
 			t.folded(s, fmt.Sprintf("%d start-up frames", len(frames)), frames)
 		}
@@ -99,17 +103,22 @@ func (t *textWriter) threads(group ...*report.Thread) {
 func (t *textWriter) remark(text string) { t.line(strings.Repeat(" ", labelWidth) + text) }
 
 func heading(group []*report.Thread) string {
+	remarks := zosRemarks(group[0])
+	if group[0].Crashed {
+		remarks = slices.Insert(remarks, 0, "crashed")
+	}
 	switch {
-	case group[0].Crashed:
-		return fmt.Sprintf("Thread %s (crashed)", group[0].ID)
-	case len(group) == 1:
+	case len(group) == 1 && len(remarks) == 0:
 		return fmt.Sprintf("Thread %s", group[0].ID)
+	case len(group) == 1:
+		return fmt.Sprintf("Thread %s (%s)", group[0].ID, strings.Join(remarks, ", "))
 	}
 	ids := make([]string, len(group))
 	for i, thread := range group {
 		ids[i] = string(thread.ID)
 	}
-	return fmt.Sprintf("Threads %s (%d with this stack)", shortList(ids), len(group))
+	remarks = append(remarks, fmt.Sprintf("%d with this stack", len(group)))
+	return fmt.Sprintf("Threads %s (%s)", shortList(ids), strings.Join(remarks, ", "))
 }
 
 func shortList(items []string) string {
@@ -125,7 +134,7 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 	for _, frame := range frames {
 		if !seen[frame.Function] {
 			seen[frame.Function] = true
-			names = append(names, Printable(frame.Function))
+			names = append(names, t.shortened(frame.Function))
 		}
 	}
 	if len(names) > 0 {
@@ -133,8 +142,8 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 	}
 	// Folding must not hide that some of these frames are less than certain.
 	doubt := ""
-	if i := slices.IndexFunc(frames, func(f *report.Frame) bool { return f.Trust != report.Exact }); i >= 0 {
-		doubt = " " + t.doubt.Sprintf("[%s]", frames[i].Trust)
+	if weakest := frames[len(frames)-1].Trust; weakest != report.Exact {
+		doubt = " " + t.doubt.Sprintf("[%s]", weakest)
 	}
 	label := fmt.Sprintf("#%d-%d", s.first, s.limit-1)
 	t.line(fmt.Sprintf("%-*s %s%s", labelWidth-1, label, t.aside.Sprint(summary), doubt))
@@ -157,17 +166,40 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	t.line(text)
 }
 
+// frameAddress is the pc, or in a text that lacks it the call.
+func frameAddress(frame *report.Frame) string {
+	if address := cmp.Or(frame.PC, frame.CallInstruction); address != nil {
+		return address.String()
+	}
+	return ""
+}
+
+func (t *textWriter) name(function string) string { return t.function.Sprint(t.shortened(function)) }
+
+func (t *textWriter) shortened(name string) string {
+	if runes := []rune(name); !t.raw && len(runes) > maxName {
+		name = fmt.Sprintf("%s... (%d characters)", string(runes[:maxName]), len(runes))
+	}
+	return Printable(name)
+}
+
 func (t *textWriter) describe(frame *report.Frame) string {
-	text := frame.PC.String() + " in " + t.function.Sprint(Printable(cmp.Or(frame.Function, "??")))
+	text := t.name(cmp.Or(frame.Function, "??"))
+	if address := frameAddress(frame); address != "" {
+		text = address + " in " + text
+	}
 	if frame.Line == 0 && frame.Offset != nil {
-		text += "+" + frame.Offset.String()
+		text += strings.Replace("+"+frame.Offset.String(), "+-", "-", 1)
 	}
 	text += t.source(frame)
 	if t.raw && frame.File != "" {
-		text += " from " + Printable(frame.Module)
+		text += from(frame)
 	}
 	if frame.Inlined {
 		text += " " + t.aside.Sprint("(inlined)")
+	}
+	if details := zosDetails(frame, t.raw); details != "" {
+		text += " " + t.aside.Sprint("("+details+")")
 	}
 	// A frame with no mark is exact.
 	if how := fmt.Sprintf("[%s, %s]", frame.Method, frame.Trust); frame.Trust != report.Exact {
@@ -190,10 +222,18 @@ func (t *textWriter) source(frame *report.Frame) string {
 			place += ":" + strconv.Itoa(frame.Line)
 		}
 		return " at " + t.place.Sprint(Printable(place))
-	case frame.Function == "" && frame.ModuleAddress != nil && *frame.ModuleAddress != frame.PC:
-		return " from " + Printable(frame.Module) + "+" + frame.ModuleAddress.String()
-	case frame.Module != "":
-		return " from " + Printable(frame.Module)
+	case frame.Statement != "":
+		place := strings.TrimSpace(frame.CompileUnit + " statement " + frame.Statement)
+		return " at " + t.place.Sprint(Printable(place)) + from(frame)
+	case frame.Function == "" && frame.ModuleAddress != nil && *frame.ModuleAddress != *frame.PC:
+		return from(frame) + "+" + frame.ModuleAddress.String()
 	}
-	return ""
+	return from(frame)
+}
+
+func from(frame *report.Frame) string {
+	if frame.Module == "" {
+		return ""
+	}
+	return " from " + Printable(frame.Module)
 }

@@ -23,6 +23,12 @@ const (
 	UnverifiedModule WarningCode = "unverified-module"
 	MissingDebugInfo WarningCode = "missing-debug-info"
 	BadDebugInfo     WarningCode = "bad-debug-info"
+	PartialDump      WarningCode = "partial-dump"
+	MissingPart      WarningCode = "missing-part"
+	MissingCode      WarningCode = "missing-code"
+	RedactedDump     WarningCode = "redacted-dump"
+	AmbiguousText    WarningCode = "ambiguous-text"
+	SeveralReports   WarningCode = "several-reports"
 )
 
 // Failure is why there is no report at all.

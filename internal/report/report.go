@@ -24,7 +24,7 @@ type Summary struct {
 	SchemaVersion int    `json:"schema_version"`
 	Status        Status `json:"status"`
 	Dump          Dump   `json:"dump"`
-	// Crash is nil for a dump of a process that no signal ended.
+	// Crash is nil for a dump of a process in which nothing failed.
 	Crash *Crash `json:"crash,omitempty"`
 }
 
@@ -47,35 +47,62 @@ const (
 // Format is a kind of dump file.
 type Format string
 
-// ELF is an ELF core.
-const ELF Format = "elf"
+// The values of Format.
+const (
+	ELF Format = "elf"
+	// ZOSRecords is a z/OS system dump, and ZOSText a CEEDUMP or a job log.
+	ZOSRecords Format = "zos"
+	ZOSText    Format = "zos-text"
+)
 
 // OS is the system that wrote a dump.
 type OS string
 
-// Linux is the Linux kernel.
-const Linux OS = "linux"
+// The values of OS.
+const (
+	Linux OS = "linux"
+	ZOS   OS = "zos"
+)
 
 // Dump describes the file and the process.
 type Dump struct {
 	Format     Format    `json:"format"`
 	OS         OS        `json:"os"`
-	Arch       arch.Name `json:"arch"`
+	Arch       arch.Name `json:"arch,omitempty"`
 	PID        uint64    `json:"pid,omitempty"`
 	Executable string    `json:"executable,omitempty"`
 	// Command is the start of the command line.
 	Command      string `json:"command,omitempty"`
 	Truncated    bool   `json:"truncated"`
 	MissingBytes uint64 `json:"missing_bytes,omitempty"`
+	ZOSDump
 }
 
 // Crash is how the process ended.
 type Crash struct {
-	Signal  arch.Signal `json:"signal"`
-	Address *Address    `json:"address,omitempty"`
+	Fault
+	// Condition is Language Environment's id for the original fault, and Message its text.
+	Condition string   `json:"condition,omitempty"`
+	Message   string   `json:"message,omitempty"`
+	Thread    ThreadID `json:"thread"`
+	// Original is the fault that a handler was dealing with.
+	Original *Original `json:"original,omitempty"`
+}
+
+// Fault is a signal or an abend.
+type Fault struct {
+	Signal arch.Signal `json:"signal,omitempty"`
+	Abend
+	Address *Address `json:"address,omitempty"`
 	// AddressIsPage says that Address is only the start of the page at fault.
-	AddressIsPage bool     `json:"address_is_page,omitempty"`
-	Thread        ThreadID `json:"thread"`
+	AddressIsPage bool `json:"address_is_page,omitempty"`
+}
+
+// Original is a fault under a handler's frames.
+type Original struct {
+	Fault
+	// Frame is an index into the crashed thread's frames.
+	Frame int `json:"frame"`
 }
 
 // Module is an executable or library of the process.
@@ -86,6 +113,9 @@ type Module struct {
 	Match   Match          `json:"match"`
 	// File is the file that was used for it.
 	File string `json:"file,omitempty"`
+	// Address and Size are those of a z/OS load module.
+	Address Address `json:"address,omitempty"`
+	Size    uint64  `json:"size,omitempty"`
 }
 
 // Match is how a file on this machine compares with a module in the dump.
@@ -99,7 +129,7 @@ const (
 	Missing    Match = "missing"
 )
 
-// Address is an address or an offset, spelled in hex.
+// Address is an address or a code, spelled in hex.
 type Address uint64
 
 func (a Address) String() string { return string(a.Append(nil)) }
@@ -116,5 +146,25 @@ func (a Address) MarshalText() ([]byte, error) { return a.Append(nil), nil }
 func (a *Address) UnmarshalText(text []byte) error {
 	value, err := strconv.ParseUint(string(text), 0, 64)
 	*a = Address(value)
+	return err
+}
+
+// Offset is a distance from an entry point, spelled in hex. On z/OS it can be negative.
+type Offset int64
+
+func (o Offset) String() string {
+	if o < 0 {
+		return "-" + Address(-o).String()
+	}
+	return Address(o).String()
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (o Offset) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (o *Offset) UnmarshalText(text []byte) error {
+	value, err := strconv.ParseInt(string(text), 0, 64)
+	*o = Offset(value)
 	return err
 }

@@ -1,6 +1,6 @@
 package report
 
-// ThreadID is a thread's decimal id.
+// ThreadID is a thread's decimal id, or the address of a z/OS task's TCB.
 type ThreadID string
 
 // Thread is one stack, innermost frame first.
@@ -18,6 +18,7 @@ type ThreadHead struct {
 	Stop    Stop     `json:"stop"`
 	// StopDetail says in words what went wrong, unless the stack is whole.
 	StopDetail string `json:"stop_detail,omitempty"`
+	ZOSThread
 }
 
 // Stop is why a walk ended.
@@ -30,15 +31,17 @@ const (
 	NoUnwindRule     Stop = "no-unwind-rule"
 	BadFrame         Stop = "bad-frame"
 	Limit            Stop = "limit"
+	EndOfText        Stop = "end-of-text"
 )
 
 // Frame is one call, real or inlined.
 type Frame struct {
-	PC       Address  `json:"pc"`
+	// PC is nil only on z/OS, where a text or a saved stack pointer can show a frame without it.
+	PC       *Address `json:"pc,omitempty"`
 	Function string   `json:"function,omitempty"`
 	Symbol   string   `json:"symbol,omitempty"`
 	Entry    *Address `json:"entry,omitempty"`
-	Offset   *Address `json:"offset,omitempty"`
+	Offset   *Offset  `json:"offset,omitempty"`
 	Module   string   `json:"module,omitempty"`
 	// ModuleAddress is the pc as the module's own file numbers it, which is what addr2line takes.
 	ModuleAddress *Address `json:"module_address,omitempty"`
@@ -52,6 +55,7 @@ type Frame struct {
 	Role      Role   `json:"role,omitempty"`
 	// MayFollowGap says that calls may be missing between this frame and the one before it.
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
+	ZOSFrame
 }
 
 // Method is how a frame was found from the one it called.
@@ -64,6 +68,7 @@ const (
 	ByCFI      Method = "cfi"
 	ByChain    Method = "chain"
 	ByPrologue Method = "prologue"
+	ByReport   Method = "report"
 )
 
 // Trust is the weakest step between the top of the stack and a frame.
@@ -73,10 +78,24 @@ type Trust string
 const (
 	Exact   Trust = "exact"
 	Derived Trust = "derived"
+	Guessed Trust = "guessed"
 )
+
+// Weakest returns the lesser of two trusts.
+func (t Trust) Weakest(other Trust) Trust {
+	if t == Exact || other == Guessed {
+		return other
+	}
+	return t
+}
 
 // Role is the part that a frame plays.
 type Role string
 
-// Startup is the role of the frames that call main or a thread's function.
-const Startup Role = "startup"
+// The values of Role.
+const (
+	// Startup frames call main or a thread's function.
+	Startup Role = "startup"
+	// Runtime frames handle a fault.
+	Runtime Role = "runtime"
+)

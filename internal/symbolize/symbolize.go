@@ -43,7 +43,7 @@ func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
 }
 
 func unnamed(frame *walk.Frame) *report.Frame {
-	return &report.Frame{PC: report.Address(frame.PC), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
+	return &report.Frame{PC: new(report.Address(frame.PC)), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
 }
 
 func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bool) {
@@ -92,7 +92,7 @@ func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*rep
 		outer.Symbol, outer.Function, entry = symbol.Name, FunctionName(symbol.Name), symbol.Start
 	}
 	if start := entry + m.Bias(); outer.Function != "" && start <= physical.PC {
-		outer.Entry, outer.Offset = new(report.Address(start)), new(report.Address(physical.PC-start))
+		outer.Entry, outer.Offset = new(report.Address(start)), new(report.Offset(physical.PC-start))
 	}
 	return frames
 }

@@ -2,65 +2,120 @@
 package load
 
 import (
-	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"corestack/internal/core"
 	"corestack/internal/core/elfcore"
+	"corestack/internal/core/unpack"
+	"corestack/internal/core/zosdump"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 )
 
-// Open reads the dump at path. Its memory can be read until the file is closed.
-func Open(path string) (*core.Dump, io.Closer, error) {
-	file, paged, err := openRegular(path)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s %w", path, err)
+// Kind is what a file holds, once unpacked.
+type Kind uint8
+
+// The kinds of file.
+const (
+	// Other may be a text.
+	Other Kind = iota
+	// ELF is a core, or an ELF file that is neither that nor a program.
+	ELF
+	ELFProgram
+	ZOSDump
+	ZOSProgram
+)
+
+// File is an input, open and unpacked. What is read from it stays valid until it is closed.
+type File struct {
+	Path string
+	Kind Kind
+	*unpack.File
+
+	paged *core.PagedFile
+	head  []byte
+	// others are the further parts of a z/OS dump.
+	others []*File
+}
+
+// Open opens a file, and takes off its containers.
+func Open(path string) (*File, error) {
+	f := &File{Path: path}
+	file, size, err := openRegular(path)
+	if err == nil {
+		f.File, err = unpack.Open(file, size)
 	}
-	dump, err := Read(paged)
 	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("%s %w", path, err), file.Close())
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	return dump, file, nil
+	f.paged = core.NewPagedFile(f, f.Size)
+	if f.head, err = f.paged.Available(0, zosdump.HeadSize); err != nil {
+		return nil, errors.Join(f.Failure(report.Unreadable.Fail("cannot be read: %v", err)), f.Close())
+	}
+	f.Kind = kindOf(f.head)
+	return f, nil
+}
+
+// Close closes the file and its further parts.
+func (f *File) Close() error {
+	err := f.File.Close()
+	for _, other := range f.others {
+		err = errors.Join(err, other.Close())
+	}
+	return err
+}
+
+// Failure puts the file's name before an error, which continues that sentence.
+func (f *File) Failure(err error) error {
+	switch {
+	case len(f.Containers) == 0:
+		return fmt.Errorf("%s %w", f.Path, err)
+	case f.Flaw != "":
+		return report.Damaged.Fail("%s yields nothing usable: %s; transfer it again, in binary mode", f.Path, f.Flaw)
+	}
+	return fmt.Errorf("%s, unpacked from %s, %w", f.Path, strings.Join(f.Containers, " and "), err)
+}
+
+// Warnings tells of a container that could be read only in part.
+func (f *File) Warnings() []report.Warning {
+	if f.Flaw == "" {
+		return nil
+	}
+	return []report.Warning{report.TruncatedDump.Warn("%s was read only in part: %s; transfer it again, in binary mode", f.Path, f.Flaw)}
 }
 
 // IsProgram reports whether path is an ELF executable or library, as opposed to a dump.
 func IsProgram(path string) bool {
-	file, paged, err := openRegular(path)
+	file, size, err := openRegular(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	head, _ := paged.Available(0, elfraw.MaxHeaderSize)
-	header, err := elfraw.ParseHeader(head)
-	return err == nil && isProgram(header)
+	head, _ := core.NewPagedFile(file, size).Available(0, elfraw.MaxHeaderSize)
+	return kindOf(head) == ELFProgram
 }
 
-func isProgram(header elfraw.Header) bool {
-	return header.Type == elf.ET_EXEC || header.Type == elf.ET_DYN
-}
-
-func openRegular(path string) (*os.File, *core.PagedFile, error) {
+func openRegular(path string) (*os.File, uint64, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, nil, cannotOpen(err)
+		return nil, 0, cannotOpen(err)
 	case info.IsDir():
-		return nil, nil, report.NotADump.Fail("is a directory; name a core file in it")
+		return nil, 0, report.NotADump.Fail("is a directory; name a core file in it")
 	case !info.Mode().IsRegular():
-		return nil, nil, report.Unsupported.Fail("is a pipe or a device; save the core to a file and name that")
+		return nil, 0, report.Unsupported.Fail("is a pipe or a device; save the core to a file and name that")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, nil, cannotOpen(err)
+		return nil, 0, cannotOpen(err)
 	}
-	return file, core.NewPagedFile(file, uint64(info.Size())), nil
+	return file, uint64(info.Size()), nil
 }
 
 func cannotOpen(err error) error {
@@ -70,41 +125,25 @@ func cannotOpen(err error) error {
 	return report.Unreadable.Fail("cannot be opened (%v); check the path and its permissions", errors.Unwrap(err))
 }
 
-// Read reads a dump. An error continues a sentence that starts with the file's name.
-func Read(file *core.PagedFile) (*core.Dump, error) {
-	head, err := file.Available(0, elfraw.MaxHeaderSize)
+// Core reads a file of kind ELF.
+func (f *File) Core() (*core.Dump, error) {
+	dump, err := f.readCore()
 	if err != nil {
-		return nil, report.Unreadable.Fail("cannot be read: %v", err)
+		return nil, f.Failure(err)
 	}
-	switch header, err := elfraw.ParseHeader(head); {
-	case len(head) == 0:
-		return nil, report.NotADump.Fail("is empty; check `ulimit -c` and the free space where it was written, and dump again")
-	case errors.Is(err, elfraw.ErrNotELF):
-		return nil, describeForeign(head)
+	dump.Warnings = append(f.Warnings(), dump.Warnings...)
+	return dump, nil
+}
+
+func (f *File) readCore() (*core.Dump, error) {
+	switch header, err := elfraw.ParseHeader(f.head); {
 	case errors.Is(err, memory.ErrShort):
-		return nil, report.Damaged.Fail("is truncated inside its ELF header, after %d bytes; copy it again", len(head))
+		return nil, report.Damaged.Fail("is truncated inside its ELF header, after %d bytes; copy it again", len(f.head))
 	case err != nil:
 		return nil, report.Damaged.Fail("has a damaged ELF header; copy it again, in binary mode")
-	case isProgram(header):
-		return nil, report.NotADump.Fail("is an executable or library, not a core; name the core too: corestack bt CORE EXE")
 	case header.Type != elf.ET_CORE:
 		return nil, report.NotADump.Fail("is an ELF file of type %v, not a core; name the core that the crash left", header.Type)
 	default:
-		return elfcore.Read(file, header)
+		return elfcore.Read(f.paged, header)
 	}
-}
-
-func describeForeign(head []byte) error {
-	for _, packer := range []struct{ tool, magic string }{
-		{"zstd", "\x28\xb5\x2f\xfd"},
-		{"gzip", "\x1f\x8b"},
-		{"xz", "\xfd7zXZ\x00"},
-		{"lz4", "\x04\x22\x4d\x18"},
-		{"bzip2", "BZh"},
-	} {
-		if bytes.HasPrefix(head, []byte(packer.magic)) {
-			return report.Unsupported.Fail("is compressed with %s; unpack it first with `%[1]s -d`", packer.tool)
-		}
-	}
-	return report.NotADump.Fail("is not a core: it has no ELF header; name the core that the crash left")
 }

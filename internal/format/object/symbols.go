@@ -131,6 +131,20 @@ func (s *Symbols) At(addr uint64) (Symbol, bool) {
 	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
 }
 
+// Functions returns the functions by address, each under its best name.
+func (s *Symbols) Functions() []Symbol {
+	var functions []Symbol
+	for i, entry := range s.entries {
+		if i > 0 && s.entries[i-1].start == entry.start {
+			continue
+		}
+		if best, ok := s.At(entry.start); ok && best.IsFunction && best.Start == entry.start {
+			functions = append(functions, best)
+		}
+	}
+	return functions
+}
+
 // compare puts first a sized symbol, then the innermost; among aliases the
 // one with the fewest leading underscores, then global before weak before local.
 func (s *Symbols) compare(a, b *symbolEntry) int {

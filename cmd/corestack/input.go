@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"corestack/internal/crash"
+	"corestack/internal/ebcdic"
+)
+
+// addInputFlags adds the flags that say how a dump is read, and where its files are.
+func addInputFlags(command *cobra.Command, options *crash.Options) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&options.Files.Exe, "exe", "e", "", "the program that crashed; the `file` is still checked against the core")
+	flags.StringVar(&options.Files.Sysroot, "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
+	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries and debug files (repeatable)")
+	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
+	flags.Func("asid", "z/OS: the address space, in `hex` (default: the one that failed)", func(text string) error {
+		asid, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, 15)
+		if options.ASID = uint16(asid); err != nil || asid == 0 {
+			return errors.New("use a hex number from 1 to 7FFF")
+		}
+		return nil
+	})
+	options.CodePage = ebcdic.Default
+	pages := strings.Trim(fmt.Sprint(ebcdic.CodePages), "[]")
+	flags.Func("codepage", "z/OS: the EBCDIC code `page`, one of "+pages+" (default: the first)", func(text string) error {
+		number, _ := strconv.ParseUint(strings.TrimLeft(strings.ToUpper(text), "IBMCP-"), 10, 16)
+		if options.CodePage = ebcdic.CodePage(number); !slices.Contains(ebcdic.CodePages, options.CodePage) {
+			return errors.New("use one of " + pages)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"corestack/internal/crash"
+	"corestack/internal/render"
+	"corestack/internal/report"
+)
+
+func newSymbolsCommand(out *output) *cobra.Command {
+	var options crash.Options
+	command := &cobra.Command{
+		Use:   "symbols FILE [PART...]",
+		Short: "List the functions in an ELF file, a z/OS program object or a dump",
+		Long: `List the functions in an ELF file, a z/OS program object or a dump.
+
+Each line has an entry point, a size in bytes and a name. In a z/OS program
+object the entry point is a file offset.`,
+		Example: `  corestack symbols build/app
+  corestack symbols PAYROLL.SYSMDUMP --json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a file")
+			}
+			options.Further = args[1:]
+			list, err := crash.Symbols(args[0], options)
+			if err != nil {
+				return err
+			}
+			write := render.SymbolsText
+			if out.isJSON() {
+				write = render.SymbolsJSON
+			}
+			if err := write(command.OutOrStdout(), list); err != nil {
+				return report.Unwritable.Fail("the list could not be written: %v", err)
+			}
+			return nil
+		},
+	}
+	addInputFlags(command, &options)
+	out.addFormatFlags(command, formatText, formatJSON)
+	return command
+}

@@ -1,0 +1,67 @@
+package core
+
+import (
+	"sort"
+
+	"corestack/internal/format/le"
+	"corestack/internal/format/mvs"
+	"corestack/internal/report"
+)
+
+// AddressSpace is one job in a z/OS dump.
+type AddressSpace struct {
+	Description report.ZOSDump
+	Storage     *mvs.Storage
+	// Pages returns the address of every page that Storage holds, in order.
+	Pages func() []uint64
+	// Tasks come in the order of their TCBs, but the one that the dump was taken for is first.
+	Tasks   []*Task
+	Modules LoadModules
+
+	Truncated bool
+	// InParts says that the dump is named like one of several files, so that a later one may be missing.
+	InParts  bool
+	Warnings []report.Warning
+}
+
+// Task is a z/OS thread.
+type Task struct {
+	// TCB is zero if the dump has the registers at an error, but no task to go with them.
+	TCB   uint64
+	Abend mvs.Abend
+	// Failure is the state at the error; nil if there was none, or it is not dumped.
+	Failure *TaskState
+	// States are the other places where the task's registers lie, likeliest to be the program's first.
+	States []TaskState
+	// Stacked are the callers that the linkage stack holds, newest first.
+	Stacked      []mvs.State
+	Environments []le.Environment
+}
+
+// Failed reports whether the task is ending abnormally.
+func (t *Task) Failed() bool { return t.Abend.Occurred() || t.Failure != nil }
+
+// TaskState is a PSW with the registers that go with it.
+type TaskState struct {
+	mvs.State
+	Source report.RegisterSource
+	// InProgramCall says that the PSW follows a PC instruction, whose number is the Code.
+	InProgramCall bool
+}
+
+// LoadModule is one extent of a program that the system loaded.
+type LoadModule struct {
+	Name, Path        string
+	Start, End, Entry uint64
+}
+
+// LoadModules are sorted by address.
+type LoadModules []LoadModule
+
+// At returns the module that holds addr, or nil.
+func (m LoadModules) At(addr uint64) *LoadModule {
+	if i := sort.Search(len(m), func(i int) bool { return m[i].Start > addr }) - 1; i >= 0 && addr < m[i].End {
+		return &m[i]
+	}
+	return nil
+}

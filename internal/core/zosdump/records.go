@@ -1,0 +1,163 @@
+package zosdump
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"corestack/internal/core"
+	"corestack/internal/core/unpack"
+	"corestack/internal/ebcdic"
+	"corestack/internal/format/mvs"
+)
+
+// A record is a prefix and one page.
+const (
+	prefixSize = 64
+	recordSize = prefixSize + mvs.PageSize
+)
+
+// HeadSize is how much of a file IsDump looks at.
+const HeadSize = 2 * (recordSize + unpack.DescriptorSize)
+
+// The eyecatchers "DR1 " and "DR2 ", of 31-bit and of 64-bit systems.
+const dr1, dr2 = 0xc4d9f140, 0xc4d9f240
+
+func isRecord(data []byte) bool {
+	return len(data) >= 4 && (binary.BigEndian.Uint32(data) == dr1 || binary.BigEndian.Uint32(data) == dr2)
+}
+
+// IsDump reports whether a file starts like a z/OS dump.
+func IsDump(head []byte) bool {
+	_, ok := leadOf(head)
+	return ok
+}
+
+// leadOf returns how many bytes precede each record. The second record serves if the first is damaged.
+func leadOf(head []byte) (uint64, bool) {
+	for number := range 2 {
+		for _, lead := range [...]int{0, unpack.DescriptorSize} {
+			if at := number*(recordSize+lead) + lead; at < len(head) && isRecord(head[at:]) {
+				return uint64(lead), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// owner is an ASID, or shared.
+type owner uint16
+
+const (
+	// Common storage is filed under the master scheduler's ASID.
+	common  owner = 1
+	maxASID owner = 0x7fff
+	shared  owner = 0xffff
+)
+
+// page is an entry of the index; a 4 GiB dump has a million.
+type page struct {
+	address uint64
+	record  uint32
+	owner   owner
+	// secondary marks a record of a type other than virtual storage, such as a summary dump's copy.
+	secondary bool
+}
+
+func comparePlaces(a, b page) int {
+	if a.owner != b.owner {
+		return cmp.Compare(a.owner, b.owner)
+	}
+	return cmp.Compare(a.address, b.address)
+}
+
+// section is the index of a run of records, sorted by place and then by record.
+type section struct {
+	part  *part
+	pages []page
+	// header is the first header record, if any.
+	header   []byte
+	damaged  int
+	redacted bool
+	err      error
+}
+
+// part is one file of a dump.
+type part struct {
+	*unpack.File
+	cache *core.PagedFile
+	lead  uint64
+}
+
+func (p *part) offset(record uint64) uint64 { return record*(recordSize+p.lead) + p.lead }
+
+// surplus is the size of a last record that is not whole.
+func (p *part) surplus() uint64 { return p.Size % (recordSize + p.lead) }
+
+// index reads the records' prefixes, on all processors.
+func (p *part) index() []*section {
+	const minSection = 4096
+	count := (p.Size + recordSize - prefixSize) / (recordSize + p.lead) // those whose prefix is there
+	each := max(count/uint64(runtime.GOMAXPROCS(0))+1, minSection)
+	var sections []*section
+	var workers sync.WaitGroup
+	for first := uint64(0); first < count; first += each {
+		s := &section{part: p}
+		sections = append(sections, s)
+		workers.Go(func() { s.scan(first, min(first+each, count)) })
+	}
+	workers.Wait()
+	return sections
+}
+
+func (s *section) scan(first, limit uint64) {
+	s.pages = make([]page, 0, limit-first)
+	prefix := make([]byte, prefixSize)
+	for record := first; record < limit && s.err == nil; record++ {
+		if _, s.err = s.part.ReadAt(prefix, int64(s.part.offset(record))); s.err == nil {
+			s.add(prefix, record)
+		}
+	}
+	slices.SortFunc(s.pages, func(a, b page) int { return cmp.Or(comparePlaces(a, b), cmp.Compare(a.record, b.record)) })
+}
+
+func (s *section) add(prefix []byte, record uint64) {
+	// The types "H" and "CV", and the start of the component name "IARHVSHR".
+	const header, virtualStorage, sharedStorage = 0xc8, 0xc3e5, 0xc9c1d9c8
+	if !isRecord(prefix) {
+		s.damaged++
+		return
+	}
+	entry := page{address: binary.BigEndian.Uint64(prefix[0x14:]), record: uint32(record)}
+	if binary.BigEndian.Uint32(prefix) == dr1 {
+		entry.address >>= 32
+	}
+	switch name := binary.BigEndian.Uint32(prefix[0x0c:]); {
+	case prefix[4] == header:
+		s.readHeader(record)
+	case entry.address%mvs.PageSize != 0:
+	case name == sharedStorage:
+		entry.owner = shared
+	case name <= uint32(maxASID):
+		entry.owner, entry.secondary = owner(name), binary.BigEndian.Uint16(prefix[4:]) != virtualStorage
+	case prefix[0x0c] == 0xc2:
+		s.redacted = s.redacted || string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher("BLSREDCT")
+	}
+	if entry.owner != 0 {
+		s.pages = append(s.pages, entry)
+	}
+}
+
+func (s *section) readHeader(record uint64) {
+	if s.header != nil {
+		return
+	}
+	s.header = make([]byte, recordSize)
+	if _, err := s.part.ReadAt(s.header, int64(s.part.offset(record))); !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+}

@@ -1,0 +1,181 @@
+// Package ceedump reads what z/OS prints about a failure: a CEEDUMP, Language
+// Environment's message with its location, and the system's symptom dump. A text
+// has names but no memory, so it goes straight to a report.
+package ceedump
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"corestack/internal/ebcdic"
+	"corestack/internal/report"
+)
+
+// MaxSize bounds a text, which is read whole.
+const MaxSize = 256 << 20
+
+// thread is one traceback, with the conditions that it shows, newest first.
+type thread struct {
+	id      report.ThreadID
+	enclave string
+	frames  []*frame
+	// addressed is the last frame in the second table.
+	addressed  int
+	conditions []*condition
+}
+
+func (t *thread) lastNumber() int {
+	if len(t.frames) == 0 {
+		return 0
+	}
+	return t.frames[len(t.frames)-1].number
+}
+
+func (t *thread) numbered(number int) *frame {
+	if i, found := slices.BinarySearchFunc(t.frames, number, func(f *frame, n int) int { return f.number - n }); found {
+		return t.frames[i]
+	}
+	return nil
+}
+
+func (t *thread) isEmpty() bool { return len(t.frames) == 0 && len(t.conditions) == 0 }
+
+// incident is one CEEDUMP, or a failure that has none.
+type incident struct{ threads []*thread }
+
+type parser struct {
+	*grammar
+	dump               report.Dump
+	incidents          []*incident
+	messages, symptoms []*condition
+	enclave            string
+	// wide and narrow say that 64-bit and 31-bit addresses were seen.
+	wide, narrow          bool
+	cutRows, lostLocation bool
+}
+
+// Read returns the report in a text, without its status and roles. recordLength is that of the
+// file's fixed records, if known. An error continues a sentence that starts with the file's name.
+func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, error) {
+	text, err := decode(data, recordLength, page)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: report.ZOS}, incidents: []*incident{{}}}
+	if mayBeReport(text) {
+		text = p.removePageHeadings(p.cleanLines(text))
+		for _, s := range p.sections(text) {
+			p.read(s)
+		}
+	}
+	if r := p.report(); r != nil {
+		return r, nil
+	}
+	if mayBeReport(text) && p.find(`(`+messageID+`|IEA995I|\bDSA\b)`, text)[0] != "" {
+		return nil, report.NotADump.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
+			"save the text with those in it, and with no line cut short or broken inside a word")
+	}
+	return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+}
+
+// mayBeReport spares a large file of some other kind the slow patterns.
+func mayBeReport(text string) bool {
+	return slices.ContainsFunc([]string{"CEE", "DSA", "offset", "OFFSET", "COMPLETION", "Exception", "Call"}, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
+// removePageHeadings takes the headings out, wherever they fell, and notes what they say.
+func (p *parser) removePageHeadings(text string) string {
+	return p.pageHeading.ReplaceAllStringFunc(text, func(heading string) string {
+		match := p.pageHeading.FindStringSubmatch(heading)
+		d, ids := &p.dump, match[5]
+		d.Release = cmp.Or(d.Release, match[1]+"."+match[2])
+		d.Title = cmp.Or(d.Title, p.find(`^(.*?)\s*(?:\w{3} \w{3} \d+ \d+:\d\d:\d\d \d{4}|\d+/\d+/\d+ \d+:\d\d:\d\d(?: [AP]M)?)?\s*$`, match[3])[0])
+		d.ASID = cmp.Or(d.ASID, addressOrZero(p.find(`ASID:\s*(\w+)`, ids)[0]))
+		d.Job = cmp.Or(d.Job, p.find(`Job name:\s*(\S+)`, ids)[0])
+		if d.PID == 0 {
+			d.PID, _ = strconv.ParseUint(p.find(`PID:\s*(\d+)`, ids)[0], 10, 64)
+		}
+		if match[4] == "1" {
+			return "CEE3845I" // older releases mark the start of a report in no other way
+		}
+		return ""
+	})
+}
+
+func (p *parser) read(s section) {
+	switch s.kind {
+	case reportStart, reportEnd:
+		if slices.ContainsFunc(p.incidents[len(p.incidents)-1].threads, func(t *thread) bool { return !t.isEmpty() }) {
+			p.incidents, p.enclave = append(p.incidents, &incident{}), ""
+		}
+	case enclave:
+		p.enclave = p.find(`enclave (\S+)`, s.text)[0]
+	case threadStart:
+		t := p.startThread(report.ThreadID(p.find(`thread ([0-9A-F]{16})\b`, s.text)[0]))
+		if tcb := parseAddress(p.find(`TCB Address:\s*(`+address+`)`, s.text)[0]); tcb != nil {
+			t.id = report.ThreadID(tcb.String())
+		}
+	case entryTable:
+		p.readEntries(s.text, true)
+	case addressTable:
+		p.readAddresses(s.text)
+	case pathTable:
+		p.readPaths(s.text)
+	case singleTable:
+		p.readSingleTable(s.text)
+	case conditionInfo:
+		p.readCondition(s.text)
+	case location:
+		p.readLocation(s)
+		p.readEntries(s.text, false)
+	case preamble:
+		p.readEntries(s.text, false)
+	case symptoms:
+		p.readSymptoms(s.text)
+	}
+}
+
+// thread returns the one that the text is about.
+func (p *parser) thread() *thread {
+	if threads := p.incidents[len(p.incidents)-1].threads; len(threads) > 0 {
+		return threads[len(threads)-1]
+	}
+	return p.startThread("")
+}
+
+func (p *parser) startThread(id report.ThreadID) *thread {
+	current := p.incidents[len(p.incidents)-1]
+	t := &thread{id: cmp.Or(id, "1"), enclave: p.enclave}
+	current.threads = append(current.threads, t)
+	return t
+}
+
+func (p *parser) noteWidth(address string) {
+	p.wide, p.narrow = p.wide || len(address) > 8, p.narrow || len(address) == 8
+}
+
+func (p *parser) warnings(threads []*thread) []report.Warning {
+	var warnings []report.Warning
+	var undecided []string
+	for _, t := range threads {
+		for _, f := range t.frames {
+			if f.undecided != nil {
+				undecided = append(undecided, fmt.Sprint(f.number))
+			}
+		}
+	}
+	if len(undecided) > 0 {
+		warnings = append(warnings, report.AmbiguousText.Warn("the traceback's columns were lost, so the load module and program unit of DSA %s are left out; "+
+			"save the text with its blanks, and with lines of 133 characters", strings.Join(undecided[:min(len(undecided), 20)], ", ")))
+	}
+	if p.cutRows {
+		warnings = append(warnings, report.AmbiguousText.Warn("rows of the traceback are cut short or broken inside a word, so their last fields are missing or incomplete; save the text with lines of 133 characters"))
+	}
+	if p.lostLocation {
+		warnings = append(warnings, report.AmbiguousText.Warn("a \"From entry point\" message is cut short or broken inside a word; save the whole of it"))
+	}
+	return warnings
+}

@@ -1,0 +1,118 @@
+package ceedump
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// cleanLines undoes what printing, logging and quoting do to lines. Distances within a line are kept.
+func (g *grammar) cleanLines(text string) string {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) }) {
+		// Rows of storage are most of a dump, and the text in them could pass for anything.
+		if line = withPlainBlanks(line); line != "" && (!strings.HasSuffix(line, "|") || strings.Count(line, "|") < 2) {
+			lines = append(lines, line)
+		}
+	}
+	var clean strings.Builder
+	var prefix *regexp.Regexp
+	shapes := map[string]*regexp.Regexp{}
+	for i, line := range lines {
+		if at := g.lineStart.FindStringIndex(line); at != nil {
+			prefix = prefixOf(lines, i, at[0], prefix, shapes)
+		}
+		if prefix != nil {
+			line = line[len(prefix.FindString(line)):]
+		}
+		// ASA carriage control, in the first column.
+		if line != "" && strings.ContainsRune("0+-", rune(line[0])) && (len(line) == 1 || strings.HasPrefix(line[1:], "  ")) {
+			line = " " + line[1:]
+		}
+		clean.WriteString(line)
+		clean.WriteByte('\n')
+	}
+	return clean.String()
+}
+
+// withPlainBlanks expands tabs, and turns the blanks of web pages into ordinary ones.
+func withPlainBlanks(line string) string {
+	const tabStop = 8
+	var plain strings.Builder
+	column := 0
+	for _, r := range line {
+		switch {
+		case r == '\t':
+			width := tabStop - column%tabStop
+			plain.WriteString(strings.Repeat(" ", width))
+			column += width
+		case unicode.Is(unicode.Cf, r):
+		case unicode.IsSpace(r) || r == 0:
+			plain.WriteByte(' ')
+			column++
+		default:
+			plain.WriteRune(r)
+			column++
+		}
+	}
+	return strings.TrimRight(plain.String(), " ")
+}
+
+// prefixOf returns the pattern of what a log or a mail puts before the lines
+// from the i'th on, whose own text is known to begin at start; nil if nothing.
+func prefixOf(lines []string, i, start int, previous *regexp.Regexp, shapes map[string]*regexp.Regexp) *regexp.Regexp {
+	const maxPrefix, maxShapes = 300, 1000
+	prefix := strings.TrimSpace(lines[i][:start])
+	// A last lone character may be carriage control, which differs from line to line.
+	var control string
+	if last := len(prefix) - 1; last >= 0 && strings.ContainsRune("01+-", rune(prefix[last])) && (last == 0 || prefix[last-1] == ' ') {
+		prefix, control = strings.TrimSpace(prefix[:last]), prefix[last:]
+	}
+	if prefix == "" || len(prefix) > maxPrefix {
+		return nil
+	}
+	source := "^ *" + shapeOf(prefix)
+	if control == "-" || control == "+" {
+		source += `(?: ?\` + control + `(?: |$))?`
+	}
+	if shapes[source] == nil && len(shapes) < maxShapes {
+		shapes[source] = regexp.MustCompile(source)
+	}
+	// What no other line nearby starts with is prose, or the end of a sentence that was wrapped.
+	neighbours := slices.Concat(lines[max(0, i-2):i], lines[i+1:min(len(lines), i+3)])
+	if shape := shapes[source]; shape != nil && slices.ContainsFunc(neighbours, shape.MatchString) {
+		return shape
+	}
+	if previous != nil && previous.MatchString(lines[i]) {
+		return previous
+	}
+	return nil
+}
+
+// shapeOf generalises a prefix to those with other times, ids and log levels.
+func shapeOf(prefix string) string {
+	isWord := func(r rune) bool { return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	var shape strings.Builder
+	for prefix != "" {
+		rest := strings.TrimLeftFunc(prefix, isWord)
+		switch word := prefix[:len(prefix)-len(rest)]; {
+		case word == "" && prefix[0] == ' ':
+			rest = strings.TrimLeft(prefix, " ")
+			shape.WriteString(" +")
+		case word == "":
+			rest = strings.TrimLeftFunc(prefix, func(r rune) bool { return r != ' ' && !isWord(r) })
+			shape.WriteString(" *" + regexp.QuoteMeta(prefix[:len(prefix)-len(rest)]))
+		case strings.Trim(word, "0123456789") == "":
+			shape.WriteString(` *\d+`)
+		case strings.ContainsAny(word, "0123456789"):
+			shape.WriteString(`[[:alnum:]]*\d[[:alnum:]]*`)
+		case slices.Contains([]string{"TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "SEVERE", "FATAL", "STDOUT", "STDERR"}, strings.ToUpper(word)):
+			shape.WriteString(` *(?i:trace|debug|info|warning|warn|error|severe|fatal|stdout|stderr)`)
+		default:
+			shape.WriteString(word)
+		}
+		prefix = rest
+	}
+	return shape.String()
+}

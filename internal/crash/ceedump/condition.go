@@ -1,0 +1,161 @@
+package ceedump
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"corestack/internal/format/le"
+	"corestack/internal/format/mvs"
+	"corestack/internal/report"
+)
+
+// condition is a fault, as a condition block, a message or a symptom dump tells of it.
+type condition struct {
+	id, message string
+	abend       mvs.Abend
+	// place is where it happened; nil if the text does not say.
+	place *frame
+}
+
+func (p *parser) newCondition(id, message string) *condition {
+	c := &condition{id: id, message: message}
+	if issued := p.find(`abend ([SU][0-9A-F]{3,4}) R=(\w+)`, message); issued[0] != "" {
+		c.abend = mvs.ParseAbend(issued[0], issued[1])
+	} else if code := p.find(`Completion Code=\s*([0-9A-F]{3})\b`, message)[0]; code != "" {
+		c.abend = mvs.ParseAbend("S"+code, "")
+	}
+	return c
+}
+
+func (p *parser) readCondition(text string) {
+	const stated = ` Condition:\s*(` + messageID + `)(.*?)(?:Original Condition:|Location:|Machine State:|$)`
+	message := p.find(`Current`+stated, text)
+	if original := p.find(`Original`+stated, text); original[0] != "" && (message[0] == "" || message[0] == le.Unhandled) {
+		message = original
+	}
+	c := p.newCondition(message[0], firstSentence(message[1]))
+	where := p.find(`Program Unit:(.*?)Entry:(.*?)Statement:(.*?)Offset:\s*(`+offset+`)`, text)
+	if c.id == "" && where[3] == "" {
+		return
+	}
+	c.place = newFrame(where[1])
+	c.place.CompileUnit, c.place.Statement, c.place.Offset = known(where[0]), known(where[2]), parseOffset(where[3])
+	dsa := p.find(`\(DSA address (`+address+`)\)`, text)[0]
+	p.noteWidth(dsa)
+	c.place.DSA, c.place.CIB = parseAddress(dsa), addressOrZero(p.find(`CIB Address:\s*(`+address+`)`, text)[0])
+	if psw := p.find(`PSW\.+ (`+address+`) (`+address+`)`, text); psw[0] != "" {
+		c.place.PC = new(report.Address(parsePSW(psw[0] + psw[1]).Address))
+	}
+	if code := parseAddress(p.find(`Interruption Code\.+ ([0-9A-F]{4})\b`, text)[0]); code != nil {
+		if check := (mvs.Interruption{Code: uint64(*code)}).Abend(); check.Occurred() && check.System == c.abend.System {
+			c.abend = check
+		}
+	}
+	t := p.thread()
+	t.conditions = append(t.conditions, c)
+}
+
+// firstSentence cuts off whatever follows a message that is the last thing in a paste.
+func firstSentence(message string) string {
+	const maxMessage = 500
+	if end := strings.LastIndex(message[:min(len(message), maxMessage)], "."); len(message) > maxMessage && end > 0 {
+		return message[:end+1]
+	}
+	return strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
+}
+
+func parsePSW(digits string) mvs.PSW {
+	digits = strings.NewReplacer("_", "", " ", "").Replace(digits)
+	if len(digits) == 32 {
+		return mvs.LongPSW(uint64(addressOrZero(digits[:16])), uint64(addressOrZero(digits[16:])))
+	}
+	return mvs.ShortPSW(uint64(addressOrZero(digits)))
+}
+
+// readLocation reads the "From entry point" lines, and the message that they belong to.
+func (p *parser) readLocation(s section) {
+	const window = 1000
+	where := p.find(`^From (?:compile unit (.*?) at )?entry point (.*?)(?: at statement (\S+))? at compile unit offset (`+offset+`)`+
+		`(?: at entry offset (`+offset+`))?(?: at address (`+address+`))?`, s.text)
+	if where[3] == "" {
+		p.lostLocation = true
+		return
+	}
+	message := p.find(`^.*(`+messageID+`)(.*)$`, s.before[max(0, len(s.before)-window):])
+	c := p.newCondition(message[0], firstSentence(message[1]))
+	c.place = newFrame(where[1])
+	c.place.CompileUnit, c.place.Statement, c.place.Offset = known(where[0]), where[2], parseOffset(where[4])
+	if at := parseAddress(where[5]); at != nil {
+		p.noteWidth(where[5])
+		c.place.CallInstruction, c.place.CompileUnitAddress = at, *at-report.Address(*parseOffset(where[3]))
+		if c.place.Offset != nil {
+			c.place.Entry = new(*at - report.Address(*c.place.Offset))
+		}
+	} else {
+		p.lostLocation = true
+	}
+	p.messages = append(p.messages, c)
+}
+
+// messageFrame returns the place of the message whose entry name starts a row, or nil.
+func (p *parser) messageFrame(row string) *frame {
+	if i := slices.IndexFunc(p.messages, func(c *condition) bool { return strings.HasPrefix(row, c.place.Symbol+" ") }); i >= 0 {
+		return p.messages[i].place
+	}
+	return nil
+}
+
+// readSymptoms reads the symptom dump that the system writes to the job log.
+func (p *parser) readSymptoms(text string) {
+	text, _, _ = strings.Cut(text[:min(len(text), 4000)], "END OF SYMPTOM")
+	code := p.find(`^([SU])\w+ COMPLETION CODE=(\w+)(?: REASON CODE=(\w+))?`, text)
+	c := &condition{abend: mvs.ParseAbend(code[0]+code[1], code[2])}
+	if !c.abend.Occurred() {
+		return
+	}
+	p.dump.ASID = cmp.Or(p.dump.ASID, addressOrZero(p.find(`ASID=([0-9A-F]{4})\b`, text)[0]))
+	if psw := p.find(`PSW AT TIME OF ERROR ((?:[0-9A-F]{8}[\s_]*){4}|(?:[0-9A-F]{8}[\s_]*){2})(?:ILC (\d) INTC ([0-9A-F]+))?`, text); psw[0] != "" {
+		state := mvs.State{PSW: parsePSW(psw[0])}
+		state.Length, _ = strconv.ParseUint(psw[1], 10, 8)
+		state.Code = uint64(addressOrZero(psw[2]))
+		c.place = newFrame("")
+		c.place.PC = new(report.Address(state.Address))
+		if psw[1] != "" && (c.abend.IsProgramCheck() || state.IsAbendCall()) {
+			c.place.CallInstruction = new(report.Address(state.FailingInstruction()))
+		}
+		if module := p.find(`ACTIVE (?:LOAD )?MODULE ADDRESS=\w+ OFFSET=(\w+) NAME=(\S+)`, text); module[1] != "UNKNOWN" {
+			c.place.Module, c.place.ModuleAddress = module[1], parseAddress(module[0])
+		}
+		p.wide, p.narrow = p.wide || state.Mode == mvs.Mode64, true
+	}
+	p.symptoms = append(p.symptoms, c)
+}
+
+// isAt reports whether a table's frame is where a condition happened.
+func (c *condition) isAt(f *frame) bool {
+	switch at := c.place; {
+	case at == nil:
+		return false
+	case at.DSA != nil && f.DSA != nil && *at.DSA != *f.DSA:
+		return false
+	case at.Offset == nil || f.Offset == nil:
+		return at.DSA != nil && f.DSA != nil || at.Symbol != "" && at.Symbol == f.Symbol
+	default:
+		// The message and the table cut a long name differently.
+		a, b := strings.TrimSuffix(at.Symbol, "..."), strings.TrimSuffix(f.Symbol, "...")
+		return *at.Offset == *f.Offset && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+	}
+}
+
+// absorb adds to a frame what another account of it knows.
+func (f *frame) absorb(other *frame) {
+	f.PC, f.Entry, f.Offset = cmp.Or(f.PC, other.PC), cmp.Or(f.Entry, other.Entry), cmp.Or(f.Offset, other.Offset)
+	f.DSA, f.CIB, f.CallInstruction = cmp.Or(f.DSA, other.DSA), cmp.Or(f.CIB, other.CIB), cmp.Or(f.CallInstruction, other.CallInstruction)
+	f.Module, f.modulePath, f.Statement = cmp.Or(f.Module, other.Module), cmp.Or(f.modulePath, other.modulePath), cmp.Or(f.Statement, other.Statement)
+	if len(f.undecided) == 1 && other.CompileUnit != "" && !strings.Contains(other.CompileUnit, f.undecided[0]) {
+		f.Module, f.undecided = f.undecided[0], nil
+	}
+	f.CompileUnit, f.CompileUnitAddress = cmp.Or(f.CompileUnit, other.CompileUnit), cmp.Or(f.CompileUnitAddress, other.CompileUnitAddress)
+}

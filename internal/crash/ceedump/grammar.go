@@ -1,0 +1,132 @@
+package ceedump
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"corestack/internal/report"
+)
+
+// Parts of patterns.
+const (
+	address   = `(?:[0-9A-F]{8}_?[0-9A-F]{8}|[0-9A-F]{8})\b`
+	offset    = `[+-](?:[0-9A-F]{16}|[0-9A-F]{8})\b`
+	messageID = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[IWESC])\b`
+)
+
+// pattern compiles a pattern in which a blank stands for any white space, since
+// a line can be wrapped at any blank. NATLANG(UEN) prints all in capitals.
+func pattern(source string) *regexp.Regexp {
+	return regexp.MustCompile("(?is)" + strings.ReplaceAll(source, " ", `\s+`))
+}
+
+// part is a kind of section of the text.
+type part string
+
+// The kinds of part. They name the groups of grammar.section.
+const (
+	preamble      part = ""
+	reportStart   part = "start"
+	reportEnd     part = "end"
+	enclave       part = "enclave"
+	threadStart   part = "thread"
+	entryTable    part = "entries"
+	addressTable  part = "addresses"
+	pathTable     part = "paths"
+	singleTable   part = "single"
+	conditionInfo part = "condition"
+	location      part = "location"
+	symptoms      part = "symptoms"
+)
+
+// grammar is compiled when a text is read, so that other inputs do not pay for it.
+type grammar struct {
+	lineStart, pageHeading, section *regexp.Regexp
+	addressRow, singleRow, service  *regexp.Regexp
+	cached                          map[string]*regexp.Regexp
+}
+
+func newGrammar() *grammar {
+	return &grammar{
+		lineStart: pattern(messageID + `|CEE3DMP V\d|(?:Condition )?Information for |Traceback:|DSA (?:Entry|DSA Addr|Addr Program)|Fully Qualified Names|` +
+			`CIB Address:|(?:Current|Original) Condition:|From (?:compile unit|entry point)|IEA995I|(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT TIME)`),
+		pageHeading: pattern(`[1]?CEE3DMP V(\d+)\s*R(\d+)\.\d+:(?:(.{0,200}?)Page:\s*(\d+)|[^\n]*)` +
+			`((?:\s+0?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`),
+		section: pattern(`(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|` +
+			`(?P<single>DSA Addr Program Unit)|(?P<addresses>DSA DSA Addr)|(?P<paths>DSA Entry Program Unit)|(?P<entries>DSA Entry E Offset|Traceback:)|` +
+			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Storage dump near|Parameters, Registers|Control Blocks|Run-Time Options)|` +
+			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`),
+		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
+		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(.*?)\b(Call|Exception)\b`),
+		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
+		cached:     map[string]*regexp.Regexp{},
+	}
+}
+
+// find returns the groups of a pattern's first match in text, with their white space
+// evened out. They are all empty if there is no match.
+func (g *grammar) find(source, text string) []string {
+	if g.cached[source] == nil {
+		g.cached[source] = pattern(source)
+	}
+	groups := make([]string, g.cached[source].NumSubexp()+1)
+	for i, group := range g.cached[source].FindStringSubmatch(text) {
+		groups[i] = evened(group)
+	}
+	return groups[1:]
+}
+
+func evened(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// section is the text from one mark to the next.
+type section struct {
+	kind part
+	// before is the section that precedes it.
+	text, before string
+}
+
+func (g *grammar) sections(text string) []section {
+	found := []section{{kind: preamble}}
+	start := 0
+	for _, match := range g.section.FindAllStringSubmatchIndex(text, -1) {
+		found[len(found)-1].text = text[start:match[0]]
+		next := section{before: text[start:match[0]]}
+		for group, name := range g.section.SubexpNames() {
+			if name != "" && match[2*group] >= 0 {
+				next.kind = part(name)
+			}
+		}
+		found, start = append(found, next), match[0]
+	}
+	found[len(found)-1].text = text[start:]
+	return found
+}
+
+// parseAddress returns nil for asterisks, or for nothing.
+func parseAddress(text string) *report.Address {
+	value, err := strconv.ParseUint(strings.ReplaceAll(text, "_", ""), 16, 64)
+	if err != nil {
+		return nil
+	}
+	return new(report.Address(value))
+}
+
+func addressOrZero(text string) report.Address {
+	if value := parseAddress(text); value != nil {
+		return *value
+	}
+	return 0
+}
+
+// parseOffset returns nil unless text is a sign and 8 or 16 hex digits.
+func parseOffset(text string) *report.Offset {
+	if len(text) != 9 && len(text) != 17 || text[0] != '+' && text[0] != '-' || parseAddress(text[1:]) == nil {
+		return nil
+	}
+	value := report.Offset(*parseAddress(text[1:]))
+	if text[0] == '-' {
+		value = -value
+	}
+	return &value
+}

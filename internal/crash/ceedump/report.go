@@ -1,0 +1,207 @@
+package ceedump
+
+import (
+	"cmp"
+	"slices"
+
+	"corestack/internal/format/mvs"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+)
+
+// report joins the accounts of each failure. It is nil if there are none.
+func (p *parser) report() *report.Report {
+	for _, in := range p.incidents {
+		in.threads = slices.DeleteFunc(in.threads, (*thread).isEmpty)
+		for _, t := range in.threads {
+			t.placeConditions()
+		}
+	}
+	p.incidents = slices.DeleteFunc(p.incidents, func(in *incident) bool { return len(in.threads) == 0 })
+	for _, message := range p.messages {
+		p.addMessage(message)
+	}
+	ending := p.addSymptoms()
+	if len(p.incidents) == 0 {
+		return nil
+	}
+
+	threads, numbers := p.ordered()
+	r := &report.Report{Summary: report.Summary{SchemaVersion: report.SchemaVersion, Dump: p.dump}}
+	if p.wide {
+		r.Dump.Arch = "s390x"
+	} else if p.narrow {
+		r.Dump.Arch = "s390"
+	}
+	for _, t := range threads {
+		r.Threads = append(r.Threads, t.report())
+		if len(p.incidents) > 1 {
+			r.Threads[len(r.Threads)-1].Report = numbers[t]
+		}
+	}
+	r.Crash, r.Modules, r.Warnings = threads[0].crash(ending), modulesOf(threads), p.warnings(threads)
+	if len(p.incidents) > 1 {
+		r.Warnings = append(r.Warnings, report.SeveralReports.Warn(
+			"the text holds %d reports; the threads of all are shown, and the cause is that of number %d", len(p.incidents), numbers[threads[0]]))
+	}
+	return r
+}
+
+// ordered lists the threads, the first that failed leading, and numbers their incidents.
+func (p *parser) ordered() ([]*thread, map[*thread]int) {
+	var threads []*thread
+	numbers := map[*thread]int{}
+	for i, in := range p.incidents {
+		for _, t := range in.threads {
+			threads, numbers[t] = append(threads, t), i+1
+		}
+	}
+	if i := slices.IndexFunc(threads, (*thread).failed); i > 0 {
+		lead := threads[i]
+		threads = slices.Insert(slices.Delete(threads, i, i+1), 0, lead)
+	}
+	return threads, numbers
+}
+
+func (t *thread) failed() bool {
+	return len(t.conditions) > 0 || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.isException })
+}
+
+// frameOf returns the frame that a condition happened in, or nil. In a recursion, its status tells it from the others.
+func (t *thread) frameOf(c *condition) *frame {
+	for _, anyStatus := range [...]bool{false, true} {
+		if i := slices.IndexFunc(t.frames, func(f *frame) bool { return (anyStatus || f.isException) && c.isAt(f) }); i >= 0 {
+			return t.frames[i]
+		}
+	}
+	return nil
+}
+
+// placeConditions joins each condition block to its row. Without a table, their locations are the frames.
+func (t *thread) placeConditions() {
+	for _, c := range t.conditions {
+		if f := t.frameOf(c); f != nil {
+			f.absorb(c.place)
+			c.place, f.isException = f, true
+		} else if c.place.Offset != nil {
+			c.place.isException, c.place.MayFollowGap = true, len(t.frames) > 0
+			t.frames = append(t.frames, c.place)
+		}
+	}
+}
+
+// addMessage joins a run-time message to the traceback of the same failure, or makes it an incident.
+func (p *parser) addMessage(message *condition) {
+	for _, in := range p.incidents {
+		for _, t := range in.threads {
+			if f := t.frameOf(message); f != nil {
+				f.absorb(message.place)
+				if !slices.ContainsFunc(t.conditions, func(c *condition) bool { return c.place == f }) {
+					message.place, f.isException = f, true
+					t.conditions = append(t.conditions, message)
+				}
+				return
+			}
+		}
+	}
+	p.addIncident(message)
+}
+
+func (p *parser) addIncident(c *condition) {
+	t := &thread{id: "1", conditions: []*condition{c}}
+	if c.place != nil {
+		c.place.isException, t.frames = true, []*frame{c.place}
+	}
+	p.incidents = append(p.incidents, &incident{threads: []*thread{t}})
+}
+
+// addSymptoms makes an incident of each symptom dump that is not of a failure
+// already known. It returns the abend with which LE ended such a one, if any.
+func (p *parser) addSymptoms() (ending mvs.Abend) {
+	var known []*condition
+	for _, in := range p.incidents {
+		for _, t := range in.threads {
+			known = append(known, t.conditions...)
+		}
+	}
+	fromLE := len(p.incidents) > 0
+	for _, c := range p.symptoms {
+		switch i := slices.IndexFunc(known, func(k *condition) bool { return k.abend.Code() == c.abend.Code() && (k.id != "" || samePC(k, c)) }); {
+		case i >= 0:
+			known[i].abend = c.abend // it has the reason
+		case c.abend.IsFromLE() && fromLE:
+			ending = cmp.Or(ending, c.abend)
+		default:
+			p.addIncident(c)
+			known = append(known, c)
+		}
+	}
+	return ending
+}
+
+func samePC(a, b *condition) bool {
+	return a.place != nil && b.place != nil && a.place.PC != nil && b.place.PC != nil && *a.place.PC == *b.place.PC
+}
+
+// original is the oldest condition, which the others arose from.
+func (t *thread) original() *condition {
+	if len(t.conditions) > 0 {
+		return t.conditions[len(t.conditions)-1]
+	}
+	for _, f := range slices.Backward(t.frames) {
+		if f.isException {
+			return &condition{place: f}
+		}
+	}
+	return &condition{}
+}
+
+func (t *thread) crash(ending mvs.Abend) *report.Crash {
+	c := t.original()
+	if !t.failed() && !ending.Occurred() {
+		return nil
+	}
+	crash := &report.Crash{Thread: t.id, Condition: c.id, Message: c.message}
+	crash.Abend = symbolize.Abend(cmp.Or(ending, c.abend))
+	if at := slices.Index(t.frames, c.place); at > 0 || at == 0 && ending.Occurred() {
+		crash.Original = &report.Original{Fault: report.Fault{Abend: symbolize.Abend(c.abend)}, Frame: at}
+	}
+	return crash
+}
+
+func (t *thread) report() report.Thread {
+	result := report.Thread{ThreadHead: report.ThreadHead{ID: t.id, Crashed: t.failed(), Stop: report.Outermost}}
+	result.Abend, result.Condition = t.original().abend.Code(), t.original().id
+	for _, f := range t.frames {
+		result.Frames = append(result.Frames, f.Frame)
+	}
+	// The enclave is named after its main program.
+	if t.enclave != "" {
+		found := false
+		for _, f := range slices.Backward(result.Frames) {
+			isMain := !found && f.Symbol == t.enclave
+			f.MainProgram, found = &isMain, found || isMain
+		}
+	}
+	// LE starts the second table when it has finished the first.
+	if last := t.lastNumber(); last == 0 || t.addressed != last && !symbolize.IsLERoot(t.frames[len(t.frames)-1].Symbol) {
+		result.Stop, result.StopDetail = report.EndOfText, "the text shows no further frames"
+	}
+	return result
+}
+
+func modulesOf(threads []*thread) []report.Module {
+	var modules []report.Module
+	index := map[string]int{}
+	for _, t := range threads {
+		for _, f := range t.frames {
+			if _, listed := index[f.Module]; !listed && f.Module != "" {
+				index[f.Module], modules = len(modules), append(modules, report.Module{Name: f.Module, Match: report.Unverified})
+			}
+			if f.Module != "" && f.modulePath != f.Module {
+				modules[index[f.Module]].Path = cmp.Or(modules[index[f.Module]].Path, f.modulePath)
+			}
+		}
+	}
+	return modules
+}

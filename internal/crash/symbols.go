@@ -1,0 +1,112 @@
+package crash
+
+import (
+	"io"
+
+	"corestack/internal/core"
+	"corestack/internal/core/load"
+	"corestack/internal/format/le"
+	"corestack/internal/format/mvs"
+	"corestack/internal/format/object"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+)
+
+// Symbols lists the functions in an ELF file, a z/OS program object or a dump. An error wraps a *report.Failure.
+func Symbols(path string, options Options) (*report.Symbols, error) {
+	list := &report.Symbols{SchemaVersion: report.SchemaVersion}
+	return list, withFile(path, func(file *load.File) error {
+		if file.Kind != load.ZOSDump && len(options.Further) > 0 {
+			return report.Usage.Fail("name one file; only a z/OS dump comes in parts")
+		}
+		switch file.Kind {
+		case load.ELFProgram:
+			return listProgram(list, file)
+		case load.ZOSProgram:
+			var pages []uint64
+			for page := uint64(0); page < file.Size; page += mvs.PageSize {
+				pages = append(pages, page)
+			}
+			listRoutines(list, &mvs.Storage{Reader: core.NewPagedFile(file, file.Size), Text: options.CodePage.Table()}, pages, nil)
+			list.Warnings = file.Warnings()
+			return nil
+		case load.ZOSDump:
+			space, err := file.AddressSpace(options.Further, options.zos())
+			if err == nil {
+				listRoutines(list, space.Storage, space.Pages(), space.Modules)
+				list.Warnings = space.Warnings
+			}
+			return err
+		case load.ELF:
+			return listCore(list, file, options.Files)
+		}
+		if err := file.Refusal(); err != nil {
+			return err
+		}
+		return file.Failure(report.NotADump.Fail("is not an ELF file, a z/OS program object or a dump; name one of those, transferred in binary mode"))
+	})
+}
+
+func listRoutines(list *report.Symbols, storage *mvs.Storage, pages []uint64, modules core.LoadModules) {
+	code := le.NewCode(storage)
+	for _, page := range pages {
+		for _, r := range code.InPage(page) {
+			symbol := report.Symbol{Entry: report.Address(r.Entry), Size: r.CodeSize, Symbol: r.Name, Function: symbolize.ZOSFunctionName(r.Name)}
+			if m := modules.At(r.Entry); m != nil {
+				symbol.Module = m.Name
+			}
+			list.Symbols = append(list.Symbols, symbol)
+		}
+	}
+}
+
+func listProgram(list *report.Symbols, file *load.File) error {
+	open := func() (*object.File, error) { return object.Open(file.Path) }
+	if len(file.Containers) > 0 {
+		open = func() (*object.File, error) {
+			data, err := io.ReadAll(io.NewSectionReader(file, 0, int64(file.Size)))
+			if err != nil {
+				return nil, err
+			}
+			return object.Parse(data)
+		}
+	}
+	program, err := open()
+	if err != nil {
+		return file.Failure(report.Damaged.Fail("is %v; copy it again", err))
+	}
+	defer program.Close()
+	addELFSymbols(list, program.Symbols(), 0, "")
+	if !program.HasSymbolTable() {
+		list.Warnings = append(list.Warnings, report.MissingDebugInfo.Warn("%s is stripped, so only the functions that it exports are listed; name its debug file", file.Path))
+	}
+	return nil
+}
+
+// listCore lists the functions of a process's files, at the addresses that they ran at.
+func listCore(list *report.Symbols, file *load.File, files module.Options) error {
+	dump, err := file.Core()
+	if err != nil {
+		return err
+	}
+	modules, err := openModules(dump, file.Path, files)
+	if err != nil {
+		return err
+	}
+	defer modules.Close()
+	list.Warnings = append(dump.Warnings, modules.Warnings...)
+	for _, m := range modules.All {
+		addELFSymbols(list, m.Symbols(), m.Bias(), m.Name)
+		list.Warnings = append(list.Warnings, m.Warnings(false)...)
+	}
+	return nil
+}
+
+func addELFSymbols(list *report.Symbols, symbols *object.Symbols, bias uint64, moduleName string) {
+	for _, s := range symbols.Functions() {
+		list.Symbols = append(list.Symbols, report.Symbol{
+			Entry: report.Address(s.Start + bias), Size: s.End - s.Start, Symbol: s.Name, Function: symbolize.FunctionName(s.Name), Module: moduleName,
+		})
+	}
+}

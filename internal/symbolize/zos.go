@@ -1,0 +1,155 @@
+package symbolize
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"corestack/internal/core"
+	"corestack/internal/format/le"
+	"corestack/internal/format/mvs"
+	"corestack/internal/report"
+	"corestack/internal/walk/dsa"
+)
+
+// ZOS names the frames of one z/OS address space.
+type ZOS struct {
+	code      *le.Code
+	modules   core.LoadModules
+	functions map[*le.Routine]string
+}
+
+// NewZOS returns a ZOS for this code.
+func NewZOS(code *le.Code, modules core.LoadModules) *ZOS {
+	return &ZOS{code: code, modules: modules, functions: map[*le.Routine]string{}}
+}
+
+// Frames names a stack.
+func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
+	frames := make([]*report.Frame, len(stack.Frames))
+	for i := range stack.Frames {
+		frames[i] = z.frame(&stack.Frames[i])
+	}
+	if main := mainProgram(frames, stack.Stop); main != nil {
+		main.MainProgram = new(true)
+	}
+	return frames
+}
+
+func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
+	f := &report.Frame{Method: physical.Method, Trust: physical.Trust, MayFollowGap: physical.MayFollowGap}
+	place := physical.Place()
+	if physical.HasPC {
+		f.PC = new(report.Address(physical.PC))
+	} else if physical.Routine != nil {
+		place = physical.Routine.Entry
+	}
+	if physical.HasInstruction {
+		f.CallInstruction = new(report.Address(physical.Instruction))
+	}
+	if physical.DSA != 0 {
+		f.DSA, f.DSAFormat = new(report.Address(physical.DSA)), physical.Format
+	}
+	if physical.Condition != nil {
+		f.CIB = report.Address(physical.Condition.CIB)
+	}
+	if m := z.modules.At(place); m != nil {
+		if f.Module = m.Name; physical.HasPC {
+			f.ModuleAddress = new(report.Address(physical.PC - m.Start))
+		}
+	}
+	if physical.Routine != nil {
+		z.describe(f, physical.Routine)
+	}
+	return f
+}
+
+func (z *ZOS) describe(f *report.Frame, r *le.Routine) {
+	if r.Name != "" {
+		if z.functions[r] == "" {
+			z.functions[r] = ZOSFunctionName(r.Name)
+		}
+		f.Symbol, f.Function, f.MainProgram = r.Name, z.functions[r], new(false)
+	}
+	if r.Entry != 0 {
+		if f.Entry = new(report.Address(r.Entry)); f.CallInstruction != nil {
+			f.Offset = new(report.Offset(*f.CallInstruction - *f.Entry))
+		}
+	}
+	unit := r.Unit
+	if unit == nil {
+		return
+	}
+	f.Member, f.Language, f.Service = uint8(unit.Member), unit.Language, unit.Service
+	f.CompileUnit, f.CompileUnitAddress = unit.Name, report.Address(unit.Address)
+	if first := z.code.At(unit.Address); unit.Name == "" && first != nil {
+		f.CompileUnit = first.Name
+	}
+	if !unit.Compiled.IsZero() {
+		f.Compiled = unit.Compiled.Format(time.DateOnly)
+	}
+}
+
+// mainProgram returns the frame that Language Environment started the enclave for, or nil.
+func mainProgram(frames []*report.Frame, stop report.Stop) *report.Frame {
+	for _, f := range slices.Backward(frames) {
+		switch {
+		case f.Symbol == "CELQPCMM" || f.Symbol == "CEEOPCMM":
+			return nil // a thread's
+		case f.Symbol == "main":
+			return f
+		case f.Symbol == "" && f.Entry == nil || IsLERoutine(f):
+		case stop == report.Outermost && f.Symbol != "" && f.Member != 0 && le.Member(f.Member) != le.MemberC:
+			return f
+		default:
+			stop = "" // C's constructors run before main, and only its name counts
+		}
+	}
+	return nil
+}
+
+// IsLERoutine reports whether a z/OS frame belongs to the run-time libraries, whose prefixes IBM reserves.
+func IsLERoutine(f *report.Frame) bool {
+	const longestName = 8
+	reserved := func(prefix string) bool { return strings.HasPrefix(f.Symbol, prefix) }
+	return len(f.Symbol) <= longestName && slices.ContainsFunc([]string{"CEE", "CEL", "EDC", "IGZ", "IBM"}, reserved) && f.Symbol == strings.ToUpper(f.Symbol)
+}
+
+// IsLERoot reports whether a routine is one that Language Environment starts a stack with.
+func IsLERoot(name string) bool {
+	return slices.Contains([]string{"CELQINIT", "CELQPCMM", "CEEBBEXT", "CEEOPCMM", "CEECRINI"}, name)
+}
+
+// ZOSFunctionName is FunctionName for z/OS, where @ and . are parts of names,
+// and where XL C++ stores its names demangled, with their parameters.
+func ZOSFunctionName(symbol string) string {
+	if name, ok := demangled(symbol); ok {
+		return name
+	}
+	depth := 0
+	for i := 0; i < len(symbol); i++ {
+		switch rest := symbol[i:]; {
+		case strings.HasPrefix(rest, "operator()"):
+			i += len("operator()") - 1
+		case strings.HasPrefix(rest, "operator"):
+			i += len(rest) - len(strings.TrimLeft(rest[len("operator"):], "<>=-")) - 1
+		case strings.HasPrefix(rest, "(anonymous namespace)"):
+		case rest[0] == '<':
+			depth++
+		case rest[0] == '>':
+			depth--
+		case rest[0] == '(' && depth == 0 && i > 0:
+			return symbol[:i]
+		}
+	}
+	return symbol
+}
+
+// Abend spells a completion code, with its meaning.
+func Abend(a mvs.Abend) report.Abend {
+	spelled := report.Abend{Code: a.Code(), Meaning: a.Meaning()}
+	if a.Occurred() && a.HasReason {
+		spelled.Reason = new(report.Address(a.Reason))
+	}
+	return spelled
+}
