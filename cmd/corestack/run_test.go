@@ -74,7 +74,7 @@ func place(function, file string, line int, inlined bool) string {
 }
 
 func pcs(thread report.Thread) []report.Address {
-	return project(thread, func(f *report.Frame) report.Address { return f.PC })
+	return project(thread, func(f *report.Frame) report.Address { return *f.PC })
 }
 
 func methods(thread report.Thread) []report.Method {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -43,9 +44,9 @@ func TestInlinedCallsWithNoFlags(t *testing.T) {
 		expect(t, "the status", r.Status, report.Complete)
 		expect(t, "the stop", thread.Stop, report.Outermost)
 		expect(t, "the number of warnings", len(r.Warnings), 0)
-		expect(t, "the dump", r.Dump, report.Dump{
+		expect(t, "the dump", fmt.Sprint(r.Dump), fmt.Sprint(report.Dump{
 			Format: "elf", OS: "linux", Arch: cpu.Name, PID: r.Dump.PID, Executable: "/srv/app/orders", Command: "/srv/app/orders",
-		})
+		}))
 		expect(t, "the signal", r.Crash.Signal, "SIGSEGV")
 		expect(t, "the crashed thread", r.Crash.Thread, thread.ID)
 		// discount lies 4 bytes into a null struct.
@@ -77,7 +78,8 @@ func TestPositionIndependentCxxWithCompressedDebugFile(t *testing.T) {
 func TestNullCallShowsItsCaller(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		thread := backtrace(t, fixture.Path(dir, "hook.core")).Threads[0]
-		expect(t, "the first frame", *thread.Frames[0], report.Frame{Method: report.ByContext, Trust: report.Exact})
+		expect(t, "the first frame's pc", *thread.Frames[0].PC, 0)
+		expect(t, "the rest of it", *thread.Frames[0], report.Frame{PC: thread.Frames[0].PC, Method: report.ByContext, Trust: report.Exact})
 		expectAll(t, "the callers", places(thread)[1:], marked(t, "hook.c", "run_hook", "save_document", "main", "_start"))
 		expect(t, "main's trust", thread.Frames[3].Trust, report.Derived)
 	})

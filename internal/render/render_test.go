@@ -13,7 +13,7 @@ import (
 
 func frame(pc report.Address, function string, line int) *report.Frame {
 	return &report.Frame{
-		PC: pc, Function: function, Module: "app", File: "src/parse.c", Directory: "/build", Line: line,
+		PC: &pc, Function: function, Module: "app", File: "src/parse.c", Directory: "/build", Line: line,
 		Method: report.ByCFI, Trust: report.Exact,
 	}
 }
@@ -22,11 +22,11 @@ func sample() *report.Report {
 	inlined, expr, term := frame(0x100, "peek", 3), frame(0x200, "expr", 20), frame(0x300, "term", 30)
 	inlined.Inlined = true
 	startup := func(function string) *report.Frame {
-		return &report.Frame{PC: 0x900, Function: function, Module: "libc.so.6", Method: report.ByChain, Trust: report.Derived, Role: report.Startup}
+		return &report.Frame{PC: new(report.Address(0x900)), Function: function, Module: "libc.so.6", Method: report.ByChain, Trust: report.Derived, Role: report.Startup}
 	}
 	waiting := []*report.Frame{
-		{PC: 0x7010, Module: "libc.so.6", ModuleAddress: new(report.Address(0x10)), Method: report.ByContext, Trust: report.Exact},
-		{PC: 0x508, Function: "idle", Offset: new(report.Address(8)), Module: "app", Method: report.ByChain, Trust: report.Derived, MayFollowGap: true},
+		{PC: new(report.Address(0x7010)), Module: "libc.so.6", ModuleAddress: new(report.Address(0x10)), Method: report.ByContext, Trust: report.Exact},
+		{PC: new(report.Address(0x508)), Function: "idle", Offset: new(report.Offset(8)), Module: "app", Method: report.ByChain, Trust: report.Derived, MayFollowGap: true},
 	}
 	parked := func(id report.ThreadID) report.Thread {
 		return report.Thread{ThreadHead: report.ThreadHead{ID: id, Stop: report.BadFrame, StopDetail: "it is smashed"}, Frames: waiting}
@@ -35,7 +35,7 @@ func sample() *report.Report {
 		Summary: report.Summary{
 			SchemaVersion: 1, Status: report.Complete,
 			Dump:  report.Dump{Format: report.ELF, OS: report.Linux, Arch: "sparc64", PID: 12, Executable: "/srv/app"},
-			Crash: &report.Crash{Signal: "SIGSEGV", Address: new(report.Address(8)), Thread: "12"},
+			Crash: &report.Crash{Fault: report.Fault{Signal: "SIGSEGV", Address: new(report.Address(8))}, Thread: "12"},
 		},
 		Threads: []report.Thread{
 			{

@@ -29,3 +29,19 @@ func TestFunctionName(t *testing.T) {
 		}
 	}
 }
+
+func TestZOSFunctionName(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"@@FECBMODULE1":                        "@@FECBMODULE1",
+		"_ZN2db5TableIiE4scanEl":               "db::Table<int>::scan",
+		"Cache::get(int) const":                "Cache::get",
+		"Less::operator()(int, int)":           "Less::operator()",
+		"operator<<(Stream&, int)":             "operator<<",
+		"Call<void (int)>::run(char const*...": "Call<void (int)>::run",
+		"Map<std::pair<int, long>, std::al...": "Map<std::pair<int, long>, std::al...",
+	} {
+		if got := symbolize.ZOSFunctionName(symbol); got != want {
+			t.Errorf("%s gives %s, want %s", symbol, got, want)
+		}
+	}
+}

@@ -11,7 +11,8 @@ import (
 	"testing"
 
 	"corestack/internal/core"
-	"corestack/internal/core/load"
+	"corestack/internal/core/elfcore"
+	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 )
 
@@ -68,9 +69,17 @@ func synthesize(t *testing.T, mappings int, notes []byte) []byte {
 	return file.Bytes()
 }
 
+func readFrom(file io.ReaderAt, data []byte) (*core.Dump, error) {
+	header, err := elfraw.ParseHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	return elfcore.Read(core.NewPagedFile(file, uint64(len(data))), header)
+}
+
 func read(t *testing.T, data []byte) *core.Dump {
 	t.Helper()
-	dump, err := load.Read(core.NewPagedFile(bytes.NewReader(data), uint64(len(data))))
+	dump, err := readFrom(bytes.NewReader(data), data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +133,7 @@ func TestOnlyTheNeededPagesAreRead(t *testing.T) {
 	const vectorRegisters elf.NType = 0x202
 	data := synthesize(t, 2, slices.Concat(status(11), note("LINUX", vectorRegisters, make([]byte, 1<<20)), status(11)))
 	file := &countingReader{ReaderAt: bytes.NewReader(data)}
-	dump, err := load.Read(core.NewPagedFile(file, uint64(len(data))))
+	dump, err := readFrom(file, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,7 +173,7 @@ func TestOtherSystemsAreNamed(t *testing.T) {
 		"Linux kernel": slices.Concat(status(0), note("VMCOREINFO", 0, nil)),
 	} {
 		data := synthesize(t, 1, notes)
-		if _, err := load.Read(core.NewPagedFile(bytes.NewReader(data), uint64(len(data)))); err == nil || !strings.Contains(err.Error(), "is a "+want+" core") {
+		if _, err := readFrom(bytes.NewReader(data), data); err == nil || !strings.Contains(err.Error(), "is a "+want+" core") {
 			t.Errorf("%s: got %v", want, err)
 		}
 	}

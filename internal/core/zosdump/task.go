@@ -169,7 +169,9 @@ func (j *job) addErrorRecord(sdwa uint64) {
 		return
 	}
 	task := j.taskOf(state, j.Registers(sdwa+0x18, 4))
-	if task == nil {
+	if task == nil && j.likeliestFailure() != nil {
+		return // it is of an earlier error
+	} else if task == nil {
 		task = &core.Task{}
 	}
 	if task.Failure == nil || state.Regs.Known == arch.Span(0, 15) {

@@ -9,10 +9,11 @@ import (
 
 // cleanLines undoes what printing, logging and quoting do to lines. Distances within a line are kept.
 func (g *grammar) cleanLines(text string) string {
+	text = g.colour.ReplaceAllLiteralString(text, "")
 	var lines []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) }) {
 		// Rows of storage are most of a dump, and the text in them could pass for anything.
-		if line = withPlainBlanks(line); line != "" && (!strings.HasSuffix(line, "|") || strings.Count(line, "|") < 2) {
+		if line = unquoted(withPlainBlanks(line)); line != "" && (!strings.HasSuffix(line, "|") || strings.Count(line, "|") < 2) {
 			lines = append(lines, line)
 		}
 	}
@@ -59,14 +60,20 @@ func withPlainBlanks(line string) string {
 	return strings.TrimRight(plain.String(), " ")
 }
 
-// prefixOf returns the pattern of what a log or a mail puts before the lines
+// unquoted drops the marks that mail puts before a line.
+func unquoted(line string) string {
+	marks := line[:len(line)-len(strings.TrimLeft(line, "> "))]
+	return line[strings.LastIndex(marks, ">")+1:]
+}
+
+// prefixOf returns the pattern of what a log puts before the lines
 // from the i'th on, whose own text is known to begin at start; nil if nothing.
 func prefixOf(lines []string, i, start int, previous *regexp.Regexp, shapes map[string]*regexp.Regexp) *regexp.Regexp {
 	const maxPrefix, maxShapes = 300, 1000
 	prefix := strings.TrimSpace(lines[i][:start])
 	// A last lone character may be carriage control, which differs from line to line.
 	var control string
-	if last := len(prefix) - 1; last >= 0 && strings.ContainsRune("01+-", rune(prefix[last])) && (last == 0 || prefix[last-1] == ' ') {
+	if last := len(prefix) - 1; last >= 0 && strings.ContainsRune("01+-", rune(prefix[last])) && (last == 0 || prefix[last-1] == ' ' || lines[i][start-1] != ' ') {
 		prefix, control = strings.TrimSpace(prefix[:last]), prefix[last:]
 	}
 	if prefix == "" || len(prefix) > maxPrefix {

@@ -44,6 +44,7 @@ const (
 type grammar struct {
 	lineStart, pageHeading, section *regexp.Regexp
 	addressRow, singleRow, service  *regexp.Regexp
+	colour                          *regexp.Regexp
 	cached                          map[string]*regexp.Regexp
 }
 
@@ -60,6 +61,7 @@ func newGrammar() *grammar {
 		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
 		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(.*?)\b(Call|Exception)\b`),
 		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
+		colour:     regexp.MustCompile(`\x1b\[[0-9;]*[mK]`),
 		cached:     map[string]*regexp.Regexp{},
 	}
 }

@@ -40,6 +40,7 @@ func (p *parser) report() *report.Report {
 		}
 	}
 	r.Crash, r.Modules, r.Warnings = threads[0].crash(ending), modulesOf(threads), p.warnings(threads)
+	r.Threads[0].Abend = cmp.Or(ending.Code(), r.Threads[0].Abend)
 	if len(p.incidents) > 1 {
 		r.Warnings = append(r.Warnings, report.SeveralReports.Warn(
 			"the text holds %d reports; the threads of all are shown, and the cause is that of number %d", len(p.incidents), numbers[threads[0]]))

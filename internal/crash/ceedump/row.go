@@ -99,10 +99,11 @@ func rowStart(words []word, expected int) int {
 	for i, w := range words {
 		follows := i == 0 || strings.EqualFold(words[i-1].text, "Status")
 		switch {
+		case w.isStatus() && i > start+1:
+			start = -1 // the end of a row whose offset is lost
 		case w.number() == 0 || !w.startsLine && !follows:
-		case w.number() == expected && (follows || words[len(words)-1].line-w.line < maxNameLines):
-			return i
-		case words[len(words)-1].line-w.line < maxNameLines:
+		case start >= 0 && words[start].number() == expected:
+		case words[len(words)-1].line-w.line < maxNameLines || follows && w.number() == expected:
 			start = i
 		}
 	}

@@ -76,6 +76,7 @@ func (p *parser) readAddresses(text string) {
 			return text[match[2*n]:match[2*n+1]]
 		}
 		number := word{text: group(1)}.number()
+		p.cutRows = p.cutRows || t.numbered(number-1) != nil && t.numbered(number-1).DSA == nil
 		t.addressed = max(t.addressed, number)
 		f := t.numbered(number)
 		if f == nil {

@@ -10,6 +10,9 @@ import (
 // Unhandled is the condition that replaces any that no handler took.
 const Unhandled = "CEE0198S"
 
+// maxSearched is several times the size of the condition handler's frame.
+const maxSearched = 64 << 10
+
 // Condition is a fault or a signal that Language Environment is handling.
 type Condition struct {
 	// CIB and ID are zero when they are not known.
@@ -67,6 +70,16 @@ func condition31(s *mvs.Storage, cib uint64) *Condition {
 	return c
 }
 
+// CIBIn returns the condition of the frame at dsa, if its 31-bit CIB lies in a range, such as the handler's frame.
+func CIBIn(s *mvs.Storage, start, size, dsa uint64) *Condition {
+	for cib := start; cib < start+min(size, maxSearched); cib += 8 {
+		if dsa != 0 && s.Pointer(cib, 0xcc) == dsa && s.Is(cib, 0, "CIB") {
+			return condition31(s, cib)
+		}
+	}
+	return nil
+}
+
 // Condition64 returns the fault behind a 64-bit CIB, or nil. The block's layout
 // is not published, so each of its doublewords is tried for the machine state.
 func Condition64(s *mvs.Storage, cib uint64) *Condition {
@@ -82,7 +95,6 @@ func Condition64(s *mvs.Storage, cib uint64) *Condition {
 
 // FaultsIn returns the faults whose 64-bit machine states lie in a range, such as the handler's frame.
 func FaultsIn(s *mvs.Storage, start, size uint64) []*Condition {
-	const maxSearched = 64 << 10
 	var found []*Condition
 	for offset := uint64(0); offset < min(size, maxSearched); offset += 8 {
 		if c := faultAt(s, start+offset); c != nil {

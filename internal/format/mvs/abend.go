@@ -123,9 +123,9 @@ func systemMeaning(code uint16) string {
 	case 0x806:
 		return "a module was not found"
 	case 0x80a, 0x878:
-		return "out of storage, or a bad request for it"
+		return "storage request failed: none is left, or the request was bad"
 	case 0xdc2:
-		return "out of storage above the bar, or a bad request for it"
+		return "storage request failed: none is left above the bar, or the request was bad"
 	case 0xb37, 0xd37, 0xe37:
 		return "a data set is out of space"
 	case 0x913:
@@ -162,7 +162,7 @@ func (a Abend) userMeaning() string {
 		return "Language Environment could not terminate"
 	}
 	if a.IsFromLE() {
-		return "an abend of Language Environment"
+		return "abend of Language Environment"
 	}
-	return "an abend that the program asked for"
+	return "user abend: the program asked for it"
 }

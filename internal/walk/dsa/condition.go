@@ -44,6 +44,22 @@ func (t *trace) searchHandlerFrame(p *position) {
 	}
 }
 
+// isDispatcher recognises CEEHDSP's frame on the upward stack.
+func (t *trace) isDispatcher(dsa uint64) bool {
+	const mark = 0x0808cee
+	return t.Field(dsa, 0x48, 4)>>4 == mark
+}
+
+// searchDispatcherFrame finds the 31-bit CIB for the caller's frame, when the CAA does not lead to it.
+func (t *trace) searchDispatcherFrame(p *position, caller uint64) {
+	if t.pendingAt(caller) >= 0 {
+		return
+	}
+	if c := le.CIBIn(t.Storage, p.DSA, t.Pointer(p.DSA, 0x4c)-p.DSA, caller); c != nil {
+		t.pending = append(t.pending, pendingCondition{Condition: c})
+	}
+}
+
 func (t *trace) pendingAt(dsa uint64) int {
 	return slices.IndexFunc(t.pending, func(c pendingCondition) bool { return c.DSA == dsa })
 }

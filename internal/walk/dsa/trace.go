@@ -63,6 +63,8 @@ type link struct {
 	// shared says that the callee had no frame of its own. crossing says that it passed through a transition.
 	shared, crossing bool
 	mayFollowGap     bool
+	// lostPC says that returnTo is stale.
+	lostPC bool
 }
 
 // stop is a reason for a walk to end.
@@ -130,7 +132,7 @@ func (t *trace) run(current position, state *mvs.State) Stack {
 // doubtUnconfirmed marks the last callers of a broken walk as guesses if their
 // code is not dumped: nothing then tells their return addresses from garbage.
 func (t *trace) doubtUnconfirmed(frames []Frame) {
-	for i := len(frames) - 1; i > 0 && !frames[i].HasInstruction && frames[i].Routine == nil && t.modules.At(frames[i].PC) == nil; i-- {
+	for i := len(frames) - 1; i > 0 && frames[i].HasPC && !frames[i].HasInstruction && frames[i].Routine == nil && t.modules.At(frames[i].PC) == nil; i-- {
 		frames[i].Trust = report.Guessed
 	}
 }
@@ -157,6 +159,10 @@ func (t *trace) step(callee *position) (position, error) {
 		Method: l.method, Trust: callee.Trust.Weakest(l.trust), MayFollowGap: l.mayFollowGap,
 	}}
 	if t.enterInterrupted(&caller, l) {
+		return caller, nil
+	}
+	if l.lostPC {
+		caller.PC, caller.HasPC, caller.MayFollowGap = 0, false, true
 		return caller, nil
 	}
 	return caller, t.checkReturnAddress(&caller)

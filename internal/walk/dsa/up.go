@@ -1,6 +1,8 @@
 package dsa
 
 import (
+	"strings"
+
 	"corestack/internal/arch"
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
@@ -21,8 +23,15 @@ const (
 // leaveUp steps out of a frame in R13: a standard DSA or a plain save area.
 func (t *trace) leaveUp(p *position) (link, error) {
 	l, entry, err := t.previousArea(p)
+	isDispatcher := t.isDispatcher(p.DSA)
+	if isDispatcher {
+		t.searchDispatcherFrame(p, l.dsa)
+	}
 	if t.visited[l.dsa] || t.isInterrupted(l.dsa) {
 		entry = 0 // what that area holds is not of this call
+	}
+	if !p.HasPC {
+		p.Instruction = entry
 	}
 	if p.regs != nil {
 		if l, ok := t.leaveFrameless(p, entry); ok {
@@ -37,6 +46,11 @@ func (t *trace) leaveUp(p *position) (link, error) {
 	}
 	if p.regs != nil && entry != 0 && p.Routine == nil && t.code.At(entry) != nil && !t.mayHold(entry, p.Instruction) {
 		l.mayFollowGap = true // the frame's owner has jumped away, and nothing says from where
+	}
+	// Unless LE itself called the dispatcher, a fault entered it, and the R14 in the area is of some earlier call.
+	if caller := t.code.Before(l.returnTo.Address); isDispatcher && (caller == nil || !strings.HasPrefix(caller.Name, "CEE")) {
+		l.lostPC = true
+		return l, nil
 	}
 	return t.beyondSupervisor(l)
 }
@@ -167,12 +181,11 @@ func (t *trace) beyondSupervisor(l link) (link, error) {
 // nameUp finds a frame's routine, given the entry point that it saved, if any.
 // It returns false if that is provably another routine's, so that the back chain is suspect.
 func (t *trace) nameUp(p *position, entry uint64) (consistent bool) {
-	const dispatcherMark = 0x0808cee
 	saved, nearest := t.code.At(entry), t.code.Before(p.Place())
 	if nearest != nil && (nearest.Linkage == le.XPLINK || !t.mayHold(nearest.Entry, p.Place())) {
 		nearest = nil
 	}
-	if t.Field(p.DSA, 0x48, 4)>>4 == dispatcherMark { // it saves no entry point
+	if t.isDispatcher(p.DSA) { // it saves no entry point
 		if p.Routine = nearest; nearest == nil || nearest.Name != "CEEHDSP" {
 			p.Routine = &le.Routine{Linkage: le.Standard, Name: "CEEHDSP"}
 		}
@@ -187,7 +200,7 @@ func (t *trace) nameUp(p *position, entry uint64) (consistent bool) {
 		return saved == nil || saved.Linkage != le.Standard
 	case saved == nil && inReach && (nearest == nil || nearest.Entry < entry):
 		p.Routine = &le.Routine{Entry: entry, Linkage: le.Plain}
-		if m := t.modules.At(entry); m != nil && m.Entry == entry {
+		if m := t.modules.At(entry); m != nil && m.Entry == entry && t.Dumped(entry) {
 			p.Routine.Name = m.Name
 		}
 	}
