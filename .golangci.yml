@@ -16,7 +16,8 @@ linters:
         # The product only reads files, and has nowhere to report a failure to write to stderr.
         - (*os.File).Close
         - (*debug/elf.File).Close
-        - (io.Closer).Close
+        - (*corestack/internal/core/load.File).Close
+        - (*corestack/internal/core/unpack.File).Close
         - fmt.Fprintln
 
 issues:

@@ -6,7 +6,7 @@ LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint integration cores clean
+.PHONY: build demo test lint integration bench-zos cores clean
 
 build:
 	$(GO) build -trimpath -o bin/corestack ./cmd/corestack
@@ -15,6 +15,10 @@ demo: build
 	@for core in sparc64/orders s390x/cache m68k/hook sparc/recursion s390/threads; do \
 		printf '\n$$ corestack bt %s\n' testdata/cores/$$core.core; \
 		bin/corestack bt --strict testdata/cores/$$core.core || exit; \
+	done
+	@for dump in cores/zos/le31-u4039.gz 'cores/zos/cxx.gz --format celqtbck' ceedump/threads.txt; do \
+		printf '\n$$ corestack bt --brief testdata/%s\n' "$$dump"; \
+		bin/corestack bt --strict --brief testdata/$$dump || exit; \
 	done
 
 test:
@@ -28,6 +32,9 @@ lint:
 
 integration: $(KERNEL_IMAGES)
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m ./integration
+
+bench-zos: build
+	$(GO) test -tags integration -run '^$$' -bench ZOS -benchtime 10x ./integration
 
 cores: $(KERNEL_IMAGES)
 	$(GO) run ./tools/mkcores $(KERNELS)

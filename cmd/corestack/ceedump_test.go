@@ -97,6 +97,7 @@ func asPeopleSaveIt(t *testing.T, text string) map[string]string {
 		"numbered":            prefixed(text, func(i int) string { return fmt.Sprintf("%d:", i+1) }),
 		"numbered in columns": prefixed(text, func(i int) string { return fmt.Sprintf("%6d\t", i+1) }),
 		"in a CI log":         prefixed(text, func(i int) string { return fmt.Sprintf("2026-03-02T09:14:%02d.%dZ \x1b[31m", i%60, i*37) }),
+		"in a job log":        prefixed(text, func(i int) string { return fmt.Sprintf(" 09.14.%02d JOB04711  +", i%60) }),
 		"in a server's log": prefixed(text, func(i int) string {
 			return fmt.Sprintf("Mar  2 09:14:07 gw app[%d]: %s - ", 990+i, []string{"INFO", "ERROR"}[i%2])
 		}),
@@ -189,7 +190,8 @@ func TestZOSTextThatHasLostSomething(t *testing.T) {
 	r = backtrace(t, textFile(t, strings.Replace(dump, "+000001A0", "+0000", 1)))
 	expectAll(t, "a row that is garbled", functions(r.Threads[0]), []string{"CEEHDSP", "Ledger::rate", "@@FECBRATE", "CEEOPCMM"})
 
-	r = backtrace(t, textFile(t, dump[:strings.Index(dump, "     4     @@")]))
+	start, _, _ := strings.Cut(dump, "     4     @@")
+	r = backtrace(t, textFile(t, start))
 	expect(t, "a table that ends early", fmt.Sprintln(len(r.Threads[0].Frames), r.Threads[0].Stop), "3 end-of-text\n")
 
 	expectText(t, corestack("bt", textFile(t, locationMessage[:90])).stderr, "has z/OS messages, but no whole traceback row")

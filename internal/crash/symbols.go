@@ -2,6 +2,7 @@ package crash
 
 import (
 	"io"
+	"slices"
 
 	"corestack/internal/core"
 	"corestack/internal/core/load"
@@ -95,7 +96,7 @@ func listCore(list *report.Symbols, file *load.File, files module.Options) error
 		return err
 	}
 	defer modules.Close()
-	list.Warnings = append(dump.Warnings, modules.Warnings...)
+	list.Warnings = slices.Concat(dump.Warnings, modules.Warnings)
 	for _, m := range modules.All {
 		addELFSymbols(list, m.Symbols(), m.Bias(), m.Name)
 		list.Warnings = append(list.Warnings, m.Warnings(false)...)

@@ -22,21 +22,14 @@ func JSON(w io.Writer, r *report.Report) error {
 	out.WriteString("{\n  ")
 	out.Write(members(r.Summary, "  "))
 	out.WriteString(",\n  \"threads\": [")
-	encoded := map[*report.Frame][]byte{}
+	frames := newFrameCache(func(frame *report.Frame) string { return string(encode(*frame, "")) })
 	for i, thread := range r.Threads {
 		separate(out, i, "\n    {")
 		out.Write(members(thread.ThreadHead, ""))
 		out.WriteString(`,"frames":[`)
 		for j, frame := range thread.Frames {
-			text := encoded[frame]
-			if text == nil {
-				text = encode(*frame, "")
-			}
-			if frame.DSA == nil { // no two z/OS frames are alike
-				encoded[frame] = text
-			}
 			separate(out, j, "\n      ")
-			out.Write(text)
+			writeFrame(out, frame, frames.text(frame))
 		}
 		out.WriteString("\n    ]}")
 	}
@@ -44,6 +37,18 @@ func JSON(w io.Writer, r *report.Report) error {
 	out.Write(members(appendix, "  "))
 	out.WriteString("\n}\n")
 	return out.Flush()
+}
+
+// writeFrame adds the DSA, which is a frame's last member.
+func writeFrame(out *bufio.Writer, frame *report.Frame, encoded string) {
+	if frame.DSA == nil {
+		out.WriteString(encoded)
+		return
+	}
+	out.WriteString(encoded[:len(encoded)-1])
+	out.WriteString(`,"dsa":"`)
+	out.Write(frame.DSA.Append(out.AvailableBuffer()))
+	out.WriteString(`"}`)
 }
 
 type failedReport struct {

@@ -33,8 +33,8 @@ type textWriter struct {
 	palette
 	out *bufio.Writer
 	raw bool
-	// frameText holds each distinct frame's line, less its number.
-	frameText map[*report.Frame]string
+	// frames gives a frame's line, less its number.
+	frames frameCache
 }
 
 // Text writes the report for people: the cause, the stacks, and then the warnings.
@@ -42,8 +42,9 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	t := &textWriter{
 		palette: newPalette(options.Color),
 		out:     bufio.NewWriterSize(w, bufferSize),
-		raw:     options.Raw, frameText: map[*report.Frame]string{},
+		raw:     options.Raw,
 	}
+	t.frames = newFrameCache(t.describe)
 	t.headline(r)
 	if options.Raw {
 		for i := range r.Threads {
@@ -150,10 +151,9 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 }
 
 func (t *textWriter) frame(number int, frame *report.Frame) {
-	text, known := t.frameText[frame]
-	if !known {
-		text = t.describe(frame)
-		t.frameText[frame] = text
+	text := t.frames.text(frame)
+	if t.raw && frame.DSA != nil {
+		text += " DSA " + frame.DSA.String() + " " + string(frame.DSAFormat)
 	}
 	if frame.MayFollowGap {
 		t.remark(t.doubt.Sprint("(frames may be missing here)"))
@@ -198,7 +198,7 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	if frame.Inlined {
 		text += " " + t.aside.Sprint("(inlined)")
 	}
-	if details := zosDetails(frame, t.raw); details != "" {
+	if details := zosDetails(frame); details != "" {
 		text += " " + t.aside.Sprint("("+details+")")
 	}
 	// A frame with no mark is exact.

@@ -96,11 +96,7 @@ func zosRemarks(thread *report.Thread) []string {
 	return remarks
 }
 
-// zosDetails says which build a frame's code is of; raw adds its DSA.
-func zosDetails(frame *report.Frame, raw bool) string {
-	details := []string{frame.Language, frame.Compiled, frame.Service}
-	if raw && frame.DSA != nil {
-		details = append(details, "DSA", frame.DSA.String(), string(frame.DSAFormat))
-	}
-	return Printable(strings.Join(strings.Fields(strings.Join(details, " ")), " "))
+// zosDetails says which build a frame's code is of.
+func zosDetails(frame *report.Frame) string {
+	return Printable(strings.Join(strings.Fields(frame.Language+" "+frame.Compiled+" "+frame.Service), " "))
 }

@@ -66,7 +66,6 @@ const (
 
 // ZOSFrame holds the fields of a Frame that only z/OS has: those that CELQTBCK returns, and two that date the code.
 type ZOSFrame struct {
-	DSA                *Address  `json:"dsa,omitempty"`
 	DSAFormat          DSAFormat `json:"dsa_format,omitempty"`
 	CallInstruction    *Address  `json:"call_instruction,omitempty"`
 	Member             uint8     `json:"member,omitempty"`
@@ -78,6 +77,7 @@ type ZOSFrame struct {
 	MainProgram        *bool     `json:"main_program,omitempty"`
 	Compiled           string    `json:"compiled,omitempty"`
 	Service            string    `json:"service,omitempty"`
+	DSA                *Address  `json:"dsa,omitempty"`
 }
 
 // DSAFormat is the stack that a z/OS frame lies on.

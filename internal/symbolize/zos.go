@@ -14,21 +14,28 @@ import (
 
 // ZOS names the frames of one z/OS address space.
 type ZOS struct {
-	code      *le.Code
-	modules   core.LoadModules
-	functions map[*le.Routine]string
+	code    *le.Code
+	modules core.LoadModules
+	// named holds each distinct frame less its DSA, so that a recursion is named once.
+	named map[dsa.Frame]*report.Frame
 }
 
 // NewZOS returns a ZOS for this code.
 func NewZOS(code *le.Code, modules core.LoadModules) *ZOS {
-	return &ZOS{code: code, modules: modules, functions: map[*le.Routine]string{}}
+	return &ZOS{code: code, modules: modules, named: map[dsa.Frame]*report.Frame{}}
 }
 
 // Frames names a stack.
 func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
 	frames := make([]*report.Frame, len(stack.Frames))
-	for i := range stack.Frames {
-		frames[i] = z.frame(&stack.Frames[i])
+	for i, physical := range stack.Frames {
+		at := report.Address(physical.DSA)
+		if physical.DSA = 0; z.named[physical] == nil {
+			z.named[physical] = z.frame(new(physical))
+		}
+		if frames[i] = new(*z.named[physical]); at != 0 {
+			frames[i].DSA, frames[i].DSAFormat = &at, physical.Format
+		}
 	}
 	if main := mainProgram(frames, stack.Stop); main != nil {
 		main.MainProgram = new(true)
@@ -47,9 +54,6 @@ func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
 	if physical.HasInstruction {
 		f.CallInstruction = new(report.Address(physical.Instruction))
 	}
-	if physical.DSA != 0 {
-		f.DSA, f.DSAFormat = new(report.Address(physical.DSA)), physical.Format
-	}
 	if physical.Condition != nil {
 		f.CIB = report.Address(physical.Condition.CIB)
 	}
@@ -66,10 +70,7 @@ func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
 
 func (z *ZOS) describe(f *report.Frame, r *le.Routine) {
 	if r.Name != "" {
-		if z.functions[r] == "" {
-			z.functions[r] = ZOSFunctionName(r.Name)
-		}
-		f.Symbol, f.Function, f.MainProgram = r.Name, z.functions[r], new(false)
+		f.Symbol, f.Function, f.MainProgram = r.Name, ZOSFunctionName(r.Name), new(false)
 	}
 	if r.Entry != 0 {
 		if f.Entry = new(report.Address(r.Entry)); f.CallInstruction != nil {

@@ -22,7 +22,7 @@ const (
 
 // File is the contents of a file, unpacked if they were packed.
 type File struct {
-	io.ReaderAt
+	*os.File
 	Size uint64
 	// Containers names what was taken off, outermost first.
 	Containers []string
@@ -55,7 +55,7 @@ var containers = [...]container{
 
 // Open unpacks file, which it takes over. An error continues a sentence that starts with the file's name.
 func Open(file *os.File, size uint64) (*File, error) {
-	f := &File{ReaderAt: file, Size: size, close: file.Close}
+	f := &File{File: file, Size: size, close: file.Close}
 	for {
 		c, packed := f.container()
 		if !packed {
@@ -87,7 +87,7 @@ func (f *File) unwrap(c container) error {
 		return err
 	}
 	out := bufio.NewWriterSize(temp, bufferSize)
-	f.RecordLength, err = c.extract(out, bufio.NewReaderSize(io.NewSectionReader(f.ReaderAt, 0, int64(f.Size)), bufferSize))
+	f.RecordLength, err = c.extract(out, bufio.NewReaderSize(io.NewSectionReader(f.File, 0, int64(f.Size)), bufferSize))
 	if _, refused := errors.AsType[*report.Failure](err); refused {
 		return errors.Join(err, temp.Close())
 	}
@@ -102,7 +102,7 @@ func (f *File) unwrap(c container) error {
 		f.Flaw = "its " + c.name + " data is damaged (" + err.Error() + ")"
 	}
 	err = f.Close()
-	f.ReaderAt, f.Size, f.close = temp.file, temp.size, temp.Close
+	f.File, f.Size, f.close = temp.file, temp.size, temp.Close
 	f.Containers = append(f.Containers, c.name)
 	return err
 }

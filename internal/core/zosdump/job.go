@@ -89,7 +89,7 @@ func (j *job) scanForTCBs() []uint64 {
 		return nil // most of that is other spaces' common storage
 	}
 	var found []uint64
-	for _, page := range j.index.addresses(1<<24, j.asid) {
+	for _, page := range j.index.lowAddresses(j.asid) {
 		for addr := page; addr < page+mvs.PageSize; addr += 8 {
 			if tcb := addr - eyecatcherAt; j.Field(addr, 0, 4) == eyecatcher && j.requestBlocks(tcb) != nil {
 				found = append(found, tcb)

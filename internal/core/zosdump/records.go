@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"io"
 	"runtime"
-	"slices"
+	"runtime/debug"
 	"sync"
+
+	"github.com/edsrzf/mmap-go"
 
 	"corestack/internal/core"
 	"corestack/internal/core/unpack"
@@ -68,22 +71,46 @@ type page struct {
 	secondary bool
 }
 
-func comparePlaces(a, b page) int {
-	if a.owner != b.owner {
-		return cmp.Compare(a.owner, b.owner)
-	}
-	return cmp.Compare(a.address, b.address)
-}
-
-// section is the index of a run of records, sorted by place and then by record.
+// section is the index of a run of records.
 type section struct {
 	part  *part
 	pages []page
+	// slots is a hash table of positions in pages, plus one. Sorting a million pages took a second.
+	slots []uint32
+	// low lists each address space's pages below 16 MiB, if any.
+	low map[owner][]uint64
 	// header is the first header record, if any.
 	header   []byte
 	damaged  int
 	redacted bool
 	err      error
+}
+
+// slot returns where a page is, or would be, in the table.
+func (s *section) slot(o owner, address uint64) *uint32 {
+	at := maphash.Comparable(seed, address^uint64(o)<<48^uint64(o)) % uint64(len(s.slots))
+	for s.slots[at] != 0 && (s.pages[s.slots[at]-1].address != address || s.pages[s.slots[at]-1].owner != o) {
+		at = (at + 1) % uint64(len(s.slots))
+	}
+	return &s.slots[at]
+}
+
+var seed = maphash.MakeSeed()
+
+// insert keeps the first copy of a page; a later one may have been taken after it changed.
+func (s *section) insert(entry page) {
+	switch slot := s.slot(entry.owner, entry.address); {
+	case *slot == 0:
+		s.pages = append(s.pages, entry)
+		*slot = uint32(len(s.pages))
+	case s.pages[*slot-1].secondary && !entry.secondary:
+		s.pages[*slot-1] = entry
+	}
+	if low, known := s.low[entry.owner]; entry.address < 1<<24 {
+		s.low[entry.owner] = append(low, entry.address)
+	} else if !known {
+		s.low[entry.owner] = nil
+	}
 }
 
 // part is one file of a dump.
@@ -98,11 +125,11 @@ func (p *part) offset(record uint64) uint64 { return record*(recordSize+p.lead) 
 // surplus is the size of a last record that is not whole.
 func (p *part) surplus() uint64 { return p.Size % (recordSize + p.lead) }
 
-// index reads the records' prefixes, on all processors.
+// index reads the records' prefixes, on several processors.
 func (p *part) index() []*section {
-	const minSection = 4096
+	const minSection, maxWorkers = 4096, 4
 	count := (p.Size + recordSize - prefixSize) / (recordSize + p.lead) // those whose prefix is there
-	each := max(count/uint64(runtime.GOMAXPROCS(0))+1, minSection)
+	each := max(count/uint64(min(runtime.GOMAXPROCS(0), maxWorkers))+1, minSection)
 	var sections []*section
 	var workers sync.WaitGroup
 	for first := uint64(0); first < count; first += each {
@@ -114,15 +141,29 @@ func (p *part) index() []*section {
 	return sections
 }
 
+// scan maps the file a window at a time, which bounds the memory. A read for each prefix took three times as long.
 func (s *section) scan(first, limit uint64) {
-	s.pages = make([]page, 0, limit-first)
-	prefix := make([]byte, prefixSize)
-	for record := first; record < limit && s.err == nil; record++ {
-		if _, s.err = s.part.ReadAt(prefix, int64(s.part.offset(record))); s.err == nil {
-			s.add(prefix, record)
+	const windowRecords, alignment = 1024, 64 << 10
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			s.err = errors.New("it changed while it was being read")
 		}
+	}()
+	s.pages, s.slots, s.low = make([]page, 0, limit-first), make([]uint32, 2*(limit-first)), map[owner][]uint64{}
+	for ; first < limit && s.err == nil; first += windowRecords {
+		last := min(first+windowRecords, limit) - 1
+		start := s.part.offset(first) &^ (alignment - 1)
+		window, err := mmap.MapRegion(s.part.File.File, int(s.part.offset(last)+prefixSize-start), mmap.RDONLY, 0, int64(start))
+		if err != nil {
+			s.err = err
+			return
+		}
+		for record := first; record <= last; record++ {
+			s.add(window[s.part.offset(record)-start:][:prefixSize], record)
+		}
+		s.err = cmp.Or(s.err, window.Unmap())
 	}
-	slices.SortFunc(s.pages, func(a, b page) int { return cmp.Or(comparePlaces(a, b), cmp.Compare(a.record, b.record)) })
 }
 
 func (s *section) add(prefix []byte, record uint64) {
@@ -148,7 +189,7 @@ func (s *section) add(prefix []byte, record uint64) {
 		s.redacted = s.redacted || string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher("BLSREDCT")
 	}
 	if entry.owner != 0 {
-		s.pages = append(s.pages, entry)
+		s.insert(entry)
 	}
 }
 

@@ -1,6 +1,7 @@
 package zosdump
 
 import (
+	"maps"
 	"slices"
 
 	"corestack/internal/format/mvs"
@@ -16,15 +17,14 @@ type location struct {
 	offset uint64
 }
 
-// find returns the first copy of a page; a later one may have been taken after it changed.
+// find returns the first copy of a page, preferring one of virtual storage.
 func (x index) find(o owner, address uint64) location {
-	wanted := page{owner: o, address: address}
 	var fallback location
 	for _, s := range x {
-		i, _ := slices.BinarySearchFunc(s.pages, wanted, comparePlaces)
-		for ; i < len(s.pages) && comparePlaces(s.pages[i], wanted) == 0; i++ {
-			found := location{part: s.part, offset: s.part.offset(uint64(s.pages[i].record)) + prefixSize}
-			if !s.pages[i].secondary {
+		if position := *s.slot(o, address); position != 0 {
+			p := s.pages[position-1]
+			found := location{part: s.part, offset: s.part.offset(uint64(p.record)) + prefixSize}
+			if !p.secondary {
 				return found
 			} else if fallback.part == nil {
 				fallback = found
@@ -38,30 +38,36 @@ func (x index) find(o owner, address uint64) location {
 func (x index) asids() []owner {
 	var found []owner
 	for _, s := range x {
-		for i, p := range s.pages {
-			if p.owner != shared && (i == 0 || s.pages[i-1].owner != p.owner) {
-				found = append(found, p.owner)
-			}
-		}
+		found = slices.AppendSeq(found, maps.Keys(s.low))
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return slices.DeleteFunc(sortedSet(found), func(o owner) bool { return o == shared })
 }
 
-// addresses lists the pages that these owners have below a limit.
-func (x index) addresses(limit uint64, owners ...owner) []uint64 {
+// addresses lists the pages of these owners.
+func (x index) addresses(owners ...owner) []uint64 {
 	var found []uint64
 	for _, s := range x {
-		for _, o := range owners {
-			first, _ := slices.BinarySearchFunc(s.pages, page{owner: o}, comparePlaces)
-			end, _ := slices.BinarySearchFunc(s.pages, page{owner: o, address: limit}, comparePlaces)
-			for _, p := range s.pages[first:end] {
+		for _, p := range s.pages {
+			if slices.Contains(owners, p.owner) {
 				found = append(found, p.address)
 			}
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return sortedSet(found)
+}
+
+// lowAddresses lists an address space's pages below 16 MiB.
+func (x index) lowAddresses(asid owner) []uint64 {
+	var found []uint64
+	for _, s := range x {
+		found = append(found, s.low[asid]...)
+	}
+	return sortedSet(found)
+}
+
+func sortedSet[T owner | uint64](values []T) []T {
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 // view is the storage that one address space sees.

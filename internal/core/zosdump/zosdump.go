@@ -5,7 +5,6 @@ package zosdump
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -59,7 +58,7 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	space := &core.AddressSpace{
 		Description: r.header.ZOSDump,
 		Storage:     chosen.Storage,
-		Pages:       func() []uint64 { return r.index.addresses(math.MaxUint64, chosen.asid, common, shared) },
+		Pages:       func() []uint64 { return r.index.addresses(chosen.asid, common, shared) },
 		Tasks:       chosen.tasks,
 		Modules:     chosen.modules(),
 		Truncated:   r.truncated,

@@ -14,8 +14,12 @@ import (
 	"corestack/internal/report"
 )
 
-// MaxSize bounds a text, which is read whole.
-const MaxSize = 256 << 20
+const (
+	// MaxSize bounds a text, which is read whole.
+	MaxSize = 256 << 20
+	// maxAccounts bounds the conditions, messages and symptom dumps, each of which is compared with all the others.
+	maxAccounts = 1000
+)
 
 // thread is one traceback, with the conditions that it shows, newest first.
 type thread struct {
@@ -51,6 +55,7 @@ type parser struct {
 	dump               report.Dump
 	incidents          []*incident
 	messages, symptoms []*condition
+	accounts           int
 	enclave            string
 	// wide and narrow say that 64-bit and 31-bit addresses were seen.
 	wide, narrow          bool
@@ -64,48 +69,69 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, er
 	if err != nil {
 		return nil, err
 	}
+	if !mayBeReport(text) {
+		return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+	}
 	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: report.ZOS}, incidents: []*incident{{}}}
-	if mayBeReport(text) {
-		text = p.removePageHeadings(p.cleanLines(text))
-		for _, s := range p.sections(text) {
-			p.read(s)
-		}
+	for _, s := range p.sections(p.removePageHeadings(p.cleanLines(text))) {
+		p.read(s)
 	}
 	if r := p.report(); r != nil {
 		return r, nil
 	}
-	if mayBeReport(text) && p.find(`(`+messageID+`|IEA995I|\bDSA\b)`, text)[0] != "" {
-		return nil, report.NotADump.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
-			"save the text with those in it, and with no line cut short or broken inside a word")
-	}
-	return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+	return nil, report.NotADump.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
+		"save the text with those in it, and with no line cut short or broken inside a word")
 }
 
-// mayBeReport spares a large file of some other kind the slow patterns.
+// mayBeReport spares a large file of some other kind the cleaning of its lines.
 func mayBeReport(text string) bool {
-	return slices.ContainsFunc([]string{"CEE", "DSA", "offset", "OFFSET", "COMPLETION", "Exception", "Call"}, func(mark string) bool { return strings.Contains(text, mark) })
+	const blank = `[\s\x{a0}]+`
+	signs := messageID + `|CEE3DMP|IEA995I|COMPLETION` + blank + `CODE=|DSA` + blank + `(?:Entry|Addr)|offset:?` + blank + offset + `|` + offset + `[^\n]*(?:Call|Exception)`
+	return newMarks(signs, "CEE IGZ IBM EDC IEA995I COMPLETION DSA OFFSET +0").findAll(text) != nil
 }
 
 // removePageHeadings takes the headings out, wherever they fell, and notes what they say.
 func (p *parser) removePageHeadings(text string) string {
-	return p.pageHeading.ReplaceAllStringFunc(text, func(heading string) string {
-		match := p.pageHeading.FindStringSubmatch(heading)
-		d, ids := &p.dump, match[5]
-		d.Release = cmp.Or(d.Release, match[1]+"."+match[2])
-		d.Title = cmp.Or(d.Title, p.find(`^(.*?)\s*(?:\w{3} \w{3} \d+ \d+:\d\d:\d\d \d{4}|\d+/\d+/\d+ \d+:\d\d:\d\d(?: [AP]M)?)?\s*$`, match[3])[0])
-		d.ASID = cmp.Or(d.ASID, addressOrZero(p.find(`ASID:\s*(\w+)`, ids)[0]))
-		d.Job = cmp.Or(d.Job, p.find(`Job name:\s*(\S+)`, ids)[0])
-		if d.PID == 0 {
-			d.PID, _ = strconv.ParseUint(p.find(`PID:\s*(\d+)`, ids)[0], 10, 64)
+	var rest strings.Builder
+	end := 0
+	for i, heading := range p.pageHeading.findAll(text) {
+		rest.WriteString(text[end:heading.start])
+		end = heading.end
+		if heading.groups[4] == "1" {
+			rest.WriteString("CEE3845I") // older releases mark the start of a report in no other way
 		}
-		if match[4] == "1" {
-			return "CEE3845I" // older releases mark the start of a report in no other way
+		if i == 0 || heading.groups[4] == "1" {
+			p.readPageHeading(heading.groups)
 		}
-		return ""
-	})
+	}
+	return rest.String() + text[end:]
+}
+
+func (p *parser) readPageHeading(match []string) {
+	d, ids := &p.dump, match[5]
+	d.Release = cmp.Or(d.Release, match[1]+"."+match[2])
+	d.Title = cmp.Or(d.Title, p.find(`^(.*?)\s*(?:\w{3} \w{3} \d+ \d+:\d\d:\d\d \d{4}|\d+/\d+/\d+ \d+:\d\d:\d\d(?: [AP]M)?)?\s*$`, match[3])[0])
+	d.ASID = cmp.Or(d.ASID, addressOrZero(p.find(`ASID:\s*(\w+)`, ids)[0]))
+	d.Job = cmp.Or(d.Job, p.find(`Job name:\s*(\S+)`, ids)[0])
+	if d.PID == 0 {
+		d.PID, _ = strconv.ParseUint(p.find(`PID:\s*(\d+)`, ids)[0], 10, 64)
+	}
 }
 
 func (p *parser) read(s section) {
+	// A short section runs on into whatever else the file holds.
+	const maxShort = 16 << 10
+	switch s.kind {
+	case preamble:
+		s.text = s.text[max(0, len(s.text)-maxShort):]
+	case conditionInfo, location, symptoms:
+		if p.accounts++; p.accounts > maxAccounts {
+			return
+		}
+		fallthrough
+	case enclave, threadStart:
+		s.text = s.text[:min(len(s.text), maxShort)]
+	}
 	switch s.kind {
 	case reportStart, reportEnd:
 		if slices.ContainsFunc(p.incidents[len(p.incidents)-1].threads, func(t *thread) bool { return !t.isEmpty() }) {
@@ -173,6 +199,9 @@ func (p *parser) warnings(threads []*thread) []report.Warning {
 	}
 	if p.cutRows {
 		warnings = append(warnings, report.AmbiguousText.Warn("rows of the traceback are cut short or broken inside a word, so their last fields are missing or incomplete; save the text with lines of 133 characters"))
+	}
+	if p.accounts > maxAccounts {
+		warnings = append(warnings, report.SeveralReports.Warn("only the first %d of %d conditions and messages were read; split the text", maxAccounts, p.accounts))
 	}
 	if p.lostLocation {
 		warnings = append(warnings, report.AmbiguousText.Warn("a \"From entry point\" message is cut short or broken inside a word; save the whole of it"))

@@ -21,11 +21,15 @@ func (g *grammar) cleanLines(text string) string {
 	var prefix *regexp.Regexp
 	shapes := map[string]*regexp.Regexp{}
 	for i, line := range lines {
-		if at := g.lineStart.FindStringIndex(line); at != nil {
-			prefix = prefixOf(lines, i, at[0], prefix, shapes)
+		if found := g.lineStart.findAll(line); found != nil {
+			prefix = prefixOf(lines, i, found[0].start, prefix, shapes)
 		}
 		if prefix != nil {
-			line = line[len(prefix.FindString(line)):]
+			end := len(prefix.FindString(line))
+			if end > 0 && end+8 <= len(line) && parseOffset(line[end-1:end+8]) != nil {
+				end-- // that was an offset's sign
+			}
+			line = line[end:]
 		}
 		// ASA carriage control, in the first column.
 		if line != "" && strings.ContainsRune("0+-", rune(line[0])) && (len(line) == 1 || strings.HasPrefix(line[1:], "  ")) {
@@ -71,17 +75,17 @@ func unquoted(line string) string {
 func prefixOf(lines []string, i, start int, previous *regexp.Regexp, shapes map[string]*regexp.Regexp) *regexp.Regexp {
 	const maxPrefix, maxShapes = 300, 1000
 	prefix := strings.TrimSpace(lines[i][:start])
-	// A last lone character may be carriage control, which differs from line to line.
+	// A last lone character may be carriage control, or the mark of a program's message in a job log. Other lines may lack it.
 	var control string
 	if last := len(prefix) - 1; last >= 0 && strings.ContainsRune("01+-", rune(prefix[last])) && (last == 0 || prefix[last-1] == ' ' || lines[i][start-1] != ' ') {
 		prefix, control = strings.TrimSpace(prefix[:last]), prefix[last:]
 	}
-	if prefix == "" || len(prefix) > maxPrefix {
+	if prefix == "" && control != "+" || len(prefix) > maxPrefix {
 		return nil
 	}
 	source := "^ *" + shapeOf(prefix)
 	if control == "-" || control == "+" {
-		source += `(?: ?\` + control + `(?: |$))?`
+		source += `(?: *\` + control + `)?`
 	}
 	if shapes[source] == nil && len(shapes) < maxShapes {
 		shapes[source] = regexp.MustCompile(source)

@@ -2,6 +2,7 @@ package ceedump
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,7 +43,7 @@ const (
 
 // grammar is compiled when a text is read, so that other inputs do not pay for it.
 type grammar struct {
-	lineStart, pageHeading, section *regexp.Regexp
+	lineStart, pageHeading, section marks
 	addressRow, singleRow, service  *regexp.Regexp
 	colour                          *regexp.Regexp
 	cached                          map[string]*regexp.Regexp
@@ -50,14 +51,16 @@ type grammar struct {
 
 func newGrammar() *grammar {
 	return &grammar{
-		lineStart: pattern(messageID + `|CEE3DMP V\d|(?:Condition )?Information for |Traceback:|DSA (?:Entry|DSA Addr|Addr Program)|Fully Qualified Names|` +
-			`CIB Address:|(?:Current|Original) Condition:|From (?:compile unit|entry point)|IEA995I|(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT TIME)`),
-		pageHeading: pattern(`[1]?CEE3DMP V(\d+)\s*R(\d+)\.\d+:(?:(.{0,200}?)Page:\s*(\d+)|[^\n]*)` +
-			`((?:\s+0?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`),
-		section: pattern(`(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|` +
-			`(?P<single>DSA Addr Program Unit)|(?P<addresses>DSA DSA Addr)|(?P<paths>DSA Entry Program Unit)|(?P<entries>DSA Entry E Offset|Traceback:)|` +
-			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Storage dump near|Parameters, Registers|Control Blocks|Run-Time Options)|` +
-			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`),
+		lineStart: newMarks(messageID+`|CEE3DMP V\d|(?:Condition )?Information for |Traceback:|DSA (?:Entry|DSA Addr|Addr Program)|Fully Qualified Names|`+
+			`CIB Address:|(?:Current|Original) Condition:|From (?:compile unit|entry point)|IEA995I|(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT TIME)`,
+			"CEE IGZ IBM EDC FOR AFH CONDITION INFORMATION TRACEBACK: DSA FULLY CIB CURRENT ORIGINAL FROM IEA995I SYSTEM USER PSW"),
+		pageHeading: newMarks(`1?CEE3DMP V(\d+)\s*R(\d+)\.\d+:(?:(.{0,200}?)Page:\s*(\d+)|[^\n]*)`+
+			`((?:\s+[0-]?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`, "1CEE3DMP CEE3DMP"),
+		section: newMarks(`(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|`+
+			`(?P<single>DSA Addr Program Unit)|(?P<addresses>DSA DSA Addr)|(?P<paths>DSA Entry Program Unit)|(?P<entries>DSA Entry E Offset|Traceback:)|`+
+			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Parameters, Registers|Control Blocks|Run-Time Options)|`+
+			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`,
+			"CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
 		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
 		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(.*?)\b(Call|Exception)\b`),
 		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
@@ -91,15 +94,11 @@ type section struct {
 func (g *grammar) sections(text string) []section {
 	found := []section{{kind: preamble}}
 	start := 0
-	for _, match := range g.section.FindAllStringSubmatchIndex(text, -1) {
-		found[len(found)-1].text = text[start:match[0]]
-		next := section{before: text[start:match[0]]}
-		for group, name := range g.section.SubexpNames() {
-			if name != "" && match[2*group] >= 0 {
-				next.kind = part(name)
-			}
-		}
-		found, start = append(found, next), match[0]
+	for _, m := range g.section.findAll(text) {
+		before := text[start:m.start]
+		found[len(found)-1].text = before
+		kind := g.section.SubexpNames()[1+slices.IndexFunc(m.groups[1:], func(group string) bool { return group != "" })]
+		found, start = append(found, section{kind: part(kind), before: before}), m.start
 	}
 	found[len(found)-1].text = text[start:]
 	return found

@@ -66,7 +66,9 @@ func (p *parser) readEntries(text string, headed bool) {
 }
 
 func (p *parser) readAddresses(text string) {
+	const maxRow = 400
 	t := p.thread()
+	text = text[:min(len(text), maxRow*(len(t.frames)+8))]
 	matches := p.addressRow.FindAllStringSubmatchIndex(text, -1)
 	for i, match := range matches {
 		group := func(n int) string {
@@ -90,8 +92,9 @@ func (p *parser) readAddresses(text string) {
 		if date, err := time.Parse("20060102", group(5)); err == nil {
 			f.Compiled = date.Format(time.DateOnly)
 		}
-		p.readAttributes(f, evened(attributes[:min(len(attributes), 200)]))
-		p.cutRows = p.cutRows || group(4) == ""
+		attributes = evened(attributes)
+		readAttributes(f, attributes)
+		p.cutRows = p.cutRows || group(4) == "" || group(5) == "" && (strings.HasPrefix(attributes, "19") || strings.HasPrefix(attributes, "2"))
 	}
 }
 
@@ -111,7 +114,7 @@ func (p *parser) locate(f *frame, dsa, entry, unit string) {
 	}
 }
 
-func (p *parser) readAttributes(f *frame, attributes string) {
+func readAttributes(f *frame, attributes string) {
 	if slices.Contains(strings.Fields(attributes), "XPLINK") {
 		f.DSAFormat = report.Down
 	}

@@ -1,0 +1,60 @@
+package ceedump
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// marks is a pattern that is looked for throughout a text. It is tried only where
+// one of its first words stands, since package regexp searches at 1 MB a second.
+type marks struct {
+	*regexp.Regexp
+	firstWords []string
+}
+
+func newMarks(source, firstWords string) marks {
+	return marks{Regexp: pattern(`^(?:` + source + `)`), firstWords: strings.Fields(firstWords)}
+}
+
+// mark is a match. Its groups are as FindStringSubmatch gives them.
+type mark struct {
+	start, end int
+	groups     []string
+}
+
+// findAll returns the matches that do not overlap, in order.
+func (m marks) findAll(text string) []mark {
+	const maxLength = 600
+	upper := []byte(text)
+	for i, b := range upper {
+		if b >= 'a' && b <= 'z' {
+			upper[i] -= 'a' - 'A'
+		}
+	}
+	var starts []int
+	for _, word := range m.firstWords {
+		for at := 0; ; at++ {
+			next := bytes.Index(upper[at:], []byte(word))
+			if next < 0 {
+				break
+			}
+			at += next
+			starts = append(starts, at)
+		}
+	}
+	slices.Sort(starts)
+	var found []mark
+	end := 0
+	for _, start := range starts {
+		if start < end {
+			continue
+		}
+		if groups := m.FindStringSubmatch(text[start:min(len(text), start+maxLength)]); groups != nil {
+			end = start + len(groups[0])
+			found = append(found, mark{start: start, end: end, groups: groups})
+		}
+	}
+	return found
+}

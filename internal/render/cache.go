@@ -1,0 +1,31 @@
+package render
+
+import "corestack/internal/report"
+
+// frameCache spells each distinct frame once. It leaves out a z/OS frame's DSA, which no other frame has.
+type frameCache struct {
+	spell     func(*report.Frame) string
+	byPointer map[*report.Frame]string
+	byValue   map[report.Frame]string
+}
+
+func newFrameCache(spell func(*report.Frame) string) frameCache {
+	return frameCache{spell: spell, byPointer: map[*report.Frame]string{}, byValue: map[report.Frame]string{}}
+}
+
+func (c frameCache) text(frame *report.Frame) string {
+	if frame.DSA == nil {
+		if c.byPointer[frame] == "" {
+			c.byPointer[frame] = c.spell(frame)
+		}
+		return c.byPointer[frame]
+	}
+	rest := *frame
+	rest.DSA = nil
+	text := c.byValue[rest]
+	if text == "" {
+		text = c.spell(new(rest))
+		c.byValue[rest] = text
+	}
+	return text
+}
