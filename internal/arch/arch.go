@@ -29,6 +29,8 @@ type Arch struct {
 	Link Reg
 	// Preserved are the registers, SP aside, that a callee must give back unchanged.
 	Preserved RegSet
+	// PreservedFloats are preserved too, but are too wide to track. Only their saves are noted.
+	PreservedFloats RegSet
 	// Window describes register windows, which CFI opcode 0x2d refers to. Nil without them.
 	Window *Window
 
@@ -38,6 +40,13 @@ type Arch struct {
 	CFAOffset int64
 	// StackAlign and CodeAlign divide every stack pointer and instruction address.
 	StackAlign, CodeAlign uint64
+	// CallAlign divides the distance from one CFA to the next; zero if the ABI asks no more than StackAlign.
+	CallAlign int64
+	// PushesArguments says that even a call's first arguments are pushed, so that no call shows the bare frame.
+	PushesArguments bool
+	// ReturnSlot is where a function saves its return address, from its caller's stack pointer.
+	// With a link register, the stack pointer is saved in the next word. Unused with register windows.
+	ReturnSlot int64
 	// ReturnOffset is added to a saved return address to get the caller's pc.
 	ReturnOffset uint64
 	// CallDistances are how far before a caller's pc its call can start, likeliest first.
@@ -52,6 +61,9 @@ type Arch struct {
 	StaleEpilogueCFI bool
 	// Decode turns the instruction at the start of code, which lies at pc, into its effects.
 	Decode func(code []byte, pc uint64) (Inst, bool)
+	// FarTransfer says, much faster than Decode, whether code looks like a Call, or like a Jump that
+	// could leave its function, and where to. Otherwise the flow is Next.
+	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
 
 	Linux LinuxNotes
 }

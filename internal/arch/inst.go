@@ -12,7 +12,10 @@ const (
 	Branch      // to Target, or to the next instruction
 	Jump        // to Target
 	Call        // to Target if Direct, and then back
-	End         // a return, an indirect jump or a trap: nowhere that the code states
+	Return
+	// JumpIndirect goes through a register or memory: a switch, a tail call, or on s390 a return.
+	JumpIndirect
+	Halt // a trap that does not resume
 )
 
 // Delay says when the following instruction runs before a transfer takes effect.
@@ -34,8 +37,19 @@ type Inst struct {
 	Delay  Delay
 	Direct bool
 	Target uint64
-	// Via holds the register that an indirect call takes its target from, if it is that simple.
-	Via RegSet
+	// Conditional says that a Return or JumpIndirect may go on to the next instruction.
+	Conditional bool
+	// Via holds the register that an indirect transfer takes its target from, and Slot
+	// the fixed address that it loads it from, if it is that simple.
+	Via  RegSet
+	Slot uint64
+	// Cases are the targets in a switch table of TableSize bytes that follows the instruction.
+	Cases     []uint64
+	TableSize uint64
+	// Padding marks what assemblers fill the gaps between code with.
+	Padding bool
+	// ComparesSP holds the register that the stack pointer is compared with, as in a loop that probes a large frame.
+	ComparesSP RegSet
 	// Effects happen in order; then the Clobbers become unknown.
 	Effects  []Effect
 	Clobbers RegSet
@@ -62,6 +76,11 @@ type Effect struct {
 	Op              Op
 	Dst, Src, Other Reg
 	Imm             int64
+}
+
+// FallsThrough reports whether the next instruction can follow, if a call returns.
+func (i *Inst) FallsThrough() bool {
+	return i.Flow == Next || i.Flow == Branch || i.Flow == Call || i.Conditional
 }
 
 // Do appends an effect with one source register.

@@ -1,6 +1,10 @@
 package arch
 
-import "strconv"
+import (
+	"strconv"
+
+	"corestack/internal/memory"
+)
 
 // LinuxNotes is how a Linux core lays out one CPU's threads.
 type LinuxNotes struct {
@@ -13,12 +17,22 @@ type LinuxNotes struct {
 	FloatRegisters func(note []byte, regs *Regs)
 
 	Signals *SignalNames
+	// Trampolines are the code that signal handlers return to.
+	Trampolines []Trampoline
 	// FaultAddressIsPage says that a memory fault reports only its page.
 	FaultAddressIsPage bool
 	// Traps are the instructions that leave the pc past them with no record of their own address.
 	Traps []Trap
 	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
 	SharedSP bool
+}
+
+// Trampoline is the code that makes the system call which ends a signal handler.
+type Trampoline struct {
+	// Code has one string for each instruction.
+	Code []string
+	// Interrupted reads the state that the kernel saved, given the trampoline's own registers.
+	Interrupted func(regs *Regs, stack *memory.Words, interrupted *Context) error
 }
 
 // Trap is an instruction of this length, told by the signal and si_code that it raises.

@@ -1,5 +1,11 @@
 package arch
 
+import (
+	"math/bits"
+
+	"corestack/internal/memory"
+)
+
 // Reg is a register's DWARF number.
 type Reg uint8
 
@@ -27,6 +33,21 @@ func Span(first, last Reg) RegSet { return 1<<(last+1) - 1<<first }
 
 // Has reports whether reg is in the set.
 func (s RegSet) Has(reg Reg) bool { return s&(1<<reg) != 0 }
+
+// First returns the lowest register in the set, or NoReg.
+func (s RegSet) First() Reg {
+	if s == 0 {
+		return NoReg
+	}
+	return Reg(bits.TrailingZeros64(uint64(s)))
+}
+
+// All yields the registers in the set, lowest first.
+func (s RegSet) All(yield func(Reg) bool) {
+	for s != 0 && yield(s.First()) {
+		s &= s - 1
+	}
+}
 
 // Regs holds one frame's registers. One that was not recovered is unknown, never stale.
 type Regs struct {
@@ -94,4 +115,14 @@ func (r *Regs) Need(reg Reg) (uint64, error) {
 type Context struct {
 	PC   uint64
 	Regs Regs
+}
+
+// Load reads the registers from consecutive words, passing over those for NoReg.
+func (r *Regs) Load(stack *memory.Words, addr uint64, offset int64, regs ...Reg) {
+	for i, reg := range regs {
+		if reg != NoReg {
+			value, err := stack.At(addr, offset+int64(i*stack.WordSize))
+			r.Restore(reg, value, err)
+		}
+	}
 }

@@ -88,11 +88,11 @@ func summarize(dump *core.Dump, modules *module.Set, first walk.Stack) report.Su
 }
 
 func status(stack walk.Stack, modules *module.Set) report.Status {
-	lacksFile := func(frame *walk.Frame) bool {
+	isInDoubt := func(frame *walk.Frame) bool {
 		m := modules.At(frame.Lookup)
-		return m != nil && m.File() == nil
+		return m != nil && m.File() == nil || frame.Trust == report.Guessed
 	}
-	if stack.Stop != report.Outermost || slices.ContainsFunc(stack.Frames, lacksFile) {
+	if stack.Stop != report.Outermost || slices.ContainsFunc(stack.Frames, isInDoubt) {
 		return report.Partial
 	}
 	return report.Complete

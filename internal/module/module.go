@@ -44,6 +44,7 @@ type Module struct {
 	debugRejected string
 
 	symbols             *object.Symbols
+	imports             *object.Imports
 	ehFrame, debugFrame *cfi.Table
 	badUnwindTable      error
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"corestack/internal/arch"
+	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/memory"
 )
 
 // The methods in this file answer a walk's questions, in the process's addresses.
@@ -59,22 +61,75 @@ func (s *Set) UnwindRow(addr uint64) (*cfi.Row, uint64) {
 	return nil, 0
 }
 
-// Function returns the extent of the function that holds addr, if calls enter it at its start.
-func (s *Set) Function(addr uint64) (start, end uint64, ok bool) {
+// Extent returns what the symbols and unwind tables say of the code around addr.
+func (s *Set) Extent(addr uint64) core.Extent {
 	m := s.withFile(addr)
 	if m == nil {
-		return 0, 0, false
+		return core.Extent{}
 	}
-	if symbol, found := m.Symbols().At(addr - m.bias); found {
-		// A cold part is jumped to, from a frame that is already built.
-		return symbol.Start + m.bias, symbol.End + m.bias, symbol.IsFunction && !strings.Contains(symbol.Name, ".cold")
+	extent := m.extent(addr - m.bias)
+	extent.Start, extent.End = extent.Start+m.bias, extent.End+m.bias
+	return extent
+}
+
+func (m *Module) extent(addr uint64) core.Extent {
+	start, end, ok := m.file.CodeAround(addr)
+	if !ok {
+		return core.Extent{}
+	}
+	symbol, named := m.Symbols().At(addr)
+	switch {
+	case named && strings.Contains(symbol.Name, ".cold"):
+		return core.Extent{Start: symbol.Start, End: symbol.End, Kind: core.Part}
+	case named && symbol.IsFunction && symbol.End > symbol.Start+1:
+		return core.Extent{Start: symbol.Start, End: symbol.End, Kind: core.Function}
+	case named && symbol.End > symbol.Start+1: // a label
+		start, end = symbol.Start, symbol.End
+	case named:
+		_, next := m.Symbols().Gap(addr)
+		start, end = symbol.Start, min(end, next)
+	default:
+		previous, next := m.Symbols().Gap(addr)
+		// A symbol without a size covers one byte, and may well be this function.
+		if before, ok := m.Symbols().At(previous - 1); ok && before.End == before.Start+1 {
+			previous--
+		}
+		start, end = max(start, previous), min(end, next)
 	}
 	for table := range m.unwindTables {
-		if start, end, found := table.Function(addr - m.bias); found {
-			return start + m.bias, end + m.bias, true
+		first, limit, covered := table.Extent(addr)
+		if covered {
+			return core.Extent{Start: first, End: limit, Kind: core.Part}
 		}
+		start, end = max(start, first), min(end, limit)
 	}
-	return 0, 0, false
+	return core.Extent{Start: start, End: end, Kind: core.Gap}
+}
+
+// Text returns the code of the file that holds addr; none if it is not at hand.
+func (s *Set) Text(addr uint64) memory.Block {
+	m := s.withFile(addr)
+	if m == nil {
+		return memory.Block{}
+	}
+	text := m.file.Text(addr - m.bias)
+	text.Start += m.bias
+	return text
+}
+
+// Callee returns the name of the function that starts at addr, or that a PLT stub or GOT slot there leads to.
+func (s *Set) Callee(addr uint64) string {
+	m := s.withFile(addr)
+	if m == nil {
+		return ""
+	}
+	if symbol, ok := m.Symbols().At(addr - m.bias); ok && symbol.Start == addr-m.bias {
+		return symbol.Name
+	}
+	if m.imports == nil {
+		m.imports = m.file.Imports()
+	}
+	return m.imports.At(addr - m.bias)
 }
 
 // EntryPoint returns where the kernel started addr's module, if that is the program or its loader.

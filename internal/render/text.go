@@ -83,6 +83,9 @@ func (t *textWriter) threads(group ...*report.Thread) {
 		switch s.kind {
 		case shown:
 			for i, frame := range frames {
+				if number := s.first + i; frame.Trust == report.Guessed && (number == 0 || thread.Frames[number-1].Trust != report.Guessed) {
+					t.remark(t.doubt.Sprint("(the frames from here on are guesses, and may be wrong)"))
+				}
 				t.frame(s.first+i, frame)
 			}
 		case recursion:
@@ -155,7 +158,7 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	if t.raw && frame.DSA != nil {
 		text += " DSA " + frame.DSA.String() + " " + string(frame.DSAFormat)
 	}
-	if frame.MayFollowGap {
+	if frame.MayFollowGap && frame.Method != report.ByScan {
 		t.remark(t.doubt.Sprint("(frames may be missing here)"))
 	}
 	label := strconv.AppendInt(append(t.out.AvailableBuffer(), '#'), int64(number), 10)
@@ -194,6 +197,9 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	text += t.source(frame)
 	if t.raw && frame.File != "" {
 		text += from(frame)
+	}
+	if frame.Role == report.Trampoline {
+		text += " " + t.heading.Sprint("<signal handler called>")
 	}
 	if frame.Inlined {
 		text += " " + t.aside.Sprint("(inlined)")

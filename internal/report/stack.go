@@ -68,6 +68,7 @@ const (
 	ByCFI      Method = "cfi"
 	ByChain    Method = "chain"
 	ByPrologue Method = "prologue"
+	ByScan     Method = "scan"
 	ByReport   Method = "report"
 )
 
@@ -98,4 +99,6 @@ const (
 	Startup Role = "startup"
 	// Runtime frames handle a fault.
 	Runtime Role = "runtime"
+	// Trampoline is the frame that a signal handler returns to.
+	Trampoline Role = "signal"
 )

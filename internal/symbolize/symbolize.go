@@ -43,7 +43,11 @@ func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
 }
 
 func unnamed(frame *walk.Frame) *report.Frame {
-	return &report.Frame{PC: new(report.Address(frame.PC)), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
+	f := &report.Frame{PC: new(report.Address(frame.PC)), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
+	if frame.IsTrampoline {
+		f.Role = report.Trampoline
+	}
+	return f
 }
 
 func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bool) {

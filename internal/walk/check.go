@@ -17,8 +17,10 @@ const (
 // caller, and completes the frame. Every step passes through here.
 func (w *Walker) accept(callee, caller *state, method report.Method) error {
 	caller.method, caller.trust, caller.mayFollowGap = method, callee.trust, false
-	if method == report.ByPrologue || method == report.ByChain && !w.cpu.ChainGuaranteed {
-		caller.trust = report.Derived
+	if method == report.ByScan {
+		caller.trust = report.Guessed
+	} else if method == report.ByPrologue || method == report.ByChain && !w.cpu.ChainGuaranteed {
+		caller.trust = caller.trust.Weakest(report.Derived)
 	}
 	caller.PC &= w.cpu.AddressMask
 	if method == report.BySignal {
@@ -41,19 +43,20 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 
 	byCFI := caller.method == report.ByCFI
 	switch s := caller.site; {
+	case s.trampoline != nil:
 	case s.notCode:
 		return stopf(report.BadFrame, "the return address %#x is not in code", caller.PC)
 	case s.origin == afterNoCall && !byCFI:
 		return stopf(report.BadFrame, "the return address %#x does not follow a call", caller.PC)
-	case s.origin == afterNoCall && (s.row == nil || !s.row.Signal):
+	case s.origin == afterNoCall && !s.isTrampoline():
 		// The kernel or a runtime may have put it there, but so may an overflow.
-		caller.trust = report.Derived
+		caller.trust = caller.trust.Weakest(report.Derived)
 	case s.origin == codeUnavailable && !byCFI:
 		// The convention of the ABI stands in for the check; an optional chain has nothing to stand in.
 		if caller.method == report.ByChain && !w.cpu.ChainGuaranteed {
 			return stopf(report.NoUnwindRule, "the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
 		}
-		caller.trust = report.Derived
+		caller.trust = caller.trust.Weakest(report.Derived)
 	}
 	return nil
 }
@@ -94,7 +97,7 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 	}
 	// Signal handlers and coroutines run on stacks of their own.
 	if caller.switches++; !signal {
-		caller.trust = report.Derived
+		caller.trust = caller.trust.Weakest(report.Derived)
 	}
 	return nil
 }

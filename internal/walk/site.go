@@ -1,9 +1,12 @@
 package walk
 
 import (
+	"bytes"
+	"strings"
+
 	"corestack/internal/arch"
+	"corestack/internal/core"
 	"corestack/internal/format/cfi"
-	"corestack/internal/walk/flow"
 )
 
 // site is what is known about the frames at one pc, whatever their registers.
@@ -21,9 +24,11 @@ type site struct {
 	row  *cfi.Row
 	bias uint64
 
-	// The analysis of the code, done when first asked for; nil if the function's start is unknown.
+	// trampoline is set if the code is that which ends a signal handler.
+	trampoline *arch.Trampoline
+
+	// The analysis of the code, done when first asked for; nil if it declined.
 	analysed bool
-	function *flow.Function
 	layout   *cfi.Row
 
 	frames []*Frame
@@ -52,20 +57,41 @@ func (w *Walker) site(key siteKey) *site {
 		return known
 	}
 	s := &site{siteKey: key, lookup: key.pc}
-	if !key.stopped {
+	if s.trampoline = w.trampolineAt(key); s.trampoline != nil {
+		s.origin = afterNoCall
+	} else if !key.stopped {
 		w.findCall(s)
 	}
-	s.notCode = w.program.NotCode(s.lookup)
+	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup) // a trampoline can lie on the stack
 	if !s.notCode {
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
 	}
 	if entry, ok := w.program.EntryPoint(s.lookup); ok && s.lookup >= entry {
-		start, _, known := w.program.Function(s.lookup)
-		s.outermost = known && start == entry
+		extent := w.program.Extent(s.lookup)
+		s.outermost = extent.Start == entry && extent.Kind != core.Gap || w.inUnnamedEntryCode(s)
 	}
 	w.sites[key] = s
 	return s
 }
+
+// trampolineAt recognises the start of a trampoline, or for a frame that was stopped any instruction in it.
+func (w *Walker) trampolineAt(key siteKey) *arch.Trampoline {
+	for i := range w.cpu.Linux.Trampolines {
+		t, start := &w.cpu.Linux.Trampolines[i], key.pc
+		whole := []byte(strings.Join(t.Code, ""))
+		for _, instruction := range t.Code {
+			if bytes.HasPrefix(w.program.Code(start), whole) {
+				return t
+			}
+			if start -= uint64(len(instruction)); !key.stopped {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (s *site) isTrampoline() bool { return s.trampoline != nil || s.row != nil && s.row.Signal }
 
 // findCall steps the lookup address back into the call: a call that never
 // returns can be a function's last instruction. Where no call precedes, as at
@@ -83,31 +109,18 @@ func (w *Walker) findCall(s *site) {
 	}
 }
 
-// analyse works out the frame at s from its function's code.
-func (w *Walker) analyse(s *site) {
-	if s.analysed {
-		return
+// layoutOf returns the frame at s as its function's code builds it, or nil.
+func (w *Walker) layoutOf(s *site) *cfi.Row {
+	if !s.analysed && !s.notCode {
+		find := w.code.InCall
+		if s.analysed = true; s.stopped {
+			find = w.code.Before
+		}
+		if frame := find(s.pc); frame != nil {
+			s.layout = frame.Row
+		}
 	}
-	s.analysed = true
-	if start, end, ok := w.program.Function(s.lookup); ok {
-		s.function = w.function(start, end)
-		s.layout = s.rowIn(s.function)
-	}
-}
-
-func (s *site) rowIn(function *flow.Function) *cfi.Row {
-	if s.stopped {
-		return function.Before(s.pc)
-	}
-	return function.InCall(s.pc)
-}
-
-func (w *Walker) function(start, end uint64) *flow.Function {
-	key := [2]uint64{start, end}
-	if w.functions[key] == nil {
-		w.functions[key] = flow.Analyze(w.cpu, w.program.Code, start, end)
-	}
-	return w.functions[key]
+	return s.layout
 }
 
 // inUnnamedEntryCode recognises the entry function in a file that has no
@@ -118,8 +131,5 @@ func (w *Walker) inUnnamedEntryCode(s *site) bool {
 	if !ok || s.stopped || s.lookup-entry >= maxEntrySize {
 		return false
 	}
-	if _, _, named := w.program.Function(s.lookup); named {
-		return false
-	}
-	return w.function(entry, s.pc).Calls(s.pc)
+	return w.program.Extent(s.lookup).Kind == core.Gap && w.code.CallsFrom(entry, s.pc)
 }

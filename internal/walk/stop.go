@@ -29,9 +29,6 @@ var (
 
 // explain turns the error that ended a walk at last into a report's terms.
 func (w *Walker) explain(last *state, err error) (report.Stop, string) {
-	if w.inUnnamedEntryCode(last.site) {
-		return report.Outermost, ""
-	}
 	if reason, ok := errors.AsType[*stop](err); ok {
 		return reason.kind, reason.detail
 	}

@@ -17,12 +17,12 @@ type strategy func(w *Walker, callee, caller *state) error
 // strategies are in order of merit. Code analysis precedes an optional chain,
 // which silently skips any function that keeps no frame pointer.
 var strategies = [...]strategy{
+	(*Walker).bySignalFrame,
 	(*Walker).byWildCall,
 	(*Walker).byEpilogue,
 	(*Walker).byCFI,
 	(*Walker).byGuaranteedChain,
 	(*Walker).byCode,
-	(*Walker).byCallTarget,
 	(*Walker).byUnconfirmedChain,
 }
 
@@ -60,6 +60,18 @@ func (w *Walker) stepByChain(callee, caller *state) error {
 	return w.accept(callee, caller, report.ByChain)
 }
 
+// bySignalFrame precedes CFI, since s390's vDSO has an empty FDE for its trampolines.
+func (w *Walker) bySignalFrame(callee, caller *state) error {
+	if callee.site.trampoline == nil {
+		return errNotApplicable
+	}
+	caller.Regs = arch.Regs{}
+	if err := callee.site.trampoline.Interrupted(&callee.Regs, w.words, &caller.Context); err != nil {
+		return err
+	}
+	return w.accept(callee, caller, report.BySignal)
+}
+
 // byWildCall finds who called a null or wild pointer. Nothing has run there,
 // so the return address is where the call left it.
 func (w *Walker) byWildCall(callee, caller *state) error {
@@ -88,7 +100,7 @@ func (w *Walker) byEpilogue(callee, caller *state) error {
 	if !w.cpu.StaleEpilogueCFI || !s.stopped || s.row == nil || s.row.Return.Kind == cfi.Undefined {
 		return errNotApplicable
 	}
-	if w.analyse(s); s.layout == nil || w.stepByRow(s.layout, report.ByPrologue, callee, caller) != nil {
+	if w.layoutOf(s) == nil || w.stepByRow(s.layout, report.ByPrologue, callee, caller) != nil {
 		return errNotApplicable
 	}
 	// Stale CFI makes the frame too large. Where it makes it smaller, the analysis is the likelier to be wrong.
@@ -102,7 +114,7 @@ func (w *Walker) byEpilogue(callee, caller *state) error {
 func (w *Walker) byCFI(callee, caller *state) error {
 	switch row := callee.site.row; {
 	case row == nil && callee.site.origin == afterNoCall:
-		// Probably a signal trampoline, where any other rule would skip the interrupted frame.
+		// Perhaps a runtime's own trampoline, where any other rule would skip the interrupted frame.
 		return stopf(report.NoUnwindRule, "the last frame was not entered by a call, and has no unwind table")
 	case row == nil:
 		return errNotApplicable
@@ -128,7 +140,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 		return err
 	}
 	// A null link is the ABI's mark of the outermost frame, unless the function got the link from a caller.
-	if w.analyse(callee.site); callee.site.layout != nil {
+	if layout := w.layoutOf(callee.site); layout != nil && layout.Return.Kind != cfi.Undefined {
 		return stopf(report.BadFrame, "the last frame's link to its caller is null")
 	}
 	return errOutermost
@@ -136,7 +148,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 
 // byCode reads from the function's code how far its frame is built.
 func (w *Walker) byCode(callee, caller *state) error {
-	if w.analyse(callee.site); callee.site.layout == nil {
+	if w.layoutOf(callee.site) == nil {
 		return errNotApplicable
 	}
 	return w.stepByLayout(callee.site.layout, callee, caller)
@@ -159,47 +171,10 @@ func (w *Walker) samePlace(a, b *arch.Context) bool {
 	return a.PC == b.PC && a.Regs.Value[w.cpu.SP] == b.Regs.Value[w.cpu.SP]
 }
 
-// byCallTarget serves a function whose start no table gives. Its caller is
-// either where a call left it or on the chain; the right one calls an address
-// from which the code leads here, and back to that caller.
-func (w *Walker) byCallTarget(callee, caller *state) error {
-	const maxFunctionSize = 64 << 10
-	s := callee.site
-	if s.function != nil {
-		return errNotApplicable
-	}
-	var frameless, linked state
-	candidates := make([]*state, 0, 2)
-	if s.stopped && w.stepByRow(w.atEntry, report.ByPrologue, callee, &frameless) == nil {
-		candidates = append(candidates, &frameless)
-	}
-	if w.stepByChain(callee, &linked) == nil {
-		candidates = append(candidates, &linked)
-	}
-	for _, candidate := range candidates {
-		call := candidate.site.call
-		if !call.Direct || s.lookup-call.Target >= maxFunctionSize {
-			continue
-		}
-		layout := s.rowIn(w.function(call.Target, call.Target+maxFunctionSize))
-		if layout != nil && w.stepByLayout(layout, callee, caller) == nil && w.samePlace(&caller.Context, &candidate.Context) {
-			return nil
-		}
-	}
-	return errNotApplicable
-}
-
 // byUnconfirmedChain follows the chain although the code did not show that this frame is on it.
 func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
-	s := callee.site
 	if _, err := callee.Regs.Need(w.cpu.SP); err != nil {
 		return err // nothing would tie the chain to this thread's stack
-	}
-	if s.function != nil && w.cpu.FP != arch.NoReg && !s.function.SetsFramePointer() {
-		if !s.stopped || w.cpu.Window == nil || !s.function.IsLeaf() {
-			return errNotApplicable
-		}
-		return w.stepByRow(w.atEntry, report.ByPrologue, callee, caller) // it takes no window, and leaves o7 alone
 	}
 	if err := w.stepByChain(callee, caller); err != nil {
 		if reason, ok := errors.AsType[*stop](err); ok && reason.kind == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
@@ -207,8 +182,6 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 		}
 		return err
 	}
-	caller.trust = report.Derived
-	// A function that sets its frame pointer at all has done so by the time it calls.
-	caller.mayFollowGap = s.stopped || s.function == nil
+	caller.trust, caller.mayFollowGap = caller.trust.Weakest(report.Derived), true
 	return nil
 }

@@ -4,6 +4,8 @@
 package walk
 
 import (
+	"fmt"
+
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
@@ -21,14 +23,11 @@ const (
 
 // Program is what a walk needs to know about the code of a process.
 type Program interface {
+	flow.Program
 	// NotCode reports whether addr is known to hold no instruction.
 	NotCode(addr uint64) bool
-	// Code returns the bytes from addr on: a whole instruction, if they can be had.
-	Code(addr uint64) []byte
 	// UnwindRow returns the call frame information for addr, or nil, and the bias of its file.
 	UnwindRow(addr uint64) (*cfi.Row, uint64)
-	// Function returns the extent of the function that holds addr.
-	Function(addr uint64) (start, end uint64, ok bool)
 	// EntryPoint returns where the kernel started the file that holds addr, if it did.
 	EntryPoint(addr uint64) (uint64, bool)
 }
@@ -42,6 +41,8 @@ type Frame struct {
 	Trust  report.Trust
 	// MayFollowGap says that frames may be missing between this one and the one before it.
 	MayFollowGap bool
+	// IsTrampoline says that a signal handler returns to this frame.
+	IsTrampoline bool
 }
 
 // Stack is the result of one walk.
@@ -61,23 +62,23 @@ type Walker struct {
 	mappings core.Mappings
 	program  Program
 
-	atEntry   *cfi.Row
-	sites     map[siteKey]*site
-	functions map[[2]uint64]*flow.Function
-	budget    int
+	atEntry         *cfi.Row
+	sites           map[siteKey]*site
+	code            *flow.Analyzer
+	budget, scanned int
 }
 
 // New returns a Walker for the threads of dump.
 func New(dump *core.Dump, program Program) *Walker {
 	return &Walker{
-		cpu:       dump.Arch,
-		words:     &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
-		mappings:  dump.Mappings,
-		program:   program,
-		atEntry:   flow.AtEntry(dump.Arch),
-		sites:     map[siteKey]*site{},
-		functions: map[[2]uint64]*flow.Function{},
-		budget:    maxFrames,
+		cpu:      dump.Arch,
+		words:    &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		mappings: dump.Mappings,
+		program:  program,
+		atEntry:  flow.AtEntry(dump.Arch),
+		sites:    map[siteKey]*site{},
+		code:     flow.New(dump.Arch, program),
+		budget:   maxFrames,
 	}
 }
 
@@ -96,27 +97,29 @@ type state struct {
 
 // Walk returns a thread's frames, as far as they can be proved.
 func (w *Walker) Walk(thread *core.Thread) Stack {
-	if thread.PCLost {
+	callee, caller := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}, &state{}
+	if !thread.PCLost {
+		callee.site = w.stoppedAt(thread.PC - thread.Overshoot)
+		if sp, ok := callee.Regs.Get(w.cpu.SP); ok {
+			callee.stack = w.stackAround(w.cpu.StackAddress(sp))
+		}
+	} else if !w.scanLostStack(thread, callee) {
 		return Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no pc for this thread"}
 	}
-	callee := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}
-	callee.site = w.stoppedAt(thread.PC - thread.Overshoot)
-	if sp, ok := callee.Regs.Get(w.cpu.SP); ok {
-		callee.stack = w.stackAround(w.cpu.StackAddress(sp))
-	}
-	caller := &state{}
 
 	var stack Stack
 	limit := min(maxFramesPerThread, max(w.budget, reservedFrames))
 	for {
 		stack.Frames = append(stack.Frames, callee.frame())
 		w.budget--
-		err := w.step(callee, caller)
-		if err == nil && len(stack.Frames) == limit {
-			err = stopf(report.Limit, "only the innermost %d frames are walked", limit)
+		if err := w.step(callee, caller); err != nil {
+			if kind, detail := w.explain(callee, err); kind != report.NoUnwindRule || !w.scan(callee, caller) {
+				stack.Stop, stack.Detail = kind, detail
+				return stack
+			}
 		}
-		if err != nil {
-			stack.Stop, stack.Detail = w.explain(callee, err)
+		if len(stack.Frames) == limit {
+			stack.Stop, stack.Detail = report.Limit, fmt.Sprintf("only the innermost %d frames are walked", limit)
 			return stack
 		}
 		callee, caller = caller, callee
@@ -125,7 +128,7 @@ func (w *Walker) Walk(thread *core.Thread) Stack {
 
 // frame returns the one Frame that stands for all like this state.
 func (s *state) frame() *Frame {
-	frame := Frame{PC: s.PC, Lookup: s.site.lookup, Method: s.method, Trust: s.trust, MayFollowGap: s.mayFollowGap}
+	frame := Frame{PC: s.PC, Lookup: s.site.lookup, Method: s.method, Trust: s.trust, MayFollowGap: s.mayFollowGap, IsTrampoline: s.site.isTrampoline()}
 	for _, known := range s.site.frames {
 		if *known == frame {
 			return known

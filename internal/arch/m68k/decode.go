@@ -40,7 +40,9 @@ func (d *decoder) size() int64 { return 1 << (d.opcode >> 6 & 3) }
 
 func nothing(*decoder) {}
 
-func end(d *decoder) { d.Flow = arch.End }
+func halt(d *decoder)    { d.Flow = arch.Halt }
+func returns(d *decoder) { d.Flow = arch.Return }
+func pads(d *decoder)    { d.Padding = true }
 
 func systemCall(d *decoder) { d.Clobbers |= arch.SetOf(d0) }
 
@@ -253,7 +255,50 @@ func jump(direct, indirect arch.Flow) func(*decoder) {
 		if target.place == atRegister {
 			d.Via = arch.SetOf(target.reg)
 		}
+		if indirect == arch.JumpIndirect {
+			d.readSwitchTable()
+		}
 	}
+}
+
+// readSwitchTable reads the offsets that follow "jmp (2,pc,Xn)". The table ends where its first case starts.
+func (d *decoder) readSwitchTable() {
+	const jumpIndexed, maxTable = 0x4efb, 0x2000
+	table := d.code
+	table.Seek(2)
+	if extension := table.Uint(2); d.opcode != jumpIndexed || extension&0x7ff != 2 {
+		return
+	}
+	start, size := d.pc+4, int64(maxTable)
+	for at := int64(0); at < size && table.Len() >= 2; at += 2 {
+		offset := table.Int(2)
+		if offset%2 != 0 || offset >= 0 && offset <= at {
+			break
+		}
+		if offset > 0 {
+			size = min(size, offset)
+		}
+		d.Cases, d.TableSize = append(d.Cases, start+uint64(offset)), uint64(at+2)
+	}
+}
+
+// farTransfer knows bsr, jsr and the long branches. The 8-bit forms are too like data.
+func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
+	const bsrLong, bsrWord, jsrAbsolute, jsrRelative, branchLong = 0x61ff, 0x6100, 0x4eb9, 0x4eba, 0x60ff
+	if len(code) < 6 {
+		return arch.Next, 0
+	}
+	switch opcode, long := layout.Order.Uint16(code), int32(layout.Order.Uint32(code[2:])); {
+	case opcode == bsrLong:
+		return arch.Call, pc + 2 + uint64(long)
+	case opcode == bsrWord, opcode == jsrRelative:
+		return arch.Call, pc + 2 + uint64(long>>16)
+	case opcode == jsrAbsolute:
+		return arch.Call, uint64(uint32(long))
+	case opcode&0xf0ff == branchLong:
+		return arch.Jump, pc + 2 + uint64(long)
+	}
+	return arch.Next, 0
 }
 
 func floatBranch(d *decoder) { d.relative(arch.Branch, 2<<(d.opcode>>6&1)) }
@@ -268,12 +313,19 @@ func floatGeneral(d *decoder) {
 	format := command >> 10 & 7
 	control, data := 4*int64(bits.OnesCount64(format)), 12*int64(bits.OnesCount8(uint8(command)))
 	switch command >> 13 {
+	case 0:
+		d.Clobbers |= arch.SetOf(fp0 + arch.Reg(command>>7&7))
 	case 2:
-		if format != constantROM {
+		if d.Clobbers |= arch.SetOf(fp0 + arch.Reg(command>>7&7)); format != constantROM {
 			d.source(floatSizes[format])
 		}
 	case 3:
-		d.overwrite(d.source(floatSizes[format]))
+		const extended = 2
+		if dst := d.source(floatSizes[format]); format == extended && d.opcode>>3&7 == modePredecrement {
+			d.Do(arch.Store, dst.reg, fp0+arch.Reg(command>>7&7), 0)
+		} else {
+			d.overwrite(dst)
+		}
 	case 4:
 		d.source(control)
 	case 5:
@@ -281,6 +333,8 @@ func floatGeneral(d *decoder) {
 	case 6, 7: // fmovem
 		if area := d.source(data); command&dynamicList != 0 && area.place == atRegister {
 			d.Clobbers |= arch.SetOf(area.reg)
+		} else if command>>13 == 7 && d.opcode>>3&7 == modePredecrement && data > 0 {
+			d.Do(arch.Store, area.reg, fp0+arch.Reg(bits.TrailingZeros8(uint8(command))), 0) // the lowest of them
 		}
 	}
 }

@@ -25,36 +25,37 @@ var forms = []form{
 	{0xff00, 0x0c00, 0, withImmediate(readsSized)},      // cmpi
 	{0xf100, 0x0000, 0, withImmediate(modifiesSized)},   // ori, andi, subi, addi, eori
 
+	{0xffff, 0x284c, 0, pads}, // movea.l a4, a4
 	{0xf000, 0x1000, 0, move(1)},
 	{0xf000, 0x2000, 0, move(4)},
 	{0xf000, 0x3000, 0, move(2)},
 
-	{0xffff, 0x4afc, 0, end},                         // illegal
-	{0xffff, 0x4e47, 0, end},                         // trap #7, which is __builtin_trap
-	{0xffff, 0x4e71, 0, nothing},                     // nop
-	{0xffff, 0x4e74, 1, end},                         // rtd
-	{0xffff, 0x4e76, 0, nothing},                     // trapv
-	{0xfffd, 0x4e75, 0, end},                         // rts, rtr
-	{0xfff0, 0x4e40, 0, systemCall},                  // trap
-	{0xfff8, 0x4e50, 0, link(2)},                     // link.w
-	{0xfff8, 0x4808, 0, link(4)},                     // link.l
-	{0xfff8, 0x4e58, 0, unlink},                      // unlk
-	{0xffc0, 0x4e80, 0, jump(arch.Call, arch.Call)},  // jsr
-	{0xffc0, 0x4ec0, 0, jump(arch.Jump, arch.End)},   // jmp
-	{0xfff8, 0x4848, 0, end},                         // bkpt
-	{0xfe38, 0x4800, 0, writesLowReg},                // swap, ext, extb
-	{0xffc0, 0x4800, 0, modifies(1)},                 // nbcd
-	{0xffc0, 0x4840, 0, pushAddress},                 // pea
-	{0xfb80, 0x4880, 0, moveMultiple},                // movem
-	{0xff80, 0x4c00, 0, intoExtensionRegs(reads(4))}, // long mul and div
-	{0xf1c0, 0x41c0, 0, loadAddress},                 // lea
-	{0xf1c0, 0x4100, 0, reads(4)},                    // chk.l
-	{0xf1c0, 0x4180, 0, reads(2)},                    // chk.w
-	{0xfdc0, 0x40c0, 0, modifies(2)},                 // move from sr, ccr
-	{0xfdc0, 0x44c0, 0, reads(2)},                    // move to ccr, sr
-	{0xf900, 0x4000, 0, modifiesSized},               // negx, clr, neg, not
-	{0xffc0, 0x4ac0, 0, modifies(1)},                 // tas
-	{0xff00, 0x4a00, 0, readsSized},                  // tst
+	{0xffff, 0x4afc, 0, halt},                               // illegal
+	{0xffff, 0x4e47, 0, halt},                               // trap #7, which is __builtin_trap
+	{0xffff, 0x4e71, 0, pads},                               // nop
+	{0xffff, 0x4e74, 1, returns},                            // rtd
+	{0xffff, 0x4e76, 0, nothing},                            // trapv
+	{0xfffd, 0x4e75, 0, returns},                            // rts, rtr
+	{0xfff0, 0x4e40, 0, systemCall},                         // trap
+	{0xfff8, 0x4e50, 0, link(2)},                            // link.w
+	{0xfff8, 0x4808, 0, link(4)},                            // link.l
+	{0xfff8, 0x4e58, 0, unlink},                             // unlk
+	{0xffc0, 0x4e80, 0, jump(arch.Call, arch.Call)},         // jsr
+	{0xffc0, 0x4ec0, 0, jump(arch.Jump, arch.JumpIndirect)}, // jmp
+	{0xfff8, 0x4848, 0, halt},                               // bkpt
+	{0xfe38, 0x4800, 0, writesLowReg},                       // swap, ext, extb
+	{0xffc0, 0x4800, 0, modifies(1)},                        // nbcd
+	{0xffc0, 0x4840, 0, pushAddress},                        // pea
+	{0xfb80, 0x4880, 0, moveMultiple},                       // movem
+	{0xff80, 0x4c00, 0, intoExtensionRegs(reads(4))},        // long mul and div
+	{0xf1c0, 0x41c0, 0, loadAddress},                        // lea
+	{0xf1c0, 0x4100, 0, reads(4)},                           // chk.l
+	{0xf1c0, 0x4180, 0, reads(2)},                           // chk.w
+	{0xfdc0, 0x40c0, 0, modifies(2)},                        // move from sr, ccr
+	{0xfdc0, 0x44c0, 0, reads(2)},                           // move to ccr, sr
+	{0xf900, 0x4000, 0, modifiesSized},                      // negx, clr, neg, not
+	{0xffc0, 0x4ac0, 0, modifies(1)},                        // tas
+	{0xff00, 0x4a00, 0, readsSized},                         // tst
 
 	{0xf0f8, 0x50c8, 0, countAndBranch}, // dbcc
 	{0xf0ff, 0x50fa, 1, nothing},        // trapcc.w

@@ -11,14 +11,15 @@ import (
 
 // DWARF numbers.
 const (
-	d0 arch.Reg = 0
-	d1 arch.Reg = 1
-	d2 arch.Reg = 2
-	d7 arch.Reg = 7
-	a0 arch.Reg = 8
-	a2 arch.Reg = 10
-	a6 arch.Reg = 14
-	sp arch.Reg = 15
+	d0  arch.Reg = 0
+	d1  arch.Reg = 1
+	d2  arch.Reg = 2
+	d7  arch.Reg = 7
+	a0  arch.Reg = 8
+	a2  arch.Reg = 10
+	a6  arch.Reg = 14
+	sp  arch.Reg = 15
+	fp0 arch.Reg = 16
 )
 
 var layout = memory.Layout{Order: binary.BigEndian, WordSize: 4}
@@ -30,26 +31,31 @@ var M68k = &arch.Arch{
 	Machines:    []elf.Machine{elf.EM_68K},
 	AddressMask: layout.WordMask(),
 
-	SP:        sp,
-	FP:        a6,
-	Link:      arch.NoReg,
-	Preserved: arch.Span(d2, d7) | arch.Span(a2, a6),
+	SP:              sp,
+	FP:              a6,
+	Link:            arch.NoReg,
+	Preserved:       arch.Span(d2, d7) | arch.Span(a2, a6),
+	PreservedFloats: arch.Span(fp0+2, fp0+7),
 
-	StackAlign:    2,
-	CodeAlign:     2,
-	CallDistances: []uint64{6, 2, 4, 8, 10, 12},
+	StackAlign:      2,
+	CodeAlign:       2,
+	PushesArguments: true,
+	ReturnSlot:      -4,
+	CallDistances:   []uint64{6, 2, 4, 8, 10, 12},
 
 	Chain: arch.LinkedRecord(a6, sp),
 	// gcc writes no rows for epilogues at all.
 	StaleEpilogueCFI: true,
 	Decode:           decode,
+	FarTransfer:      farTransfer,
 
 	Linux: arch.LinuxNotes{
 		// Fields align to two bytes.
 		StatusSize: 154, ThreadIDAt: 22, RegistersAt: 70,
-		Registers: linuxRegisters,
-		Signals:   &arch.LinuxSignals,
-		SharedSP:  true,
+		Registers:   linuxRegisters,
+		Signals:     &arch.LinuxSignals,
+		SharedSP:    true,
+		Trampolines: trampolines,
 		Traps: []arch.Trap{
 			{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7
 			{Signal: arch.SIGTRAP, Code: 1, Length: 2}, // trap #15

@@ -1,6 +1,7 @@
 package s390
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
@@ -27,12 +28,15 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 	inst := arch.Inst{Len: uint64(raw.Len)}
 	switch ops := operands(raw.Args); {
 	case padded[0] == 0: // no opcode starts with zero; traps rely on that
-		inst.Flow = arch.End
+		inst.Flow, inst.Padding = arch.Halt, true
 	case err != nil:
 		return arch.Inst{}, false
 	case decodeTransfer(&inst, raw.Op, ops, pc), d.decodeFrameOp(&inst, raw.Op, ops):
 	default:
 		inst.Clobbers = overwritten(raw.Op, ops)
+	}
+	if ops := operands(raw.Args); ops.reg(0) == r15 && slices.Contains([]s390xasm.Op{s390xasm.CLGR, s390xasm.CLR, s390xasm.CLGRJ, s390xasm.CLRJ}, raw.Op) {
+		inst.ComparesSP = arch.SetOf(ops.reg(1))
 	}
 	return inst, true
 }
@@ -57,14 +61,28 @@ func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bo
 	case s390xasm.BAS, s390xasm.BAL:
 		inst.Flow, inst.Clobbers = arch.Call, arch.SetOf(ops.reg(0))
 	case s390xasm.BCR, s390xasm.BC, s390xasm.BIC:
-		if ops[0] == always && ops[1] != s390xasm.R0 {
-			inst.Flow = arch.End
+		via, _, _ := ops.address()
+		if op == s390xasm.BCR {
+			via = ops.reg(1)
 		}
+		if inst.Padding = ops[0] == never; !inst.Padding && via != 0 { // with r0 it only serialises
+			jumpVia(inst, via, ops[0] != always)
+		}
+	case s390xasm.CRB, s390xasm.CGRB, s390xasm.CIB, s390xasm.CGIB, s390xasm.CLRB, s390xasm.CLGRB, s390xasm.CLIB, s390xasm.CLGIB:
+		via, _, _ := ops.address()
+		jumpVia(inst, via, true)
 	case s390xasm.BRC, s390xasm.BRCL:
-		if ops[0] == always {
-			inst.Transfer(arch.Jump, ops.target(pc))
-		} else if ops[0] != never {
-			inst.Transfer(arch.Branch, ops.target(pc))
+		switch target := ops.target(pc); {
+		case ops[0] == never:
+			inst.Padding = true
+		case target == pc+2: // into its own displacement, which is how gcc traps
+			if ops[0] == always {
+				inst.Flow = arch.Halt
+			}
+		case ops[0] == always:
+			inst.Transfer(arch.Jump, target)
+		default:
+			inst.Transfer(arch.Branch, target)
 		}
 	case s390xasm.BRCT, s390xasm.BRCTG, s390xasm.BRCTH, s390xasm.BRXH, s390xasm.BRXHG, s390xasm.BRXLE, s390xasm.BRXLG:
 		inst.Clobbers = arch.SetOf(ops.reg(0))
@@ -75,6 +93,30 @@ func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bo
 		return false
 	}
 	return true
+}
+
+func jumpVia(inst *arch.Inst, via arch.Reg, conditional bool) {
+	inst.Flow, inst.Via, inst.Conditional = arch.JumpIndirect, arch.SetOf(via), conditional
+	if via == r14 {
+		inst.Flow = arch.Return
+	}
+}
+
+// farTransfer knows brasl and bras with r14, and brcl.
+func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
+	const brasl, bras, brcl = 0xc0e5, 0xa7e5, 0xc004
+	if len(code) < 6 {
+		return arch.Next, 0
+	}
+	switch head, long := binary.BigEndian.Uint16(code), int32(binary.BigEndian.Uint32(code[2:])); {
+	case head == brasl:
+		return arch.Call, pc + 2*uint64(long)
+	case head == bras:
+		return arch.Call, pc + 2*uint64(long>>16)
+	case head&0xff0f == brcl && head != brcl:
+		return arch.Jump, pc + 2*uint64(long)
+	}
+	return arch.Next, 0
 }
 
 // frameOp is an instruction that can build a frame, by what it does.

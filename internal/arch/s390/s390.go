@@ -33,6 +33,7 @@ var (
 func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet, notes arch.LinuxNotes) *arch.Arch {
 	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
 	notes.Signals = &arch.LinuxSignals
+	notes.Trampolines = trampolines(int64(wordSize), saveArea, addressMask)
 	notes.FaultAddressIsPage = true
 	notes.Registers = func(note []byte) (arch.Context, bool) { return linuxRegisters(layout, note), true }
 	notes.FloatRegisters = func(note []byte, regs *arch.Regs) { linuxFloatRegisters(layout, note, regs) }
@@ -50,13 +51,15 @@ func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, 
 		CFAOffset:     saveArea,
 		StackAlign:    8,
 		CodeAlign:     2,
+		ReturnSlot:    14 * int64(wordSize),
 		CallDistances: []uint64{6, 2, 4},
 
 		Chain: func(callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
 			return backChain(saveArea, callee, stack, caller)
 		},
-		Decode: decoder{wordSize: int64(wordSize)}.decode,
-		Linux:  notes,
+		Decode:      decoder{wordSize: int64(wordSize)}.decode,
+		FarTransfer: farTransfer,
+		Linux:       notes,
 	}
 }
 

@@ -68,11 +68,12 @@ func decodeBranch(inst *arch.Inst, w word, pc uint64) {
 	case opIlltrap:
 		// With a size it marks a V8 call that returns a struct, and the callee skips it.
 		if w == 0 {
-			inst.Flow = arch.End
+			inst.Flow, inst.Padding = arch.Halt, true
 		}
 		return
 	case opSethi:
 		inst.Do(arch.Add, w.rd(), arch.NoReg, int64(w<<10))
+		inst.Padding = w.rd() == arch.NoReg
 		return
 	case opBranchRegister:
 		displacement = (w>>6&0xc000 | w&0x3fff).signed(16)
@@ -118,6 +119,9 @@ const (
 	opRestore = 0x3d
 )
 
+// builtinTrap is "ta 5".
+const builtinTrap = 0x91d02005
+
 func decodeArithmetic(inst *arch.Inst, w word) {
 	rd, rs1 := w.rd(), w.rs1()
 	rs2, imm := w.operand()
@@ -139,12 +143,16 @@ func decodeArithmetic(inst *arch.Inst, w word) {
 		inst.Clobbers = arch.SetOf(rd)
 	case op3 == opReturn:
 		inst.Do(arch.RestoreWindow, arch.NoReg, arch.NoReg, 0)
-		inst.Flow, inst.Delay = arch.End, arch.DelayAlways
+		inst.Flow, inst.Delay = arch.Return, arch.DelayAlways
 	case op3 == opJmpl:
-		inst.Flow, inst.Delay, inst.Clobbers = arch.End, arch.DelayAlways, arch.SetOf(rd)
+		inst.Flow, inst.Delay, inst.Via, inst.Clobbers = arch.JumpIndirect, arch.DelayAlways, arch.SetOf(rs1), arch.SetOf(rd)
 		if rd == o7 {
-			inst.Flow, inst.Via = arch.Call, arch.SetOf(rs1)
+			inst.Flow = arch.Call
+		} else if (rs1 == o7 || rs1 == i7) && (imm == 8 || imm == 12) { // 12 skips the size of a returned struct
+			inst.Flow = arch.Return
 		}
+	case w == builtinTrap:
+		inst.Flow = arch.Halt
 	case op3 == opTrap:
 		inst.Clobbers = arch.SetOf(o0, o0+1) // a system call's results
 	case op3 == opVIS && writesInteger(w):
@@ -178,4 +186,12 @@ func loaded(w word) arch.RegSet {
 		return arch.SetOf(rd)
 	}
 	return 0
+}
+
+// farTransfer leaves branches out, since gcc splits off no cold parts for SPARC.
+func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
+	if len(code) < 4 || code[0]>>6 != 1 {
+		return arch.Next, 0
+	}
+	return arch.Call, pc + uint64(4*word(binary.BigEndian.Uint32(code)).signed(30))
 }

@@ -54,12 +54,14 @@ func describe(name arch.Name, wordSize int, bias int64, notes arch.LinuxNotes, m
 		// gcc has no row for the delay slot of "return".
 		StaleEpilogueCFI: true,
 		Decode:           decode,
+		FarTransfer:      farTransfer,
 		Linux:            notes,
 	}
 	a.Chain = func(callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
 		return previousWindow(a, callee, stack, caller)
 	}
 	a.Linux.Signals = &arch.SunOSSignals
+	a.Linux.Trampolines = trampolines(a)
 	a.Linux.Registers = func(note []byte) (arch.Context, bool) { return linuxRegisters(layout, note) }
 	return a
 }

@@ -11,8 +11,10 @@ import (
 // endbr64 opens most functions, and x86asm does not know it.
 var endbr64 = []byte{0xf3, 0x0f, 0x1e, 0xfa}
 
+const int3 = 0xcc
+
 // scratch are the registers that an instruction may write without naming them.
-var scratch = arch.SetOf(rax, rcx, rdx, rsi, rdi, 11)
+var scratch = arch.SetOf(rax, rcx, rdx, rsi, rdi)
 
 func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	if bytes.HasPrefix(code, endbr64) {
@@ -22,7 +24,10 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	if !ok {
 		return arch.Inst{}, false
 	}
-	inst := arch.Inst{Len: uint64(raw.Len)}
+	inst := arch.Inst{Len: uint64(raw.Len), Padding: raw.Op == x86asm.NOP || code[0] == int3}
+	if raw.Op == x86asm.CMP && wholeReg(raw.Args[0]) == rsp {
+		inst.ComparesSP = arch.SetOf(wholeReg(raw.Args[1]))
+	}
 	if !decodeTransfer(&inst, raw, pc) && !decodeFrameOp(&inst, raw) {
 		inst.Clobbers = overwritten(raw)
 	}
@@ -44,13 +49,17 @@ func decodeTransfer(inst *arch.Inst, raw x86asm.Inst, pc uint64) bool {
 	case op == x86asm.CALL && direct:
 		inst.Transfer(arch.Call, target)
 	case op == x86asm.CALL:
-		inst.Flow, inst.Via = arch.Call, arch.SetOf(wholeReg(raw.Args[0]))
+		inst.Flow, inst.Via, inst.Slot = arch.Call, arch.SetOf(wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
 	case op == x86asm.JMP && direct:
 		inst.Transfer(arch.Jump, target)
 	case direct:
 		inst.Transfer(arch.Branch, target)
-	case op == x86asm.JMP, op == x86asm.RET, op == x86asm.UD2, op == x86asm.HLT:
-		inst.Flow = arch.End
+	case op == x86asm.JMP:
+		inst.Flow, inst.Via, inst.Slot = arch.JumpIndirect, arch.SetOf(wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
+	case op == x86asm.RET:
+		inst.Flow = arch.Return
+	case op == x86asm.UD2, op == x86asm.HLT:
+		inst.Flow = arch.Halt
 	default:
 		return false
 	}
@@ -72,6 +81,8 @@ func decodeFrameOp(inst *arch.Inst, raw x86asm.Inst) bool {
 		inst.Pop(rsp, rbp, 8)
 	case op == x86asm.MOV && storeBase != arch.NoReg:
 		inst.Do(arch.Store, storeBase, src, storeOffset)
+	case op == x86asm.XOR && raw.Args[0] == x86asm.EBP && raw.Args[1] == x86asm.EBP:
+		inst.Do(arch.Add, rbp, arch.NoReg, 0)
 	case dst == arch.NoReg:
 		return false
 	case op == x86asm.MOV && src != arch.NoReg:
@@ -100,6 +111,8 @@ func overwritten(raw x86asm.Inst) arch.RegSet {
 		return first | arch.SetOf(containingReg(raw.Args[1]))
 	case x86asm.CPUID:
 		return scratch | arch.SetOf(rbx)
+	case x86asm.SYSCALL:
+		return scratch | arch.SetOf(11)
 	case x86asm.ENTER:
 		return arch.SetOf(rsp, rbp)
 	}
@@ -138,4 +151,29 @@ func simpleAddress(arg x86asm.Arg) (arch.Reg, int64) {
 	}
 	// x86asm leaves a 32-bit displacement unextended.
 	return wholeReg(mem.Base), int64(int32(mem.Disp))
+}
+
+// fixedAddress returns where arg lies if it counts from the next instruction, or else zero.
+func fixedAddress(arg x86asm.Arg, next uint64) uint64 {
+	if mem, ok := arg.(x86asm.Mem); ok && mem.Base == x86asm.RIP {
+		return next + uint64(int32(mem.Disp))
+	}
+	return 0
+}
+
+// farTransfer knows the forms with a 32-bit displacement.
+func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
+	const call, jmp, escape, jcc = 0xe8, 0xe9, 0x0f, 0x80
+	flow, at := arch.Jump, 1
+	switch {
+	case len(code) < 6:
+		return arch.Next, 0
+	case code[0] == call:
+		flow = arch.Call
+	case code[0] == escape && code[1]&0xf0 == jcc:
+		at = 2
+	case code[0] != jmp:
+		return arch.Next, 0
+	}
+	return flow, pc + uint64(at+4) + uint64(int32(layout.Order.Uint32(code[at:])))
 }

@@ -39,16 +39,21 @@ var AMD64 = &arch.Arch{
 
 	StackAlign:    8,
 	CodeAlign:     1,
+	CallAlign:     16,
+	ReturnSlot:    -8,
 	CallDistances: []uint64{5, 2, 3, 6, 4, 7, 8},
 
-	Chain:  arch.LinkedRecord(rbp, rsp),
-	Decode: decode,
+	Chain:       arch.LinkedRecord(rbp, rsp),
+	Decode:      decode,
+	FarTransfer: farTransfer,
 
 	Linux: arch.LinuxNotes{
 		StatusSize: 336, ThreadIDAt: 32, RegistersAt: 112,
 		Registers: linuxRegisters,
 		Signals:   &arch.LinuxSignals,
 		Traps:     []arch.Trap{{Signal: arch.SIGTRAP, Code: 0x80, Length: 1}}, // int3
+		// mov $15, %rax; syscall
+		Trampolines: []arch.Trampoline{{Code: []string{"\x48\xc7\xc0\x0f\x00\x00\x00", "\x0f\x05"}, Interrupted: fromContext}},
 	},
 }
 
@@ -64,4 +69,16 @@ func linuxRegisters(note []byte) (arch.Context, bool) {
 	// rip is also a register, because the CFI of PLT stubs computes with it.
 	context.PC = context.Regs.Value[rip]
 	return context, true
+}
+
+// fromContext reads the ucontext_t at a trampoline's stack pointer.
+func fromContext(regs *arch.Regs, stack *memory.Words, interrupted *arch.Context) error {
+	const registersAt = 40
+	context, err := regs.Need(rsp)
+	if err != nil {
+		return err
+	}
+	interrupted.Regs.Load(stack, context, registersAt, 8, 9, 10, 11, 12, 13, 14, 15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip)
+	interrupted.PC, err = interrupted.Regs.Need(rip)
+	return err
 }

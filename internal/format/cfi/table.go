@@ -73,19 +73,35 @@ func (t *Table) Row(addr uint64) (*Row, error) {
 	return row, nil
 }
 
-// Function returns the extent of the code whose FDE covers addr.
-func (t *Table) Function(addr uint64) (start, end uint64, ok bool) {
-	function, ok, _ := t.find(addr)
-	return function.start, function.end, ok
+// Extent returns the code whose FDE covers addr, or else the gap around it that none covers.
+func (t *Table) Extent(addr uint64) (start, end uint64, covered bool) {
+	function, covered, _ := t.find(addr)
+	if covered {
+		return function.start, function.end, true
+	}
+	count, entry := t.entries()
+	if end = ^uint64(0); firstAfter(addr, count, entry) < count {
+		end = entry(firstAfter(addr, count, entry)).start
+	}
+	return min(function.end, addr), end, false
 }
 
-func (t *Table) find(addr uint64) (fde, bool, error) {
-	count, entry := len(t.search)/searchEntrySize, t.searchEntry
-	if t.search == nil {
-		t.buildIndex()
-		count, entry = len(t.index), func(i int) indexEntry { return t.index[i] }
+func (t *Table) entries() (count int, entry func(int) indexEntry) {
+	if t.search != nil {
+		return len(t.search) / searchEntrySize, t.searchEntry
 	}
-	i := sort.Search(count, func(i int) bool { return entry(i).start > addr })
+	t.buildIndex()
+	return len(t.index), func(i int) indexEntry { return t.index[i] }
+}
+
+func firstAfter(addr uint64, count int, entry func(int) indexEntry) int {
+	return sort.Search(count, func(i int) bool { return entry(i).start > addr })
+}
+
+// find returns the FDE that covers addr, or else the one before it.
+func (t *Table) find(addr uint64) (fde, bool, error) {
+	count, entry := t.entries()
+	i := firstAfter(addr, count, entry)
 	if i == 0 {
 		return fde{}, false, t.damage
 	}
@@ -99,7 +115,7 @@ func (t *Table) find(addr uint64) (fde, bool, error) {
 		return fde{}, false, fmt.Errorf("the FDE at %#x: %w", offset, err)
 	}
 	if addr < function.start || addr >= function.end {
-		return fde{}, false, t.damage
+		return function, false, t.damage
 	}
 	return function, true, nil
 }

@@ -9,10 +9,12 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
 
 	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
 )
 
 // File is an ELF file in memory. Its addresses are those it was linked for.
@@ -121,23 +123,43 @@ func (f *File) BytesAt(addr uint64) []byte {
 	return nil
 }
 
-// IsCode reports whether addr lies in instructions. Sections are consulted
-// first, since an executable segment usually holds constants too.
-func (f *File) IsCode(addr uint64) bool {
+// CodeAround returns the section of instructions that holds addr. Segments serve
+// only without sections, since an executable one usually holds constants too.
+func (f *File) CodeAround(addr uint64) (start, end uint64, ok bool) {
 	for _, section := range f.elf.Sections {
 		if section.Flags&elf.SHF_EXECINSTR != 0 && addr-section.Addr < section.Size {
-			return true
+			return section.Addr, section.Addr + section.Size, true
 		}
-	}
-	if len(f.elf.Sections) > 0 {
-		return false
 	}
 	for _, load := range f.Loads {
-		if load.Flags&elf.PF_X != 0 && addr-load.Vaddr < load.Memsz {
-			return true
+		if len(f.elf.Sections) == 0 && load.Flags&elf.PF_X != 0 && addr-load.Vaddr < load.Memsz {
+			return load.Vaddr, load.Vaddr + load.Memsz, true
 		}
 	}
-	return false
+	return 0, 0, false
+}
+
+// IsCode reports whether addr lies in instructions.
+func (f *File) IsCode(addr uint64) bool {
+	_, _, ok := f.CodeAround(addr)
+	return ok
+}
+
+// Text returns the run of adjoining code sections around addr, such as the PLT and .text.
+func (f *File) Text(addr uint64) memory.Block {
+	const maxAlignment = 64
+	start, end, _ := f.CodeAround(addr)
+	for _, section := range slices.Backward(f.elf.Sections) {
+		if section.Flags&elf.SHF_EXECINSTR != 0 && start-(section.Addr+section.Size) <= maxAlignment {
+			start = section.Addr
+		}
+	}
+	for _, section := range f.elf.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 && section.Addr-end <= maxAlignment {
+			end = section.Addr + section.Size
+		}
+	}
+	return memory.Block{Start: start, Data: elfraw.Slice(f.BytesAt(start), 0, end-start)}
 }
 
 // CodeStart is the lowest address of an instruction.

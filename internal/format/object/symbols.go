@@ -131,6 +131,18 @@ func (s *Symbols) At(addr uint64) (Symbol, bool) {
 	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
 }
 
+// Gap returns the range around addr, which no symbol covers, up to the nearest symbols.
+func (s *Symbols) Gap(addr uint64) (start, end uint64) {
+	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].start > addr })
+	if end = ^uint64(0); i < len(s.entries) {
+		end = s.entries[i].start
+	}
+	if i > 0 {
+		start = s.entries[i-1].reach
+	}
+	return start, end
+}
+
 // Functions returns the functions by address, each under its best name.
 func (s *Symbols) Functions() []Symbol {
 	var functions []Symbol

@@ -35,7 +35,7 @@ func (w *Walker) firstStep(mode mvs.Mode, start uint64, does func(arch.Inst) boo
 	const maxProlog = 24
 	for addr, count := start, 0; count < maxProlog; count++ {
 		inst, ok := w.decode(mode, addr)
-		if !ok || inst.Flow == arch.End || inst.Flow == arch.Jump {
+		if !ok || !inst.FallsThrough() {
 			break
 		}
 		if does(inst) {

@@ -1,146 +1,162 @@
 // Package flow works out a function's frame from its code, and states it as
 // the row of call frame information that the compiler left out. It follows the
-// direct branches from the function's start and tracks what the instructions do
-// to the stack pointer, the return address and the saved registers. It knows no
-// CPU: each one's Decode turns instructions into effects.
+// branches from the function's start and tracks what the instructions do to the
+// stack pointer, the return address and the saved registers. It knows no CPU:
+// each one's Decode turns instructions into effects.
 //
-// Where paths disagree, or code is reached only through a jump table, it declines.
+// A start that no table gives is a hypothesis, and so is the state of code that
+// no branch leads to. Compiled code keeps rules that a wrong hypothesis soon
+// breaks; when none survives, or several do, the analysis declines.
 package flow
 
 import (
-	"slices"
-
 	"corestack/internal/arch"
+	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/memory"
 )
 
-// maxInstructions bounds the work and memory spent on one function.
-const maxInstructions = 50_000
-
-// Function is the analysis of one function.
-type Function struct {
-	cpu *arch.Arch
-	// before holds the state as each instruction starts, and inSlot as it starts in a delay slot.
-	before, inSlot map[uint64]*state
-	// inCall holds the state while a call runs, by the pc that it will return to.
-	inCall map[uint64]*state
-	setsFP bool
+// Program is what the analysis needs to know about the code of a process.
+type Program interface {
+	// Code returns the bytes from addr on: a whole instruction, if they can be had.
+	Code(addr uint64) []byte
+	// Extent returns what the symbols and unwind tables say of the code around addr.
+	Extent(addr uint64) core.Extent
+	// Text returns the code of the file that holds addr; none if it is not at hand.
+	Text(addr uint64) memory.Block
+	// Callee returns the name of the function that starts at addr, or that a PLT stub or GOT slot there leads to.
+	Callee(addr uint64) string
 }
 
-// analysis is the work in progress.
-type analysis struct {
-	*Function
-	code       func(addr uint64) []byte
-	start, end uint64
+// Analyzer answers for any address of a process. It is not safe for concurrent use.
+type Analyzer struct {
+	cpu     *arch.Arch
+	program Program
+	entry   *state
+	// Budget is the number of instructions that may still be executed; then all is declined.
+	Budget int
+
 	decoded    map[uint64]*arch.Inst
-	pending    []uint64
+	returns    map[uint64]bool
+	references map[uint64]*references
+	regions    map[uint64]*region
 }
 
-// Analyze follows the function that is entered at start, as far as it stays below end.
-func Analyze(cpu *arch.Arch, code func(addr uint64) []byte, start, end uint64) *Function {
-	a := analysis{
-		Function: &Function{cpu: cpu, before: map[uint64]*state{}, inSlot: map[uint64]*state{}, inCall: map[uint64]*state{}},
-		code:     code, start: start, end: end,
-		decoded: map[uint64]*arch.Inst{},
+// New returns an Analyzer for a program of this CPU.
+func New(cpu *arch.Arch, program Program) *Analyzer {
+	// This is a few seconds' work, and several times all of a C library.
+	const budget = 5_000_000
+	return &Analyzer{
+		cpu: cpu, program: program, entry: entryState(cpu), Budget: budget,
+		decoded: map[uint64]*arch.Inst{}, returns: map[uint64]bool{}, references: map[uint64]*references{}, regions: map[uint64]*region{},
 	}
-	a.reach(start, entryState(cpu))
-	for len(a.pending) > 0 {
-		if len(a.before) > maxInstructions {
-			return &Function{cpu: cpu, setsFP: true}
-		}
-		// The lowest address first: code is laid out so that this joins paths before following them.
-		pc := a.pending[0]
-		a.pending = a.pending[1:]
-		a.execute(pc)
-	}
-	return a.Function
 }
 
 // AtEntry returns the row for a function that has not run an instruction yet.
-func AtEntry(cpu *arch.Arch) *cfi.Row { return entryState(cpu).row(cpu) }
+func AtEntry(cpu *arch.Arch) *cfi.Row { return entryState(cpu).frame(cpu).Row }
 
-// Before returns the row for a frame that was stopped at pc, or nil.
-func (f *Function) Before(pc uint64) *cfi.Row { return f.before[pc].join(f.inSlot[pc]).row(f.cpu) }
-
-// InCall returns the row for a frame whose call will return to pc, or nil.
-func (f *Function) InCall(pc uint64) *cfi.Row { return f.inCall[pc].row(f.cpu) }
-
-// Calls reports whether the function makes a call that returns to pc.
-func (f *Function) Calls(pc uint64) bool { return f.inCall[pc] != nil }
-
-// IsLeaf reports whether the function makes no call on any path that was followed.
-func (f *Function) IsLeaf() bool { return len(f.inCall) == 0 }
-
-// SetsFramePointer reports whether the function points the frame pointer at its frame on any path.
-func (f *Function) SetsFramePointer() bool { return f.setsFP }
-
-func (a *analysis) reach(pc uint64, s *state) {
-	if pc < a.start || pc >= a.end {
-		return
-	}
-	old := a.before[pc]
-	if a.before[pc] = old.join(s); a.before[pc] == old {
-		return
-	}
-	if i, queued := slices.BinarySearch(a.pending, pc); !queued {
-		a.pending = slices.Insert(a.pending, i, pc)
-	}
+// Before returns the frame of a function that was stopped at pc, or nil.
+func (a *Analyzer) Before(pc uint64) *Frame {
+	return a.find(pc, func(f *function) *state { return f.before[pc].join(f.inSlot[pc]) }, func() *Frame { return a.readAhead(pc, true) })
 }
 
-func (a *analysis) decode(pc uint64) *arch.Inst {
+// InCall returns the frame of a function whose call will return to pc, or nil.
+func (a *Analyzer) InCall(pc uint64) *Frame {
+	return a.find(pc-1, func(f *function) *state { return f.inCall[pc] }, func() *Frame { return a.readAhead(pc, false) })
+}
+
+// find asks the functions that may hold addr, the best attested first.
+func (a *Analyzer) find(addr uint64, stateIn func(*function) *state, readAhead func() *Frame) *Frame {
+	for f := range a.candidates(addr) {
+		if s := stateIn(f); s != nil && s.isOutermost(a.cpu) {
+			return &Frame{Row: &cfi.Row{CFA: cfi.Rule{Source: a.cpu.SP}}, cpu: a.cpu}
+		} else if s != nil && f.flaws&contradictions == 0 {
+			if frame := s.frame(a.cpu); frame != nil {
+				return frame
+			}
+			break
+		} else if s != nil {
+			// Assembly can have a convention of its own, and then only its returns tell.
+			ahead, frame := readAhead(), s.frame(a.cpu)
+			if ahead == nil && f.flaws&badReturn == 0 || ahead != nil && frame != nil && frame.agrees(ahead) {
+				return frame
+			}
+			return ahead
+		}
+	}
+	return readAhead()
+}
+
+func (f *Frame) agrees(other *Frame) bool {
+	offset, known := f.CFAFrom(other.Row.CFA.Source)
+	return known && offset == other.Row.CFA.Offset
+}
+
+// Reaches reports whether a call to target can still be running at addr, by way of tail calls if need be.
+func (a *Analyzer) Reaches(target, addr uint64) bool {
+	const maxTailCalls = 16
+	seen := map[uint64]bool{target: true}
+	for pending := []uint64{target}; len(pending) > 0 && len(seen) <= maxTailCalls; pending = pending[1:] {
+		extent := a.program.Extent(pending[0])
+		if extent.Kind == core.NoFile || extent.Kind != core.Gap && extent.Contains(addr) {
+			return true
+		}
+		if name := a.program.Callee(pending[0]); name != "" && extent.Kind != core.Function {
+			// A PLT stub leads to another file, or to the function of its name.
+			if a.program.Text(addr).Start != a.program.Text(pending[0]).Start || a.program.Callee(a.program.Extent(addr).Start) == name {
+				return true
+			}
+			continue
+		}
+		f := a.regionFrom(pending[0], extent).first()
+		if f == nil || f.leavesIndirectly || f.holds(addr, a.cpu) {
+			return true
+		}
+		for _, next := range f.tailCalls {
+			if !seen[next] {
+				seen[next], pending = true, append(pending, next)
+			}
+		}
+	}
+	return len(seen) > maxTailCalls
+}
+
+// CallsFrom reports whether the code that starts at entry makes a call that returns to pc, before it passes pc.
+func (a *Analyzer) CallsFrom(entry, pc uint64) bool {
+	return a.follow(entry, core.Extent{Start: entry, End: pc, Kind: core.Function}).inCall[pc] != nil
+}
+
+// decode returns the instruction at pc, or nil.
+func (a *Analyzer) decode(pc uint64) *arch.Inst {
 	inst, known := a.decoded[pc]
 	if !known {
-		if decoded, ok := a.cpu.Decode(a.code(pc), pc); ok {
+		if decoded, ok := a.cpu.Decode(a.program.Code(pc), pc); ok {
 			inst = &decoded
-			a.setsFP = a.setsFP || slices.ContainsFunc(inst.Effects, a.setsFramePointer)
 		}
 		a.decoded[pc] = inst
 	}
 	return inst
 }
 
-func (a *analysis) setsFramePointer(e arch.Effect) bool {
-	return e.Op == arch.SaveWindow || e.Op == arch.Add && e.Dst == a.cpu.FP && e.Src == a.cpu.SP
-}
-
-func (a *analysis) execute(pc uint64) {
-	inst := a.decode(pc)
-	if inst == nil {
-		return
-	}
-	next := pc + inst.Len
-	taken := a.before[pc].after(a.cpu, inst.Effects, inst.Clobbers)
-	notTaken := taken
+// next returns the address after an instruction and its delay slot.
+func (a *Analyzer) next(pc uint64, inst *arch.Inst) uint64 {
 	if inst.Delay != arch.NoDelay {
-		delayed := a.decode(next)
-		if delayed == nil {
-			return
-		}
-		a.inSlot[next] = taken
-		taken, next = taken.after(a.cpu, delayed.Effects, delayed.Clobbers), next+delayed.Len
-		if inst.Delay == arch.DelayAlways {
-			notTaken = taken
-		}
-		if inst.Flow == arch.Call && slices.ContainsFunc(delayed.Effects, a.undoesCall) {
-			return
-		}
+		return pc + 2*inst.Len
 	}
-	switch inst.Flow {
-	case arch.Next:
-		a.reach(next, taken)
-	case arch.Branch:
-		a.reach(next, notTaken)
-		a.reach(inst.Target, taken)
-	case arch.Jump:
-		a.reach(inst.Target, taken)
-	case arch.Call:
-		returned := taken.after(a.cpu, nil, ^(a.cpu.Preserved | arch.SetOf(a.cpu.SP)))
-		a.inCall[next] = returned
-		a.reach(next, returned)
-	}
+	return pc + inst.Len + inst.TableSize
 }
 
-// undoesCall spots a delay slot that replaces the return address, which makes a tail call.
-func (a *analysis) undoesCall(e arch.Effect) bool {
-	return e.Op == arch.RestoreWindow || e.Op != arch.Store && e.Dst == a.cpu.Link
+// skipPadding returns the first address from pc on that is not filling.
+func (a *Analyzer) skipPadding(pc uint64) uint64 {
+	const maxPadding = 128
+	for limit := pc + maxPadding; pc < limit; {
+		if inst := a.decode(pc); inst != nil && inst.Padding {
+			pc += inst.Len
+		} else if code := a.program.Code(pc); len(code) >= 2 && code[0] == 0 && code[1] == 0 && a.cpu.CodeAlign <= 2 {
+			pc += 2
+		} else {
+			break
+		}
+	}
+	return pc
 }

@@ -7,10 +7,12 @@ import (
 	"corestack/internal/memory"
 )
 
-// value is what a register held on entry to the function, plus a constant.
+// value is what a register held where the analysis began, plus a constant.
 type value struct {
-	base   arch.Reg
 	offset int64
+	base   arch.Reg
+	// loaded makes it the word that was then at that address. Only reading ahead produces those.
+	loaded bool
 }
 
 // Bases that are not registers.
@@ -34,21 +36,34 @@ type slot struct {
 type state struct {
 	regs  [arch.MaxRegs]value
 	slots []slot
-	// windows counts the register windows taken since entry; lostWindows if that is not known.
-	windows int
+	// windows counts the register windows taken since the beginning; lostWindows if that is not known.
+	windows int8
+	// midway says that the analysis began inside the function, so that the stack already holds its saves.
+	midway bool
 }
 
-const lostWindows = -1
+const lostWindows = 2
 
-func entryState(cpu *arch.Arch) *state {
-	s := &state{}
+func midwayState() *state {
+	s := &state{midway: true}
 	for reg := range arch.Reg(arch.MaxRegs) {
 		s.regs[reg] = value{base: reg}
 	}
-	if cpu.Link == arch.NoReg {
+	return s
+}
+
+func entryState(cpu *arch.Arch) *state {
+	s := midwayState()
+	if s.midway = false; cpu.Link == arch.NoReg {
 		s.slots = []slot{{offset: 0, holds: pushedReturn}}
 	}
 	return s
+}
+
+// depth returns the stack pointer's offset from where it began, if that is known.
+func (s *state) depth(cpu *arch.Arch) (int64, bool) {
+	sp := s.regs[cpu.SP]
+	return sp.offset, sp.base == cpu.SP && !sp.loaded
 }
 
 func (s *state) equal(other *state) bool {
@@ -85,14 +100,35 @@ func (s *state) sharedWith(changed state) *state {
 
 // after returns the state once these effects have happened and the clobbers are lost.
 func (s *state) after(cpu *arch.Arch, effects []arch.Effect, clobbers arch.RegSet) *state {
+	if len(effects) == 0 && !s.knowsAny(clobbers) {
+		return s
+	}
 	next := *s
 	for _, effect := range effects {
 		next.apply(cpu, effect)
 	}
-	for reg := range arch.Reg(arch.MaxRegs) {
-		if clobbers.Has(reg) {
-			next.regs[reg] = unknown
+	for reg := range (clobbers & allRegs).All {
+		next.regs[reg] = unknown
+	}
+	return s.sharedWith(next)
+}
+
+const allRegs arch.RegSet = 1<<arch.MaxRegs - 1
+
+func (s *state) knowsAny(regs arch.RegSet) bool {
+	for reg := range (regs & allRegs).All {
+		if s.regs[reg] != unknown {
+			return true
 		}
+	}
+	return false
+}
+
+// afterCall returns the state once a callee has used its registers, and the stack below the stack pointer.
+func (s *state) afterCall(cpu *arch.Arch) *state {
+	next := *s.after(cpu, nil, ^(cpu.Preserved | cpu.PreservedFloats | arch.SetOf(cpu.SP)))
+	if depth, known := s.depth(cpu); known {
+		next.dropSlots(func(old slot) bool { return old.offset < depth })
 	}
 	return s.sharedWith(next)
 }
@@ -121,20 +157,23 @@ func (s *state) apply(cpu *arch.Arch, e arch.Effect) {
 			result.offset = memory.SignExtend(uint64(result.offset), 8*cpu.WordSize)
 		}
 		s.regs[e.Dst] = result
-		// Once a register is restored, its slot is free for other uses.
-		if e.Op == arch.Load && result.base == e.Dst {
-			s.dropSlots(func(old slot) bool { return old.holds == e.Dst })
-		}
 	}
 }
 
 func (s *state) compute(cpu *arch.Arch, e arch.Effect) value {
+	if e.Op == arch.Sub && e.Src == e.Other {
+		return value{base: zero}
+	}
 	a, b := s.get(e.Src), s.get(e.Other)
 	if e.Op == arch.Add && a.base == zero {
 		a, b = b, a
 	}
 	switch {
 	case a.base == nothing || b.base != zero:
+	case a.loaded:
+		if e.Op == arch.Add && b.offset+e.Imm == 0 {
+			return a
+		}
 	case e.Op == arch.Add:
 		return value{base: a.base, offset: a.offset + b.offset + e.Imm}
 	case e.Op == arch.Sub:
@@ -143,9 +182,12 @@ func (s *state) compute(cpu *arch.Arch, e arch.Effect) value {
 		return value{base: zero, offset: a.offset | e.Imm}
 	case e.Op == arch.Xor && a.base == zero:
 		return value{base: zero, offset: a.offset ^ e.Imm}
-	case e.Op == arch.Load && a.base == cpu.SP:
-		if i := slices.IndexFunc(s.slots, func(known slot) bool { return known.offset == a.offset+e.Imm }); i >= 0 {
+	case e.Op == arch.Load:
+		if i := slices.IndexFunc(s.slots, func(known slot) bool { return known.offset == a.offset+e.Imm }); i >= 0 && a.base == cpu.SP {
 			return value{base: s.slots[i].holds}
+		}
+		if s.midway && a.base < arch.MaxRegs {
+			return value{base: a.base, offset: a.offset + e.Imm, loaded: true}
 		}
 	}
 	return unknown
@@ -153,13 +195,14 @@ func (s *state) compute(cpu *arch.Arch, e arch.Effect) value {
 
 // store assumes that only an address computed from the stack pointer reaches a saved register.
 func (s *state) store(cpu *arch.Arch, base value, e arch.Effect) {
-	if base.base != cpu.SP {
+	if base.base != cpu.SP || base.loaded {
 		return
 	}
 	offset, word := base.offset+e.Imm, int64(cpu.WordSize)
 	// A store that is not tracked may be narrower than a word, so only its first byte is sure.
 	s.dropSlots(func(old slot) bool { return offset >= old.offset && offset < old.offset+word })
-	if stored := s.get(e.Src); stored.offset == 0 && stored.base <= pushedReturn && len(s.slots) < maxSlots {
+	saved := cpu.Preserved | cpu.PreservedFloats | arch.SetOf(cpu.SP, cpu.Link, pushedReturn)
+	if stored := s.get(e.Src); stored == (value{base: stored.base}) && saved.Has(stored.base) && len(s.slots) < maxSlots {
 		s.slots = append(slices.Clip(s.slots), slot{offset: offset, holds: stored.base})
 	}
 }
@@ -176,20 +219,20 @@ func (s *state) saveWindow(w *arch.Window) {
 	for i := range arch.Reg(arch.WindowBank) {
 		s.regs[w.In+i], s.regs[w.Local+i], s.regs[w.Out+i] = s.regs[w.Out+i], unknown, unknown
 	}
-	s.moveWindow(0, 1)
+	s.moveWindow(1)
 }
 
 func (s *state) restoreWindow(w *arch.Window) {
 	for i := range arch.Reg(arch.WindowBank) {
 		s.regs[w.Out+i], s.regs[w.Local+i], s.regs[w.In+i] = s.regs[w.In+i], value{base: w.Local + i}, value{base: w.In + i}
 	}
-	s.moveWindow(1, 0)
+	s.moveWindow(-1)
 }
 
 // moveWindow allows a function one window of its own, and no more.
-func (s *state) moveWindow(from, to int) {
-	if s.windows == from {
-		s.windows = to
+func (s *state) moveWindow(by int8) {
+	if moved := s.windows + by; s.windows != lostWindows && (moved == 0 || moved == 1 || moved == -1 && s.midway) {
+		s.windows = moved
 	} else {
 		s.windows = lostWindows
 	}

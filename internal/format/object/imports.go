@@ -1,0 +1,67 @@
+package object
+
+import (
+	"debug/elf"
+	"slices"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+)
+
+// Imports names the functions that a file reaches through the dynamic linker.
+type Imports struct {
+	file *File
+	// bySlot is keyed by the address that the dynamic linker patches, and byStub
+	// by the address in the PLT stub that the slot points to until then.
+	bySlot, byStub map[uint64]string
+}
+
+// Imports reads the relocations that name a symbol.
+func (f *File) Imports() *Imports {
+	imports := &Imports{file: f, bySlot: map[uint64]string{}, byStub: map[uint64]string{}}
+	table := f.elf.SectionByType(elf.SHT_DYNSYM)
+	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
+		return imports
+	}
+	symbols, names, symbolSize := f.stored(table), f.stored(f.elf.Sections[table.Link]), uint64(8+2*f.WordSize)
+	for _, section := range f.elf.Sections {
+		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		data, size := f.stored(section), 3*f.WordSize
+		for entry := range slices.Chunk(data[:len(data)-len(data)%size], size) {
+			slot, index := f.Word(entry, 0), f.Word(entry, 1)>>8
+			if f.WordSize == 8 {
+				index >>= 24
+			}
+			symbol := elfraw.Slice(symbols, index*symbolSize, 4)
+			if index == 0 || len(symbol) < 4 {
+				continue
+			}
+			name := memory.Text(elfraw.Slice(names, uint64(f.Order.Uint32(symbol)), MaxNameLength))
+			imports.bySlot[slot] = name
+			if initial := f.BytesAt(slot); section.Name == ".rela.plt" && len(initial) >= f.WordSize {
+				imports.byStub[f.Word(initial, 0)] = name
+			}
+		}
+	}
+	return imports
+}
+
+// At returns the function that a GOT slot or a PLT stub leads to, or nothing. On SPARC the stub is the slot.
+func (i *Imports) At(addr uint64) string {
+	// A stub's second half, where the slot first points, starts within this distance.
+	const maxFirstHalf = 16
+	if name := i.bySlot[addr]; name != "" {
+		return name
+	}
+	if plt := i.file.elf.Section(".plt"); plt == nil || addr-plt.Addr >= plt.Size {
+		return ""
+	}
+	for at := addr + 1; at < addr+maxFirstHalf; at++ {
+		if name := i.byStub[at]; name != "" {
+			return name
+		}
+	}
+	return ""
+}

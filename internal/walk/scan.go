@@ -1,0 +1,117 @@
+package walk
+
+import (
+	"errors"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/report"
+)
+
+const (
+	// maxScanDistance bounds one search, and maxScanned the words of all searches and their trials together.
+	maxScanDistance = 64 << 10
+	maxScanned      = 4 << 20
+	maxTrialSteps   = 64
+)
+
+// scan is the last resort, when no rule applies: it searches the stack for the
+// callee's return address. Stale ones abound, so a candidate must follow a call
+// that can lead to the callee, and the frames beyond it must hold together.
+func (w *Walker) scan(callee, caller *state) bool {
+	pointer, known := callee.Regs.Get(w.cpu.SP)
+	return known && w.scanFrom(w.cpu.StackAddress(pointer), callee, caller)
+}
+
+// scanLostStack serves a thread whose stack pointer ran off its stack, and whose pc the kernel then lost.
+func (w *Walker) scanLostStack(thread *core.Thread, first *state) bool {
+	const maxOverrun = 16 << 20
+	pointer, known := thread.Regs.Get(w.cpu.SP)
+	sp := w.cpu.StackAddress(pointer)
+	above, _ := w.mappings.Index(sp)
+	for above++; known && above < len(w.mappings) && w.mappings[above].Start-sp < maxOverrun; above++ {
+		if stack := w.stackAround(w.mappings[above].Start); stack.End != 0 {
+			return w.scanFrom(stack.Start, &state{site: w.stoppedAt(0), stack: stack}, first)
+		}
+	}
+	return false
+}
+
+func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
+	stride := min(uint64(w.cpu.WordSize), w.cpu.StackAlign)
+	for slot := start; slot < min(callee.stack.End, start+maxScanDistance) && w.scanned < maxScanned; slot += stride {
+		w.scanned++
+		saved, err := w.words.At(slot, 0)
+		if err != nil {
+			return false
+		}
+		if w.program.NotCode(saved & w.cpu.AddressMask) {
+			continue
+		}
+		for _, regs := range w.registersAt(slot, callee) {
+			caller.Context = arch.Context{PC: saved, Regs: regs}
+			if w.accept(callee, caller, report.ByScan) != nil || caller.site.origin != afterCall || !w.leadsTo(caller, callee) {
+				break
+			}
+			if w.holdsTogether(*caller) {
+				caller.mayFollowGap = true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// registersAt returns what the caller's registers may be, if its callee saved the return address at slot.
+func (w *Walker) registersAt(slot uint64, callee *state) []arch.Regs {
+	word := int64(w.cpu.WordSize)
+	var regs arch.Regs
+	if window := w.cpu.Window; window != nil {
+		// The slot is i7, which follows the caller's stack pointer.
+		var ins arch.Regs
+		ins.Load(w.words, slot, -word, w.cpu.FP)
+		window.Unwind(&ins, w.words, w.cpu.StackAddress(ins.Value[w.cpu.FP]), &regs)
+		if w.cpu.StackAddress(ins.Value[w.cpu.FP]) <= slot {
+			return nil
+		}
+		return []arch.Regs{regs}
+	}
+	sp := slot - uint64(w.cpu.ReturnSlot)
+	regs.Set(w.cpu.SP, sp)
+	if w.cpu.Link != arch.NoReg {
+		if savedSP, _ := w.words.At(slot, word); savedSP != sp {
+			return nil
+		}
+		return []arch.Regs{regs}
+	}
+	// If the caller needs its frame pointer, the callee pushed it first or left it alone.
+	pushed, kept := regs, regs
+	pushed.Load(w.words, slot, -word, w.cpu.FP)
+	kept.Copy(w.cpu.FP, &callee.Regs, w.cpu.FP)
+	return []arch.Regs{regs, pushed, kept}
+}
+
+// leadsTo reports whether the call that a caller is in can be the one that its callee runs under.
+func (w *Walker) leadsTo(caller, callee *state) bool {
+	call := caller.site.call
+	return caller.site.origin != afterCall || !call.Direct || callee.site.notCode || callee.site.isTrampoline() ||
+		w.code.Reaches(call.Target, callee.site.lookup)
+}
+
+// holdsTogether walks on from a candidate. A stale frame's callers soon turn out
+// to be damaged, or to be in the middle of a call to something else.
+func (w *Walker) holdsTogether(callee state) bool {
+	var caller state
+	for steps := range maxTrialSteps {
+		w.scanned++
+		if err := w.step(&callee, &caller); err != nil {
+			kind, _ := w.explain(&callee, err)
+			return kind == report.Outermost || steps > 0 && kind != report.BadFrame && !errors.Is(err, arch.ErrUnknownReg)
+		}
+		if !w.leadsTo(&caller, &callee) {
+			return false
+		}
+		callee, caller = caller, callee
+	}
+	return true
+}
