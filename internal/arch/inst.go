@@ -67,6 +67,7 @@ const (
 	Xor                     // Dst = Src ^ Imm
 	Load                    // Dst = [Src + Imm]
 	Store                   // [Dst + Imm] = Src
+	AddLiteral              // Dst += the constant of Size bytes at [Src + Imm]
 	SaveWindow              // the outs become the ins
 	RestoreWindow           // the ins become the outs
 )
@@ -75,6 +76,7 @@ const (
 type Effect struct {
 	Op              Op
 	Dst, Src, Other Reg
+	Size            uint8
 	Imm             int64
 }
 

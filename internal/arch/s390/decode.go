@@ -31,7 +31,7 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 		inst.Flow, inst.Padding = arch.Halt, true
 	case err != nil:
 		return arch.Inst{}, false
-	case decodeTransfer(&inst, raw.Op, ops, pc), d.decodeFrameOp(&inst, raw.Op, ops):
+	case decodeTransfer(&inst, raw.Op, ops, pc), d.decodeFrameOp(&inst, raw.Op, ops), decodePoolOp(&inst, raw.Op, ops, pc):
 	default:
 		inst.Clobbers = overwritten(raw.Op, ops)
 	}
@@ -52,6 +52,8 @@ func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bo
 			inst.Transfer(arch.Call, target)
 		} else if op == s390xasm.BRAS {
 			inst.Transfer(arch.Jump, target) // over a literal pool
+			inst.Clobbers = 0
+			inst.Do(arch.Add, ops.reg(0), arch.NoReg, int64(pc+inst.Len))
 		}
 	case s390xasm.BASR, s390xasm.BALR:
 		inst.Clobbers = arch.SetOf(ops.reg(0))
@@ -234,6 +236,21 @@ func (d decoder) decodeFrameOp(inst *arch.Inst, op s390xasm.Op, ops operands) bo
 	return true
 }
 
+// decodePoolOp follows the size of a large frame, which gcc keeps in the literal pool.
+func decodePoolOp(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bool {
+	base, index, displacement := ops.address()
+	size := map[s390xasm.Op]uint8{s390xasm.A: 4, s390xasm.AY: 4, s390xasm.AGF: 4, s390xasm.AG: 8}[op]
+	switch {
+	case op == s390xasm.LARL:
+		inst.Do(arch.Add, ops.reg(0), arch.NoReg, int64(ops.target(pc)))
+	case size != 0 && index == arch.NoReg:
+		inst.Effects = []arch.Effect{{Op: arch.AddLiteral, Dst: ops.reg(0), Src: base, Other: arch.NoReg, Imm: displacement, Size: size}}
+	default:
+		return false
+	}
+	return true
+}
+
 // registerRange lists first to last, wrapping from r15 to r0.
 func registerRange(first, last arch.Reg) []arch.Reg {
 	regs := []arch.Reg{first}
@@ -259,8 +276,10 @@ func overwritten(op s390xasm.Op, ops operands) arch.RegSet {
 		s390xasm.SLDA, s390xasm.SLDL, s390xasm.SRDA, s390xasm.SRDL,
 		s390xasm.CDS, s390xasm.CDSY, s390xasm.CDSG, s390xasm.FLOGR, s390xasm.LPQ:
 		return arch.SetOf(first, first|1)
-	case s390xasm.MVCL, s390xasm.MVCLE, s390xasm.CLCL, s390xasm.CLCLE, s390xasm.MVST, s390xasm.CLST, s390xasm.SRST:
+	case s390xasm.MVCL, s390xasm.MVCLE, s390xasm.CLCL, s390xasm.CLCLE:
 		return arch.SetOf(first, first|1, ops.reg(1), ops.reg(1)|1)
+	case s390xasm.MVST, s390xasm.CLST, s390xasm.SRST:
+		return arch.SetOf(first, ops.reg(1))
 	case s390xasm.C, s390xasm.CR, s390xasm.CG, s390xasm.CGR, s390xasm.CHI, s390xasm.CGHI,
 		s390xasm.CL, s390xasm.CLR, s390xasm.CLG, s390xasm.CLGR, s390xasm.EX, s390xasm.EXRL:
 		return 0

@@ -34,7 +34,7 @@ type function struct {
 	atJump map[uint64]*state
 
 	flaws flaws
-	// confirmed says that a path ended as it should, and saves that a register was saved.
+	// confirmed says that a path ended as it should, and saves that a register was saved before any call.
 	confirmed, saves bool
 	tailCalls        []uint64
 	leavesIndirectly bool
@@ -164,7 +164,7 @@ func (p *pass) execute(pc uint64) {
 	if inst.Delay != arch.NoDelay {
 		p.inSlot[pc+inst.Len] = before.after(p.cpu, inst.Effects, inst.Clobbers)
 	}
-	p.saves = p.saves || len(taken.slots) > len(p.entry.slots) || taken.windows > 0
+	p.saves = p.saves || len(p.inCall) == 0 && (len(taken.slots) > len(p.entry.slots) || taken.windows > 0)
 	if depth, known := taken.depth(p.cpu); taken.windows == lostWindows || known && depth > 0 && !taken.holdsInRegister(pushedReturn) && !taken.isOutermost(p.cpu) {
 		p.flaws |= badReturn
 	}
@@ -190,7 +190,7 @@ func (p *pass) execute(pc uint64) {
 
 // transfer applies an instruction and its delay slot. It gives nil if the slot cannot be decoded.
 func (a *Analyzer) transfer(pc uint64, inst *arch.Inst, before *state) (taken, notTaken *state, isTailCall bool) {
-	taken = before.after(a.cpu, inst.Effects, inst.Clobbers)
+	taken = before.after(a.cpu, a.withConstants(inst.Effects, before), inst.Clobbers)
 	if inst.Delay == arch.NoDelay {
 		return taken, taken, false
 	}
@@ -203,6 +203,20 @@ func (a *Analyzer) transfer(pc uint64, inst *arch.Inst, before *state) (taken, n
 		notTaken = taken
 	}
 	return taken, notTaken, a.isTailCall(pc, inst)
+}
+
+// withConstants looks up what an instruction adds from a literal pool.
+func (a *Analyzer) withConstants(effects []arch.Effect, s *state) []arch.Effect {
+	if len(effects) != 1 || effects[0].Op != arch.AddLiteral {
+		return effects
+	}
+	e := effects[0]
+	pool := s.get(e.Src)
+	literal := a.cpu.Cursor(a.program.Code(uint64(pool.offset + e.Imm)))
+	if amount := literal.Int(int(e.Size)); pool.base == zero && literal.Err() == nil {
+		return []arch.Effect{{Op: arch.Add, Dst: e.Dst, Src: e.Dst, Other: arch.NoReg, Imm: amount}}
+	}
+	return effects
 }
 
 // isTailCall spots a call whose delay slot replaces the return address.
@@ -229,10 +243,6 @@ func (p *pass) afterProbes(pc uint64, inst *arch.Inst, s *state) *state {
 	return s
 }
 
-func (s *state) holdsInRegister(reg arch.Reg) bool {
-	return slices.Contains(s.regs[:], value{base: reg})
-}
-
 // endsAt reports whether next, which follows pc, is in another function.
 func (p *pass) endsAt(pc, next uint64) bool { return p.home.Contains(pc) && next >= p.home.End }
 
@@ -244,7 +254,7 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 		p.inCall[next] = s.afterCall(p.cpu).withReturnOf(p.cpu, s)
 	} else {
 		p.checkRegisters(returned)
-		if depth, known := s.depth(p.cpu); known && p.cpu.CallAlign != 0 && (depth-entryCFA(p.cpu))%p.cpu.CallAlign != 0 {
+		if depth, known := s.depth(p.cpu); known && !canCallWith(p.cpu, entryCFA(p.cpu)-depth) {
 			p.flaws |= misalignedCall
 		}
 	}
@@ -252,6 +262,14 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 		p.fellFrom[next] = pc
 		p.reach(next, returned)
 	}
+}
+
+// canCallWith reports whether the ABI allows a call with the CFA this far above the stack pointer.
+func canCallWith(cpu *arch.Arch, distance int64) bool {
+	if cpu.Link != arch.NoReg {
+		return distance > cpu.CFAOffset // the callee needs an area for its saves
+	}
+	return cpu.CallAlign == 0 || distance%cpu.CallAlign == 0
 }
 
 // returnFrom returns the state after a call. A thunk that returns at once, such as

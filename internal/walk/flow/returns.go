@@ -34,13 +34,25 @@ func (a *Analyzer) continuesWithin(pc uint64, inst *arch.Inst, home core.Extent,
 	if !home.Contains(pc) {
 		home = a.program.Extent(pc)
 	}
-	if following := a.skipPadding(a.next(pc, inst)); home.Kind != core.NoFile && following >= home.End || home.Kind == core.Gap && a.isCalled(following) {
+	if following := a.skipPadding(a.next(pc, inst)); home.Kind != core.NoFile && following >= home.End ||
+		home.Kind == core.Gap && a.isCalled(following) || home.Kind != core.Function && a.startsPrologue(following) {
 		return false
 	}
 	if inst.Direct {
 		return a.mayReturn(inst.Target, nesting)
 	}
 	return inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot))
+}
+
+// startsPrologue recognises instructions that make no sense after a call.
+func (a *Analyzer) startsPrologue(addr uint64) bool {
+	inst := a.decode(addr)
+	if inst == nil {
+		return false
+	}
+	entered := a.entry.after(a.cpu, inst.Effects, inst.Clobbers)
+	// On s390, r14 alone may be a variable that is spilled.
+	return entered.windows > 0 || a.cpu.Window == nil && entered.framePointer(a.cpu) != 0 || a.cpu.Link != arch.NoReg && len(entered.slots) > 1
 }
 
 // isOtherFunction reports whether calls are known to enter at addr, and it is not in the middle of home.

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
 )
@@ -70,9 +72,17 @@ func (s *state) isOutermost(cpu *arch.Arch) bool {
 	return cpu.FP != arch.NoReg && s.regs[cpu.FP] == value{base: zero} && !s.keeps(cpu, cpu.FP)
 }
 
+// framePointer holds that register if it serves as one, and does not merely point at a local variable.
+func (s *state) framePointer(cpu *arch.Arch) arch.RegSet {
+	if cpu.FP != arch.NoReg && (cpu.Window != nil || s.regs[cpu.FP].base == cpu.SP && slices.Contains(s.slots, slot{offset: s.regs[cpu.FP].offset, holds: cpu.FP})) {
+		return arch.SetOf(cpu.FP)
+	}
+	return 0
+}
+
 // anchor picks a register at a known distance from the entry stack pointer, or NoReg.
 func (s *state) anchor(cpu *arch.Arch) arch.Reg {
-	for _, choice := range [...]arch.RegSet{arch.SetOf(cpu.FP), arch.SetOf(cpu.SP), cpu.Preserved, allRegs} {
+	for _, choice := range [...]arch.RegSet{s.framePointer(cpu), arch.SetOf(cpu.SP), cpu.Preserved, allRegs} {
 		for reg := range choice.All {
 			if s.regs[reg].base == cpu.SP {
 				return reg
@@ -113,5 +123,12 @@ func (s *state) isFramed(cpu *arch.Arch) bool {
 
 // contradicts reports whether no compiler would let two paths meet in these states.
 func (s *state) contradicts(cpu *arch.Arch, other *state) bool {
-	return s != other && s.isFramed(cpu) && other.isFramed(cpu) && !s.join(other).isFramed(cpu)
+	if s == other || !s.isFramed(cpu) || !other.isFramed(cpu) {
+		return false
+	}
+	joined := s.join(other)
+	mine, known := s.depth(cpu)
+	theirs, alsoKnown := other.depth(cpu)
+	// Only alloca moves the stack pointer on one path alone, and that needs a frame pointer.
+	return !joined.isFramed(cpu) || known && alsoKnown && mine != theirs && cpu.FP != arch.NoReg && joined.framePointer(cpu) == 0
 }

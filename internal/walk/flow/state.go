@@ -110,7 +110,23 @@ func (s *state) after(cpu *arch.Arch, effects []arch.Effect, clobbers arch.RegSe
 	for reg := range (clobbers & allRegs).All {
 		next.regs[reg] = unknown
 	}
+	// A slot that was popped, and whose register is back, is free for other uses.
+	if depth, known := next.depth(cpu); known && next.regs[cpu.SP] != s.regs[cpu.SP] {
+		next.dropSlots(func(old slot) bool {
+			return old.offset < depth && next.holdsInRegister(old.holds) && s.hasPassed(cpu, old)
+		})
+	}
 	return s.sharedWith(next)
+}
+
+// hasPassed tells a slot within the frame from one in the red zone below it.
+func (s *state) hasPassed(cpu *arch.Arch, saved slot) bool {
+	depth, known := s.depth(cpu)
+	return !known || saved.offset >= depth
+}
+
+func (s *state) holdsInRegister(reg arch.Reg) bool {
+	return slices.Contains(s.regs[:], value{base: reg})
 }
 
 const allRegs arch.RegSet = 1<<arch.MaxRegs - 1

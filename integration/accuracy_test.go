@@ -1,0 +1,135 @@
+//go:build integration
+
+package integration
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"corestack/internal/format/cfi"
+	"corestack/internal/walk/flow"
+)
+
+type verdict string
+
+const (
+	right    verdict = "right"
+	declined verdict = "declined"
+	wrong    verdict = "wrong"
+)
+
+// judge compares the analysis with the compiler's row: the CFA, the return address, and every register that both find in a slot.
+func judge(derived *flow.Frame, stated *cfi.Row) verdict {
+	if derived == nil {
+		return declined
+	}
+	if isLast := stated.Return.Kind == cfi.Undefined; isLast || derived.Row.Return.Kind == cfi.Undefined {
+		return map[bool]verdict{true: right, false: wrong}[isLast && derived.Row.Return.Kind == cfi.Undefined]
+	}
+	sameRule := func(a, b cfi.Rule) bool { return a.Kind == b.Kind && a.Source == b.Source && a.Offset == b.Offset }
+	for _, saved := range derived.Row.Saved {
+		i := slices.IndexFunc(stated.Saved, func(other cfi.SavedReg) bool { return other.Reg == saved.Reg })
+		if saved.Kind == cfi.AtCFA && i >= 0 && stated.Saved[i].Kind == cfi.AtCFA && !sameRule(saved.Rule, stated.Saved[i].Rule) {
+			return wrong
+		}
+	}
+	if !sameRule(derived.Row.Return, stated.Return) || derived.Row.WindowSaved != stated.WindowSaved {
+		return wrong
+	}
+	// A CFA that counts from another register, and so cannot be shown to be the same, is held against the analysis.
+	if offset, known := derived.CFAFrom(stated.CFA.Source); !known || stated.CFA.Kind != cfi.RegOffset || offset != stated.CFA.Offset {
+		return wrong
+	}
+	return right
+}
+
+// returnSites lists the pcs that objdump's calls return to. A SPARC call that restores in its delay slot is a jump.
+func (t target) returnSites(path string) (sites []uint64) {
+	lines := strings.Split(t.tool("objdump", "-d", "-w", "--insn-width=22", path), "\n")
+	for i, line := range lines {
+		match := objdumpLine.FindStringSubmatch(line)
+		if match == nil || !objdumpCall.MatchString(match[3]) {
+			continue
+		}
+		if t.cpu.Window != nil && (strings.Contains(lines[i+1], "restore") || strings.HasSuffix(lines[i+1], ", %o7")) {
+			continue
+		}
+		sites = append(sites, t.hex(match[1])+max(uint64(len(strings.ReplaceAll(match[2], " ", ""))/2), t.cpu.ReturnOffset))
+	}
+	return sites
+}
+
+type score map[verdict]int
+
+func (s score) total() int { return s[right] + s[declined] + s[wrong] }
+
+func (s score) share(v verdict) float64 { return 100 * float64(s[v]) / float64(s.total()) }
+
+func (s score) String() string {
+	return fmt.Sprintf("%7d calls  %6.2f%% right  %4d declined  %3d wrong (%.3f%%)", s.total(), s.share(right), s[declined], s[wrong], s.share(wrong))
+}
+
+// scoreFile hides a file's CFI, and judges the analysis at every call that the CFI covers. EXPLAIN=1 lists those that are not right.
+func (t target) scoreFile(path string) score {
+	file, s := t.open(path), score{}
+	modules, table := t.withoutCFI(file), cfi.EHFrame(file)
+	analyzer := flow.New(t.cpu, modules)
+	analyzer.Budget = math.MaxInt // it is meant for the frames of one dump
+	for _, pc := range t.returnSites(path) {
+		stated, _ := table.Row(pc - max(t.cpu.ReturnOffset, 1))
+		// Some assembly's CFI leaves the return address in the register that the call has just overwritten.
+		if stated == nil || stated.Return.Kind == cfi.RegOffset && stated.Return.Source == t.cpu.Link {
+			continue
+		}
+		if hidden, _ := modules.UnwindRow(pc - 1); hidden != nil {
+			t.Fatalf("%s: the CFI is not hidden", path)
+		}
+		derived := analyzer.InCall(pc)
+		v := judge(derived, stated)
+		if s[v]++; v != right && os.Getenv("EXPLAIN") != "" {
+			start, _, _ := table.Extent(pc - 1)
+			var row *cfi.Row
+			if derived != nil {
+				row = derived.Row
+			}
+			t.Logf("%s %s %x in %x: %v; CFI has %v", v, filepath.Base(path), pc, start, row, stated)
+		}
+	}
+	return s
+}
+
+func TestAccuracy(t *testing.T) {
+	forEachABI(t, func(t target) {
+		groups := []struct {
+			name  string
+			paths []string
+		}{{"libc", []string{t.library("libc.so.6")}}, {"libstdc++", []string{t.library("libstdc++.so.6")}}, {name: "ours"}}
+		for _, level := range []string{"-O0", "-O2", "-Os", "-O2 -fstack-clash-protection"} {
+			for _, source := range []string{"shapes.c", "workload.c", "hosted.c"} {
+				path := filepath.Join(t.TempDir(), source+strings.Fields(level)[0])
+				t.tool("gcc", append(strings.Fields(level), "-fasynchronous-unwind-tables", "-DSCENARIO=in_handler", "testdata/"+source, "testdata/records.c", "-o", path)...)
+				t.tool("strip", path, "-o", path+"-stripped")
+				groups[2].paths = append(groups[2].paths, path, path+"-stripped")
+			}
+		}
+		all := score{}
+		for _, group := range groups {
+			sum := score{}
+			for _, path := range group.paths {
+				for v, count := range t.scoreFile(path) {
+					sum[v], all[v] = sum[v]+count, all[v]+count
+				}
+			}
+			t.Logf("%-8s %-10s %v", t.Arch, group.name, sum)
+		}
+		t.Logf("%-8s %-10s %v", t.Arch, "all", all)
+		if all.total() < 10_000 || all.share(right) < 99 || all.share(wrong) > 0.1 {
+			t.Error("want at least 10,000 calls, 99% right and at most 0.1% wrong")
+		}
+	})
+}
