@@ -4,6 +4,7 @@ package integration
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -48,8 +49,9 @@ func judge(derived *flow.Frame, stated *cfi.Row) verdict {
 	return right
 }
 
-// returnSites lists the pcs that objdump's calls return to. A SPARC call that restores in its delay slot is a jump.
-func (t target) returnSites(path string) (sites []uint64) {
+// calls gives the pc that each of objdump's calls returns to. A SPARC call that restores in its delay slot is a jump.
+func (t target) calls(path string) map[uint64]uint64 {
+	sites := map[uint64]uint64{}
 	lines := strings.Split(t.tool("objdump", "-d", "-w", "--insn-width=22", path), "\n")
 	for i, line := range lines {
 		match := objdumpLine.FindStringSubmatch(line)
@@ -59,7 +61,7 @@ func (t target) returnSites(path string) (sites []uint64) {
 		if t.cpu.Window != nil && (strings.Contains(lines[i+1], "restore") || strings.HasSuffix(lines[i+1], ", %o7")) {
 			continue
 		}
-		sites = append(sites, t.hex(match[1])+max(uint64(len(strings.ReplaceAll(match[2], " ", ""))/2), t.cpu.ReturnOffset))
+		sites[t.hex(match[1])] = t.hex(match[1]) + max(uint64(len(strings.ReplaceAll(match[2], " ", ""))/2), t.cpu.ReturnOffset)
 	}
 	return sites
 }
@@ -71,7 +73,7 @@ func (s score) total() int { return s[right] + s[declined] + s[wrong] }
 func (s score) share(v verdict) float64 { return 100 * float64(s[v]) / float64(s.total()) }
 
 func (s score) String() string {
-	return fmt.Sprintf("%7d calls  %6.2f%% right  %4d declined  %3d wrong (%.3f%%)", s.total(), s.share(right), s[declined], s[wrong], s.share(wrong))
+	return fmt.Sprintf("%7d judged  %6.2f%% right  %4d declined  %3d wrong (%.3f%%)", s.total(), s.share(right), s[declined], s[wrong], s.share(wrong))
 }
 
 // scoreFile hides a file's CFI, and judges the analysis at every call that the CFI covers. EXPLAIN=1 lists those that are not right.
@@ -80,7 +82,7 @@ func (t target) scoreFile(path string) score {
 	modules, table := t.withoutCFI(file), cfi.EHFrame(file)
 	analyzer := flow.New(t.cpu, modules)
 	analyzer.Budget = math.MaxInt // it is meant for the frames of one dump
-	for _, pc := range t.returnSites(path) {
+	for _, pc := range slices.Sorted(maps.Values(t.calls(path))) {
 		stated, _ := table.Row(pc - max(t.cpu.ReturnOffset, 1))
 		// Some assembly's CFI leaves the return address in the register that the call has just overwritten.
 		if stated == nil || stated.Return.Kind == cfi.RegOffset && stated.Return.Source == t.cpu.Link {

@@ -52,14 +52,7 @@ func TestCoresOfDynamicPrograms(t *testing.T) {
 
 // install builds a PIE for each scenario, and their library with its debug file in the system's place.
 func (t target) install(root string) (programs []string) {
-	loader := t.library("libc.so.6")
-	// Debian puts the sparc64 loader apart from its libc.
-	candidates, err := filepath.Glob(filepath.Join(filepath.Dir(loader), "..", "lib64", filepath.Base(t.Loader)))
-	t.check(err)
-	if loader = filepath.Join(filepath.Dir(loader), filepath.Base(t.Loader)); t.cpu.WordSize == 8 && len(candidates) > 0 {
-		loader = candidates[0]
-	}
-	fixture.Write(t, fixture.Read(t, loader), root, t.Loader)
+	fixture.Write(t, fixture.Read(t, t.loader()), root, t.Loader)
 	fixture.Write(t, fixture.Read(t, t.library("libc.so.6")), root, "srv/app/libc.so.6")
 
 	library := filepath.Join(root, "srv/app/librecords.so")

@@ -13,8 +13,8 @@ import (
 	"corestack/tools/fixture"
 )
 
-// copyInto puts a file in a sysroot under its own name. Without CFI, no reader can find its unwind tables.
-func (t target) copyInto(root, path string, withCFI bool) {
+// copyInto copies a file. Without CFI, no reader can find its unwind tables.
+func (t target) copyInto(destination, path string, withCFI bool) {
 	data := fixture.Read(t, path)
 	if !withCFI {
 		file := t.open(path)
@@ -25,7 +25,7 @@ func (t target) copyInto(root, path string, withCFI bool) {
 			data = bytes.ReplaceAll(data, []byte(name), []byte("_"+name[1:]))
 		}
 	}
-	fixture.Write(t, data, root, filepath.Base(path))
+	fixture.Write(t, data, destination)
 }
 
 func fileOffset(file *object.File, addr uint64) int {
@@ -51,7 +51,7 @@ func mappingsOf(file *object.File, bias uint64) (mappings []core.FileMapping) {
 // withoutCFI returns a process that holds one file, at its link addresses, with no unwind tables and no debug file.
 func (t target) withoutCFI(file *object.File) *module.Set {
 	root := t.TempDir()
-	t.copyInto(root, file.Path, false)
+	t.copyInto(filepath.Join(root, filepath.Base(file.Path)), file.Path, false)
 	modules, err := module.NewSet(&core.Dump{Arch: t.cpu, Memory: memory.Block{}, Files: mappingsOf(file, 0), Process: core.Process{Entry: file.Entry}}, module.Options{Sysroot: root})
 	t.check(err)
 	t.Cleanup(modules.Close)

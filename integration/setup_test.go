@@ -54,6 +54,18 @@ func (t target) library(name string) string {
 	return path
 }
 
+// loader returns the path of the toolchain's dynamic linker.
+func (t target) loader() string {
+	loader := t.library("libc.so.6")
+	// Debian puts the sparc64 loader apart from its libc.
+	candidates, err := filepath.Glob(filepath.Join(filepath.Dir(loader), "..", "lib64", filepath.Base(t.Loader)))
+	t.check(err)
+	if loader = filepath.Join(filepath.Dir(loader), filepath.Base(t.Loader)); t.cpu.WordSize == 8 && len(candidates) > 0 {
+		loader = candidates[0]
+	}
+	return loader
+}
+
 func (t target) open(path string) *object.File {
 	t.Helper()
 	file, err := object.Open(path)

@@ -29,7 +29,8 @@ type Arch struct {
 	Link Reg
 	// Preserved are the registers, SP aside, that a callee must give back unchanged.
 	Preserved RegSet
-	// PreservedFloats are preserved too, but are too wide to track. Only their saves are noted.
+	// PreservedFloats are the floating-point registers that a callee saves. Only those that can hold a
+	// general register are among the Preserved too; of the others, only the saves are noted.
 	PreservedFloats RegSet
 	// Window describes register windows, which CFI opcode 0x2d refers to. Nil without them.
 	Window *Window

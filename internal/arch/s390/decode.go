@@ -133,6 +133,7 @@ const (
 	copyReg
 	loadImmediate
 	addImmediate
+	subImmediate
 	addImmediateTo
 	addReg
 	subReg
@@ -144,11 +145,11 @@ func classify(op s390xasm.Op) (frameOp, int64) {
 	switch op {
 	case s390xasm.ST, s390xasm.STY:
 		return storeOne, 4
-	case s390xasm.STG:
+	case s390xasm.STG, s390xasm.STD, s390xasm.STDY:
 		return storeOne, 8
 	case s390xasm.L, s390xasm.LY:
 		return loadOne, 4
-	case s390xasm.LG:
+	case s390xasm.LG, s390xasm.LD, s390xasm.LDY:
 		return loadOne, 8
 	case s390xasm.STM, s390xasm.STMY:
 		return storeMany, 4
@@ -166,10 +167,14 @@ func classify(op s390xasm.Op) (frameOp, int64) {
 		return loadImmediate, 4
 	case s390xasm.LGHI, s390xasm.LGFI:
 		return loadImmediate, 0
-	case s390xasm.AHI, s390xasm.AFI:
+	case s390xasm.AHI, s390xasm.AFI, s390xasm.ALFI:
 		return addImmediate, 4
-	case s390xasm.AGHI, s390xasm.AGFI:
+	case s390xasm.AGHI, s390xasm.AGFI, s390xasm.ALGFI:
 		return addImmediate, 0
+	case s390xasm.SLFI:
+		return subImmediate, 4
+	case s390xasm.SLGFI:
+		return subImmediate, 0
 	case s390xasm.AHIK:
 		return addImmediateTo, 4
 	case s390xasm.AGHIK:
@@ -224,6 +229,8 @@ func (d decoder) decodeFrameOp(inst *arch.Inst, op s390xasm.Op, ops operands) bo
 		inst.Do(arch.Add, first, arch.NoReg, ops.immediate())
 	case addImmediate:
 		inst.Do(arch.Add, first, first, ops.immediate())
+	case subImmediate:
+		inst.Do(arch.Add, first, first, -ops.immediate())
 	case addImmediateTo:
 		inst.Do(arch.Add, first, ops.reg(1), ops.immediate())
 	case addReg:

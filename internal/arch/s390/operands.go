@@ -53,6 +53,8 @@ func (ops operands) immediate() int64 {
 			return int64(op)
 		case s390xasm.Sign32:
 			return int64(op)
+		case s390xasm.Imm:
+			return int64(op)
 		}
 	}
 	return 0

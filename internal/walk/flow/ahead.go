@@ -38,7 +38,7 @@ func (a *Analyzer) readAhead(pc uint64, stopped bool) *Frame {
 	if r.found == nil || r.disagree {
 		return nil
 	}
-	if cfa := r.found.CFA; !stopped && cfa.Source == a.cpu.SP && !canCallWith(a.cpu, cfa.Offset) {
+	if cfa := r.found.CFA; !stopped && cfa.Source == a.cpu.SP && (!canCallWith(a.cpu, cfa.Offset) || cfa.Offset == entryCFA(a.cpu)) {
 		return nil // a call that does not return has led into the next function
 	}
 	return &Frame{Row: r.found, cpu: a.cpu}

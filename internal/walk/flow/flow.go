@@ -133,6 +133,10 @@ func (a *Analyzer) decode(pc uint64) *arch.Inst {
 		if decoded, ok := a.cpu.Decode(a.program.Code(pc), pc); ok {
 			inst = &decoded
 		}
+		if inst != nil && inst.Cases != nil {
+			home := a.program.Extent(pc)
+			trimTable(inst, func(_, target uint64) bool { return home.Kind != core.NoFile && !home.Contains(target) })
+		}
 		a.decoded[pc] = inst
 	}
 	return inst

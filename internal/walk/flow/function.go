@@ -34,7 +34,7 @@ type function struct {
 	atJump map[uint64]*state
 
 	flaws flaws
-	// confirmed says that a path ended as it should, and saves that a register was saved before any call.
+	// confirmed says that a path ended as it should, and saves that there is a prologue.
 	confirmed, saves bool
 	tailCalls        []uint64
 	leavesIndirectly bool
@@ -61,8 +61,13 @@ type pass struct {
 	// settled, in a trial, is the function that is only compared with and not entered.
 	settled *function
 	// fellFrom gives the call that an address follows, and noReturn the calls found not to return.
-	fellFrom map[uint64]uint64
-	noReturn map[uint64]bool
+	fellFrom   map[uint64]uint64
+	noReturn   map[uint64]bool
+	savedEarly arch.RegSet
+	// coldEntries are where the function jumps out of its home with its frame built.
+	coldEntries []uint64
+	// switches are the jumps whose tables follow them.
+	switches []uint64
 	// suspect is a call whose return would explain a contradiction; zero if none.
 	suspect uint64
 }
@@ -80,17 +85,43 @@ func (a *Analyzer) newPass(home core.Extent) *pass {
 // follow analyses the function that is entered at start. A call that seemed
 // to return, but whose next instruction is reached with another frame, does not.
 func (a *Analyzer) follow(start uint64, home core.Extent) *pass {
+	return a.followExcept(start, home, map[uint64]bool{})
+}
+
+func (a *Analyzer) followExcept(start uint64, home core.Extent, noReturn map[uint64]bool) *pass {
 	const maxRetries = 32
-	noReturn := map[uint64]bool{}
 	for {
 		p := a.newPass(home)
 		p.noReturn = noReturn
 		p.run(start, a.entry)
-		if p.suspect == 0 || len(noReturn) == maxRetries {
+		if p.trimTables() {
+			continue
+		}
+		if p.suspect == 0 || len(noReturn) >= maxRetries || noReturn[p.suspect] {
 			return p
 		}
 		noReturn[p.suspect] = true
 	}
+}
+
+// trimTables shortens the switch tables that turn out to run into code, and reports whether any did.
+func (p *pass) trimTables() (trimmed bool) {
+	for _, pc := range p.switches {
+		inst := p.decode(pc)
+		trimmed = trimTable(inst, func(entry, _ uint64) bool { return p.before[pc+inst.Len+entry] != nil }) || trimmed
+	}
+	return trimmed
+}
+
+// trimTable ends a table at the first entry that cannot be one, given its offset and its target.
+func trimTable(inst *arch.Inst, isPast func(offset, target uint64) bool) bool {
+	for i, target := range inst.Cases {
+		if offset := inst.TableSize / uint64(len(inst.Cases)) * uint64(i); i > 0 && isPast(offset, target) {
+			inst.Cases, inst.TableSize = inst.Cases[:i], offset
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pass) run(start uint64, s *state) {
@@ -164,7 +195,7 @@ func (p *pass) execute(pc uint64) {
 	if inst.Delay != arch.NoDelay {
 		p.inSlot[pc+inst.Len] = before.after(p.cpu, inst.Effects, inst.Clobbers)
 	}
-	p.saves = p.saves || len(p.inCall) == 0 && (len(taken.slots) > len(p.entry.slots) || taken.windows > 0)
+	p.noteSaves(taken)
 	if depth, known := taken.depth(p.cpu); taken.windows == lostWindows || known && depth > 0 && !taken.holdsInRegister(pushedReturn) && !taken.isOutermost(p.cpu) {
 		p.flaws |= badReturn
 	}
@@ -178,13 +209,24 @@ func (p *pass) execute(pc uint64) {
 	case inst.Flow == arch.JumpIndirect:
 		p.jumpIndirectly(pc, inst, taken)
 	case inst.Flow == arch.Jump || inst.Flow == arch.Branch:
-		p.jump(inst, taken)
+		p.jump(pc, inst, taken)
 	}
 	if inst.FallsThrough() && inst.Flow != arch.Call && !p.endsAt(pc, next) {
 		if inst.Padding && p.fellFrom[pc] != 0 {
 			p.fellFrom[next] = p.fellFrom[pc]
 		}
 		p.reach(next, p.afterProbes(pc, inst, notTaken))
+	}
+}
+
+// noteSaves tells a save from the push of an argument: it precedes any call, and its register is then put to use.
+func (p *pass) noteSaves(s *state) {
+	if len(p.inCall) == 0 {
+		p.savedEarly |= s.savedRegs() & allRegs
+	}
+	p.saves = p.saves || s.windows > 0
+	for reg := range p.savedEarly.All {
+		p.saves = p.saves || s.regs[reg] != value{base: reg}
 	}
 }
 
@@ -299,7 +341,7 @@ func (p *pass) checkRegisters(s *state) {
 	if _, known := s.depth(p.cpu); !known || s.isOutermost(p.cpu) {
 		return
 	}
-	for reg := range (p.cpu.Preserved | arch.SetOf(returnAddress(p.cpu))).All {
+	for reg := range (p.cpu.Preserved&^p.cpu.PreservedFloats | arch.SetOf(returnAddress(p.cpu))).All {
 		if !s.keeps(p.cpu, reg) {
 			p.flaws |= lostRegister
 		}
@@ -333,18 +375,27 @@ func (p *pass) tailCall(inst *arch.Inst, s *state) {
 	}
 }
 
-func (p *pass) jump(inst *arch.Inst, s *state) {
+func (p *pass) jump(pc uint64, inst *arch.Inst, s *state) {
 	// A jump with the frame still built is no tail call, whatever is at its target.
-	if bare, _ := s.isBare(p.cpu); bare && p.isOtherFunction(inst.Target, p.home) {
-		p.tailCall(inst, s)
-	} else if p.home.Contains(inst.Target) || p.program.Extent(inst.Target).Kind != core.NoFile {
+	switch bare, _ := s.isBare(p.cpu); {
+	case p.home.Contains(inst.Target):
 		p.reach(inst.Target, s)
-	} else {
+	case bare && p.isOtherFunction(inst.Target, p.home):
+		p.tailCall(inst, s)
+	case p.program.Extent(inst.Target).Kind == core.NoFile:
 		p.flaws |= badInstruction
+	default:
+		if !bare && p.home.Contains(pc) && p.before[inst.Target] == nil {
+			p.coldEntries = append(p.coldEntries, inst.Target)
+		}
+		p.reach(inst.Target, s)
 	}
 }
 
 func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
+	if inst.Cases != nil && !slices.Contains(p.switches, pc) {
+		p.switches = append(p.switches, pc)
+	}
 	for _, target := range inst.Cases {
 		p.reach(target, s)
 	}
@@ -358,5 +409,9 @@ func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 	default:
 		p.atJump[pc] = s
 		p.leavesIndirectly = p.leavesIndirectly || bare && known
+		// What was pushed and then dropped was an argument, not a save.
+		if bare && known && p.cpu.Link == arch.NoReg {
+			p.checkRegisters(s.afterCall(p.cpu))
+		}
 	}
 }

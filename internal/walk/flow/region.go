@@ -13,6 +13,8 @@ import (
 type region struct {
 	core.Extent
 	functions []*function
+	// passes are those of the functions, until the region is whole.
+	passes []*pass
 	// entered says that the first of them starts where the region does.
 	entered bool
 }
@@ -57,7 +59,7 @@ func (a *Analyzer) candidates(addr uint64) iter.Seq[*function] {
 // regionAround returns the region that holds addr, or nil. A call target that
 // leads to no sound function is passed over, as it may lie inside an instruction.
 func (a *Analyzer) regionAround(addr uint64) *region {
-	const maxFalseTargets, maxRegion = 3, 1 << 20
+	const maxFalseTargets, maxRegion = 64, 1 << 20
 	extent := a.program.Extent(addr)
 	if extent.Kind == core.NoFile {
 		return nil
@@ -65,7 +67,10 @@ func (a *Analyzer) regionAround(addr uint64) *region {
 	if extent.Kind == core.Gap {
 		called := a.referencesAround(addr).calledIn(extent.Start, addr+1)
 		for i, target := range slices.Backward(called) {
-			if r := a.regionFrom(target, extent); r.entered || len(called)-i > maxFalseTargets {
+			if len(called)-i > maxFalseTargets {
+				return nil
+			}
+			if r := a.regionFrom(target, extent); r.entered {
 				return r
 			}
 		}
@@ -95,14 +100,20 @@ func (a *Analyzer) regionFrom(start uint64, extent core.Extent) *region {
 			addr += inst.Len + inst.TableSize
 		case a.skipPadding(addr) != addr && (addr != start || r.Kind == core.Gap && !a.isCalled(addr)):
 			addr = a.skipPadding(addr)
-		case addr != start && r.Kind == core.Gap && a.isCalled(addr):
+		case addr != start && r.Kind == core.Gap && a.isCalled(addr) && a.follow(addr, r.Extent).isPlausible():
 			r.End = addr
 		default:
-			if current = a.assign(r, addr, current); !covered(addr) {
+			if current = a.assign(r, addr, current); !r.entered && start != extent.Start {
+				return r // nothing starts here after all
+			} else if !covered(addr) {
 				addr = a.endOfBlock(addr, r.Extent)
 			}
 		}
 	}
+	for _, p := range r.passes {
+		p.adoptInColdPart()
+	}
+	r.passes = nil
 	return r
 }
 
@@ -120,18 +131,45 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 	isJumpedTo := !isCalled && slices.ContainsFunc(a.referencesAround(addr).jumpsInto(addr, addr+1), func(j jump) bool {
 		return current == nil || j.source < r.Start || j.source >= r.End || j.source > addr+maxLocalJump
 	})
-	p := a.follow(addr, core.Extent{Start: r.Start, End: r.End, Kind: r.Kind})
-	isBorneOut := p.confirmed || p.saves || p.leavesIndirectly
-	if isStated || isCalled && p.flaws&contradictions == 0 || p.isPlausible() && isBorneOut && !p.runsInto(current) {
+	p := a.follow(addr, r.Extent)
+	if p.flaws&badReturn != 0 && (isCalled || p.saves) {
+		p = p.withoutNextFunction(addr)
+	}
+	mayBeOrphan := !isJumpedTo && current != nil
+	isEntry := isStated || p.isPlausible() && (isCalled || (p.confirmed || p.saves || p.leavesIndirectly) && !p.runsInto(current))
+	if mayBeOrphan && !(isEntry && p.confirmed) {
+		if s, confirmed := current.stateOfOrphan(addr); s != nil && (confirmed || !isEntry) {
+			current.run(addr, s)
+			return current
+		}
+	}
+	if isEntry {
 		p.doubtful, r.entered = isJumpedTo, r.entered || isFirst
-		r.functions = append(r.functions, p.function)
+		r.functions, r.passes = append(r.functions, p.function), append(r.passes, p)
 		return p
 	}
-	if isJumpedTo || current == nil {
-		return nil
+	if mayBeOrphan {
+		return current
 	}
-	current.adopt(addr)
-	return current
+	return nil
+}
+
+// withoutNextFunction mends an analysis that ran on into another function, past a call that never returns.
+func (p *pass) withoutNextFunction(start uint64) *pass {
+	const maxTried = 64
+	calls := slices.Sorted(maps.Keys(p.inCall))
+	for _, next := range calls[:min(len(calls), maxTried)] {
+		if p.fellFrom[next] == 0 || next < start || !p.home.Contains(next) {
+			continue
+		}
+		if other := p.follow(p.skipPadding(next), p.home); other.confirmed && other.flaws == 0 {
+			p.noReturn[p.fellFrom[next]] = true
+			if mended := p.followExcept(start, p.home, p.noReturn); mended.flaws&contradictions == 0 {
+				return mended
+			}
+		}
+	}
+	return p
 }
 
 // maxLocalJump tells a jump within a function from one to a cold part, where no table bounds either.
@@ -163,99 +201,4 @@ func (a *Analyzer) endOfBlock(addr uint64, home core.Extent) uint64 {
 		}
 	}
 	return addr
-}
-
-// adopt takes in code that no branch leads to: a case of a switch, with the state at
-// the jump, or an exception's landing pad, with the state of the function's body.
-func (p *pass) adopt(addr uint64) {
-	var survivors []*state
-	for _, s := range p.hypotheses() {
-		trial := p.newPass(p.home)
-		trial.settled, trial.noReturn = p.function, p.noReturn
-		// A flaw that the function has anyway says nothing of the hypothesis.
-		trial.run(addr, s)
-		for trial.suspect != 0 && !p.noReturn[trial.suspect] {
-			noReturn := maps.Clone(trial.noReturn)
-			noReturn[trial.suspect] = true
-			trial = p.newPass(p.home)
-			trial.settled, trial.noReturn = p.function, noReturn
-			trial.run(addr, s)
-		}
-		if trial.flaws &^= p.flaws &^ contradictions; !trial.isPlausible() {
-			continue
-		}
-		if survivors = append(survivors, s); trial.confirmed {
-			survivors, p.noReturn = []*state{s}, trial.noReturn
-			break
-		}
-	}
-	if len(survivors) == 1 {
-		p.run(addr, survivors[0])
-	}
-}
-
-// hypotheses returns the distinct frames that unreached code can have.
-func (p *pass) hypotheses() []*state {
-	var found []*state
-	add := func(s *state) {
-		if s == nil || !s.isFramed(p.cpu) {
-			return
-		}
-		if i := slices.IndexFunc(found, func(other *state) bool { return !other.contradicts(p.cpu, s) }); i >= 0 {
-			found[i] = found[i].join(s)
-		} else {
-			found = append(found, s)
-		}
-	}
-	for _, pc := range slices.Sorted(maps.Keys(p.atJump)) {
-		add(p.atJump[pc])
-	}
-	add(p.body())
-	return found
-}
-
-// body returns the state with the frame whole and no arguments pushed; nil if the function makes no call.
-func (p *pass) body() *state {
-	var best *state
-	for _, pc := range slices.Sorted(maps.Keys(p.inCall)) {
-		switch s := p.inCall[pc].withoutArguments(p.cpu); {
-		case !s.isFramed(p.cpu):
-		case best == nil || s.saved() > best.saved() || s.saved() == best.saved() && s.contradicts(p.cpu, best) && s.regs[p.cpu.SP].offset > best.regs[p.cpu.SP].offset:
-			best = s
-		case !s.contradicts(p.cpu, best):
-			best = best.join(s)
-		}
-	}
-	return best
-}
-
-// saved counts the registers and windows that the function has saved.
-func (s *state) saved() (count int) {
-	var regs arch.RegSet
-	for _, saved := range s.slots {
-		regs |= arch.SetOf(saved.holds)
-	}
-	for range regs.All {
-		count++
-	}
-	return count + int(s.windows)
-}
-
-// withoutArguments pops down to the lowest saved register, where a CPU pushes all arguments.
-func (s *state) withoutArguments(cpu *arch.Arch) *state {
-	if _, known := s.depth(cpu); !cpu.PushesArguments || !known {
-		return s
-	}
-	popped, seen := *s, arch.RegSet(0)
-	popped.regs[cpu.SP].offset = 0
-	for _, saved := range s.slots {
-		if !seen.Has(saved.holds) {
-			popped.regs[cpu.SP].offset = min(popped.regs[cpu.SP].offset, saved.offset)
-		}
-		seen |= arch.SetOf(saved.holds)
-	}
-	if len(s.slots) <= 1 { // with no saves, nothing marks where the locals end
-		popped.regs[cpu.SP] = unknown
-	}
-	return &popped
 }
