@@ -6,7 +6,7 @@ LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint integration bench-zos cores clean
+.PHONY: build demo test lint integration accuracy bench-zos cores clean
 
 build:
 	$(GO) build -trimpath -o bin/corestack ./cmd/corestack
@@ -31,7 +31,10 @@ lint:
 	$(GO) run $(LINT) run
 
 integration: $(KERNEL_IMAGES)
-	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m ./integration
+	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration
+
+accuracy:
+	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere' ./integration
 
 bench-zos: build
 	$(GO) test -tags integration -run '^$$' -bench ZOS -benchtime 10x ./integration

@@ -4,9 +4,11 @@ package integration
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"corestack/internal/crash"
@@ -20,8 +22,8 @@ import (
 type scenario struct {
 	name   string
 	frames []string
-	// mayStop allows a walk to end early with a reason, but never to skip a frame.
-	mayStop bool
+	// signals counts the handlers that are running.
+	signals int
 }
 
 var scenarios = []scenario{
@@ -30,7 +32,9 @@ var scenarios = []scenario{
 	{name: "in_vdso", frames: []string{"in_vdso", "main"}},
 	{name: "wild_call", frames: []string{"wild_call", "main"}},
 	{name: "in_thread", frames: []string{"check"}},
-	{name: "in_handler", frames: []string{"handler", "compare", "in_handler", "main"}, mayStop: true},
+	{name: "in_handler", frames: []string{"handler", "compare", "in_handler", "main"}, signals: 1},
+	{name: "in_nested_handlers", frames: []string{"handler", "first_handler", "compare", "in_nested_handlers", "main"}, signals: 2},
+	{name: "double_free", frames: []string{"double_free", "main"}},
 }
 
 func TestCoresOfDynamicPrograms(t *testing.T) {
@@ -41,11 +45,23 @@ func TestCoresOfDynamicPrograms(t *testing.T) {
 		cores, err := machine.Crash(programs)
 		t.check(err)
 
+		bare := t.TempDir()
+		t.check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				t.copyInto(filepath.Join(bare, strings.TrimPrefix(path, root)), path, false)
+			}
+			return err
+		}))
 		for i, s := range scenarios {
 			core := fixture.Write(t, cores[i], t.TempDir(), "core")
-			r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: root}, Brief: true, ListModules: true})
-			t.check(err)
-			t.checkScenario(s, r)
+			for label, sysroot := range map[string]string{"with CFI": root, "without CFI": bare} {
+				t.Run(label, func(inner *testing.T) {
+					t := target{ABI: t.ABI, T: inner, cpu: t.cpu}
+					r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: sysroot}, Brief: true, ListModules: true})
+					t.check(err)
+					t.checkScenario(s, r)
+				})
+			}
 		}
 	})
 }
@@ -84,14 +100,22 @@ func (t target) checkScenario(s scenario, r *report.Report) {
 			got = append(got, fmt.Sprintf("%s at %s:%d", frame.Function, frame.File, frame.Line))
 		}
 	}
-	// Only x86-64 has CFI for the frame that the kernel builds for a handler.
-	if s.mayStop && t.CPU != "x86_64" && thread.Stop != report.Outermost {
-		want = want[:1]
-	} else if thread.Stop != report.Outermost || r.Status != report.Complete {
+	if thread.Stop != report.Outermost || r.Status != report.Complete {
 		t.Errorf("%s: %s, stopped with %s: %s", s.name, r.Status, thread.Stop, thread.StopDetail)
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("%s:\n got %q\nwant %q", s.name, got, want)
+	}
+	signals := 0
+	for i, frame := range thread.Frames {
+		if interrupted := frame.Method == report.BySignal; interrupted != (i > 0 && thread.Frames[i-1].Role == report.Trampoline) || frame.MayFollowGap {
+			t.Errorf("%s: frame %d is %+v", s.name, i, frame)
+		} else if interrupted {
+			signals++
+		}
+	}
+	if signals != s.signals {
+		t.Errorf("%s: %d frames were interrupted, want %d", s.name, signals, s.signals)
 	}
 	for _, m := range r.Modules {
 		if m.Match != report.Verified {

@@ -17,8 +17,9 @@ import (
 func (t target) copyInto(destination, path string, withCFI bool) {
 	data := fixture.Read(t, path)
 	if !withCFI {
-		file := t.open(path)
-		if header, ok := file.EHFrameHeader(); ok {
+		file, err := object.Parse(data)
+		t.check(err)
+		if header, ok := file.EHFrameHeader(); ok && !file.DebugOnly() {
 			data[fileOffset(file, header)] = 0 // its version
 		}
 		for _, name := range []string{".eh_frame\x00", ".debug_frame\x00"} {

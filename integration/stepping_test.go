@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"debug/elf"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -62,7 +63,7 @@ func (s *shadow) judge(stack walk.Stack) verdict {
 // TestStoppedAnywhere single-steps a program through the C library and its lazy binding, and walks its stack at random instructions.
 func TestStoppedAnywhere(t *testing.T) {
 	forEachABI(t, func(t target) {
-		const stopEvery = 100
+		const stopEvery = 60
 		if emulators[t.Arch].name == "" {
 			t.Skip("qemu-user does not run this ABI")
 		}
@@ -81,11 +82,12 @@ func TestStoppedAnywhere(t *testing.T) {
 		dump.Memory, dump.Process.Entry = memory, file.Entry
 		truth := shadow{returnsTo: map[uint64]uint64{}}
 		var walkers [2]*walk.Walker
+		var programs [2]*module.Set
 		for i, root := range roots {
 			modules, err := module.NewSet(dump, module.Options{Sysroot: root})
 			t.check(err)
 			t.Cleanup(modules.Close)
-			walkers[i] = walk.New(dump, modules)
+			walkers[i], programs[i] = walk.New(dump, modules), modules
 			for _, m := range modules.All {
 				for at, returnsTo := range t.calls(m.File().Path) {
 					truth.returnsTo[at+m.Bias()+t.cpu.ReturnOffset/2] = returnsTo + m.Bias()
@@ -95,14 +97,18 @@ func TestStoppedAnywhere(t *testing.T) {
 
 		scores, random := [2]score{{}, {}}, rand.New(rand.NewPCG(4, 5))
 		context := s.context()
-		for inMain := t.open(program).Symbols(); ; {
-			if symbol, _ := inMain.At(context.PC); len(truth.calls) == 0 && symbol.Start != main {
+		for symbols := file.Symbols(); ; {
+			if symbol, _ := symbols.At(context.PC); len(truth.calls) == 0 && symbol.Start != main {
 				break
 			}
 			if random.IntN(stopEvery) == 0 {
 				s.addFloats(&context.Regs)
 				memory.live = s.flush(&context.Regs)
 				for i, walker := range walkers {
+					// A walker remembers code, and SPARC's PLT changes as the program runs.
+					if code, _ := dump.Mappings.At(context.PC); code.Permissions == elf.PF_W {
+						walker = walk.New(dump, programs[i])
+					}
 					stack := walker.Walk(&core.Thread{Context: context})
 					v := truth.judge(stack)
 					if scores[i][v]++; v != right && os.Getenv("EXPLAIN") != "" {

@@ -100,12 +100,22 @@ func TestOverflowedStackIsWalkedToTheEnd(t *testing.T) {
 	})
 }
 
-func TestSPARCOverflowWithNoPCIsNotTakenForANullCall(t *testing.T) {
+func TestSPARCOverflowWithNoPCIsScanned(t *testing.T) {
 	for _, dir := range []string{"sparc64", "sparc"} {
-		r := backtrace(t, fixture.Path(dir, "unprobed.core"))
-		expect(t, "the number of frames", len(r.Threads[0].Frames), 0)
+		path := fixture.Path(dir, "unprobed.core")
+		r := backtrace(t, path)
+		thread := r.Threads[0]
+		names := functions(thread)
+		if len(names) < 24<<10/300 {
+			t.Fatalf("only %d frames", len(names))
+		}
+		expectAll(t, "the bottom", names[len(names)-4:], []string{"parse_item", "parse_list", "main", "_start"})
+		expect(t, "whether the calls alternate", len(slices.Compact(slices.Clone(names))), len(names))
+		expect(t, "the first frame", fmt.Sprintln(thread.Frames[0].Method, thread.Frames[0].MayFollowGap), "scan true\n")
+		expectAll(t, "the trust", slices.Compact(project(thread, func(f *report.Frame) report.Trust { return f.Trust })), []report.Trust{report.Guessed})
 		expect(t, "the status", r.Status, report.Partial)
 		expectText(t, warning(r, report.MissingRegisters), "stack overflow")
+		expectText(t, corestack("bt", path).stdout, "Segmentation fault in thread", "are guesses", "[scan, guessed]")
 	}
 }
 

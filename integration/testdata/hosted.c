@@ -73,6 +73,30 @@ APART int in_handler(void)
 	return compare(NULL, NULL) + 1; /* @in_handler */
 }
 
+static APART void first_handler(int signal, siginfo_t *info, void *context)
+{
+	raise(SIGUSR1); /* @first_handler */
+	exit(1);
+}
+
+/* The first handler runs on its own stack, and a second signal interrupts it. */
+APART int in_nested_handlers(void)
+{
+	sigaltstack(&(stack_t){.ss_sp = malloc(65536), .ss_size = 65536}, NULL);
+	sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = first_handler, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+	signal(SIGUSR1, handler);
+	return compare(NULL, NULL) + 1; /* @in_nested_handlers */
+}
+
+/* The C library aborts from its static functions, some of which never return. */
+APART int double_free(void)
+{
+	void *volatile block = malloc(24);
+	free(block);
+	free(block); /* @double_free */
+	return *nothing;
+}
+
 int main(void)
 {
 	return SCENARIO() + 1; /* @main */

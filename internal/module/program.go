@@ -34,15 +34,19 @@ func (s *Set) NotCode(addr uint64) bool {
 
 // Code returns the bytes from addr on: a whole instruction, if they can be had.
 func (s *Set) Code(addr uint64) []byte {
+	var stored []byte
 	if m := s.withFile(addr); m != nil {
-		return m.file.BytesAt(addr - m.bias)
+		// The dynamic linker rewrites SPARC's PLT.
+		if stored = m.file.BytesAt(addr - m.bias); !m.file.IsWritable(addr - m.bias) {
+			return stored
+		}
 	}
 	for code := make([]byte, arch.MaxInstLen); len(code) > 0; code = code[:len(code)-1] {
 		if s.dump.Memory.Read(code, addr) == nil {
 			return code
 		}
 	}
-	return nil
+	return stored
 }
 
 // UnwindRow returns the call frame information for addr, or nil, and the bias of its file.

@@ -43,7 +43,8 @@ func (t *textWriter) faultAddress(fault report.Fault) {
 
 // crashPlace says where the crashed thread's frame of this number is.
 func (t *textWriter) crashPlace(r *report.Report, number int) string {
-	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread || len(r.Threads[0].Frames) <= number {
+	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread || len(r.Threads[0].Frames) <= number ||
+		r.Threads[0].Frames[number].Method == report.ByScan {
 		return " in thread " + string(r.Crash.Thread)
 	}
 	frames := r.Threads[0].Frames[number:]

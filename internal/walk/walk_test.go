@@ -3,6 +3,7 @@ package walk_test
 import (
 	"debug/elf"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -33,13 +34,14 @@ type (
 
 // process is a hand-built dump and its program.
 type process struct {
-	cpu       *arch.Arch
-	code      string
-	rows      map[uint64]*cfi.Row // by lookup address
-	functions [][2]uint64
-	pc        uint64
-	regs      registers
-	memory    words // all else cannot be read
+	cpu          *arch.Arch
+	code         string
+	rows         map[uint64]*cfi.Row // by lookup address
+	functions    [][2]uint64
+	pc           uint64
+	regs         registers
+	memory       words // all else cannot be read, or in a whole stack is zero
+	isStackWhole bool
 
 	text memory.Block
 }
@@ -51,18 +53,23 @@ func (p *process) Code(addr uint64) []byte                  { return p.text.From
 func (p *process) UnwindRow(addr uint64) (*cfi.Row, uint64) { return p.rows[addr], 0 }
 func (p *process) EntryPoint(uint64) (uint64, bool)         { return 0, false }
 
-func (p *process) Function(addr uint64) (start, end uint64, ok bool) {
+func (p *process) Text(uint64) memory.Block { return p.text }
+func (p *process) Callee(uint64) string     { return "" }
+
+func (p *process) Extent(addr uint64) core.Extent {
 	for _, f := range p.functions {
 		if addr >= f[0] && addr < f[1] {
-			return f[0], f[1], true
+			return core.Extent{Start: f[0], End: f[1], Kind: core.Function}
 		}
 	}
-	return 0, 0, false
+	return core.Extent{}
 }
 
 func (p *process) Read(buf []byte, addr uint64) error {
 	value, ok := p.memory[addr]
 	switch {
+	case !ok && p.isStackWhole && addr >= stackAt && addr < stackEnd:
+		clear(buf)
 	case !ok && addr >= stackAt && addr < stackEnd:
 		return memory.ErrTruncated
 	case !ok:
@@ -201,11 +208,61 @@ func TestSignalFrameLeavesAnAlternateStack(t *testing.T) {
 
 func TestFunctionWithNoFramePointerIsNotSkipped(t *testing.T) {
 	process{
-		cpu: x86.AMD64, pc: 0x10004, functions: [][2]uint64{{0x10002, 0x10006}},
-		code:   "ffd0  ffe0 90 90 # call rax; then a function that jumps through a table",
+		cpu: x86.AMD64, pc: 0x10006, functions: [][2]uint64{{0x10004, 0x10008}},
+		code: `ffd0 ffd0  # two calls, which return to 10002 and 10004
+			ffe0 90 c3 # jmp rax, to a case: nop; ret`,
+		rows:   map[uint64]*cfi.Row{0x10001: outermost, 0x10003: outermost},
 		regs:   registers{rsp: stackAt, rbp: stackAt + 32},
-		memory: words{stackAt + 32: 0, stackAt + 40: 0x10002},
-	}.expect(t, "", report.NoUnwindRule, "no way to its caller")
+		memory: words{stackAt: 0x10004, stackAt + 32: 0, stackAt + 40: 0x10002},
+	}.expect(t, "10004 prologue derived", report.Outermost, "")
+}
+
+func TestScanPassesOverStaleReturnAddresses(t *testing.T) {
+	const lost, decoy = 0x10020, 0x10028
+	p := process{
+		cpu: x86.AMD64, pc: lost + 4, isStackWhole: true, regs: registers{rsp: stackAt, rbp: 0},
+		functions: [][2]uint64{{0x10002, 0x10010}, {0x10010, 0x10020}, {lost, decoy}, {decoy, decoy + 1}},
+		code: `ffd0                                      # 00 the outermost call
+			50 e820000000 e813000000 58 c3 90         # 02 live: push rax; call decoy; call lost; pop rax; ret
+			50 ffd0 58 c3 90 90 90 90 90 90 90 90 90 90 90 # 10 returned: push rax; call rax; pop rax; ret
+			4829c4 90 0f0b 90 90                      # 20 lost: sub rsp, rax; nop; ud2
+			c3                                        # 28 decoy`,
+		rows: map[uint64]*cfi.Row{0x10001: outermost},
+	}
+	live := words{stackAt + 0x80: 0x1000d, stackAt + 0x90: 0x10002}
+	for name, stale := range map[string]words{
+		"none":                              {},
+		"an address that follows no call":   {stackAt + 8: 0x10003},
+		"a call to another function":        {stackAt + 0x70: 0x10008},
+		"a frame whose caller is garbage":   {stackAt + 8: 0x10013, stackAt + 0x18: 0x77},
+		"a frame that its caller never ran": {stackAt + 0x70: 0x10013},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p.memory = maps.Clone(live)
+			maps.Copy(p.memory, stale)
+			p.expect(t, "1000d scan guessed?, 10002 prologue guessed", report.Outermost, "")
+		})
+	}
+	p.memory = words{stackAt + 8: 0x10008, stackAt + 0x18: 0x10002}
+	p.functions = append(p.functions, [2]uint64{0x10000, 0x10002})
+	p.rows = nil
+	p.expect(t, "", report.NoUnwindRule, "")
+}
+
+func TestStopInsideATrampoline(t *testing.T) {
+	const d0, a6, sp arch.Reg = 0, 14, 15
+	const context, interruptedSP = stackAt + 0x40, stackAt + 0x200
+	for _, pc := range []uint64{0x10006, 0x10008} {
+		process{
+			cpu: m68k.M68k, pc: pc, functions: [][2]uint64{{0x10002, 0x10006}}, isStackWhole: true,
+			code: `4e90      # a call, which returns to 10002
+				4e71 4e75 # a function, interrupted at its second instruction
+				7077 4e40 # moveq #119, d0; trap #0`,
+			rows:   map[uint64]*cfi.Row{0x10001: outermost},
+			regs:   registers{sp: stackAt, a6: 0, d0: 119},
+			memory: words{stackAt + 8: context, context + 4: interruptedSP, context + 26: 0x10004, interruptedSP: 0x10002},
+		}.expect(t, "10004 signal exact, 10002 prologue derived", report.Outermost, "")
+	}
 }
 
 func TestStaleEpilogueCFIIsOverruled(t *testing.T) {
@@ -231,7 +288,7 @@ func TestSPARCWindows(t *testing.T) {
 	const code = `9fc04000 01000000  # 10000 call g1; nop
 		9de3bf50          # 10008 save
 		9fc04000 01000000 # 1000c call g1; nop
-		01000000          # 10014 nop`
+		82102000          # 10014 clr g1`
 	functions := [][2]uint64{{0x10008, 0x10018}}
 
 	t.Run("biased, after save", func(t *testing.T) {

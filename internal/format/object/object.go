@@ -123,6 +123,11 @@ func (f *File) BytesAt(addr uint64) []byte {
 	return nil
 }
 
+// IsWritable reports whether addr lies in a segment that the process could change.
+func (f *File) IsWritable(addr uint64) bool {
+	return slices.ContainsFunc(f.Loads, func(load elf.ProgHeader) bool { return addr-load.Vaddr < load.Memsz && load.Flags&elf.PF_W != 0 })
+}
+
 // CodeAround returns the section of instructions that holds addr. Segments serve
 // only without sections, since an executable one usually holds constants too.
 func (f *File) CodeAround(addr uint64) (start, end uint64, ok bool) {

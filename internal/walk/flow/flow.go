@@ -44,8 +44,8 @@ type Analyzer struct {
 
 // New returns an Analyzer for a program of this CPU.
 func New(cpu *arch.Arch, program Program) *Analyzer {
-	// This is a few seconds' work, and several times all of a C library.
-	const budget = 5_000_000
+	// This is a second or two, and enough for every function of a C library.
+	const budget = 1_000_000
 	return &Analyzer{
 		cpu: cpu, program: program, entry: entryState(cpu), Budget: budget,
 		decoded: map[uint64]*arch.Inst{}, returns: map[uint64]bool{}, references: map[uint64]*references{}, regions: map[uint64]*region{},

@@ -8,16 +8,55 @@ import (
 	"corestack/internal/arch/s390"
 	"corestack/internal/arch/sparc"
 	"corestack/internal/arch/x86"
+	"corestack/internal/core"
 	"corestack/internal/memory"
 	"corestack/internal/walk/flow"
 	"corestack/tools/fixture"
 )
+
+// program is code at address zero. Unless it is stripped, it is one function, followed by any that are named.
+type program struct {
+	memory.Block
+	stripped bool
+	named    map[uint64]string
+}
+
+func (p program) Code(addr uint64) []byte   { return p.From(addr) }
+func (p program) Text(uint64) memory.Block  { return p.Block }
+func (p program) Callee(addr uint64) string { return p.named[addr] }
+
+func (p program) Extent(addr uint64) core.Extent {
+	extent := core.Extent{End: uint64(len(p.Data)), Kind: core.Function}
+	if p.stripped {
+		extent.Kind = core.Gap
+	}
+	for start := range p.named {
+		if start > addr {
+			extent.End = min(extent.End, start)
+		} else if start > extent.Start {
+			extent.Start, extent.Kind = start, core.Function
+		}
+	}
+	if addr >= extent.End {
+		return core.Extent{}
+	}
+	return extent
+}
+
+func spelled(frame *flow.Frame) string {
+	if frame == nil {
+		return "none"
+	}
+	return frame.Row.String()
+}
 
 func TestRows(t *testing.T) {
 	for _, test := range []struct {
 		name           string
 		cpu            *arch.Arch
 		code           string
+		stripped       bool
+		named          map[uint64]string
 		before, inCall map[uint64]string
 	}{
 		{
@@ -33,18 +72,78 @@ func TestRows(t *testing.T) {
 			before: map[uint64]string{
 				0x04: "cfa=r7+8 ra=[cfa-8]",
 				0x05: "cfa=r7+16 ra=[cfa-8] r6=[cfa-16]",
-				0x14: "cfa=r6+16 ra=[cfa-8] r6=[cfa-16]",
+				0x14: "cfa=r6+16 ra=[cfa-8] r3=[cfa-24] r6=[cfa-16]",
 				0x15: "cfa=r7+8 ra=[cfa-8]",
-				0x06: "none",
 			},
 			inCall: map[uint64]string{0x10: "cfa=r6+16 ra=[cfa-8] r3=[cfa-24] r6=[cfa-16]"},
 		},
 		{
-			name: "paths that disagree, and code behind an indirect jump", cpu: x86.AMD64,
-			code: `7401 50 # 00 je 03; push rax
-				ffe0   # 03 jmp rax
-				90     # 05 nop`,
-			before: map[uint64]string{0x02: "cfa=r7+8 ra=[cfa-8]", 0x03: "none", 0x05: "none"},
+			name: "paths that disagree", cpu: x86.AMD64,
+			code:   `7401 50 0f0b # 00 je 03; push rax; ud2`,
+			before: map[uint64]string{0x02: "cfa=r7+8 ra=[cfa-8]", 0x03: "none"},
+		},
+		{
+			name: "x86-64 switch, and a landing pad after a call that never returns", cpu: x86.AMD64, named: map[uint64]string{0x18: "abort"},
+			code: `53 ffe0          # 00 push rbx; jmp rax
+				ffd6 5b c3       # 03 a case: call rsi; pop rbx; ret
+				50 50 e80a000000 # 07 a case: push rax, twice; call abort
+				4889c3 ffd6      # 0e the pad: mov rbx, rax; call rsi
+				e800000000       # 13 call abort
+				c3`,
+			inCall: map[uint64]string{
+				0x05: "cfa=r7+16 ra=[cfa-8] r3=[cfa-16]", 0x0e: "cfa=r7+32 ra=[cfa-8] r3=[cfa-16]", 0x13: "cfa=r7+16 ra=[cfa-8] r3=[cfa-16]",
+			},
+		},
+		{
+			name: "x86-64 stripped: a function that nothing calls, and a cold part", cpu: x86.AMD64, stripped: true,
+			code: `ffd6 0f0b             # 00 the cold part: call rsi; ud2
+				c3 90 90 90           # 04 a function, and padding
+				4883ec18 0f84eeffffff # 08 sub rsp, 24; je 00
+				ffd6 4883c418 c3      # 12 call rsi; add rsp, 24; ret`,
+			inCall: map[uint64]string{0x02: "cfa=r7+32 ra=[cfa-8]", 0x14: "cfa=r7+32 ra=[cfa-8]"},
+		},
+		{
+			name: "x86-64 with no start in sight, read ahead", cpu: x86.AMD64, stripped: true,
+			code:   `ffd6 4883c410 5b c3 # call rsi; add rsp, 16; pop rbx; ret`,
+			inCall: map[uint64]string{0x02: "cfa=r7+32 ra=[cfa-8] r3=[cfa-16]"},
+		},
+		{
+			name: "x86-64 frame that is probed in a loop", cpu: x86.AMD64,
+			code: `4c8d9c240000ffff          # 00 lea r11, [rsp-0x10000]
+				4881ec00100000 48830c2400 # 08 sub rsp, 0x1000; or [rsp], 0
+				4c39dc 75ef               # 14 cmp rsp, r11; jne 08
+				50 ffd6 0f0b              # 19 push rax; call rsi; ud2`,
+			before: map[uint64]string{0x0f: "cfa=r11+65544 ra=[cfa-8]"},
+			inCall: map[uint64]string{0x1c: "cfa=r7+65552 ra=[cfa-8]"},
+		},
+		{
+			name: "x86-64 resolver, entered below two words of the PLT's", cpu: x86.AMD64,
+			code:   `50 ffd6 4883c418 41ffe3 # push rax; call rsi; add rsp, 24; jmp r11`,
+			inCall: map[uint64]string{0x03: "cfa=r7+32 ra=[cfa-8]"},
+		},
+		{
+			name: "m68k switch table, and deferred pops", cpu: m68k.M68k,
+			code: `4efb0002 0004 000e # 00 jmp (2,pc,d0.w), and two offsets
+				2f00 4e90          # 08 move.l d0, -(sp); jsr (a0)
+				2f00 508f 6002     # 0c move.l d0, -(sp); addq.l #8, sp; bra 14
+				4e90 4e75          # 12 jsr (a0); rts`,
+			before: map[uint64]string{0x0e: "cfa=r15+12 ra=[cfa-4]"},
+			inCall: map[uint64]string{0x0c: "cfa=r15+8 ra=[cfa-4]", 0x14: "cfa=r15+4 ra=[cfa-4]"},
+		},
+		{
+			name: "s390 frame whose size is in the literal pool", cpu: s390.ESA31,
+			code: `90dff034 a7d50004 ffff0000 # 00 stm r13, r15, 52(r15); bras r13, 0c; the pool
+				5af0d000 0de1 0000         # 0c a r15, 0(r13); basr r14, r1`,
+			inCall: map[uint64]string{0x12: "cfa=r15+65632 ra=[cfa-40] r13=[cfa-44]"},
+		},
+		{
+			name: "SPARC leaf that reads its pc, and a call that returns a struct", cpu: sparc.V8, named: map[uint64]string{0x28: "thunk"},
+			code: `8210000f 40000009 01000000 # 00 mov o7, g1; call thunk; nop
+				9e100001 9de3bfa0          # 0c mov g1, o7; save
+				9fc04000 01000000 00000018 # 14 call g1; nop; unimp 24
+				81c7e008 81e80000          # 20 ret; restore
+				81c3e008 9402800f          # 28 retl; add o2, o7, o2`,
+			before: map[uint64]string{0x0c: "cfa=r14 ra=r1", 0x20: "cfa=r30 ra=r31 window"},
 		},
 		{
 			name: "m68k link and movem", cpu: m68k.M68k,
@@ -68,7 +167,7 @@ func TestRows(t *testing.T) {
 				0de1         # 0c basr r14, r1
 				ebdff1300004 # 0e lmg r13, r15, 304(r15)
 				07fe         # 14 br r14`,
-			before: map[uint64]string{0x00: "cfa=r15+160 ra=r14", 0x14: "cfa=r15+160 ra=r14"},
+			before: map[uint64]string{0x00: "cfa=r15+160 ra=r14", 0x14: "cfa=r15+160 ra=[cfa-48] r13=[cfa-56]"},
 			inCall: map[uint64]string{0x0e: "cfa=r15+360 ra=[cfa-48] r13=[cfa-56]"},
 		},
 		{
@@ -93,15 +192,14 @@ func TestRows(t *testing.T) {
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			code := memory.Block{Data: fixture.Hex(t, test.code)}
-			function := flow.Analyze(test.cpu, code.From, 0, uint64(len(code.Data)))
+			analyzer := flow.New(test.cpu, program{Block: memory.Block{Data: fixture.Hex(t, test.code)}, stripped: test.stripped, named: test.named})
 			for pc, want := range test.before {
-				if got := function.Before(pc).String(); got != want {
+				if got := spelled(analyzer.Before(pc)); got != want {
 					t.Errorf("before %#x: got %s, want %s", pc, got, want)
 				}
 			}
 			for pc, want := range test.inCall {
-				if got := function.InCall(pc).String(); got != want {
+				if got := spelled(analyzer.InCall(pc)); got != want {
 					t.Errorf("in the call that returns to %#x: got %s, want %s", pc, got, want)
 				}
 			}

@@ -64,6 +64,8 @@ type pass struct {
 	fellFrom   map[uint64]uint64
 	noReturn   map[uint64]bool
 	savedEarly arch.RegSet
+	// overshoot is how far above its start the stack pointer is at an indirect jump.
+	overshoot int64
 	// coldEntries are where the function jumps out of its home with its frame built.
 	coldEntries []uint64
 	// switches are the jumps whose tables follow them.
@@ -274,10 +276,10 @@ func (a *Analyzer) isTailCall(pc uint64, inst *arch.Inst) bool {
 
 // afterProbes gives the stack pointer the value that ended a probing loop.
 func (p *pass) afterProbes(pc uint64, inst *arch.Inst, s *state) *state {
-	if _, known := s.depth(p.cpu); known || inst.Flow != arch.Branch || inst.Target > pc || !p.isProbeLoop(inst.Target) {
+	if inst.Flow != arch.Branch || inst.Target > pc || !p.isProbeLoop(inst.Target) {
 		return s
 	}
-	for at := inst.Target; at <= pc; at += p.decode(at).Len {
+	for at := inst.Target; at <= pc && p.decode(at) != nil; at += p.decode(at).Len {
 		if limit := p.decode(at).ComparesSP.First(); limit != arch.NoReg {
 			return s.after(p.cpu, []arch.Effect{{Op: arch.Add, Dst: p.cpu.SP, Src: limit, Other: arch.NoReg}}, 0)
 		}
@@ -407,6 +409,9 @@ func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 			p.leave(s)
 		}
 	default:
+		if depth, known := s.depth(p.cpu); known && p.cpu.Link == arch.NoReg {
+			p.overshoot = max(p.overshoot, depth)
+		}
 		p.atJump[pc] = s
 		p.leavesIndirectly = p.leavesIndirectly || bare && known
 		// What was pushed and then dropped was an argument, not a save.

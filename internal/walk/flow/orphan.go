@@ -65,7 +65,7 @@ func (p *pass) adoptInColdPart() {
 	if part.Kind == core.Function || !part.Contains(last) || last-start > maxColdPart {
 		return
 	}
-	for addr := start; addr < part.End && p.Budget > 0; {
+	for addr := start; addr < part.End && p.Budget > 0; p.Budget-- {
 		switch inst := p.decode(addr); {
 		case inst == nil:
 			return
@@ -86,8 +86,19 @@ func (a *Analyzer) startsOtherCode(addr uint64, inst *arch.Inst, gap core.Extent
 	return inst.Padding || len(a.referencesAround(addr).jumpsInto(addr, addr+1)) > 0 || a.follow(addr, gap).isPlausible()
 }
 
+// switchesInFrame reports whether an indirect jump is known to stay in the function.
+func (p *pass) switchesInFrame() bool {
+	for _, s := range p.atJump {
+		if bare, _ := s.isBare(p.cpu); !bare {
+			return true
+		}
+	}
+	return false
+}
+
 // hypotheses returns the distinct frames that unreached code can have.
 func (p *pass) hypotheses() []*state {
+	p.Budget -= (len(p.atJump) + len(p.inCall)) / 8
 	var found []*state
 	add := func(s *state) {
 		if s == nil || !s.isFramed(p.cpu) {

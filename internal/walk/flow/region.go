@@ -92,8 +92,10 @@ func (a *Analyzer) regionFrom(start uint64, extent core.Extent) *region {
 	covered := func(addr uint64) bool {
 		return slices.ContainsFunc(r.functions[max(0, len(r.functions)-4):], func(f *function) bool { return f.before[addr] != nil || f.inSlot[addr] != nil })
 	}
-	for addr := start; addr < r.End && a.Budget > 0; {
+	for addr := start; addr < r.End && a.Budget > 0; a.Budget-- {
 		switch inst := a.decode(addr); {
+		case inst == nil && len(a.program.Code(addr)) == 0:
+			r.End = addr
 		case inst == nil:
 			addr += a.cpu.CodeAlign
 		case covered(addr):
@@ -127,7 +129,7 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 		}
 		return current
 	}
-	isCalled := isStated || isFirst && a.isCalled(addr)
+	isCalled := isStated || isFirst && a.isCalled(addr) || a.program.Callee(addr) != ""
 	isJumpedTo := !isCalled && slices.ContainsFunc(a.referencesAround(addr).jumpsInto(addr, addr+1), func(j jump) bool {
 		return current == nil || j.source < r.Start || j.source >= r.End || j.source > addr+maxLocalJump
 	})
@@ -135,10 +137,13 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 	if p.flaws&badReturn != 0 && (isCalled || p.saves) {
 		p = p.withoutNextFunction(addr)
 	}
+	if p.overshoot > 0 && p.flaws == badReturn {
+		p = p.belowPushes(addr)
+	}
 	mayBeOrphan := !isJumpedTo && current != nil
 	isEntry := isStated || p.isPlausible() && (isCalled || (p.confirmed || p.saves || p.leavesIndirectly) && !p.runsInto(current))
 	if mayBeOrphan && !(isEntry && p.confirmed) {
-		if s, confirmed := current.stateOfOrphan(addr); s != nil && (confirmed || !isEntry) {
+		if s, confirmed := current.stateOfOrphan(addr); s != nil && (confirmed || !isEntry || !p.saves && current.switchesInFrame()) {
 			current.run(addr, s)
 			return current
 		}
@@ -152,6 +157,18 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 		return current
 	}
 	return nil
+}
+
+// belowPushes mends the analysis of a function that pops more than it pushed, and so must be
+// entered below words that are not its own. The dynamic linker's resolver gets two from the PLT.
+func (p *pass) belowPushes(start uint64) *pass {
+	mended, entry := p.newPass(p.home), *p.entry
+	entry.regs[p.cpu.SP].offset = -p.overshoot
+	if mended.run(start, &entry); mended.flaws&^misalignedCall != 0 {
+		return p
+	}
+	mended.confirmed = true
+	return mended
 }
 
 // withoutNextFunction mends an analysis that ran on into another function, past a call that never returns.
