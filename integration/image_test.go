@@ -16,9 +16,7 @@ import (
 // copyInto copies a file. Without CFI, no reader can find its unwind tables.
 func (t target) copyInto(destination, path string, withCFI bool) {
 	data := fixture.Read(t, path)
-	if !withCFI {
-		file, err := object.Parse(data)
-		t.check(err)
+	if file, err := object.Parse(data); err == nil && !withCFI {
 		if header, ok := file.EHFrameHeader(); ok && !file.DebugOnly() {
 			data[fileOffset(file, header)] = 0 // its version
 		}

@@ -37,29 +37,34 @@ func (w *Walker) scanLostStack(thread *core.Thread, first *state) bool {
 	return false
 }
 
+// scanFrom takes the first candidate that holds. If only missing code lies beyond
+// that, and its address turns up again with frames to confirm it, the first was a copy.
 func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
-	stride := min(uint64(w.cpu.WordSize), w.cpu.StackAlign)
+	stride, found := min(uint64(w.cpu.WordSize), w.cpu.StackAlign), false
 	for slot := start; slot < min(callee.stack.End, start+maxScanDistance) && w.scanned < maxScanned; slot += stride {
 		w.scanned++
 		saved, err := w.words.At(slot, 0)
 		if err != nil {
-			return false
+			break
 		}
-		if w.program.NotCode(saved & w.cpu.AddressMask) {
+		if w.program.NotCode(saved&w.cpu.AddressMask) || found && saved&w.cpu.AddressMask+w.cpu.ReturnOffset != caller.PC {
 			continue
 		}
 		for _, regs := range w.registersAt(slot, callee) {
-			caller.Context = arch.Context{PC: saved, Regs: regs}
-			if w.accept(callee, caller, report.ByScan) != nil || caller.site.origin != afterCall || !w.leadsTo(caller, callee) {
+			candidate := state{Context: arch.Context{PC: saved, Regs: regs}}
+			if w.accept(callee, &candidate, report.ByScan) != nil || candidate.site.origin != afterCall || !w.leadsTo(&candidate, callee) {
 				break
 			}
-			if w.holdsTogether(*caller) {
-				caller.mayFollowGap = true
+			holds, confirmed := w.holdsTogether(candidate)
+			if candidate.mayFollowGap = true; holds && confirmed {
+				*caller = candidate
 				return true
+			} else if holds && !found {
+				*caller, found = candidate, true
 			}
 		}
 	}
-	return false
+	return found
 }
 
 // registersAt returns what the caller's registers may be, if its callee saved the return address at slot.
@@ -100,18 +105,22 @@ func (w *Walker) leadsTo(caller, callee *state) bool {
 
 // holdsTogether walks on from a candidate. A stale frame's callers soon turn out
 // to be damaged, or to be in the middle of a call to something else.
-func (w *Walker) holdsTogether(callee state) bool {
+func (w *Walker) holdsTogether(callee state) (holds, confirmed bool) {
 	var caller state
 	for steps := range maxTrialSteps {
 		w.scanned++
 		if err := w.step(&callee, &caller); err != nil {
 			kind, _ := w.explain(&callee, err)
-			return kind == report.Outermost || steps > 0 && kind != report.BadFrame && !errors.Is(err, arch.ErrUnknownReg)
+			if kind == report.Outermost {
+				return true, true
+			}
+			return steps > 0 && kind != report.BadFrame && !errors.Is(err, arch.ErrUnknownReg), confirmed
 		}
 		if !w.leadsTo(&caller, &callee) {
-			return false
+			return false, false
 		}
+		confirmed = confirmed || caller.site.origin == afterCall
 		callee, caller = caller, callee
 	}
-	return true
+	return true, true
 }

@@ -30,6 +30,8 @@ type site struct {
 	// The analysis of the code, done when first asked for; nil if it declined.
 	analysed bool
 	layout   *cfi.Row
+	// layoutBySP serves when the frame pointer that layout counts from is unknown; it may be nil.
+	layoutBySP *cfi.Row
 
 	frames []*Frame
 }
@@ -118,6 +120,10 @@ func (w *Walker) layoutOf(s *site) *cfi.Row {
 		}
 		if frame := find(s.pc); frame != nil {
 			s.layout = frame.Row
+			if offset, known := frame.CFAFrom(w.cpu.SP); known {
+				s.layoutBySP = new(*frame.Row)
+				s.layoutBySP.CFA.Source, s.layoutBySP.CFA.Offset = w.cpu.SP, offset
+			}
 		}
 	}
 	return s.layout

@@ -136,6 +136,10 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 		return errNotApplicable
 	}
 	err := w.stepByChain(callee, caller)
+	if err == nil && callee.site.origin == codeUnavailable {
+		// Without its code, the callee may be a signal trampoline, and the frame that was interrupted is then not on the chain.
+		caller.mayFollowGap = !w.leadsTo(caller, callee)
+	}
 	if !errors.Is(err, arch.ErrChainEnd) {
 		return err
 	}
@@ -150,6 +154,9 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 func (w *Walker) byCode(callee, caller *state) error {
 	if w.layoutOf(callee.site) == nil {
 		return errNotApplicable
+	}
+	if s := callee.site; s.layoutBySP != nil && !callee.Regs.Known.Has(s.layout.CFA.Source) {
+		return w.stepByLayout(s.layoutBySP, callee, caller)
 	}
 	return w.stepByLayout(callee.site.layout, callee, caller)
 }

@@ -68,17 +68,19 @@ func (a *Analyzer) InCall(pc uint64) *Frame {
 // find asks the functions that may hold addr, the best attested first.
 func (a *Analyzer) find(addr uint64, stateIn func(*function) *state, readAhead func() *Frame) *Frame {
 	for f := range a.candidates(addr) {
-		if s := stateIn(f); s != nil && s.isOutermost(a.cpu) {
+		s := stateIn(f)
+		switch frame := s.frame(a.cpu); {
+		case s == nil:
+		case s.isOutermost(a.cpu), f.confirmed && f.flaws&contradictions == 0 && s.hasDiscardedLink(a.cpu):
 			return &Frame{Row: &cfi.Row{CFA: cfi.Rule{Source: a.cpu.SP}}, cpu: a.cpu}
-		} else if s != nil && f.flaws&contradictions == 0 {
-			if frame := s.frame(a.cpu); frame != nil {
-				return frame
-			}
-			break
-		} else if s != nil {
+		case frame == nil:
+			return readAhead()
+		case f.flaws&contradictions == 0:
+			return frame
+		default:
 			// Assembly can have a convention of its own, and then only its returns tell.
-			ahead, frame := readAhead(), s.frame(a.cpu)
-			if ahead == nil && f.flaws&badReturn == 0 || ahead != nil && frame != nil && frame.agrees(ahead) {
+			ahead := readAhead()
+			if ahead == nil && f.flaws&badReturn == 0 || ahead != nil && frame.agrees(ahead) {
 				return frame
 			}
 			return ahead

@@ -72,6 +72,11 @@ func (s *state) isOutermost(cpu *arch.Arch) bool {
 	return cpu.FP != arch.NoReg && s.regs[cpu.FP] == value{base: zero} && !s.keeps(cpu, cpu.FP)
 }
 
+// hasDiscardedLink spots the same on s390, which has no such register: a new thread calls without saving its return address.
+func (s *state) hasDiscardedLink(cpu *arch.Arch) bool {
+	return cpu.FP == arch.NoReg && s.anchor(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset && !s.keeps(cpu, cpu.Link)
+}
+
 // framePointer holds that register if it serves as one, and does not merely point at a local variable.
 func (s *state) framePointer(cpu *arch.Arch) arch.RegSet {
 	if cpu.FP != arch.NoReg && (cpu.Window != nil || s.regs[cpu.FP].base == cpu.SP && slices.Contains(s.slots, slot{offset: s.regs[cpu.FP].offset, holds: cpu.FP})) {
