@@ -288,7 +288,13 @@ func (p *pass) afterProbes(pc uint64, inst *arch.Inst, s *state) *state {
 }
 
 // endsAt reports whether next, which follows pc, is in another function.
-func (p *pass) endsAt(pc, next uint64) bool { return p.home.Contains(pc) && next >= p.home.End }
+func (p *pass) endsAt(pc, next uint64) bool {
+	if p.home.Contains(pc) {
+		return next >= p.home.End
+	}
+	extent := p.program.Extent(next)
+	return extent.Kind == core.Function && extent.Start == next
+}
 
 func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 	next := p.next(pc, inst)

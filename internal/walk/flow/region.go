@@ -41,7 +41,9 @@ func (a *Analyzer) candidates(addr uint64) iter.Seq[*function] {
 		r, tried := a.referencesAround(addr), map[*region]bool{home: true, nil: true}
 		before, after := slices.Clone(r.jumpsInto(home.Start, addr+1)), r.jumpsInto(addr+1, home.End)
 		slices.Reverse(before)
-		for _, j := range slices.Concat(before[:min(len(before), maxJumps)], after[:min(len(after), maxJumps)]) {
+		// Assembly also branches to code just past the end of its symbol, as clone does for a new thread.
+		nearby := []jump{{source: home.Start - 1}}
+		for _, j := range slices.Concat(before[:min(len(before), maxJumps)], after[:min(len(after), maxJumps)], nearby) {
 			if parent := a.regionAround(j.source); !tried[parent] {
 				if tried[parent] = true; slices.ContainsFunc(parent.functions, func(f *function) bool { return !yield(f) }) {
 					return
