@@ -19,6 +19,8 @@ linters:
         - (*corestack/internal/core/load.File).Close
         - (*corestack/internal/core/unpack.File).Close
         - fmt.Fprintln
+    misspell:
+      ignore-rules: [rela]
 
 issues:
   max-issues-per-linter: 0

@@ -135,3 +135,28 @@ func TestAccuracy(t *testing.T) {
 		}
 	})
 }
+
+// Where the compiler left no CFI there is nothing to compare with, but the analysis must still answer.
+func TestAccuracyBeyondCFI(t *testing.T) {
+	forEachABI(t, func(t target) {
+		var calls, unanswered int
+		for _, path := range []string{t.library("libc.so.6"), t.library("libm.so.6"), t.loader()} {
+			file := t.open(path)
+			analyzer, table := flow.New(t.cpu, t.withoutCFI(file)), cfi.EHFrame(file)
+			analyzer.Budget = math.MaxInt
+			for _, pc := range slices.Sorted(maps.Values(t.calls(path))) {
+				if stated, _ := table.Row(pc - max(t.cpu.ReturnOffset, 1)); stated == nil {
+					if calls++; analyzer.InCall(pc) == nil {
+						unanswered++
+					}
+				}
+			}
+		}
+		if calls < 1000 {
+			t.Skip("nearly all of this C library has CFI")
+		}
+		if t.Logf("%-8s %d calls with no CFI, %d declined", t.Arch, calls, unanswered); unanswered > calls/1000 {
+			t.Error("want at most 0.1% declined")
+		}
+	})
+}

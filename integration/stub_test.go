@@ -82,7 +82,8 @@ func (s *stub) send(request string) {
 	for _, b := range []byte(request) {
 		sum += b
 	}
-	s.conn.WriteString(fmt.Sprintf("+$%s#%02x", request, sum))
+	_, err := fmt.Fprintf(s.conn, "+$%s#%02x", request, sum)
+	s.check(err)
 	s.check(s.conn.Flush())
 }
 

@@ -1,6 +1,7 @@
 package sparc
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"corestack/internal/arch"
@@ -41,6 +42,7 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	switch w >> 30 {
 	case 0:
 		decodeBranch(&inst, w, pc)
+		inst.Padding = inst.Padding || skipsPadding(&inst, code, pc)
 	case 1:
 		inst.Transfer(arch.Call, pc+uint64(4*w.signed(30)))
 		inst.Delay, inst.Clobbers = arch.DelayAlways, arch.SetOf(o7)
@@ -50,6 +52,17 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 		inst.Clobbers = loaded(w)
 	}
 	return inst, true
+}
+
+// skipsPadding recognises the branch that GNU as puts before a long run of nops.
+func skipsPadding(inst *arch.Inst, code []byte, pc uint64) bool {
+	const nop, maxPadding = "\x01\x00\x00\x00", 128
+	distance := inst.Target - pc
+	if inst.Flow != arch.Jump || inst.Delay != arch.NoDelay || distance <= 4 || distance > maxPadding || inst.Target%16 != 0 {
+		return false
+	}
+	skipped := code[4:min(distance, uint64(len(code))&^3)]
+	return len(skipped) > 0 && bytes.Count(skipped, []byte(nop)) == len(skipped)/4
 }
 
 // The values of op2.

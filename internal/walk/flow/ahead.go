@@ -24,7 +24,7 @@ func (a *Analyzer) readAhead(pc uint64, stopped bool) *Frame {
 		if len(r.paths) == 0 {
 			r.paths, r.afterCalls = r.afterCalls, nil
 		}
-		for len(r.paths) > 0 && len(r.seen) < maxSteps && a.Budget > 0 {
+		for len(r.paths) > 0 && len(r.seen) < maxSteps && a.allowance > 0 {
 			next := r.paths[0]
 			if r.paths = r.paths[1:]; !r.seen[next.pc] {
 				r.seen[next.pc] = true
@@ -72,7 +72,7 @@ func (r *reader) begin(pc uint64, stopped bool) bool {
 }
 
 func (r *reader) step(at path, inst *arch.Inst) {
-	if r.Budget--; inst == nil {
+	if r.allowance--; inst == nil {
 		return
 	}
 	taken, notTaken, isTailCall := r.transfer(at.pc, inst, at.state)

@@ -35,6 +35,8 @@ type Analyzer struct {
 	entry   *state
 	// Budget is the number of instructions that may still be executed; then all is declined.
 	Budget int
+	// allowance is the part of it that the present question has left.
+	allowance int
 
 	decoded    map[uint64]*arch.Inst
 	returns    map[uint64]bool
@@ -44,12 +46,20 @@ type Analyzer struct {
 
 // New returns an Analyzer for a program of this CPU.
 func New(cpu *arch.Arch, program Program) *Analyzer {
-	// This is a second or two, and enough for every function of a C library.
-	const budget = 1_000_000
+	// This is two or three seconds, and enough for every function of a C library.
+	const budget = 2_000_000
 	return &Analyzer{
 		cpu: cpu, program: program, entry: entryState(cpu), Budget: budget,
 		decoded: map[uint64]*arch.Inst{}, returns: map[uint64]bool{}, references: map[uint64]*references{}, regions: map[uint64]*region{},
 	}
+}
+
+// meter limits one question, so that a single hard function cannot starve the rest. The result charges the Budget.
+func (a *Analyzer) meter() (charge func()) {
+	const maxPerQuestion = 500_000 // vfprintf takes 150,000
+	granted := min(a.Budget, maxPerQuestion)
+	a.allowance = granted
+	return func() { a.Budget -= granted - a.allowance }
 }
 
 // AtEntry returns the row for a function that has not run an instruction yet.
@@ -67,6 +77,7 @@ func (a *Analyzer) InCall(pc uint64) *Frame {
 
 // find asks the functions that may hold addr, the best attested first.
 func (a *Analyzer) find(addr uint64, stateIn func(*function) *state, readAhead func() *Frame) *Frame {
+	defer a.meter()()
 	for f := range a.candidates(addr) {
 		s := stateIn(f)
 		switch frame := s.frame(a.cpu); {
@@ -97,6 +108,7 @@ func (f *Frame) agrees(other *Frame) bool {
 // Reaches reports whether a call to target can still be running at addr, by way of tail calls if need be.
 func (a *Analyzer) Reaches(target, addr uint64) bool {
 	const maxTailCalls = 16
+	defer a.meter()()
 	seen := map[uint64]bool{target: true}
 	for pending := []uint64{target}; len(pending) > 0 && len(seen) <= maxTailCalls; pending = pending[1:] {
 		extent := a.program.Extent(pending[0])
@@ -125,6 +137,7 @@ func (a *Analyzer) Reaches(target, addr uint64) bool {
 
 // CallsFrom reports whether the code that starts at entry makes a call that returns to pc, before it passes pc.
 func (a *Analyzer) CallsFrom(entry, pc uint64) bool {
+	defer a.meter()()
 	return a.follow(entry, core.Extent{Start: entry, End: pc, Kind: core.Function}).inCall[pc] != nil
 }
 

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"bytes"
 	"testing"
 
 	"corestack/internal/arch"
@@ -146,6 +147,14 @@ func TestRows(t *testing.T) {
 			before: map[uint64]string{0x0c: "cfa=r14 ra=r1", 0x20: "cfa=r30 ra=r31 window"},
 		},
 		{
+			name: "SPARC stripped: a call that never returns, and a branch over the padding after it", cpu: sparc.V9, stripped: true,
+			code: `9de3bf50 40000007 01000000 # 00 save; call 20; nop
+				9fc04000 01000000          # 0c call g1; nop
+				30680003 01000000 01000000 # 14 b,a 20; nops
+				90022001 81c3e008 01000000 # 20 inc o0; retl; nop`,
+			before: map[uint64]string{0x0c: "cfa=r30+2047 ra=r31 window", 0x24: "cfa=r14+2047 ra=r15"},
+		},
+		{
 			name: "m68k link and movem", cpu: m68k.M68k,
 			code: `4e56fff8   # 00 link a6, #-8
 				48e72020  # 04 movem.l d2/a2, -(sp)
@@ -204,5 +213,19 @@ func TestRows(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOneHardFunctionLeavesBudgetForTheRest(t *testing.T) {
+	// Each jump goes nowhere known, so that what follows it is tried against all those before.
+	hard := bytes.Repeat(fixture.Hex(t, "ffe0"), 400_000)
+	easy := uint64(len(hard))
+	code := program{Block: memory.Block{Data: append(hard, fixture.Hex(t, "53 ffd6 5b c3")...)}, named: map[uint64]string{easy: "easy"}}
+	analyzer := flow.New(x86.AMD64, code)
+	if got := spelled(analyzer.Before(easy - 2)); got != "none" {
+		t.Fatalf("the hard function is not hard enough: %s", got)
+	}
+	if got, want := spelled(analyzer.InCall(easy+3)), "cfa=r7+16 ra=[cfa-8] r3=[cfa-16]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

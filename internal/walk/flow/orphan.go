@@ -65,7 +65,7 @@ func (p *pass) adoptInColdPart() {
 	if part.Kind == core.Function || !part.Contains(last) || last-start > maxColdPart {
 		return
 	}
-	for addr := start; addr < part.End && p.Budget > 0; p.Budget-- {
+	for addr := start; addr < part.End && p.allowance > 0; p.allowance-- {
 		switch inst := p.decode(addr); {
 		case inst == nil:
 			return
@@ -98,7 +98,7 @@ func (p *pass) switchesInFrame() bool {
 
 // hypotheses returns the distinct frames that unreached code can have.
 func (p *pass) hypotheses() []*state {
-	p.Budget -= (len(p.atJump) + len(p.inCall)) / 8
+	p.allowance -= (len(p.atJump) + len(p.inCall)) / 8
 	var found []*state
 	add := func(s *state) {
 		if s == nil || !s.isFramed(p.cpu) {

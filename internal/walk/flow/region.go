@@ -94,7 +94,7 @@ func (a *Analyzer) regionFrom(start uint64, extent core.Extent) *region {
 	covered := func(addr uint64) bool {
 		return slices.ContainsFunc(r.functions[max(0, len(r.functions)-4):], func(f *function) bool { return f.before[addr] != nil || f.inSlot[addr] != nil })
 	}
-	for addr := start; addr < r.End && a.Budget > 0; a.Budget-- {
+	for addr := start; addr < r.End && a.allowance > 0; a.allowance-- {
 		switch inst := a.decode(addr); {
 		case inst == nil && len(a.program.Code(addr)) == 0:
 			r.End = addr
@@ -144,7 +144,7 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 	}
 	mayBeOrphan := !isJumpedTo && current != nil
 	isEntry := isStated || p.isPlausible() && (isCalled || (p.confirmed || p.saves || p.leavesIndirectly) && !p.runsInto(current))
-	if mayBeOrphan && !(isEntry && p.confirmed) {
+	if mayBeOrphan && (!isEntry || !p.confirmed) {
 		if s, confirmed := current.stateOfOrphan(addr); s != nil && (confirmed || !isEntry || !p.saves && current.switchesInFrame()) {
 			current.run(addr, s)
 			return current
@@ -211,7 +211,7 @@ func (p *pass) runsInto(previous *pass) bool {
 func (a *Analyzer) endOfBlock(addr uint64, home core.Extent) uint64 {
 	for addr < home.End {
 		inst := a.decode(addr)
-		if a.Budget--; inst == nil || a.Budget < 0 {
+		if a.allowance--; inst == nil || a.allowance < 0 {
 			return addr + a.cpu.CodeAlign
 		}
 		ends := !inst.FallsThrough() || a.isTailCall(addr, inst) || inst.Flow == arch.Call && !a.continuesAfter(addr, inst, home)

@@ -96,8 +96,8 @@ func (a *Analyzer) findsReturn(start uint64, nesting int) bool {
 		}
 		seen[pc] = true
 		inst := a.decode(pc)
-		switch a.Budget--; {
-		case inst == nil || len(seen) > maxSearched || a.Budget < 0 || inst.Flow == arch.Return:
+		switch a.allowance--; {
+		case inst == nil || len(seen) > maxSearched || a.allowance < 0 || inst.Flow == arch.Return:
 			return true
 		case inst.Flow == arch.JumpIndirect && inst.Cases == nil:
 			if inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot)) {
