@@ -147,12 +147,13 @@ func TestRows(t *testing.T) {
 			before: map[uint64]string{0x0c: "cfa=r14 ra=r1", 0x20: "cfa=r30 ra=r31 window"},
 		},
 		{
-			name: "SPARC stripped: a call that never returns, and a branch over the padding after it", cpu: sparc.V9, stripped: true,
-			code: `9de3bf50 40000007 01000000 # 00 save; call 20; nop
-				9fc04000 01000000          # 0c call g1; nop
-				30680003 01000000 01000000 # 14 b,a 20; nops
-				90022001 81c3e008 01000000 # 20 inc o0; retl; nop`,
-			before: map[uint64]string{0x0c: "cfa=r30+2047 ra=r31 window", 0x24: "cfa=r14+2047 ra=r15"},
+			name: "SPARC stripped: calls that never return, and branches over the padding after them", cpu: sparc.V9, stripped: true,
+			code: `9de3bf50 9fc04000 01000000                   # 00 save; call g1; nop
+				30680005 01000000 01000000 01000000 01000000 # 0c b,a 20; nops
+				9de3bf50 9fc04000 01000000                   # 20 the same again
+				30680005 01000000 01000000 01000000 01000000
+				9de3bf50 81c7e008 81e80000                   # 40 save; ret; restore`,
+			before: map[uint64]string{0x00: "cfa=r14+2047 ra=r15", 0x04: "cfa=r30+2047 ra=r31 window", 0x24: "cfa=r30+2047 ra=r31 window"},
 		},
 		{
 			name: "m68k link and movem", cpu: m68k.M68k,
