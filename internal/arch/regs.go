@@ -117,12 +117,10 @@ type Context struct {
 	Regs Regs
 }
 
-// Load reads the registers from consecutive words, passing over those for NoReg.
+// Load reads the registers from consecutive words.
 func (r *Regs) Load(stack *memory.Words, addr uint64, offset int64, regs ...Reg) {
 	for i, reg := range regs {
-		if reg != NoReg {
-			value, err := stack.At(addr, offset+int64(i*stack.WordSize))
-			r.Restore(reg, value, err)
-		}
+		value, err := stack.At(addr, offset+int64(i*stack.WordSize))
+		r.Restore(reg, value, err)
 	}
 }

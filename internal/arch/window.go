@@ -16,9 +16,7 @@ func (w *Window) Unwind(callee *Regs, stack *memory.Words, saveArea uint64, call
 	word := int64(stack.WordSize)
 	for i := range Reg(WindowBank) {
 		caller.Copy(w.Out+i, callee, w.In+i)
-		value, err := stack.At(saveArea, int64(i)*word)
-		caller.Restore(w.Local+i, value, err)
-		value, err = stack.At(saveArea, int64(WindowBank+i)*word)
-		caller.Restore(w.In+i, value, err)
+		caller.Load(stack, saveArea, int64(i)*word, w.Local+i)
+		caller.Load(stack, saveArea, int64(WindowBank+i)*word, w.In+i)
 	}
 }

@@ -91,8 +91,9 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 		thread := &threads[i]
 		hash.Reset()
 		for _, frame := range thread.Frames {
-			maphash.WriteComparable(&hash, likenessOf(frame).frame)
-			maphash.WriteComparable(&hash, likenessOf(frame).address)
+			like := likenessOf(frame)
+			maphash.WriteComparable(&hash, like.frame)
+			maphash.WriteComparable(&hash, like.address)
 		}
 		key := hash.Sum64()
 		if at := slices.IndexFunc(byHash[key], func(group int) bool { return sameStack(groups[group][0], thread) }); at >= 0 {

@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // ThreadID is a thread's decimal id, or the address of a z/OS task's TCB.
 type ThreadID string
 
@@ -33,6 +35,19 @@ const (
 	Limit            Stop = "limit"
 	EndOfText        Stop = "end-of-text"
 )
+
+// StopError ends a walk.
+type StopError struct {
+	Stop   Stop
+	Detail string
+}
+
+func (e *StopError) Error() string { return e.Detail }
+
+// Because returns a StopError of this kind.
+func (s Stop) Because(format string, args ...any) error {
+	return &StopError{Stop: s, Detail: fmt.Sprintf(format, args...)}
+}
 
 // Frame is one call, real or inlined.
 type Frame struct {

@@ -35,7 +35,7 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 	saved := caller.PC
 	caller.PC += w.cpu.ReturnOffset
 	if saved < pageZeroEnd || caller.PC < saved || caller.PC > w.cpu.AddressMask || saved%w.cpu.CodeAlign != 0 {
-		return stopf(report.BadFrame, "%#x cannot be a return address", saved)
+		return report.BadFrame.Because("%#x cannot be a return address", saved)
 	}
 	caller.site = w.returnTo(caller.PC)
 	// The link register now holds this frame's own pc, not its return address.
@@ -45,16 +45,16 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 	switch s := caller.site; {
 	case s.trampoline != nil:
 	case s.notCode:
-		return stopf(report.BadFrame, "the return address %#x is not in code", caller.PC)
+		return report.BadFrame.Because("the return address %#x is not in code", caller.PC)
 	case s.origin == afterNoCall && !byCFI:
-		return stopf(report.BadFrame, "the return address %#x does not follow a call", caller.PC)
+		return report.BadFrame.Because("the return address %#x does not follow a call", caller.PC)
 	case s.origin == afterNoCall && !s.isTrampoline():
 		// The kernel or a runtime may have put it there, but so may an overflow.
 		caller.trust = caller.trust.Weakest(report.Derived)
 	case s.origin == codeUnavailable && !byCFI:
 		// The convention of the ABI stands in for the check; an optional chain has nothing to stand in.
 		if caller.method == report.ByChain && !w.cpu.ChainGuaranteed {
-			return stopf(report.NoUnwindRule, "the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
+			return report.NoUnwindRule.Because("the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
 		}
 		caller.trust = caller.trust.Weakest(report.Derived)
 	}
@@ -69,7 +69,7 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 	sp := w.cpu.StackAddress(pointer)
 	signal := caller.method == report.BySignal
 	if sp%w.cpu.StackAlign != 0 && !signal {
-		return stopf(report.BadFrame, "the next frame's stack pointer %#x is misaligned", pointer)
+		return report.BadFrame.Because("the next frame's stack pointer %#x is misaligned", pointer)
 	}
 
 	calleePointer, calleeKnown := callee.Regs.Get(w.cpu.SP)
@@ -85,15 +85,15 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 	switch {
 	case callerOffStack && !signal && (!calleeOffStack || !callee.site.stopped):
 		// Only in an overflow, where the caller too can have moved past the limit.
-		return stopf(report.BadFrame, "the next frame's stack pointer %#x is outside any stack", pointer)
+		return report.BadFrame.Because("the next frame's stack pointer %#x is outside any stack", pointer)
 	case rises && (calleeOffStack || caller.stack == callee.stack):
 		return nil
 	case !signal && (calleeOffStack || caller.stack.End == callee.stack.End):
-		return stopf(report.BadFrame, "the next frame, at %#x, does not lie above the last one", sp)
+		return report.BadFrame.Because("the next frame, at %#x, does not lie above the last one", sp)
 	case !signal && caller.method != report.ByCFI:
-		return stopf(report.BadFrame, "the next frame, at %#x, is not on this stack", sp)
+		return report.BadFrame.Because("the next frame, at %#x, is not on this stack", sp)
 	case caller.switches == maxStackSwitches:
-		return stopf(report.Limit, "the walk changed stacks more than %d times", maxStackSwitches)
+		return report.Limit.Because("the walk changed stacks more than %d times", maxStackSwitches)
 	}
 	// Signal handlers and coroutines run on stacks of their own.
 	if caller.switches++; !signal {

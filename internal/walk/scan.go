@@ -75,10 +75,11 @@ func (w *Walker) registersAt(slot uint64, callee *state) []arch.Regs {
 		// The slot is i7, which follows the caller's stack pointer.
 		var ins arch.Regs
 		ins.Load(w.words, slot, -word, w.cpu.FP)
-		window.Unwind(&ins, w.words, w.cpu.StackAddress(ins.Value[w.cpu.FP]), &regs)
-		if w.cpu.StackAddress(ins.Value[w.cpu.FP]) <= slot {
+		saveArea := w.cpu.StackAddress(ins.Value[w.cpu.FP])
+		if saveArea <= slot {
 			return nil
 		}
+		window.Unwind(&ins, w.words, saveArea, &regs)
 		return []arch.Regs{regs}
 	}
 	sp := slot - uint64(w.cpu.ReturnSlot)

@@ -70,7 +70,7 @@ func (w *Walker) site(key siteKey) *site {
 	}
 	if entry, ok := w.program.EntryPoint(s.lookup); ok && s.lookup >= entry {
 		extent := w.program.Extent(s.lookup)
-		s.outermost = extent.Start == entry && extent.Kind != core.Gap || w.inUnnamedEntryCode(s)
+		s.outermost = extent.Start == entry && extent.Kind != core.Gap || extent.Kind == core.Gap && w.inUnnamedEntryCode(s, entry)
 	}
 	w.sites[key] = s
 	return s
@@ -131,11 +131,7 @@ func (w *Walker) layoutOf(s *site) *cfi.Row {
 
 // inUnnamedEntryCode recognises the entry function in a file that has no
 // symbol for it: the code from the entry point leads straight to this call.
-func (w *Walker) inUnnamedEntryCode(s *site) bool {
+func (w *Walker) inUnnamedEntryCode(s *site, entry uint64) bool {
 	const maxEntrySize = 512
-	entry, ok := w.program.EntryPoint(s.lookup)
-	if !ok || s.stopped || s.lookup-entry >= maxEntrySize {
-		return false
-	}
-	return w.program.Extent(s.lookup).Kind == core.Gap && w.code.CallsFrom(entry, s.pc)
+	return !s.stopped && s.lookup-entry < maxEntrySize && w.code.CallsFrom(entry, s.pc)
 }

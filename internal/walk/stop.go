@@ -2,35 +2,22 @@ package walk
 
 import (
 	"errors"
-	"fmt"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 )
 
-// stop is a reason for a walk to end.
-type stop struct {
-	kind   report.Stop
-	detail string
-}
-
-func (s *stop) Error() string { return s.detail }
-
-func stopf(kind report.Stop, format string, args ...any) error {
-	return &stop{kind: kind, detail: fmt.Sprintf(format, args...)}
-}
-
 var (
-	errOutermost = &stop{kind: report.Outermost}
+	errOutermost = &report.StopError{Stop: report.Outermost}
 	// errNotApplicable passes a frame on to the next strategy.
 	errNotApplicable = errors.New("no unwind table covers the last frame, and its code shows no way to its caller")
 )
 
 // explain turns the error that ended a walk at last into a report's terms.
 func (w *Walker) explain(last *state, err error) (report.Stop, string) {
-	if reason, ok := errors.AsType[*stop](err); ok {
-		return reason.kind, reason.detail
+	if reason, ok := errors.AsType[*report.StopError](err); ok {
+		return reason.Stop, reason.Detail
 	}
 	switch {
 	case errors.Is(err, memory.ErrUnmapped):

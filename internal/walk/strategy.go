@@ -115,7 +115,7 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	switch row := callee.site.row; {
 	case row == nil && callee.site.origin == afterNoCall:
 		// Perhaps a runtime's own trampoline, where any other rule would skip the interrupted frame.
-		return stopf(report.NoUnwindRule, "the last frame was not entered by a call, and has no unwind table")
+		return report.NoUnwindRule.Because("the last frame was not entered by a call, and has no unwind table")
 	case row == nil:
 		return errNotApplicable
 	case row.Signal:
@@ -124,7 +124,7 @@ func (w *Walker) byCFI(callee, caller *state) error {
 		if err := w.stepByRow(row, report.ByCFI, callee, caller); !errors.Is(err, arch.ErrUnknownReg) {
 			return err
 		}
-		return stopf(report.NoUnwindRule, "the last frame was not entered by a call, and its unwind table does not say where it came from")
+		return report.NoUnwindRule.Because("the last frame was not entered by a call, and its unwind table does not say where it came from")
 	default:
 		return w.stepByRow(row, report.ByCFI, callee, caller)
 	}
@@ -145,7 +145,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 	}
 	// A null link is the ABI's mark of the outermost frame, unless the function got the link from a caller.
 	if layout := w.layoutOf(callee.site); layout != nil && layout.Return.Kind != cfi.Undefined {
-		return stopf(report.BadFrame, "the last frame's link to its caller is null")
+		return report.BadFrame.Because("the last frame's link to its caller is null")
 	}
 	return errOutermost
 }
@@ -184,7 +184,7 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 		return err // nothing would tie the chain to this thread's stack
 	}
 	if err := w.stepByChain(callee, caller); err != nil {
-		if reason, ok := errors.AsType[*stop](err); ok && reason.kind == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
+		if reason, ok := errors.AsType[*report.StopError](err); ok && reason.Stop == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
 			return errNotApplicable // most likely the register is no frame pointer
 		}
 		return err

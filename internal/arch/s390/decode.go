@@ -26,7 +26,8 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 		return arch.Inst{}, false
 	}
 	inst := arch.Inst{Len: uint64(raw.Len)}
-	switch ops := operands(raw.Args); {
+	ops := operands(raw.Args)
+	switch {
 	case padded[0] == 0: // no opcode starts with zero; traps rely on that
 		inst.Flow, inst.Padding = arch.Halt, true
 	case err != nil:
@@ -35,7 +36,7 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 	default:
 		inst.Clobbers = overwritten(raw.Op, ops)
 	}
-	if ops := operands(raw.Args); ops.reg(0) == r15 && slices.Contains([]s390xasm.Op{s390xasm.CLGR, s390xasm.CLR, s390xasm.CLGRJ, s390xasm.CLRJ}, raw.Op) {
+	if ops.reg(0) == r15 && slices.Contains([]s390xasm.Op{s390xasm.CLGR, s390xasm.CLR, s390xasm.CLGRJ, s390xasm.CLRJ}, raw.Op) {
 		inst.ComparesSP = arch.SetOf(ops.reg(1))
 	}
 	return inst, true
@@ -245,12 +246,18 @@ func (d decoder) decodeFrameOp(inst *arch.Inst, op s390xasm.Op, ops operands) bo
 
 // decodePoolOp follows the size of a large frame, which gcc keeps in the literal pool.
 func decodePoolOp(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bool {
-	base, index, displacement := ops.address()
-	size := map[s390xasm.Op]uint8{s390xasm.A: 4, s390xasm.AY: 4, s390xasm.AGF: 4, s390xasm.AG: 8}[op]
-	switch {
-	case op == s390xasm.LARL:
+	size := uint8(4)
+	switch op {
+	case s390xasm.LARL:
 		inst.Do(arch.Add, ops.reg(0), arch.NoReg, int64(ops.target(pc)))
-	case size != 0 && index == arch.NoReg:
+	case s390xasm.AG:
+		size = 8
+		fallthrough
+	case s390xasm.A, s390xasm.AY, s390xasm.AGF:
+		base, index, displacement := ops.address()
+		if index != arch.NoReg {
+			return false
+		}
 		inst.Effects = []arch.Effect{{Op: arch.AddLiteral, Dst: ops.reg(0), Src: base, Other: arch.NoReg, Imm: displacement, Size: size}}
 	default:
 		return false

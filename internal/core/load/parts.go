@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"corestack/internal/core"
 	"corestack/internal/core/zosdump"
@@ -22,8 +23,10 @@ type partName struct {
 	number int
 }
 
+var partPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*\.X)(\d{3})(\..*)?$`) })
+
 func parsePartName(path string) partName {
-	match := regexp.MustCompile(`(?i)^(.*\.X)(\d{3})(\..*)?$`).FindStringSubmatch(filepath.Base(path))
+	match := partPattern().FindStringSubmatch(filepath.Base(path))
 	if match == nil {
 		return partName{}
 	}

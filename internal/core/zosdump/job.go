@@ -101,11 +101,16 @@ func (j *job) scanForTCBs() []uint64 {
 
 // likeliestFailure returns the task that the dump was probably taken for, or nil.
 func (j *job) likeliestFailure() *core.Task {
-	for _, test := range [...]func(*core.Task) bool{
+	return j.firstTask(
 		func(t *core.Task) bool { return t.Failed() && t.TCB == j.fromPSA(psaTCB) },
 		func(t *core.Task) bool { return t.Failure != nil },
 		(*core.Task).Failed,
-	} {
+	)
+}
+
+// firstTask returns a task that passes the earliest of these tests, or nil.
+func (j *job) firstTask(tests ...func(*core.Task) bool) *core.Task {
+	for _, test := range tests {
 		if i := slices.IndexFunc(j.tasks, test); i >= 0 {
 			return j.tasks[i]
 		}

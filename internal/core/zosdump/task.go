@@ -193,14 +193,9 @@ func (j *job) taskOf(state *core.TaskState, lowHalves arch.Regs) *core.Task {
 		return other.Mode == state.Mode
 	}
 	current := j.fromPSA(psaTCB)
-	for _, test := range [...]func(*core.Task) bool{
+	return j.firstTask(
 		func(t *core.Task) bool { return t.Failure != nil && same(*t.Failure) },
 		func(t *core.Task) bool { return t.Failure == nil && slices.ContainsFunc(t.States, same) },
 		func(t *core.Task) bool { return t.Failure == nil && t.TCB == current && j.ascb() == j.fromPSA(psaASCB) },
-	} {
-		if i := slices.IndexFunc(j.tasks, test); i >= 0 {
-			return j.tasks[i]
-		}
-	}
-	return nil
+	)
 }

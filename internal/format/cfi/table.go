@@ -80,8 +80,9 @@ func (t *Table) Extent(addr uint64) (start, end uint64, covered bool) {
 		return function.start, function.end, true
 	}
 	count, entry := t.entries()
-	if end = ^uint64(0); firstAfter(addr, count, entry) < count {
-		end = entry(firstAfter(addr, count, entry)).start
+	end = ^uint64(0)
+	if next := firstAfter(addr, count, entry); next < count {
+		end = entry(next).start
 	}
 	return min(function.end, addr), end, false
 }

@@ -33,7 +33,7 @@ func (t *trace) leaveDown(p *position) (link, error) {
 		return link{}, errOutermost // their saved R7 is junk
 	}
 	if p.DSA == 0 {
-		return link{}, stopf(report.NoUnwindRule, "the dump gives no stack pointer for this task")
+		return link{}, report.NoUnwindRule.Because("the dump gives no stack pointer for this task")
 	}
 	trust := report.Exact
 	if p.Routine == nil {
@@ -77,9 +77,9 @@ func (t *trace) leaveBuilt(p *position, returnTo uint64, method report.Method, t
 		return l, nil
 	}
 	if p.HasPC && !t.Dumped(p.Place()) {
-		return l, stopf(report.NoUnwindRule, "the code at %#x is not in the dump, and its frame does not say where its caller's is", p.PC)
+		return l, report.NoUnwindRule.Because("the code at %#x is not in the dump, and its frame does not say where its caller's is", p.PC)
 	}
-	return l, stopf(report.NoUnwindRule, "no entry marker gives the size of the frame at %#x", p.DSA)
+	return l, report.NoUnwindRule.Because("no entry marker gives the size of the frame at %#x", p.DSA)
 }
 
 // leaveUnknownCode serves a frame that no PPA1 covers. It either finds the
@@ -158,7 +158,7 @@ func (t *trace) leaveUnfinished(p *position, trust report.Trust) (l link, applie
 		return link{}, false, nil
 	}
 	if !known {
-		err = stopf(report.UnreadableMemory, "the dump lacks this task's R7")
+		err = report.UnreadableMemory.Because("the dump lacks this task's R7")
 	}
 	return unbuilt(p, mvs.PSW{Address: returnTo, Mode: p.Mode}, trust), true, err
 }

@@ -2,7 +2,6 @@ package dsa
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"corestack/internal/arch"
@@ -14,7 +13,6 @@ import (
 )
 
 const (
-	maxFramesPerTask = 1_000_000
 	// Once all tasks together have maxFrames, each further one gets reservedFrames.
 	maxFrames      = 1_000_000
 	reservedFrames = 256
@@ -67,26 +65,14 @@ type link struct {
 	lostPC bool
 }
 
-// stop is a reason for a walk to end.
-type stop struct {
-	kind   report.Stop
-	detail string
-}
-
-func (s *stop) Error() string { return s.detail }
-
-func stopf(kind report.Stop, format string, args ...any) error {
-	return &stop{kind: kind, detail: fmt.Sprintf(format, args...)}
-}
-
-var errOutermost = &stop{kind: report.Outermost}
+var errOutermost = &report.StopError{Stop: report.Outermost}
 
 // unreadable words a failure to read a part of a frame.
 func unreadable(what string, addr uint64, err error) error {
 	if !errors.Is(err, memory.ErrTruncated) {
 		err = memory.ErrNotDumped
 	}
-	return stopf(report.UnreadableMemory, "%s, at %#x, is %v", what, addr, err)
+	return report.UnreadableMemory.Because("%s, at %#x, is %v", what, addr, err)
 }
 
 // trace is one walk of one task.
@@ -108,7 +94,7 @@ func newTrace(w *Walker, task *core.Task, state *core.TaskState) *trace {
 func (t *trace) run(current position, state *mvs.State) Stack {
 	current.setStack(t.formatOf(&current), &state.Regs)
 	var stack Stack
-	limit := min(maxFramesPerTask, max(t.budget, reservedFrames))
+	limit := max(t.budget, reservedFrames)
 	for {
 		next, err := t.step(&current)
 		stack.Frames = append(stack.Frames, current.Frame)
@@ -119,10 +105,10 @@ func (t *trace) run(current position, state *mvs.State) Stack {
 			}
 		}
 		if err == nil && len(stack.Frames) >= limit {
-			err = stopf(report.Limit, "only the innermost %d frames are walked", limit)
+			err = report.Limit.Because("only the innermost %d frames are walked", limit)
 		}
-		if reason, ended := errors.AsType[*stop](err); ended {
-			stack.Stop, stack.Detail = reason.kind, reason.detail
+		if reason, ended := errors.AsType[*report.StopError](err); ended {
+			stack.Stop, stack.Detail = reason.Stop, reason.Detail
 			return stack
 		}
 		current = next
@@ -137,7 +123,7 @@ func (t *trace) doubtUnconfirmed(frames []Frame) {
 	}
 }
 
-// step names the callee, and returns its caller. Its errors are all of type *stop.
+// step names the callee, and returns its caller. Its errors are all of type *report.StopError.
 func (t *trace) step(callee *position) (position, error) {
 	leave := t.leaveUp
 	if callee.Format == report.Down {
@@ -179,12 +165,12 @@ func (t *trace) checkFrame(callee *position, l link) error {
 	}
 	switch {
 	case l.dsa == 0 || l.dsa%alignment != 0:
-		return stopf(report.BadFrame, "%#x cannot be the next frame's address", l.dsa)
+		return report.BadFrame.Because("%#x cannot be the next frame's address", l.dsa)
 	case l.shared:
 	case t.visited[l.dsa]:
-		return stopf(report.BadFrame, "the chain of frames loops back to %#x", l.dsa)
+		return report.BadFrame.Because("the chain of frames loops back to %#x", l.dsa)
 	case callee.Format == report.Down && l.format == report.Down && !l.crossing && l.dsa <= callee.DSA:
-		return stopf(report.BadFrame, "the next frame, at %#x, does not lie above the last one", l.dsa)
+		return report.BadFrame.Because("the next frame, at %#x, does not lie above the last one", l.dsa)
 	}
 	return nil
 }
@@ -193,7 +179,7 @@ func (t *trace) checkReturnAddress(caller *position) error {
 	// No code is loaded in the PSA, or this far above the bar.
 	const lowest, highest = 2 * mvs.PageSize, 1 << 48
 	if caller.PC < lowest || caller.PC >= highest || caller.PC%2 != 0 {
-		return stopf(report.BadFrame, "%#x cannot be a return address", caller.PC)
+		return report.BadFrame.Because("%#x cannot be a return address", caller.PC)
 	}
 	c, ok := t.callBefore(caller.Format, mvs.PSW{Address: caller.PC, Mode: caller.Mode})
 	switch {
@@ -204,7 +190,7 @@ func (t *trace) checkReturnAddress(caller *position) error {
 	case caller.Format == report.Up && t.isSystemCall(caller.PC-2):
 		caller.Instruction, caller.HasInstruction = caller.PC-2, true
 	default:
-		return stopf(report.BadFrame, "the return address %#x does not follow a call", caller.PC)
+		return report.BadFrame.Because("the return address %#x does not follow a call", caller.PC)
 	}
 	return nil
 }
@@ -224,7 +210,7 @@ func (t *trace) formatOf(p *position) report.DSAFormat {
 	if p.regs == nil || t.code.Covering(p.Instruction) != nil {
 		return report.Down
 	}
-	if r := t.code.Before(p.Instruction); r != nil && r.Linkage != le.XPLINK && t.mayHold(r.Entry, p.Instruction) {
+	if t.nearestUp(p.Instruction) != nil {
 		return report.Up
 	}
 	if env := t.environment(p.Mode); env != nil {

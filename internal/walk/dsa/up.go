@@ -58,7 +58,7 @@ func (t *trace) leaveUp(p *position) (link, error) {
 // previousArea follows a back chain. The area that it leads to holds this frame's entry point and return address.
 func (t *trace) previousArea(p *position) (l link, entry uint64, err error) {
 	if p.DSA == 0 {
-		return l, 0, stopf(report.NoUnwindRule, "R13 points to no save area")
+		return l, 0, report.NoUnwindRule.Because("R13 points to no save area")
 	}
 	chain, err := t.Uint(p.DSA+4, 4)
 	if err != nil {
@@ -69,9 +69,9 @@ func (t *trace) previousArea(p *position) (l link, entry uint64, err error) {
 	switch chain {
 	case 0:
 		if t.environment(p.Mode) != nil {
-			return l, 0, stopf(report.BadFrame, "the back chain of the frame at %#x is null", p.DSA)
+			return l, 0, report.BadFrame.Because("the back chain of the frame at %#x is null", p.DSA)
 		} else if p.regs != nil {
-			return l, 0, stopf(report.NoUnwindRule, "the save area at %#x is chained to no other", p.DSA)
+			return l, 0, report.NoUnwindRule.Because("the save area at %#x is chained to no other", p.DSA)
 		}
 		return l, 0, errOutermost
 	case tagTransition:
@@ -89,7 +89,7 @@ func (t *trace) previousArea(p *position) (l link, entry uint64, err error) {
 		l.dsa = min(p.Mode, mvs.Mode31).Address(chain)
 	}
 	if l.dsa%4 != 0 || l.dsa == 0 {
-		return l, 0, stopf(report.BadFrame, "the back chain %#x cannot be a frame's address", chain)
+		return l, 0, report.BadFrame.Because("the back chain %#x cannot be a frame's address", chain)
 	}
 	return t.savedIn(l, wordSize)
 }
@@ -142,7 +142,7 @@ func (t *trace) savedR14(value uint64, wordSize int) mvs.PSW {
 func (t *trace) leaveUpTransition(p *position) (link, uint64, error) {
 	x, ok := t.transitionAt(t.Pointer(p.DSA, 0x64), mvs.Mode31)
 	if !ok || x.kind != fromDownStack {
-		return link{}, 0, stopf(report.BadFrame, "the frame at %#x is marked as a transition, but has no table for one", p.DSA)
+		return link{}, 0, report.BadFrame.Because("the frame at %#x is marked as a transition, but has no table for one", p.DSA)
 	}
 	returnTo := mvs.PSW{Address: mvs.Mode31.Address(x.returnTo), Mode: mvs.Mode31}
 	return link{dsa: x.dsa, format: report.Down, returnTo: returnTo, method: report.ByChain, trust: report.Exact, crossing: true}, x.entry, nil
@@ -151,7 +151,7 @@ func (t *trace) leaveUpTransition(p *position) (link, uint64, error) {
 // unstack takes the caller of a routine that saved its registers with BAKR.
 func (t *trace) unstack() (link, uint64, error) {
 	if len(t.stacked) == 0 {
-		return link{}, 0, stopf(report.UnreadableMemory, "the last frame's caller is on the linkage stack, which is not in the dump")
+		return link{}, 0, report.UnreadableMemory.Because("the last frame's caller is on the linkage stack, which is not in the dump")
 	}
 	state := &t.stacked[0]
 	t.stacked = t.stacked[1:]
@@ -173,7 +173,7 @@ func (t *trace) beyondSupervisor(l link) (link, error) {
 		}
 	}
 	if t.Field(l.dsa, 4, 4) != 0 {
-		return l, stopf(report.NoUnwindRule, "the last frame returns to the system, and no request block says who linked to it")
+		return l, report.NoUnwindRule.Because("the last frame returns to the system, and no request block says who linked to it")
 	}
 	return l, errOutermost
 }
@@ -181,10 +181,7 @@ func (t *trace) beyondSupervisor(l link) (link, error) {
 // nameUp finds a frame's routine, given the entry point that it saved, if any.
 // It returns false if that is provably another routine's, so that the back chain is suspect.
 func (t *trace) nameUp(p *position, entry uint64) (consistent bool) {
-	saved, nearest := t.code.At(entry), t.code.Before(p.Place())
-	if nearest != nil && (nearest.Linkage == le.XPLINK || !t.mayHold(nearest.Entry, p.Place())) {
-		nearest = nil
-	}
+	saved, nearest := t.code.At(entry), t.nearestUp(p.Place())
 	if t.isDispatcher(p.DSA) { // it saves no entry point
 		if p.Routine = nearest; nearest == nil || nearest.Name != "CEEHDSP" {
 			p.Routine = &le.Routine{Linkage: le.Standard, Name: "CEEHDSP"}
@@ -207,6 +204,14 @@ func (t *trace) nameUp(p *position, entry uint64) (consistent bool) {
 	return true
 }
 
+// nearestUp returns the routine that starts before addr, if it uses the upward stack and may hold addr.
+func (t *trace) nearestUp(addr uint64) *le.Routine {
+	if r := t.code.Before(addr); r != nil && r.Linkage != le.XPLINK && t.mayHold(r.Entry, addr) {
+		return r
+	}
+	return nil
+}
+
 // owns reports whether a standard frame has the size that a routine asks for.
 func (t *trace) owns(r *le.Routine, dsa uint64) bool {
 	return r.FrameSize != 0 && t.Pointer(dsa, 0x4c) == dsa+r.FrameSize
@@ -216,10 +221,7 @@ func (t *trace) owns(r *le.Routine, dsa uint64) bool {
 // a wild call, a prolog or an epilog, or a routine that needs no frame.
 func (t *trace) leaveFrameless(p *position, owner uint64) (link, bool) {
 	live, afterCall := t.liveCall(report.Up, p)
-	r := t.code.Before(p.Instruction)
-	if r != nil && (r.Linkage == le.XPLINK || !t.mayHold(r.Entry, p.Instruction)) {
-		r = nil
-	}
+	r := t.nearestUp(p.Instruction)
 	if afterCall && live.reaches(p.Instruction) {
 		if r != nil && r.Entry == p.Instruction {
 			p.Routine = r
