@@ -1,7 +1,7 @@
 GO ?= go
 # Where the guest kernels are, or are to be built. Only `cores` and `integration` need them.
 KERNELS ?= build/kernels
-KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64,$(KERNELS)/$(cpu).xz)
+KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 export CGO_ENABLED := 0

@@ -55,7 +55,7 @@ func (t target) calls(path string) map[uint64]uint64 {
 	lines := strings.Split(t.tool("objdump", "-d", "-w", "--insn-width=22", path), "\n")
 	for i, line := range lines {
 		match := objdumpLine.FindStringSubmatch(line)
-		if match == nil || !objdumpCall.MatchString(match[3]) {
+		if match == nil || !t.isCall(match[3]) {
 			continue
 		}
 		if t.cpu.Window != nil && (strings.Contains(lines[i+1], "restore") || strings.HasSuffix(lines[i+1], ", %o7")) {

@@ -18,14 +18,16 @@ func readelfNumber(cpu *arch.Arch, name string) arch.Reg {
 		"x86-64": "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip",
 		"s390x":  "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 f0 f2 f4 f6 f1 f3 f5 f7 f8 f10 f12 f14 f9 f11 f13 f15",
 	}
+	names["aarch64"] = strings.Repeat("- ", 31) + "sp"
+	names["riscv64"] = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6"
 	names["s390"] = names["s390x"]
 	number := slices.Index(strings.Fields(names[cpu.Name]), name)
 	if number < 0 {
-		if _, err := fmt.Sscanf(name, "r%d", &number); err != nil || number >= arch.MaxRegs {
+		if _, err := fmt.Sscanf(strings.Replace(name, "x", "r", 1), "r%d", &number); err != nil {
 			return arch.NoReg
 		}
 	}
-	return arch.Reg(number)
+	return arch.Column(uint64(number))
 }
 
 // readelfCell spells a rule as readelf's table does.
@@ -58,7 +60,7 @@ func sameAsReadelf(cpu *arch.Arch, row *cfi.Row, columns, cells []string) bool {
 		reg := readelfNumber(cpu, column)
 		if column == "ra" {
 			// A return address that is still in its register has no rule.
-			if got = readelfCell(row.Return); row.Return.Kind == cfi.RegOffset && want == "u" {
+			if got = readelfCell(row.Return); row.Return.Kind == cfi.RegOffset && (want == "u" || want == "s") {
 				got = "u"
 			}
 		} else if at := slices.IndexFunc(row.Saved, func(s cfi.SavedReg) bool { return s.Reg == reg }); at >= 0 {

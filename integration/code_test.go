@@ -20,6 +20,20 @@ var (
 	objdumpTarget = regexp.MustCompile(`([0-9a-f]+)\)? <`)
 )
 
+// isCall knows the mnemonics that mean a call on one CPU and something else on another.
+func (t target) isCall(instruction string) bool {
+	fields := strings.Fields(instruction + " -")
+	switch t.cpu.Name {
+	case "aarch64":
+		return fields[0] == "bl" || fields[0] == "blr"
+	case "ppc64le", "ppc":
+		return fields[0] == "bl" || fields[0] == "bctrl" || fields[0] == "blrl"
+	case "riscv64":
+		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || !strings.Contains(fields[1], ","))
+	}
+	return objdumpCall.MatchString(instruction)
+}
+
 // watched notes the addresses that are decoded.
 type watched struct {
 	*module.Set
@@ -55,7 +69,7 @@ func TestDecodersMatchObjdump(t *testing.T) {
 					continue
 				}
 				inst, ok := t.cpu.Decode(file.BytesAt(addr), addr)
-				ok = ok && inst.Len == length && (inst.Flow == arch.Call) == objdumpCall.MatchString(match[3])
+				ok = ok && inst.Len == length && (inst.Flow == arch.Call) == t.isCall(match[3])
 				if ok && inst.Direct && inst.Target != addr+8 { // SPARC's annulled "branch never" skips one instruction
 					target := objdumpTarget.FindStringSubmatch(match[3])
 					ok = target != nil && t.hex(target[1]) == inst.Target

@@ -96,7 +96,7 @@ func (t target) checkScenario(s scenario, r *report.Report) {
 		want = append(want, fmt.Sprintf("%s at %s:%d", function, source, fixture.MarkedLine(t, source, function)))
 	}
 	for _, frame := range thread.Frames {
-		if (frame.Module == s.name || frame.Module == "librecords.so") && frame.Role != report.Startup {
+		if strings.HasPrefix(frame.File, "testdata/") {
 			got = append(got, fmt.Sprintf("%s at %s:%d", frame.Function, frame.File, frame.Line))
 		}
 	}
@@ -109,7 +109,7 @@ func (t target) checkScenario(s scenario, r *report.Report) {
 	signals := 0
 	for i, frame := range thread.Frames {
 		if interrupted := frame.Method == report.BySignal; interrupted != (i > 0 && thread.Frames[i-1].Role == report.Trampoline) || frame.MayFollowGap {
-			t.Errorf("%s: frame %d is %+v", s.name, i, frame)
+			t.Errorf("%s: frame %d, %s, is found by %s and may follow a gap: %t", s.name, i, frame.Function, frame.Method, frame.MayFollowGap)
 		} else if interrupted {
 			signals++
 		}

@@ -22,8 +22,10 @@ type target struct {
 	cpu *arch.Arch
 }
 
-func forEachABI(t *testing.T, test func(target)) {
-	for _, abi := range guest.ABIs {
+func forEachABI(t *testing.T, test func(target)) { forEach(t, guest.ABIs, test) }
+
+func forEach(t *testing.T, abis []guest.ABI, test func(target)) {
+	for _, abi := range abis {
 		t.Run(abi.Arch, func(t *testing.T) {
 			t.Parallel()
 			i := slices.IndexFunc(all.Arches, func(cpu *arch.Arch) bool { return string(cpu.Name) == abi.Arch })

@@ -64,7 +64,7 @@ func (s *shadow) judge(stack walk.Stack) verdict {
 func TestStoppedAnywhere(t *testing.T) {
 	forEachABI(t, func(t target) {
 		const stopEvery = 60
-		if emulators[t.Arch].name == "" {
+		if t.Emulator == "" {
 			t.Skip("qemu-user does not run this ABI")
 		}
 		program, roots := t.installWorkload()
@@ -102,7 +102,7 @@ func TestStoppedAnywhere(t *testing.T) {
 				break
 			}
 			if random.IntN(stopEvery) == 0 {
-				s.addFloats(&context.Regs)
+				s.addOthers(&context.Regs)
 				memory.live = s.flush(&context.Regs)
 				for i, walker := range walkers {
 					// A walker remembers code, and SPARC's PLT changes as the program runs.

@@ -19,34 +19,28 @@ import (
 	"corestack/internal/memory"
 )
 
-// emulator is a qemu-user for one ABI, with the order of the registers in its stub's "g" reply.
+// emulator is the order of the registers in a qemu-user stub's "g" reply.
 type emulator struct {
-	name      string
 	registers []arch.Reg
 	// firstAt and pcAt are offsets in that reply.
 	firstAt, pcAt int
-	// floats are the registers that "p" numbers from firstFloat on.
-	floats     []arch.Reg
-	firstFloat int
+	// others are the registers that "p" numbers from firstOther on.
+	others     []arch.Reg
+	firstOther int
 }
 
-func inOrder(count arch.Reg) (regs []arch.Reg) {
-	for reg := range count {
-		regs = append(regs, reg)
-	}
-	return regs
-}
-
-// There is none for 31-bit s390.
 var emulators = map[string]emulator{
-	"sparc64": {name: "qemu-sparc64", registers: inOrder(32), pcAt: 32*8 + 64*4},
-	"sparc":   {name: "qemu-sparc32plus", registers: inOrder(32), pcAt: 68 * 4},
+	"sparc64": {registers: arch.Sequence(0, 31), pcAt: 32*8 + 64*4},
+	"sparc":   {registers: arch.Sequence(0, 31), pcAt: 68 * 4},
 	"s390x": {
-		name: "qemu-s390x", registers: inOrder(16), firstAt: 16, pcAt: 8,
-		floats: []arch.Reg{16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31}, firstFloat: 35,
+		registers: arch.Sequence(0, 15), firstAt: 16, pcAt: 8,
+		others: []arch.Reg{16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31}, firstOther: 35,
 	},
-	"m68k":   {name: "qemu-m68k", registers: inOrder(16), pcAt: 17 * 4},
-	"x86-64": {name: "qemu-x86_64", registers: []arch.Reg{0, 3, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, pcAt: 16 * 8},
+	"m68k":    {registers: arch.Sequence(0, 15), pcAt: 17 * 4},
+	"x86-64":  {registers: []arch.Reg{0, 3, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, pcAt: 16 * 8},
+	"aarch64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
+	"riscv64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
+	"ppc64le": {registers: arch.Sequence(0, 31), pcAt: 64 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
 }
 
 // stub is a program under qemu-user's gdb stub, on a Unix socket.
@@ -64,7 +58,7 @@ func (t target) start(root, program string) *stub {
 	dir, err := os.MkdirTemp("", "stub") // a test's own directory is too long for a socket
 	t.check(err)
 	socket := filepath.Join(dir, "socket")
-	qemu := exec.Command(s.name, "-g", socket, filepath.Join(root, filepath.Base(t.Loader)), "--library-path", root, program)
+	qemu := exec.Command(t.Emulator, "-g", socket, filepath.Join(root, filepath.Base(t.Loader)), "--library-path", root, program)
 	t.check(qemu.Start())
 	t.Cleanup(func() { _, _, _ = qemu.Process.Kill(), qemu.Wait(), os.RemoveAll(dir) })
 	conn, err := net.Dial("unix", socket)
@@ -116,9 +110,9 @@ func (s *stub) context() arch.Context {
 	return context
 }
 
-func (s *stub) addFloats(regs *arch.Regs) {
-	for i, reg := range s.floats {
-		regs.Set(reg, s.cpu.Word(s.bytes(fmt.Sprintf("p%x", s.firstFloat+i)), 0))
+func (s *stub) addOthers(regs *arch.Regs) {
+	for i, reg := range s.others {
+		regs.Set(reg, s.cpu.Word(s.bytes(fmt.Sprintf("p%x", s.firstOther+i)), 0))
 	}
 }
 
@@ -158,7 +152,7 @@ func (f *flushed) Read(p []byte, addr uint64) error {
 func (s *stub) describe(program string, linkedAt uint64) *core.Dump {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", s.pid))
 	s.check(err)
-	dump := &core.Dump{Arch: s.cpu}
+	dump := &core.Dump{OS: arch.Linux, Arch: s.cpu}
 	var base uint64
 	for line := range strings.Lines(string(text)) {
 		if start, _, _ := strings.Cut(line, "-"); strings.HasSuffix(line, program+"\n") {

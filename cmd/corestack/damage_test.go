@@ -1,8 +1,7 @@
 package main
 
 import (
-	"debug/elf"
-	"encoding/binary"
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -18,21 +17,24 @@ import (
 func TestFilesThatAreNoUsableCore(t *testing.T) {
 	core := fixture.Read(t, fixture.Path("sparc64", "orders.core"))
 	file := func(data []byte) string { return fixture.Write(t, data, t.TempDir(), "core") }
-	mips := slices.Clone(core)
-	binary.BigEndian.PutUint16(mips[18:], uint16(elf.EM_MIPS))
+	vmcore := bytes.Replace(core, []byte("CORE"), []byte("QEMU"), 1)
 
 	for want, args := range map[string][]string{
-		"is empty":         {file(nil)},
-		"is not a core":    {file([]byte("Segmentation fault (core dumped)\n"))},
-		"is an executable": {fixture.Path("sparc64", "orders")},
-		"is a directory":   {t.TempDir()},
-		"does not exist":   {filepath.Join(t.TempDir(), "core")},
-		"unsupported CPU, MIPS (64-bit, big-endian)": {file(mips)},
-		"is compressed with zstd":                    {file([]byte("\x28\xb5\x2f\xfd\x04"))},
-		"is truncated inside its ELF header":         {file(core[:30])},
-		"is truncated inside its list":               {file(core[:100])},
-		"is truncated before its first thread":       {file(core[:400])},
-		"the executable no/such/file":                {file(core), "no/such/file"},
+		"is empty":                             {file(nil)},
+		"is not a core":                        {file([]byte("Segmentation fault (core dumped)\n"))},
+		"is an executable":                     {fixture.Path("sparc64", "orders")},
+		"is a directory":                       {t.TempDir()},
+		"does not exist":                       {filepath.Join(t.TempDir(), "core")},
+		"is a vmcore":                          {file(vmcore)},
+		"the dump of a kernel":                 {file([]byte("KDUMP   \x06"))},
+		"is a Mach-O core":                     {file(fixture.Hex(t, "cffaedfe 0c000001 00000000 04000000"))},
+		"is a Windows minidump":                {file([]byte("MDMP\x93\xa7"))},
+		"is an a.out core":                     {file(fixture.Hex(t, "00960147 0024"))},
+		"is compressed with zstd":              {file([]byte("\x28\xb5\x2f\xfd\x04"))},
+		"is truncated inside its ELF header":   {file(core[:30])},
+		"is truncated inside its list":         {file(core[:100])},
+		"is truncated before its first thread": {file(core[:400])},
+		"the executable no/such/file":          {file(core), "no/such/file"},
 	} {
 		got := corestack(append([]string{"bt"}, args...)...)
 		expect(t, want+": the exit status", got.status, exitNoReport)

@@ -174,8 +174,7 @@ func TestCoreWithNoListOfFiles(t *testing.T) {
 		r := backtrace(t, core, "--search", fixture.Path(dir))
 		expectAll(t, "the stack", places(r.Threads[0]), cacheStack(t))
 		expect(t, "the match", r.Modules[0].Match, report.Verified)
-		// No dynamic linker ran, so the program's DT_DEBUG is empty.
-		expectText(t, warning(r, report.NoFileList), "lists no files")
+		expect(t, "the warnings, as no dynamic linker ran", len(r.Warnings), 0)
 	})
 }
 

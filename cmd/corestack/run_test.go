@@ -11,6 +11,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/arch/all"
 	"corestack/internal/report"
+	"corestack/tools/guest"
 )
 
 type result struct {
@@ -43,11 +44,12 @@ func parseReport(t *testing.T, text string) *report.Report {
 	return &r
 }
 
+// forEachCPU covers those whose cores a kernel wrote.
 func forEachCPU(t *testing.T, test func(t *testing.T, cpu *arch.Arch, dir string)) {
-	for _, cpu := range all.Arches {
-		t.Run(string(cpu.Name), func(t *testing.T) {
+	for _, abi := range guest.ABIs {
+		t.Run(abi.Arch, func(t *testing.T) {
 			t.Parallel()
-			test(t, cpu, string(cpu.Name))
+			test(t, all.Arches[slices.IndexFunc(all.Arches, func(cpu *arch.Arch) bool { return string(cpu.Name) == abi.Arch })], abi.Arch)
 		})
 	}
 }

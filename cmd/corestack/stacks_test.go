@@ -31,6 +31,8 @@ func ordersStack(t *testing.T) []string {
 	return marked(t, "orders.c", "*discount_of", "*net_price", "price_order", "*add_order", "total_orders", "close_day", "main", "_start")
 }
 
+var chainStack = []string{"read_field", "decode_record", "load_table", "main", "_start"}
+
 func cacheStack(t *testing.T) []string {
 	return marked(t, "cache.cc", "*store::(anonymous namespace)::Slot::read", "store::Cache<int>::get",
 		"*store::Cache<int>::operator[]", "store::lookup", "main", "_start")
@@ -73,6 +75,10 @@ func TestPositionIndependentCxxWithCompressedDebugFile(t *testing.T) {
 		expectAll(t, "the stack", places(thread), cacheStack(t))
 		expect(t, "the raw symbol", thread.Frames[1].Symbol, "_ZNK5store5CacheIiE3getEi")
 	})
+}
+
+func TestSignedReturnAddresses(t *testing.T) {
+	expectAll(t, "the stack", places(backtrace(t, fixture.Path("aarch64", "signed.core")).Threads[0]), ordersStack(t))
 }
 
 func TestNullCallShowsItsCaller(t *testing.T) {
@@ -128,7 +134,7 @@ func TestFrameChains(t *testing.T) {
 		for _, program := range programs {
 			core := fixture.Path(dir, program+".core")
 			thread := backtrace(t, core).Threads[0]
-			expectAll(t, program, functions(thread), []string{"read_field", "decode_record", "load_table", "main", "_start"})
+			expectAll(t, program, functions(thread), chainStack)
 			const chain = report.ByChain
 			expectAll(t, "the methods", methods(thread), []report.Method{report.ByContext, report.ByPrologue, chain, chain, chain})
 
@@ -144,8 +150,11 @@ func TestFrameChains(t *testing.T) {
 func TestSignalNumberAndTrappingInstruction(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		signal, mark := arch.SIGILL, "reject elsewhere"
-		if strings.HasPrefix(dir, "sparc") {
+		switch dir {
+		case "sparc", "sparc64":
 			signal, mark = arch.SIGBUS, "reject on SPARC" // 10 there, which is SIGUSR1 elsewhere
+		case "aarch64", "riscv64", "ppc64le":
+			signal = arch.SIGTRAP
 		}
 		r := backtrace(t, fixture.Path(dir, "trap.core"))
 		expect(t, "the signal", r.Crash.Signal, signal)
@@ -163,6 +172,10 @@ func TestEveryThreadHasItsOwnStack(t *testing.T) {
 			expect(t, "crashed", thread.Crashed, i == 0)
 			expect(t, "the stop", thread.Stop, report.Outermost)
 			if i > 0 {
+				// Where the call will be restarted, the pc is back on it.
+				if thread.Frames[0].Function == "system_call" {
+					thread.Frames = thread.Frames[1:]
+				}
 				expect(t, "the waiting function", thread.Frames[0].Function, "sleep_for")
 				expectAll(t, "its callers", places(thread)[1:], marked(t, "threads.c", "worker", "thread_start"))
 			}

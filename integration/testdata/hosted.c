@@ -55,6 +55,11 @@ static APART void *check(void *argument)
 	return argument;
 }
 
+APART int failed_assert(void)
+{
+	return check(nothing) != NULL; /* @failed_assert */
+}
+
 APART int in_thread(void)
 {
 	pthread_t thread;

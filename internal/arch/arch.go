@@ -5,7 +5,6 @@ package arch
 
 import (
 	"debug/elf"
-	"errors"
 	"slices"
 
 	"corestack/internal/memory"
@@ -21,6 +20,8 @@ type Arch struct {
 	Machines []elf.Machine
 	// AddressMask clears the bits of a pc or return address that hold a mode.
 	AddressMask uint64
+	// SignsReturns says that a return address may carry a signature in the bits above every address.
+	SignsReturns bool
 
 	SP Reg
 	// FP is the register that the frame chain starts from, if it is not SP.
@@ -45,42 +46,44 @@ type Arch struct {
 	CallAlign int64
 	// PushesArguments says that even a call's first arguments are pushed, so that no call shows the bare frame.
 	PushesArguments bool
-	// ReturnSlot is where a function saves its return address, from its caller's stack pointer.
-	// With a link register, the stack pointer is saved in the next word. Unused with register windows.
+	// ReturnSlot is where a function saves its return address, from its caller's stack pointer; zero if that varies.
 	ReturnSlot int64
+	// SavesSP says that a function saves its caller's stack pointer in the word after that.
+	SavesSP bool
 	// ReturnOffset is added to a saved return address to get the caller's pc.
 	ReturnOffset uint64
 	// CallDistances are how far before a caller's pc its call can start, likeliest first.
 	CallDistances []uint64
 
-	// Chain finds the caller through the record that a fully built frame holds. It
-	// sets the registers that the record proves, and the return address as saved.
-	Chain func(callee *Regs, stack *memory.Words, caller *Context) error
-	// ChainGuaranteed says that the ABI makes every calling function join the chain.
-	ChainGuaranteed bool
+	// Chain finds the caller through the record that a fully built frame holds.
+	Chain   Step
+	Chained Guarantee
+	// SavedFP is where that record has the caller's frame pointer, from the frame's own.
+	SavedFP int64
+	// LastFunction is one that the entry point jumps to, with zero as its return address. Optional.
+	LastFunction string
 	// StaleEpilogueCFI says that gcc's CFI can describe a frame that is already taken down.
 	StaleEpilogueCFI bool
 	// Decode turns the instruction at the start of code, which lies at pc, into its effects.
+	// Without FarTransfer there is no code analysis, and it need know only the calls.
 	Decode func(code []byte, pc uint64) (Inst, bool)
 	// FarTransfer says, much faster than Decode, whether code looks like a Call, or like a Jump that
 	// could leave its function, and where to. Otherwise the flow is Next.
 	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
 
-	Linux LinuxNotes
-}
+	// Prologue stands in for code analysis, given a function's code up to the pc. Optional.
+	Prologue func(code []byte) []Effect
 
-// Why a step cannot be taken, besides memory that cannot be read.
-var (
-	ErrUnknownReg    = errors.New("a register that the step needs is unknown")
-	ErrUnreadableReg = errors.New("the stack that holds the saved registers is not in the dump")
-	ErrChainEnd      = errors.New("the frame chain ends in a null link")
-	ErrNoChain       = errors.New("the frame holds no link to its caller")
-)
+	Ports map[OS]Port
+}
 
 // Runs reports whether a file of this machine and layout can be part of a process of this CPU.
 func (a *Arch) Runs(machine elf.Machine, layout memory.Layout) bool {
 	return a.Layout == layout && slices.Contains(a.Machines, machine)
 }
+
+// CanAnalyze reports whether Decode knows enough for code analysis.
+func (a *Arch) CanAnalyze() bool { return a.FarTransfer != nil }
 
 // StackAddress is the address that a stack or frame pointer stands for.
 func (a *Arch) StackAddress(pointer uint64) uint64 {
@@ -104,30 +107,4 @@ func (a *Arch) CallBefore(pc uint64, code func(addr uint64) []byte) (Inst, bool)
 // ResumesAt is the pc that a frame has while the call inst, at address at, is running.
 func (a *Arch) ResumesAt(at uint64, inst Inst) uint64 {
 	return at + max(inst.Len, a.ReturnOffset)
-}
-
-// LinkedRecord is the Chain of a CPU whose frame pointer points at the caller's
-// frame pointer, with the return address in the word above.
-func LinkedRecord(fp, sp Reg) func(*Regs, *memory.Words, *Context) error {
-	return func(callee *Regs, stack *memory.Words, caller *Context) error {
-		record, err := callee.Need(fp)
-		if err != nil {
-			return err
-		}
-		if record == 0 {
-			return ErrChainEnd
-		}
-		word := int64(stack.WordSize)
-		callerSP, ok := stack.Offset(record, 2*word)
-		if !ok {
-			return ErrNoChain
-		}
-		if caller.PC, err = stack.At(record, word); err != nil {
-			return err
-		}
-		caller.Regs.Set(sp, callerSP)
-		callerFP, err := stack.At(record, 0)
-		caller.Regs.Restore(fp, callerFP, err)
-		return nil
-	}
 }

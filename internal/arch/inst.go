@@ -39,6 +39,8 @@ type Inst struct {
 	Target uint64
 	// Conditional says that a Return or JumpIndirect may go on to the next instruction.
 	Conditional bool
+	// Pops is how many bytes of arguments a Return takes off the stack, as i386 does with the address of a struct result.
+	Pops int64
 	// Via holds the register that an indirect transfer takes its target from, and Slot
 	// the fixed address that it loads it from, if it is that simple.
 	Via  RegSet

@@ -2,6 +2,7 @@ package arch
 
 import (
 	"math/bits"
+	"slices"
 
 	"corestack/internal/memory"
 )
@@ -11,10 +12,30 @@ type Reg uint8
 
 const (
 	// MaxRegs bounds the registers that a walk tracks; rules for others are ignored.
-	MaxRegs = 32
+	MaxRegs = 33
+	// SpecialLink is POWER's link register, the one beyond DWARF's first 32 that a walk needs.
+	SpecialLink Reg = 32
 	// NoReg stands where an operand or a role has no register.
 	NoReg Reg = 0xff
 )
+
+// Column returns the register that DWARF gives this number, or NoReg if it is not tracked.
+func Column(number uint64) Reg {
+	const specialLink = 65
+	switch {
+	case number < uint64(SpecialLink):
+		return Reg(number)
+	case number == specialLink:
+		return SpecialLink
+	}
+	return NoReg
+}
+
+// Sequence lists the registers from first to last, both included.
+func Sequence(first, last Reg) []Reg { return slices.Collect(Span(first, last).All) }
+
+// Unused lists this many NoReg.
+func Unused(count int) []Reg { return slices.Repeat([]Reg{NoReg}, count) }
 
 // RegSet has one bit for each tracked register.
 type RegSet uint64
@@ -115,12 +136,16 @@ func (r *Regs) Need(reg Reg) (uint64, error) {
 type Context struct {
 	PC   uint64
 	Regs Regs
+	// SPIsFloor says that the stack pointer in Regs is only the least that it can be.
+	SPIsFloor bool
 }
 
-// Load reads the registers from consecutive words.
+// Load reads the registers from consecutive words. NoReg passes over one.
 func (r *Regs) Load(stack *memory.Words, addr uint64, offset int64, regs ...Reg) {
 	for i, reg := range regs {
-		value, err := stack.At(addr, offset+int64(i*stack.WordSize))
-		r.Restore(reg, value, err)
+		if reg != NoReg {
+			value, err := stack.At(addr, offset+int64(i*stack.WordSize))
+			r.Restore(reg, value, err)
+		}
 	}
 }

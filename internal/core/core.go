@@ -11,7 +11,7 @@ import (
 // Dump is a dead process.
 type Dump struct {
 	Format report.Format
-	OS     report.OS
+	OS     arch.OS
 	Arch   *arch.Arch
 	Memory memory.Reader
 
@@ -21,13 +21,27 @@ type Dump struct {
 	Threads []Thread
 
 	Mappings Mappings
+	// OmitsCode says that code may lie where no mapping is listed.
+	OmitsCode bool
 	// Files are the mappings that a file backs, by address. Not every dump lists them.
 	Files []FileMapping
+	// OffsetsUnknown says that each of the Files is a whole module, from its first byte on.
+	OffsetsUnknown bool
+	// SymbolTables are those that the dump holds, by the start of their module.
+	SymbolTables map[uint64]SymbolTable
+	// ThreadStarts name the functions that lie at the bottom of a thread's stack, though they made no call.
+	ThreadStarts []string
 
 	// MissingBytes is how much is cut off the end of the file.
 	MissingBytes uint64
 	Warnings     []report.Warning
 }
+
+// Port returns what is particular to the dump's system on its CPU; nothing if that is not supported.
+func (d *Dump) Port() arch.Port { return d.Arch.Ports[d.OS] }
+
+// SymbolTable reads an ELF symbol table and its strings. One that is not whole is nil.
+type SymbolTable func() (symbols, names []byte)
 
 // Process holds the facts about a process that the dump states; the others are zero.
 type Process struct {
@@ -38,6 +52,9 @@ type Process struct {
 	StartedAs string
 	// Entry is the program's entry point, and Loader the start of the dynamic linker.
 	Entry, Loader uint64
+	// LoaderPath is for a dynamic linker that leaves itself off its list of libraries. LinkerData leads to that list.
+	LoaderPath string
+	LinkerData uint64
 	// VDSO is where the kernel's own library lies.
 	VDSO uint64
 }
@@ -60,6 +77,8 @@ type Thread struct {
 	Overshoot uint64
 	// PCLost says that the dump lacks the pc, so that there is no frame to start from.
 	PCLost bool
+	// Unspilled are the register windows that could not be written to the stack, as they would lie there.
+	Unspilled []memory.Block
 }
 
 // FileMapping is a range of addresses that shows part of a file.

@@ -40,7 +40,7 @@ func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report,
 	names := symbolize.Stacks(stacks, modules, !options.NoLines)
 
 	r := &report.Report{Summary: summarize(dump, modules, first)}
-	r.Warnings = slices.Concat(dump.Warnings, modules.Warnings, unusedExeWarnings(modules, names), names.Warnings)
+	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings, unusedExeWarnings(modules, names), names.Warnings)
 	roles := newRoles()
 	for i, thread := range threads {
 		head := report.ThreadHead{ID: threadID(thread), Stop: stacks[i].Stop, StopDetail: stacks[i].Detail}
@@ -90,7 +90,7 @@ func summarize(dump *core.Dump, modules *module.Set, first walk.Stack) report.Su
 func status(stack walk.Stack, modules *module.Set) report.Status {
 	isInDoubt := func(frame *walk.Frame) bool {
 		m := modules.At(frame.Lookup)
-		return m != nil && m.File() == nil || frame.Trust == report.Guessed
+		return m != nil && m.IsWanted() || frame.Trust == report.Guessed
 	}
 	if stack.Stop != report.Outermost || slices.ContainsFunc(stack.Frames, isInDoubt) {
 		return report.Partial
@@ -100,7 +100,7 @@ func status(stack walk.Stack, modules *module.Set) report.Status {
 
 // unusedExeWarnings tells of a missing or wrong program even when the stacks end before they reach it.
 func unusedExeWarnings(modules *module.Set, names symbolize.Result) []report.Warning {
-	if modules.Main == nil || modules.Main.File() != nil {
+	if modules.Main == nil || !modules.Main.IsWanted() {
 		return nil
 	}
 	return slices.DeleteFunc(modules.Main.Warnings(false), func(w report.Warning) bool { return slices.Contains(names.Warnings, w) })

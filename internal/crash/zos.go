@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/core/load"
 	"corestack/internal/crash/ceedump"
@@ -42,7 +43,7 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 
 	r := &report.Report{Summary: report.Summary{
 		SchemaVersion: report.SchemaVersion, Status: zosStatus(&lead), Crash: taskCrash(tasks[0], &first),
-		Dump: report.Dump{Format: report.ZOSRecords, OS: report.ZOS, Arch: "s390", Truncated: space.Truncated, ZOSDump: space.Description},
+		Dump: report.Dump{Format: report.ZOSRecords, OS: arch.ZOS, Arch: "s390", Truncated: space.Truncated, ZOSDump: space.Description},
 	}}
 	if slices.ContainsFunc(first.Frames, func(f dsa.Frame) bool { return f.Mode == mvs.Mode64 }) {
 		r.Dump.Arch = "s390x"

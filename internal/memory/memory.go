@@ -46,6 +46,8 @@ func (l Layout) Offset(addr uint64, delta int64) (uint64, bool) {
 type Words struct {
 	Layout
 	Reader
+	// Patches hold words that belong in memory, but never got there.
+	Patches []Block
 	scratch [8]byte
 }
 
@@ -54,6 +56,11 @@ func (w *Words) At(addr uint64, delta int64) (uint64, error) {
 	addr, ok := w.Offset(addr, delta)
 	if !ok {
 		return 0, ErrUnmapped
+	}
+	for _, patch := range w.Patches {
+		if data := patch.From(addr); len(data) >= w.WordSize {
+			return w.Word(data, 0), nil
+		}
 	}
 	buf := w.scratch[:w.WordSize]
 	if err := w.Read(buf, addr); err != nil {

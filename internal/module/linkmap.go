@@ -10,9 +10,9 @@ import (
 	"corestack/internal/report"
 )
 
-// Linux leaves its list of files out of a core with 65,536 mappings or more,
-// and old kernels never wrote one. Then the modules come from the program's
-// entry point and the dynamic linker's own list.
+// Only Linux and FreeBSD list a process's files, and Linux does not with 65,536
+// mappings or more, or under qemu-user. Then the modules come from the
+// program's entry point and the dynamic linker's own list.
 
 const (
 	// maxLinks ends a list that loops.
@@ -22,23 +22,51 @@ const (
 )
 
 func (s *Set) addUnlisted() {
-	if recorded := cmp.Or(s.dump.Process.StartedAs, s.options.Exe); recorded != "" && s.entry != 0 {
-		if code, ok := s.dump.Mappings.At(s.entry); ok {
-			s.Main = s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), code.End)
-			s.Main.IsMain = true
-		}
+	s.addProgram()
+	if !s.addLibraries() {
+		s.Warnings = append(s.Warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read, "+
+			"so frames in shared libraries have no names; if the program is missing, --exe leads to that list"))
 	}
-	if s.Main == nil || !s.addLibraries() {
-		s.Warnings = append(s.Warnings, report.NoFileList.Warn(
-			"the core lists no files and the dynamic linker's list cannot be read, so frames in shared libraries have no names"))
+	if p := &s.dump.Process; p.LoaderPath != "" && p.Loader != 0 && s.At(p.Loader) == nil {
+		s.addPlaced(p.LoaderPath, p.Loader, p.Loader)
 	}
 }
 
-func (s *Set) addPlaced(path string, start, end uint64) *Module {
-	m := newModule(s, []core.FileMapping{{Start: start, End: end, Path: path}})
+func (s *Set) addProgram() {
+	recorded := cmp.Or(s.dump.Process.StartedAs, s.options.Exe)
+	if recorded == "" || s.entry == 0 {
+		return
+	}
+	code, mapped := s.dump.Mappings.At(s.entry)
+	if !mapped {
+		code.Start = s.entry
+	}
+	s.Main = s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), s.entry)
+	s.Main.IsMain = true
+	if file := s.Main.File(); file != nil {
+		start, end := elfraw.Span(file.Progs)
+		s.Main.cover(start+s.Main.bias, end+s.Main.bias)
+	}
+}
+
+// addPlaced adds a module that reaches as far as its headers say, if the dump has them, or else through the mapping at inside.
+func (s *Set) addPlaced(path string, start, inside uint64) *Module {
+	mapping, _ := s.dump.Mappings.At(inside)
+	m := newModule(s, []core.FileMapping{{Start: start, End: max(mapping.End, inside+1), Path: path}})
 	m.unlisted = true
+	m.readHead()
+	if header, err := elfraw.ParseHeader(m.head); err == nil {
+		first, end := elfraw.Span(header.Segments(m.head))
+		m.cover(start, max(m.End, start+end-first))
+	}
 	s.insert(m)
 	return m
+}
+
+// cover sets the addresses of an unlisted module.
+func (m *Module) cover(start, end uint64) {
+	m.Start, m.End = start, end
+	m.mappings[0].Start, m.mappings[0].End = start, end
 }
 
 // findHeader returns the ELF header that starts the unbroken memory below inside, or 0.
@@ -67,41 +95,50 @@ func (s *Set) addLibraries() bool {
 		}
 		bias, name, dynamic := words.Word(fields, 0), words.Word(fields, 1), words.Word(fields, 2)
 		link = words.Word(fields, 3)
-		// The bias is the start, unless the library was prelinked. Its code lies below its dynamic section.
+		// The bias is the start, unless the library was prelinked.
 		start := bias
-		if _, mapped := s.dump.Mappings.At(bias); !mapped {
+		if _, mapped := s.dump.Mappings.At(bias); !mapped && !s.dump.OmitsCode {
 			start = s.findHeader(dynamic)
 		}
-		if path := memory.Path(words, name); path != "" && start != 0 && start < dynamic && s.At(start) == nil {
-			s.addPlaced(path, start, dynamic).bias = bias
+		if path := memory.Path(words, name); path != "" && start != 0 && start < dynamic && s.At(start) == nil && s.At(dynamic) == nil {
+			s.addPlaced(path, start, dynamic).dynamic = dynamic
 		}
 	}
 	return ok
 }
 
-// firstLink finds the list through DT_DEBUG in the program. A static program has an empty one.
+// firstLink finds the list through the linker's r_debug. A static program has an empty one.
 func (s *Set) firstLink(words *memory.Words) (link uint64, ok bool) {
-	var image []byte
+	debug := s.dump.Process.LinkerData
+	if debug == 0 {
+		if debug, ok = s.debugPointer(words); debug == 0 {
+			return 0, ok
+		}
+	}
+	link, err := words.At(debug, int64(words.WordSize)) // r_map
+	return link, err == nil
+}
+
+// debugPointer returns the program's DT_DEBUG, or reports that it needs none.
+func (s *Set) debugPointer(words *memory.Words) (debug uint64, isStatic bool) {
+	if s.Main == nil {
+		return 0, false
+	}
+	image := s.Main.head
 	if file := s.Main.File(); file != nil {
 		image = file.Data
-	} else if image = s.Main.head; image == nil {
+	}
+	header, err := elfraw.ParseHeader(image)
+	if err != nil {
 		return 0, false
 	}
-	header, _ := elfraw.ParseHeader(image) // it has been parsed before
-	word := int64(words.WordSize)
-	for _, segment := range header.Segments(image) {
-		if segment.Type != elf.PT_DYNAMIC {
-			continue
+	segment, _ := elfraw.Find(header.Segments(image), elf.PT_DYNAMIC)
+	dynamic, word := segment.Vaddr+s.entry-header.Entry, int64(words.WordSize)
+	for at := int64(0); at < int64(min(segment.Memsz, headSize)); at += 2 * word {
+		if tag, _ := words.At(dynamic, at); elf.DynTag(tag) == elf.DT_DEBUG {
+			debug, _ = words.At(dynamic, at+word)
+			break
 		}
-		dynamic := segment.Vaddr + s.entry - header.Entry
-		for at := int64(0); at < int64(min(segment.Memsz, headSize)); at += 2 * word {
-			if tag, _ := words.At(dynamic, at); elf.DynTag(tag) == elf.DT_DEBUG {
-				debug, _ := words.At(dynamic, at+word)
-				link, err := words.At(debug, word) // r_map
-				return link, err == nil
-			}
-		}
-		return 0, false
 	}
-	return 0, true
+	return debug, segment.Memsz == 0 || s.dump.Process.Loader == 0
 }

@@ -7,10 +7,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 
 	securejoin "github.com/cyphar/filepath-securejoin"
 
+	"corestack/internal/arch"
 	"corestack/internal/format/object"
 	"corestack/internal/report"
 )
@@ -40,6 +44,21 @@ func (m *Module) resolve() {
 			m.match = report.Mismatch
 		}
 	}
+	if m.file == nil && m.head != nil {
+		m.readFromDump()
+	}
+}
+
+// readFromDump makes do without a file, if the dump holds the code. The file is still wanted,
+// unless the system dumps code and symbols for that purpose and nothing was offered in its place.
+func (m *Module) readFromDump() {
+	match := m.match
+	if file, err := object.Loaded(m.set.dump.Memory, m.Start, m.head); err != nil || m.accept(file) != nil {
+		return
+	}
+	if m.match, m.inDump = match, true; match == report.Missing && len(m.set.dump.SymbolTables) > 0 {
+		m.match = report.Verified
+	}
 }
 
 // readVDSO takes the kernel's library from the dump, which holds all of it.
@@ -49,7 +68,7 @@ func (m *Module) readVDSO() {
 		return
 	}
 	if file, err := object.Parse(image); err == nil && m.accept(file) == nil {
-		m.match = report.Verified
+		m.match, m.inDump = report.Verified, true
 	}
 }
 
@@ -98,10 +117,13 @@ func (p places) paths(yield func(string) bool) {
 func (m *Module) candidates() places {
 	s := m.set
 	expected := func() []string {
-		paths := []string{s.onTarget(m.Path)}
-		if s.options.Sysroot != "" {
+		var paths []string
+		for _, root := range s.roots() {
+			paths = append(paths, inside(root, m.Path))
 			for _, dir := range libraryDirs {
-				paths = append(paths, s.onTarget(path.Join(dir, m.Name)))
+				if root != hostRoot {
+					paths = append(paths, inside(root, path.Join(dir, m.Name)))
+				}
 			}
 		}
 		return append(paths, filepath.Join(s.options.DumpDir, m.Name))
@@ -114,18 +136,44 @@ func (m *Module) candidates() places {
 	return places{expected, s.search.named(m.Name), s.search.withBuildID(m.buildID)}
 }
 
-// onTarget returns where a path of the target is on this machine.
-func (s *Set) onTarget(recorded string) string {
-	if s.options.Sysroot == "" {
+// hostRoot stands for this machine's own files.
+const hostRoot = ""
+
+// roots returns where the target's root may be, best first.
+func (s *Set) roots() []string {
+	switch {
+	case s.options.Sysroot != "":
+		return []string{s.options.Sysroot}
+	case s.dump.OS != arch.Linux:
+		// Without build IDs, a file of this system would pass too easily for one of another.
+		if string(s.dump.OS) == strings.Replace(runtime.GOOS, "illumos", "solaris", 1) {
+			return []string{hostRoot}
+		}
+		return nil
+	}
+	foreign := slices.DeleteFunc(append([]string{os.Getenv("QEMU_LD_PREFIX")}, s.dump.Port().Roots...), func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err != nil
+	})
+	// qemu-user lists no files, and itself prefers its prefix.
+	if len(s.dump.Files) == 0 {
+		return append(foreign, hostRoot)
+	}
+	return append([]string{hostRoot}, foreign...)
+}
+
+// inside returns where a path of the target is on this machine.
+func inside(root, recorded string) string {
+	if root == hostRoot {
 		return filepath.FromSlash(recorded)
 	}
-	root, err := filepath.Abs(s.options.Sysroot)
+	root, err := filepath.Abs(root)
 	if err != nil {
 		return ""
 	}
 	// Links are resolved inside the root. After an error the path is empty, and names no file.
-	inside, _ := securejoin.SecureJoin(root, filepath.FromSlash(recorded))
-	return inside
+	joined, _ := securejoin.SecureJoin(root, filepath.FromSlash(recorded))
+	return joined
 }
 
 // debugCandidates returns the places of gdb's conventions, then those under --search.
@@ -146,9 +194,9 @@ func (m *Module) debugCandidates() places {
 		for _, dir := range s.options.DebugDirs {
 			paths = append(paths, filepath.Join(dir, relative))
 		}
-		paths = append(paths, s.onTarget(path.Join(systemDebugDir, relative)))
+		paths = append(paths, inside(s.options.Sysroot, path.Join(systemDebugDir, relative)))
 	}
-	if beside := filepath.Dir(m.file.Path); !m.isVDSO {
+	if beside := filepath.Dir(m.file.Path); !m.inDump {
 		paths = append(paths, filepath.Join(beside, name), filepath.Join(beside, ".debug", name), filepath.Join(s.options.DumpDir, name))
 	}
 	where := places{func() []string { return paths }, s.search.named(name)}

@@ -25,8 +25,9 @@ type Module struct {
 	set      *Set
 	mappings []core.FileMapping
 	isVDSO   bool
-	// unlisted says that the dump gives no file offsets for it; a library's bias is then known beforehand.
+	// unlisted says that the dump gives no file offsets for it. Its dynamic segment's address may be known instead.
 	unlisted bool
+	dynamic  uint64
 
 	// What the dump holds of the file's beginning.
 	head    []byte
@@ -36,6 +37,8 @@ type Module struct {
 	match    report.Match
 	file     *object.File
 	bias     uint64
+	// inDump says that file is put together from the dump's memory.
+	inDump bool
 	// rejected says why the first file that could have been this one is not.
 	rejected string
 
@@ -54,7 +57,7 @@ func newModule(set *Set, mappings []core.FileMapping) *Module {
 	return &Module{
 		Path: recorded, Name: path.Base(recorded),
 		Start: mappings[0].Start, End: mappings[len(mappings)-1].End,
-		set: set, mappings: mappings,
+		set: set, mappings: mappings, unlisted: set.dump.OffsetsUnknown,
 	}
 }
 
@@ -65,6 +68,12 @@ func (m *Module) File() *object.File {
 		m.resolve()
 	}
 	return m.file
+}
+
+// IsWanted reports whether the module's file is missing, or is another build.
+func (m *Module) IsWanted() bool {
+	m.File()
+	return m.match == report.Missing || m.match == report.Mismatch
 }
 
 // Bias is what must be added to an address in File to get one in the process.
@@ -103,12 +112,22 @@ func (m *Module) Symbols() *object.Symbols {
 	switch file := m.File(); {
 	case file == nil:
 		m.symbols = &object.Symbols{}
+	case !file.HasSymbolTable() && m.readDumpedSymbols():
 	case !file.HasSymbolTable() && m.debugFile() != nil && m.debug.HasSymbolTable():
 		m.symbols = m.debug.Symbols()
 	default:
 		m.symbols = file.Symbols()
 	}
 	return m.symbols
+}
+
+func (m *Module) readDumpedSymbols() bool {
+	if read := m.set.dump.SymbolTables[m.Start]; read != nil {
+		if symbols, names := read(); symbols != nil && names != nil {
+			m.symbols = m.file.Index(symbols, names, true)
+		}
+	}
+	return m.symbols != nil
 }
 
 // unwindTables yields .eh_frame and then .debug_frame, opening each only when it is reached.

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"testing"
 
+	"corestack/internal/arch"
 	"corestack/internal/arch/x86"
 	"corestack/internal/core"
 	"corestack/internal/memory"
@@ -36,7 +37,7 @@ func newSet(t *testing.T, dump *core.Dump, options module.Options) *module.Set {
 func TestVDSOComesFromTheDump(t *testing.T) {
 	const at = 0x7000_0000
 	_, data, entry := library(t)
-	set := newSet(t, &core.Dump{
+	set := newSet(t, &core.Dump{OS: arch.Linux,
 		Process:  core.Process{VDSO: at},
 		Memory:   memory.Block{Start: at, Data: data},
 		Mappings: core.Mappings{{Start: at, End: at + uint64(len(data)), Permissions: elf.PF_X}},
@@ -54,7 +55,7 @@ func TestALibraryAlsoMappedAsData(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	dump := &core.Dump{
+	dump := &core.Dump{OS: arch.Linux,
 		Memory:   memory.Block{Start: asData, Data: data},
 		Mappings: core.Mappings{{Start: asData, End: loaded, Permissions: elf.PF_R}},
 		Files:    []core.FileMapping{{Start: asData, End: loaded, Path: path}},
@@ -86,7 +87,7 @@ func TestRecordedPaths(t *testing.T) {
 		{name: "another build", recorded: fixture.Path("x86-64", "hook"), want: report.Mismatch},
 		{name: "another CPU's", recorded: fixture.Path("m68k", "cache"), want: report.Missing},
 	} {
-		set := newSet(t, &core.Dump{
+		set := newSet(t, &core.Dump{OS: arch.Linux,
 			Memory:   memory.Block{Start: at, Data: data},
 			Mappings: core.Mappings{{Start: at, End: at + page, Permissions: elf.PF_X}},
 			Files:    []core.FileMapping{{Start: at, End: at + page, Path: test.recorded}},

@@ -29,7 +29,8 @@ func (s *Set) NotCode(addr uint64) bool {
 	if mapping, ok := s.dump.Mappings.At(addr); ok {
 		return mapping.Permissions&elf.PF_X == 0
 	}
-	return s.At(addr) == nil
+	const lowestCode = 64 << 10
+	return s.At(addr) == nil && (!s.dump.OmitsCode || addr < lowestCode)
 }
 
 // Code returns the bytes from addr on: a whole instruction, if they can be had.
@@ -62,7 +63,7 @@ func (s *Set) UnwindRow(addr uint64) (*cfi.Row, uint64) {
 		}
 		m.badUnwindTable = cmp.Or(m.badUnwindTable, err)
 	}
-	return nil, 0
+	return cfi.ARMRow(m.file, addr-m.bias), m.bias
 }
 
 // Extent returns what the symbols and unwind tables say of the code around addr.

@@ -99,7 +99,7 @@ func (s *Set) groupFiles() {
 			}
 			// gcore lists no segment for code that it did not dump.
 			mapping, listed := s.dump.Mappings.At(file.Start)
-			hasCode = hasCode || !listed || mapping.Permissions&elf.PF_X != 0
+			hasCode = hasCode || !listed || mapping.Permissions&elf.PF_X != 0 || s.dump.OffsetsUnknown && s.hasCode(file)
 			pastStart = pastStart || file.Offset > 0 && mapping.Permissions != 0
 			count++
 		}
@@ -108,6 +108,12 @@ func (s *Set) groupFiles() {
 		}
 		files = files[count:]
 	}
+}
+
+func (s *Set) hasCode(file core.FileMapping) bool {
+	first, _ := s.dump.Mappings.Index(file.Start)
+	last, _ := s.dump.Mappings.Index(file.End - 1)
+	return slices.ContainsFunc(s.dump.Mappings[first:max(first, last+1)], func(m core.Mapping) bool { return m.Permissions&elf.PF_X != 0 })
 }
 
 func (s *Set) insert(m *Module) {

@@ -3,6 +3,7 @@ package module
 import (
 	"bytes"
 	"cmp"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ var errOtherCPU = errors.New("it is for another CPU")
 // readHead takes the file's first page, and with it the build ID, from the dump.
 func (m *Module) readHead() {
 	first := m.mappings[0]
-	if first.Offset != 0 {
+	if first.Offset != 0 || m.head != nil {
 		return
 	}
 	head := make([]byte, headSize)
@@ -85,12 +86,13 @@ func (m *Module) place(file *object.File) (bias uint64, ok bool) {
 		// The kernel states the entry point; the file must agree with it.
 		bias = m.set.entry - file.Entry
 		if m.unlisted {
-			return bias, bias%headSize == 0
+			return bias, m.fitsAt(file, bias)
 		}
 		return bias, m.segmentsInPlace(file, bias) > 0
 	}
 	if m.unlisted {
-		return m.bias, true
+		base, _ := elfraw.Span(file.Progs)
+		return m.Start - base, m.fitsAt(file, m.Start-base)
 	}
 	best := 0
 	for _, mapping := range m.mappings[:min(len(m.mappings), maxPlaced)] {
@@ -104,6 +106,18 @@ func (m *Module) place(file *object.File) (bias uint64, ok bool) {
 		}
 	}
 	return bias, best > 0
+}
+
+// fitsAt judges a file by what a dump shows even without offsets: where the dynamic segment is, and what is executable.
+func (m *Module) fitsAt(file *object.File, bias uint64) bool {
+	dynamic, _ := elfraw.Find(file.Progs, elf.PT_DYNAMIC)
+	if bias%headSize != 0 || bias != 0 && file.Type == elf.ET_EXEC || m.dynamic != 0 && m.dynamic != dynamic.Vaddr+bias {
+		return false
+	}
+	return !slices.ContainsFunc(file.Loads, func(load elf.ProgHeader) bool {
+		mapping, listed := m.set.dump.Mappings.At(bias + load.Vaddr + load.Filesz - 1)
+		return listed && load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X && mapping.Permissions&elf.PF_X == 0
+	})
 }
 
 func (m *Module) segmentsInPlace(file *object.File, bias uint64) (count int) {

@@ -4,7 +4,7 @@ import "corestack/internal/report"
 
 // Warnings says what a stack through this module lacks, and which flag would supply it.
 func (m *Module) Warnings(wantLines bool) []report.Warning {
-	if m.File() == nil {
+	if m.IsWanted() {
 		return []report.Warning{m.fileWarning()}
 	}
 	var warnings []report.Warning
@@ -18,6 +18,8 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 	lacking := ""
 	switch {
 	case m.isVDSO:
+	case m.inDump && wantLines && m.DWARF() == nil:
+		warnings = append(warnings, report.MissingDebugInfo.Warn("%s is read from the dump, which has no lines for it; supply the file with %s", m.Name, m.fileFlags()))
 	case wantLines && m.DWARF() == nil:
 		lacking = "debug information"
 	case !wantLines && !m.Symbols().Complete:
@@ -34,18 +36,22 @@ func (m *Module) fileWarning() report.Warning {
 	if m.isVDSO {
 		return report.MissingModule.Warn("the vDSO is not whole in the dump, so its frames have no names")
 	}
-	flags := "--sysroot or --search"
-	if m.IsMain {
-		flags = "--exe or --search"
-	}
+	flags := m.fileFlags()
 	if m.match == report.Mismatch {
-		return report.MismatchedModule.Warn("%s names no frame, since %s; supply the build that crashed with %s", m.Name, m.rejected, flags)
+		return report.MismatchedModule.Warn("no file for %s is used, since %s; supply the build that crashed with %s", m.Name, m.rejected, flags)
 	}
 	wanted := m.Path
 	if m.buildID != "" {
 		wanted += " with build ID " + string(m.buildID)
 	}
 	return report.MissingModule.Warn("%s was not found%s; supply it with %s", wanted, aside(m.rejected), flags)
+}
+
+func (m *Module) fileFlags() string {
+	if m.IsMain {
+		return "--exe or --search"
+	}
+	return "--sysroot or --search"
 }
 
 func aside(text string) string {

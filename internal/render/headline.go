@@ -12,7 +12,7 @@ import (
 
 // headline says what happened and where, then to which process.
 func (t *textWriter) headline(r *report.Report) {
-	if r.Dump.OS == report.ZOS {
+	if r.Dump.OS == arch.ZOS {
 		t.zosHeadline(r)
 		return
 	}
@@ -30,7 +30,7 @@ func (t *textWriter) headline(r *report.Report) {
 	if r.Dump.PID != 0 {
 		facts = append(facts, fmt.Sprintf("pid %d", r.Dump.PID))
 	}
-	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, systemName(r.Dump.OS))), ", "))
+	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, r.Dump.OS.Title())), ", "))
 }
 
 func (t *textWriter) faultAddress(fault report.Fault) {
@@ -59,13 +59,6 @@ func (t *textWriter) crashPlace(r *report.Report, number int) string {
 		return place(frames[0]) + ", called" + place(frames[1])
 	}
 	return place(frames[0])
-}
-
-func systemName(os report.OS) string {
-	if os == report.Linux {
-		return "Linux"
-	}
-	return string(os)
 }
 
 // signalWords covers the signals that leave a core.

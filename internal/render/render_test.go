@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/arch"
 	"corestack/internal/render"
 	"corestack/internal/report"
 )
@@ -34,7 +35,7 @@ func sample() *report.Report {
 	return &report.Report{
 		Summary: report.Summary{
 			SchemaVersion: 1, Status: report.Complete,
-			Dump:  report.Dump{Format: report.ELF, OS: report.Linux, Arch: "sparc64", PID: 12, Executable: "/srv/app"},
+			Dump:  report.Dump{Format: report.ELF, OS: arch.Linux, Arch: "sparc64", PID: 12, Executable: "/srv/app"},
 			Crash: &report.Crash{Fault: report.Fault{Signal: "SIGSEGV", Address: new(report.Address(8))}, Thread: "12"},
 		},
 		Threads: []report.Thread{

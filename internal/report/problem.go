@@ -16,6 +16,8 @@ const (
 	TruncatedDump    WarningCode = "truncated-dump"
 	DamagedDump      WarningCode = "damaged-dump"
 	MissingRegisters WarningCode = "missing-registers"
+	UnsupportedCPU   WarningCode = "unsupported-cpu"
+	EmulatorCore     WarningCode = "emulator-core"
 	NoFileList       WarningCode = "no-file-list"
 	BadDirectory     WarningCode = "bad-directory"
 	MissingModule    WarningCode = "missing-module"

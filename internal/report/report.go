@@ -55,19 +55,10 @@ const (
 	ZOSText    Format = "zos-text"
 )
 
-// OS is the system that wrote a dump.
-type OS string
-
-// The values of OS.
-const (
-	Linux OS = "linux"
-	ZOS   OS = "zos"
-)
-
 // Dump describes the file and the process.
 type Dump struct {
 	Format     Format    `json:"format"`
-	OS         OS        `json:"os"`
+	OS         arch.OS   `json:"os"`
 	Arch       arch.Name `json:"arch,omitempty"`
 	PID        uint64    `json:"pid,omitempty"`
 	Executable string    `json:"executable,omitempty"`

@@ -1,6 +1,9 @@
 package walk
 
 import (
+	"errors"
+	"strings"
+
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/report"
@@ -19,21 +22,36 @@ func (w *Walker) accept(callee, caller *state, method report.Method) error {
 	caller.method, caller.trust, caller.mayFollowGap = method, callee.trust, false
 	if method == report.ByScan {
 		caller.trust = report.Guessed
-	} else if method == report.ByPrologue || method == report.ByChain && !w.cpu.ChainGuaranteed {
+	} else if method == report.ByPrologue || method == report.ByChain && w.cpu.Chained == arch.NoFrames {
 		caller.trust = caller.trust.Weakest(report.Derived)
 	}
-	caller.PC &= w.cpu.AddressMask
 	if method == report.BySignal {
+		caller.PC &= w.cpu.AddressMask
 		caller.site = w.stoppedAt(caller.PC) // it may well be wild
 	} else if err := w.checkReturnAddress(caller); err != nil {
+		return w.unlessLast(callee, caller, err)
+	}
+	err := w.checkStackPointer(callee, caller)
+	if caller.SPIsFloor {
+		caller.Regs.Forget(arch.SetOf(w.cpu.SP))
+	}
+	return err
+}
+
+// unlessLast tells the null return address that the entry point leaves from one that was overwritten.
+func (w *Walker) unlessLast(callee, caller *state, err error) error {
+	if caller.PC != 0 || w.cpu.LastFunction == "" || !errors.Is(w.cpu.Chain(w.cpu, &caller.Regs, w.words, &arch.Context{}), arch.ErrChainEnd) {
 		return err
 	}
-	return w.checkStackPointer(callee, caller)
+	if name := w.functionAt(callee.site.lookup); name != "" && !strings.HasPrefix(name, w.cpu.LastFunction) {
+		return err
+	}
+	return errOutermost
 }
 
 func (w *Walker) checkReturnAddress(caller *state) error {
-	saved := caller.PC
-	caller.PC += w.cpu.ReturnOffset
+	saved := caller.PC & w.returnMask
+	caller.PC = saved + w.cpu.ReturnOffset
 	if saved < pageZeroEnd || caller.PC < saved || caller.PC > w.cpu.AddressMask || saved%w.cpu.CodeAlign != 0 {
 		return report.BadFrame.Because("%#x cannot be a return address", saved)
 	}
@@ -43,7 +61,7 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 
 	byCFI := caller.method == report.ByCFI
 	switch s := caller.site; {
-	case s.trampoline != nil:
+	case s.trampoline != nil, s.startsThread:
 	case s.notCode:
 		return report.BadFrame.Because("the return address %#x is not in code", caller.PC)
 	case s.origin == afterNoCall && !byCFI:
@@ -52,10 +70,6 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 		// The kernel or a runtime may have put it there, but so may an overflow.
 		caller.trust = caller.trust.Weakest(report.Derived)
 	case s.origin == codeUnavailable && !byCFI:
-		// The convention of the ABI stands in for the check; an optional chain has nothing to stand in.
-		if caller.method == report.ByChain && !w.cpu.ChainGuaranteed {
-			return report.NoUnwindRule.Because("the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
-		}
 		caller.trust = caller.trust.Weakest(report.Derived)
 	}
 	return nil
@@ -72,10 +86,9 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 		return report.BadFrame.Because("the next frame's stack pointer %#x is misaligned", pointer)
 	}
 
-	calleePointer, calleeKnown := callee.Regs.Get(w.cpu.SP)
-	calleeSP := w.cpu.StackAddress(calleePointer)
 	// A function that was stopped may have no frame; one that called has.
-	rises := !calleeKnown || sp > calleeSP || sp == calleeSP && callee.site.stopped
+	rises := sp > callee.sp || sp == callee.sp && callee.site.stopped
+	caller.sp = sp
 	caller.stack, caller.switches = callee.stack, callee.switches
 	if sp < callee.stack.Start || sp > callee.stack.End {
 		caller.stack = w.stackAround(sp)
@@ -83,8 +96,8 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 	calleeOffStack, callerOffStack := callee.stack.End == 0, caller.stack.End == 0
 
 	switch {
-	case callerOffStack && !signal && (!calleeOffStack || !callee.site.stopped):
-		// Only in an overflow, where the caller too can have moved past the limit.
+	case callerOffStack && !signal && (!calleeOffStack || !callee.site.stopped && len(w.words.Patches) == 0):
+		// Only in an overflow, where the caller too can have moved past the limit; or several, whose windows were never spilled.
 		return report.BadFrame.Because("the next frame's stack pointer %#x is outside any stack", pointer)
 	case rises && (calleeOffStack || caller.stack == callee.stack):
 		return nil

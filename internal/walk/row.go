@@ -29,7 +29,7 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 		return err
 	}
 
-	caller.Regs = *callee
+	caller.Regs, caller.SPIsFloor = *callee, false
 	caller.Regs.Forget(^w.cpu.Preserved)
 	if row.WindowSaved && w.cpu.Window != nil {
 		w.cpu.Window.Unwind(callee, w.words, cfa, &caller.Regs)

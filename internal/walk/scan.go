@@ -19,8 +19,7 @@ const (
 // callee's return address. Stale ones abound, so a candidate must follow a call
 // that can lead to the callee, and the frames beyond it must hold together.
 func (w *Walker) scan(callee, caller *state) bool {
-	pointer, known := callee.Regs.Get(w.cpu.SP)
-	return known && w.scanFrom(w.cpu.StackAddress(pointer), callee, caller)
+	return callee.sp != 0 && w.scanFrom(callee.sp, callee, caller)
 }
 
 // scanLostStack serves a thread whose stack pointer ran off its stack, and whose pc the kernel then lost.
@@ -47,11 +46,14 @@ func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
 		if err != nil {
 			break
 		}
-		if w.program.NotCode(saved&w.cpu.AddressMask) || found && saved&w.cpu.AddressMask+w.cpu.ReturnOffset != caller.PC {
+		if w.cpu.Window != nil {
+			saved ^= w.cpu.Window.Cookie
+		}
+		if saved &= w.returnMask; w.program.NotCode(saved) || found && saved+w.cpu.ReturnOffset != caller.PC {
 			continue
 		}
 		for _, regs := range w.registersAt(slot, callee) {
-			candidate := state{Context: arch.Context{PC: saved, Regs: regs}}
+			candidate := state{Context: arch.Context{PC: saved, Regs: regs, SPIsFloor: w.cpu.ReturnSlot == 0 && w.cpu.Window == nil}}
 			if w.accept(callee, &candidate, report.ByScan) != nil || candidate.site.origin != afterCall || !w.leadsTo(&candidate, callee) {
 				break
 			}
@@ -84,15 +86,15 @@ func (w *Walker) registersAt(slot uint64, callee *state) []arch.Regs {
 	}
 	sp := slot - uint64(w.cpu.ReturnSlot)
 	regs.Set(w.cpu.SP, sp)
-	if w.cpu.Link != arch.NoReg {
-		if savedSP, _ := w.words.At(slot, word); savedSP != sp {
-			return nil
-		}
+	if savedSP, _ := w.words.At(slot, word); w.cpu.SavesSP && savedSP != sp {
+		return nil
+	}
+	if w.cpu.FP == arch.NoReg {
 		return []arch.Regs{regs}
 	}
 	// If the caller needs its frame pointer, the callee pushed it first or left it alone.
 	pushed, kept := regs, regs
-	pushed.Load(w.words, slot, -word, w.cpu.FP)
+	pushed.Load(w.words, slot, min(w.cpu.ReturnSlot, -word), w.cpu.FP)
 	kept.Copy(w.cpu.FP, &callee.Regs, w.cpu.FP)
 	return []arch.Regs{regs, pushed, kept}
 }

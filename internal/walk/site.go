@@ -2,6 +2,7 @@ package walk
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"corestack/internal/arch"
@@ -16,6 +17,8 @@ type site struct {
 	notCode bool
 	// outermost says that the kernel entered this function, and nothing called it.
 	outermost bool
+	// startsThread says that the thread's first function returns here, with no call before it.
+	startsThread bool
 
 	// For a return address: whether a call precedes it, and which.
 	origin origin
@@ -64,13 +67,14 @@ func (w *Walker) site(key siteKey) *site {
 	} else if !key.stopped {
 		w.findCall(s)
 	}
+	w.recogniseByName(s)
 	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup) // a trampoline can lie on the stack
 	if !s.notCode {
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
 	}
 	if entry, ok := w.program.EntryPoint(s.lookup); ok && s.lookup >= entry {
 		extent := w.program.Extent(s.lookup)
-		s.outermost = extent.Start == entry && extent.Kind != core.Gap || extent.Kind == core.Gap && w.inUnnamedEntryCode(s, entry)
+		s.outermost = s.outermost || extent.Start == entry && extent.Kind != core.Gap || extent.Kind == core.Gap && w.inUnnamedEntryCode(s, entry)
 	}
 	w.sites[key] = s
 	return s
@@ -78,8 +82,8 @@ func (w *Walker) site(key siteKey) *site {
 
 // trampolineAt recognises the start of a trampoline, or for a frame that was stopped any instruction in it.
 func (w *Walker) trampolineAt(key siteKey) *arch.Trampoline {
-	for i := range w.cpu.Linux.Trampolines {
-		t, start := &w.cpu.Linux.Trampolines[i], key.pc
+	for i := range w.trampolines {
+		t, start := &w.trampolines[i], key.pc
 		whole := []byte(strings.Join(t.Code, ""))
 		for _, instruction := range t.Code {
 			if bytes.HasPrefix(w.program.Code(start), whole) {
@@ -91,6 +95,27 @@ func (w *Walker) trampolineAt(key siteKey) *arch.Trampoline {
 		}
 	}
 	return nil
+}
+
+// recogniseByName spots the system's functions that only a symbol tells apart. It spares the look-up where a system has none.
+func (w *Walker) recogniseByName(s *site) {
+	for i, t := range w.trampolines {
+		// Until it calls, a function that the kernel entered may not have the context where the handler's return finds it.
+		if t.Function != "" && !s.stopped && t.Function == w.functionAt(s.lookup) {
+			s.trampoline = &w.trampolines[i]
+		}
+	}
+	if len(w.threadStarts) > 0 && s.origin == afterNoCall && slices.Contains(w.threadStarts, w.functionAt(s.lookup)) {
+		s.startsThread, s.outermost = true, true
+	}
+}
+
+// functionAt returns the name of the function that holds addr, or nothing.
+func (w *Walker) functionAt(addr uint64) string {
+	if extent := w.program.Extent(addr); extent.Kind != core.NoFile {
+		return w.program.Callee(extent.Start)
+	}
+	return ""
 }
 
 func (s *site) isTrampoline() bool { return s.trampoline != nil || s.row != nil && s.row.Signal }

@@ -26,7 +26,7 @@ func (w *Walker) explain(last *state, err error) (report.Stop, string) {
 		return report.UnreadableMemory, "the rest of the stack is " + err.Error()
 	case errors.Is(err, arch.ErrUnreadableReg):
 		return report.UnreadableMemory, err.Error()
-	case !last.Regs.Known.Has(w.cpu.SP):
+	case last.sp == 0:
 		return report.NoUnwindRule, "the dump lacks this thread's stack pointer"
 	case len(w.program.Code(last.site.lookup)) == 0 && !last.site.notCode:
 		return report.NoUnwindRule, "the file that holds the last frame's code is not at hand"

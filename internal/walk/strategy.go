@@ -5,7 +5,6 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
-	"corestack/internal/memory"
 	"corestack/internal/report"
 )
 
@@ -18,11 +17,13 @@ type strategy func(w *Walker, callee, caller *state) error
 // which silently skips any function that keeps no frame pointer.
 var strategies = [...]strategy{
 	(*Walker).bySignalFrame,
+	(*Walker).byCallFrame,
 	(*Walker).byWildCall,
 	(*Walker).byEpilogue,
 	(*Walker).byCFI,
 	(*Walker).byGuaranteedChain,
 	(*Walker).byCode,
+	(*Walker).byLinkRegister,
 	(*Walker).byUnconfirmedChain,
 }
 
@@ -52,9 +53,18 @@ func (w *Walker) stepByRow(row *cfi.Row, method report.Method, callee, caller *s
 	return w.accept(callee, caller, method)
 }
 
+// tryRow is stepByRow for a row that may not hold at the pc, and so counts only if the caller's code bears it out.
+func (w *Walker) tryRow(row *cfi.Row, method report.Method, callee, caller *state) error {
+	if w.stepByRow(row, method, callee, caller) != nil || caller.site.origin == afterNoCall && !caller.site.isTrampoline() {
+		return errNotApplicable
+	}
+	caller.trust = caller.trust.Weakest(report.Derived)
+	return nil
+}
+
 func (w *Walker) stepByChain(callee, caller *state) error {
-	caller.Regs = arch.Regs{}
-	if err := w.cpu.Chain(&callee.Regs, w.words, &caller.Context); err != nil {
+	caller.Context = arch.Context{}
+	if err := w.cpu.Chain(w.cpu, &callee.Regs, w.words, &caller.Context); err != nil {
 		return err
 	}
 	return w.accept(callee, caller, report.ByChain)
@@ -65,11 +75,29 @@ func (w *Walker) bySignalFrame(callee, caller *state) error {
 	if callee.site.trampoline == nil {
 		return errNotApplicable
 	}
-	caller.Regs = arch.Regs{}
-	if err := callee.site.trampoline.Interrupted(&callee.Regs, w.words, &caller.Context); err != nil {
+	caller.Context = arch.Context{}
+	if err := callee.site.trampoline.Interrupted(w.cpu, &callee.Regs, w.words, &caller.Context); err != nil {
 		return err
 	}
 	return w.accept(callee, caller, report.BySignal)
+}
+
+// byCallFrame precedes CFI where the call instruction builds the frame, which then says more than the CFI does.
+func (w *Walker) byCallFrame(callee, caller *state) error {
+	if w.cpu.Chained != arch.AllFrames {
+		return errNotApplicable
+	}
+	switch err := w.stepByChain(callee, caller); {
+	case errors.Is(err, arch.ErrChainEnd):
+		return errOutermost
+	case errors.Is(err, arch.ErrNoChain):
+		return report.BadFrame.Because("the last frame's record of its call is damaged")
+	case err != nil:
+		return err
+	}
+	// A subroutine that was entered by JSB has no frame, and hides the function that has.
+	caller.mayFollowGap = !w.leadsTo(caller, callee)
+	return nil
 }
 
 // byWildCall finds who called a null or wild pointer. Nothing has run there,
@@ -116,10 +144,12 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	case row == nil && callee.site.origin == afterNoCall:
 		// Perhaps a runtime's own trampoline, where any other rule would skip the interrupted frame.
 		return report.NoUnwindRule.Because("the last frame was not entered by a call, and has no unwind table")
-	case row == nil:
+	case row == nil, row.CFA.Offset == 0 && !row.Signal && w.prefersCode(callee.site):
 		return errNotApplicable
 	case row.Signal:
 		return w.stepByRow(row, report.BySignal, callee, caller)
+	case row.BodyOnly && callee.site.stopped:
+		return w.tryRow(row, report.ByCFI, callee, caller)
 	case callee.site.origin == afterNoCall:
 		if err := w.stepByRow(row, report.ByCFI, callee, caller); !errors.Is(err, arch.ErrUnknownReg) {
 			return err
@@ -130,9 +160,14 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	}
 }
 
+// prefersCode knows that on POWER, assembly and -Os code call with no frame or with two, and that the vDSO's CFI does not say so.
+func (w *Walker) prefersCode(s *site) bool {
+	return w.cpu.Chained == arch.CallingFrames && w.cpu.Window == nil && !s.stopped && w.layoutOf(s) != nil && s.layout.Return.Kind != cfi.Undefined
+}
+
 // byGuaranteedChain needs no proof from the code: a function that has made a call has built its frame.
 func (w *Walker) byGuaranteedChain(callee, caller *state) error {
-	if !w.cpu.ChainGuaranteed || callee.site.stopped {
+	if w.cpu.Chained == arch.NoFrames || callee.site.stopped || w.prefersCode(callee.site) {
 		return errNotApplicable
 	}
 	err := w.stepByChain(callee, caller)
@@ -155,6 +190,9 @@ func (w *Walker) byCode(callee, caller *state) error {
 	if w.layoutOf(callee.site) == nil {
 		return errNotApplicable
 	}
+	if callee.site.layout.BodyOnly {
+		return w.tryRow(callee.site.layout, report.ByPrologue, callee, caller)
+	}
 	if s := callee.site; s.layoutBySP != nil && !callee.Regs.Known.Has(s.layout.CFA.Source) {
 		return w.stepByLayout(s.layoutBySP, callee, caller)
 	}
@@ -168,27 +206,12 @@ func (w *Walker) stepByLayout(layout *cfi.Row, callee, caller *state) error {
 	if err := w.applyRow(layout, 0, &callee.Regs, &caller.Context); err != nil {
 		return err
 	}
-	if w.cpu.Chain(&callee.Regs, w.words, &linked) == nil && w.samePlace(&linked, &caller.Context) {
+	if w.cpu.Chain(w.cpu, &callee.Regs, w.words, &linked) == nil && w.samePlace(&linked, &caller.Context) {
 		return w.accept(callee, caller, report.ByChain)
 	}
 	return w.accept(callee, caller, report.ByPrologue)
 }
 
 func (w *Walker) samePlace(a, b *arch.Context) bool {
-	return a.PC == b.PC && a.Regs.Value[w.cpu.SP] == b.Regs.Value[w.cpu.SP]
-}
-
-// byUnconfirmedChain follows the chain although the code did not show that this frame is on it.
-func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
-	if _, err := callee.Regs.Need(w.cpu.SP); err != nil {
-		return err // nothing would tie the chain to this thread's stack
-	}
-	if err := w.stepByChain(callee, caller); err != nil {
-		if reason, ok := errors.AsType[*report.StopError](err); ok && reason.Stop == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
-			return errNotApplicable // most likely the register is no frame pointer
-		}
-		return err
-	}
-	caller.trust, caller.mayFollowGap = caller.trust.Weakest(report.Derived), true
-	return nil
+	return a.PC == b.PC && (a.SPIsFloor || a.Regs.Value[w.cpu.SP] == b.Regs.Value[w.cpu.SP])
 }

@@ -5,6 +5,7 @@ package walk
 
 import (
 	"fmt"
+	"math/bits"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -57,10 +58,14 @@ type Stack struct {
 // Walker walks the threads of one dump, working out what it can once for each
 // address. It is not safe for concurrent use.
 type Walker struct {
-	cpu      *arch.Arch
-	words    *memory.Words
-	mappings core.Mappings
-	program  Program
+	cpu   *arch.Arch
+	words *memory.Words
+	// returnMask leaves the address in a saved return address.
+	returnMask   uint64
+	trampolines  []arch.Trampoline
+	threadStarts []string
+	mappings     core.Mappings
+	program      Program
 
 	atEntry         *cfi.Row
 	sites           map[siteKey]*site
@@ -71,15 +76,26 @@ type Walker struct {
 // New returns a Walker for the threads of dump.
 func New(dump *core.Dump, program Program) *Walker {
 	return &Walker{
-		cpu:      dump.Arch,
-		words:    &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
-		mappings: dump.Mappings,
-		program:  program,
-		atEntry:  flow.AtEntry(dump.Arch),
-		sites:    map[siteKey]*site{},
-		code:     flow.New(dump.Arch, program),
-		budget:   maxFrames,
+		cpu:          dump.Arch,
+		words:        &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		returnMask:   returnMask(dump),
+		trampolines:  dump.Port().Trampolines,
+		threadStarts: dump.ThreadStarts,
+		mappings:     dump.Mappings,
+		program:      program,
+		atEntry:      flow.AtEntry(dump.Arch),
+		sites:        map[siteKey]*site{},
+		code:         flow.New(dump.Arch, program),
+		budget:       maxFrames,
 	}
+}
+
+// returnMask takes the size of an address from the highest mapping, which serves with no note of the signature's bits too.
+func returnMask(dump *core.Dump) uint64 {
+	if !dump.Arch.SignsReturns || len(dump.Mappings) == 0 {
+		return dump.Arch.AddressMask
+	}
+	return 1<<bits.Len64(dump.Mappings[len(dump.Mappings)-1].End-1) - 1
 }
 
 // state is a frame with all that stepping out of it needs.
@@ -89,6 +105,8 @@ type state struct {
 	method       report.Method
 	trust        report.Trust
 	mayFollowGap bool
+	// sp is the address that the stack pointer stands for, or the least that it can be; zero if not even that is known.
+	sp uint64
 	// stack is the memory that the stack pointer lies in; empty if it lies in none.
 	stack core.Mapping
 	// switches counts the steps so far that moved to another stack.
@@ -98,12 +116,17 @@ type state struct {
 // Walk returns a thread's frames, as far as they can be proved.
 func (w *Walker) Walk(thread *core.Thread) Stack {
 	callee, caller := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}, &state{}
-	if !thread.PCLost {
+	w.words.Patches = thread.Unspilled
+	switch {
+	case thread.PCLost && thread.Regs.Known == 0:
+		return Stack{Stop: report.NoUnwindRule, Detail: "this CPU is not supported"}
+	case !thread.PCLost:
 		callee.site = w.stoppedAt(thread.PC - thread.Overshoot)
 		if sp, ok := callee.Regs.Get(w.cpu.SP); ok {
-			callee.stack = w.stackAround(w.cpu.StackAddress(sp))
+			callee.sp = w.cpu.StackAddress(sp)
+			callee.stack = w.stackAround(callee.sp)
 		}
-	} else if !w.scanLostStack(thread, callee) {
+	case !w.scanLostStack(thread, callee):
 		return Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no pc for this thread"}
 	}
 

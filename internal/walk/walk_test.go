@@ -1,6 +1,7 @@
 package walk_test
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"maps"
@@ -35,6 +36,8 @@ type (
 // process is a hand-built dump and its program.
 type process struct {
 	cpu          *arch.Arch
+	os           arch.OS           // Linux if empty
+	names        map[uint64]string // of the functions, by start
 	code         string
 	rows         map[uint64]*cfi.Row // by lookup address
 	functions    [][2]uint64
@@ -53,8 +56,8 @@ func (p *process) Code(addr uint64) []byte                  { return p.text.From
 func (p *process) UnwindRow(addr uint64) (*cfi.Row, uint64) { return p.rows[addr], 0 }
 func (p *process) EntryPoint(uint64) (uint64, bool)         { return 0, false }
 
-func (p *process) Text(uint64) memory.Block { return p.text }
-func (p *process) Callee(uint64) string     { return "" }
+func (p *process) Text(uint64) memory.Block  { return p.text }
+func (p *process) Callee(addr uint64) string { return p.names[addr] }
 
 func (p *process) Extent(addr uint64) core.Extent {
 	for _, f := range p.functions {
@@ -86,7 +89,7 @@ func (p *process) Read(buf []byte, addr uint64) error {
 func (p process) expect(t *testing.T, callers string, stop report.Stop, detail string) {
 	t.Helper()
 	p.text = memory.Block{Start: codeAt, Data: fixture.Hex(t, p.code)}
-	dump := &core.Dump{Arch: p.cpu, Memory: &p, Mappings: core.Mappings{
+	dump := &core.Dump{OS: cmp.Or(p.os, arch.Linux), ThreadStarts: []string{"_lwp_start"}, Arch: p.cpu, Memory: &p, Mappings: core.Mappings{
 		{Start: codeAt, End: codeEnd, Permissions: elf.PF_X},
 		{Start: heapAt, End: heapEnd, Permissions: elf.PF_W},
 		{Start: stackAt, End: stackEnd, Permissions: elf.PF_W},

@@ -1,5 +1,5 @@
 // Package guest builds programs with Debian's cross compilers and crashes them
-// under real Linux kernels in QEMU. It makes the cores in testdata/cores and
+// under real Linux kernels in QEMU, or under qemu-user. It makes the cores in testdata/cores and
 // those of the integration tests, and is no part of corestack itself.
 package guest
 
@@ -15,8 +15,10 @@ import (
 type ABI struct {
 	// Arch is the CPU as reports spell it.
 	Arch string
-	// CPU names the toolchain and the kernel.
+	// CPU names the kernel and the toolchain.
 	CPU string
+	// Emulator is the qemu-user that runs it, if there is one.
+	Emulator string
 	// Flags select the ABI in the compiler.
 	Flags []string
 	// Loader is the path of the dynamic linker.
@@ -30,14 +32,35 @@ const (
 	ccw   = "s390x -M s390-ccw-virtio"
 )
 
-// ABIs lists them all.
+// ABIs are those that have a kernel.
 var ABIs = []ABI{
-	{Arch: "sparc64", CPU: "sparc64", Loader: "/lib64/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
-	{Arch: "sparc", CPU: "sparc64", Flags: []string{"-m32"}, Loader: "/lib/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
-	{Arch: "s390x", CPU: "s390x", Loader: "/lib/ld64.so.1", machine: ccw, console: "ttysclp0"},
+	{Arch: "sparc64", CPU: "sparc64", Emulator: "qemu-sparc64", Loader: "/lib64/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
+	{Arch: "sparc", CPU: "sparc64", Emulator: "qemu-sparc32plus", Flags: []string{"-m32"}, Loader: "/lib/ld-linux.so.2", machine: sun4u, console: "ttyS0"},
+	{Arch: "s390x", CPU: "s390x", Emulator: "qemu-s390x", Loader: "/lib/ld64.so.1", machine: ccw, console: "ttysclp0"},
 	{Arch: "s390", CPU: "s390x", Flags: []string{"-m31"}, Loader: "/lib/ld.so.1", machine: ccw, console: "ttysclp0"},
-	{Arch: "m68k", CPU: "m68k", Loader: "/lib/ld.so.1", machine: "m68k -M virt -cpu m68040", console: "ttyGF0"},
-	{Arch: "x86-64", CPU: "x86_64", Loader: "/lib64/ld-linux-x86-64.so.2", machine: "x86_64 -M pc -cpu Nehalem", console: "ttyS0"},
+	{Arch: "m68k", CPU: "m68k", Emulator: "qemu-m68k", Loader: "/lib/ld.so.1", machine: "m68k -M virt -cpu m68040", console: "ttyGF0"},
+	{Arch: "x86-64", CPU: "x86_64", Emulator: "qemu-x86_64", Loader: "/lib64/ld-linux-x86-64.so.2", machine: "x86_64 -M pc -cpu Nehalem", console: "ttyS0"},
+	{
+		Arch: "aarch64", CPU: "aarch64", Emulator: "qemu-aarch64", Loader: "/lib/ld-linux-aarch64.so.1",
+		machine: "aarch64 -M virt -cpu max,pauth-impdef=on", console: "ttyAMA0",
+	},
+	{Arch: "riscv64", CPU: "riscv64", Emulator: "qemu-riscv64", Loader: "/lib/ld-linux-riscv64-lp64d.so.1", machine: "riscv64 -M virt", console: "ttyS0"},
+	{Arch: "ppc64le", CPU: "ppc64le", Emulator: "qemu-ppc64le", Loader: "/lib64/ld64.so.2", machine: "ppc64 -M pseries,x-vof=on -cpu power9", console: "hvc0"},
+}
+
+// EmulatedABIs run only under qemu-user.
+var EmulatedABIs = []ABI{
+	{Arch: "i386", CPU: "i686", Emulator: "qemu-i386", Loader: "/lib/ld-linux.so.2"},
+	{Arch: "arm", CPU: "arm", Emulator: "qemu-arm", Loader: "/lib/ld-linux-armhf.so.3"},
+	{Arch: "ppc", CPU: "ppc", Emulator: "qemu-ppc", Loader: "/lib/ld.so.1"},
+}
+
+// Triplet is Debian's name for the toolchain.
+func (a ABI) Triplet() string {
+	if a.CPU == "arm" {
+		return "arm-linux-gnueabihf"
+	}
+	return strings.Replace(a.CPU, "ppc", "powerpc", 1) + "-linux-gnu"
 }
 
 // Tool runs one of the ABI's binutils or compilers in dir, and returns its output.
@@ -45,7 +68,7 @@ func (a ABI) Tool(dir, tool string, args ...string) (string, error) {
 	if tool == "gcc" || tool == "g++" {
 		args = slices.Concat(a.Flags, args)
 	}
-	return Command(dir, a.CPU+"-linux-gnu-"+tool, args...)
+	return Command(dir, a.Triplet()+"-"+tool, args...)
 }
 
 // Command runs a program in dir, and returns its output.

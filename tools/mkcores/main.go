@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"corestack/tools/guest"
@@ -34,6 +35,9 @@ func programsFor(abi guest.ABI) []program {
 	chainFlags, overflowFlags := " -fno-omit-frame-pointer", ""
 	var extra []program
 	switch abi.CPU {
+	case "aarch64":
+		chainFlags += " -mbranch-protection=pac-ret"
+		extra = append(extra, program{name: "signed", source: "orders.c", flags: "-g -mbranch-protection=pac-ret" + fixedAddress})
 	case "s390x":
 		chainFlags = " -mbackchain"
 		extra = append(extra, program{
@@ -68,12 +72,43 @@ func programsFor(abi guest.ABI) []program {
 	)
 }
 
+func emulatedPrograms(abi guest.ABI) []program {
+	programs := []program{
+		{name: "orders", source: "orders.c", flags: "-g" + fixedAddress},
+		{name: "hook", source: "hook.c", flags: "-g" + fixedAddress},
+	}
+	chainFlags := "-fno-omit-frame-pointer"
+	if abi.Arch == "arm" {
+		chainFlags += " -marm"
+		programs = append(programs, program{name: "exidx", source: "chain.c", flags: "-funwind-tables" + fixedAddress})
+	}
+	return append(programs, program{name: "chain", source: "chain.c", flags: chainFlags + noUnwinding + fixedAddress})
+}
+
+func emulate(abi guest.ABI, dir string, paths []string) (cores [][]byte, err error) {
+	for _, program := range paths {
+		path, err := abi.Emulate(dir, "-s", strconv.Itoa(stackLimit), "./"+filepath.Base(program))
+		if err != nil {
+			return nil, err
+		}
+		core, err := os.ReadFile(path)
+		if err = errors.Join(err, os.Remove(path), os.RemoveAll(filepath.Join(dir, "core"))); err != nil {
+			return nil, err
+		}
+		cores = append(cores, core)
+	}
+	return cores, nil
+}
+
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: mkcores KERNELS_DIR")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: mkcores KERNELS_DIR [ABI...]")
 	}
-	for _, abi := range guest.ABIs {
+	for _, abi := range slices.Concat(guest.ABIs, guest.EmulatedABIs) {
+		if wanted := os.Args[2:]; len(wanted) > 0 && !slices.Contains(wanted, abi.Arch) {
+			continue
+		}
 		log.Println(abi.Arch)
 		if err := makeCores(abi, os.Args[1]); err != nil {
 			log.Fatal(err)
@@ -91,7 +126,10 @@ func makeCores(abi guest.ABI, kernels string) (err error) {
 	if err := os.MkdirAll(built, 0o755); err != nil {
 		return err
 	}
-	programs := programsFor(abi)
+	programs, crash := programsFor(abi), guest.Machine{ABI: abi, Kernels: kernels, Init: "testdata/guest/init.c", Root: root, StackLimit: stackLimit}.Crash
+	if slices.ContainsFunc(guest.EmulatedABIs, func(other guest.ABI) bool { return other.Arch == abi.Arch }) {
+		programs, crash = emulatedPrograms(abi), func(paths []string) ([][]byte, error) { return emulate(abi, built, paths) }
+	}
 	var paths []string
 	for _, p := range programs {
 		if err := build(abi, p, built); err != nil {
@@ -99,9 +137,7 @@ func makeCores(abi guest.ABI, kernels string) (err error) {
 		}
 		paths = append(paths, "/srv/app/"+p.name)
 	}
-
-	machine := guest.Machine{ABI: abi, Kernels: kernels, Init: "testdata/guest/init.c", Root: root, StackLimit: stackLimit}
-	cores, err := machine.Crash(paths)
+	cores, err := crash(paths)
 	if err != nil {
 		return err
 	}
@@ -121,6 +157,9 @@ func build(abi guest.ABI, p program, dir string) error {
 	}
 	args := slices.Concat(strings.Fields(commonFlags), strings.Fields(p.flags),
 		[]string{"-ffile-prefix-map=" + project + "=/build", "-o", filepath.Join(dir, p.name), "src/" + p.source})
+	if abi.CPU == "ppc64le" {
+		args = append(args, "-Wl,-z,max-page-size=65536")
+	}
 	if _, err := abi.Tool(project, "gcc", args...); err != nil {
 		return err
 	}

@@ -2,12 +2,58 @@
 package all
 
 import (
+	"debug/elf"
+	"encoding/binary"
+	"strconv"
+	"strings"
+
 	"corestack/internal/arch"
+	"corestack/internal/arch/arm"
+	"corestack/internal/arch/arm64"
 	"corestack/internal/arch/m68k"
+	"corestack/internal/arch/ppc"
+	"corestack/internal/arch/riscv"
 	"corestack/internal/arch/s390"
 	"corestack/internal/arch/sparc"
+	"corestack/internal/arch/vax"
 	"corestack/internal/arch/x86"
+	"corestack/internal/memory"
 )
 
 // Arches holds every supported CPU.
-var Arches = []*arch.Arch{sparc.V9, sparc.V8, s390.Z64, s390.ESA31, m68k.M68k, x86.AMD64}
+var Arches = []*arch.Arch{
+	sparc.V9, sparc.V8, s390.Z64, s390.ESA31, m68k.M68k, vax.VAX,
+	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC, riscv.RV64,
+}
+
+// Find returns the CPU of an ELF file. Of one that is not supported, it knows no registers or instructions.
+func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
+	for _, cpu := range Arches {
+		if cpu.Runs(machine, layout) {
+			return cpu
+		}
+	}
+	name := strings.ToLower(strings.TrimPrefix(machine.String(), "EM_"))
+	if !strings.HasPrefix(machine.String(), "EM_") || strings.Contains(name, "+") {
+		name = "machine" + strconv.Itoa(int(machine))
+	}
+	// These keep it from being taken for a supported CPU of the same machine.
+	name += "-" + strconv.Itoa(8*layout.WordSize) + map[bool]string{true: "be", false: "le"}[layout.Order == binary.BigEndian]
+	return &arch.Arch{
+		Name: arch.Name(name), Layout: layout, Machines: []elf.Machine{machine}, AddressMask: layout.WordMask(),
+		Ports: map[arch.OS]arch.Port{arch.Linux: {LinuxQuirks: arch.LinuxQuirks{Signals: linuxSignals(machine)}}},
+	}
+}
+
+// linuxSignals knows the ports that kept another system's numbering.
+func linuxSignals(machine elf.Machine) *arch.SignalNames {
+	switch machine {
+	case elf.EM_MIPS:
+		return &arch.SystemVSignals
+	case elf.EM_ALPHA:
+		return &arch.BSDSignals
+	case elf.EM_PARISC:
+		return &arch.SignalNames{3: "SIGQUIT", arch.SIGILL, arch.SIGTRAP, "SIGABRT", 8: arch.SIGFPE, 10: arch.SIGBUS, arch.SIGSEGV, 31: "SIGSYS"}
+	}
+	return nil
+}

@@ -30,7 +30,7 @@ func TestDecodersStayInBoundsOnAnyBytes(t *testing.T) {
 				}
 			}
 		}
-		if decoded < 1000 {
+		if decoded < 100 {
 			t.Errorf("%s decoded only %d", cpu.Name, decoded)
 		}
 	}

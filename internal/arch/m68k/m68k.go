@@ -43,33 +43,11 @@ var M68k = &arch.Arch{
 	ReturnSlot:      -4,
 	CallDistances:   []uint64{6, 2, 4, 8, 10, 12},
 
-	Chain: arch.LinkedRecord(a6, sp),
+	Chain: arch.FrameRecord{Return: 4, End: 8}.Follow,
 	// gcc writes no rows for epilogues at all.
 	StaleEpilogueCFI: true,
 	Decode:           decode,
 	FarTransfer:      farTransfer,
 
-	Linux: arch.LinuxNotes{
-		// Fields align to two bytes.
-		StatusSize: 154, ThreadIDAt: 22, RegistersAt: 70,
-		Registers:   linuxRegisters,
-		Signals:     &arch.LinuxSignals,
-		SharedSP:    true,
-		Trampolines: trampolines,
-		Traps: []arch.Trap{
-			{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7
-			{Signal: arch.SIGTRAP, Code: 1, Length: 2}, // trap #15
-		},
-	},
-}
-
-// linuxRegisters reads d1 to d7, a0 to a6, d0 and sp; the pc is word 18.
-func linuxRegisters(note []byte) (arch.Context, bool) {
-	context := arch.Context{PC: layout.Word(note, 18)}
-	for reg := d1; reg <= a6; reg++ {
-		context.Regs.Set(reg, layout.Word(note, int(reg-d1)))
-	}
-	context.Regs.Set(d0, layout.Word(note, 14))
-	context.Regs.Set(sp, layout.Word(note, 15))
-	return context, true
+	Ports: ports,
 }

@@ -23,20 +23,13 @@ var floatRegs = [16]arch.Reg{16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26,
 
 var (
 	// Z64 is s390x.
-	Z64 = describe("s390x", 8, ^uint64(0), 160, arch.Span(24, 31),
-		arch.LinuxNotes{StatusSize: 336, ThreadIDAt: 32, RegistersAt: 112})
+	Z64 = describe("s390x", 8, ^uint64(0), 160, arch.Span(24, 31))
 	// ESA31 is s390, whose addresses have 31 bits; the top one holds the addressing mode.
-	ESA31 = describe("s390", 4, 0x7fffffff, 96, arch.SetOf(floatRegs[4], floatRegs[6]),
-		arch.LinuxNotes{StatusSize: 224, ThreadIDAt: 24, RegistersAt: 72})
+	ESA31 = describe("s390", 4, 0x7fffffff, 96, arch.SetOf(floatRegs[4], floatRegs[6]))
 )
 
-func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet, notes arch.LinuxNotes) *arch.Arch {
+func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet) *arch.Arch {
 	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
-	notes.Signals = &arch.LinuxSignals
-	notes.Trampolines = trampolines(int64(wordSize), saveArea, addressMask)
-	notes.FaultAddressIsPage = true
-	notes.Registers = func(note []byte) (arch.Context, bool) { return linuxRegisters(layout, note), true }
-	notes.FloatRegisters = func(note []byte, regs *arch.Regs) { linuxFloatRegisters(layout, note, regs) }
 	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,
@@ -53,26 +46,25 @@ func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, 
 		StackAlign:    8,
 		CodeAlign:     2,
 		ReturnSlot:    14 * int64(wordSize),
+		SavesSP:       true,
 		CallDistances: []uint64{6, 2, 4},
 
-		Chain: func(callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
-			return backChain(saveArea, callee, stack, caller)
-		},
+		Chain:       backChain,
 		Decode:      decoder{wordSize: int64(wordSize)}.decode,
 		FarTransfer: farTransfer,
-		Linux:       notes,
+		Ports:       map[arch.OS]arch.Port{arch.Linux: linux(wordSize, saveArea)},
 	}
 }
 
 // backChain follows the link that -mbackchain stores in the save area at r15.
 // The callee put r14 and r15 in its caller's save area; since nothing marks a
 // frame as having a link, one is believed only if that r15 points back at it.
-func backChain(saveArea int64, callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
+func backChain(cpu *arch.Arch, callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
 	sp, err := callee.Need(r15)
 	if err != nil {
 		return err
 	}
-	word := int64(stack.WordSize)
+	word, saveArea := int64(stack.WordSize), cpu.CFAOffset
 	layouts := [...]struct{ link, r14 int64 }{
 		{link: 0, r14: 14 * word},
 		{link: saveArea - word, r14: saveArea - 3*word}, // -mpacked-stack
@@ -97,24 +89,4 @@ func backChain(saveArea int64, callee *arch.Regs, stack *memory.Words, caller *a
 		}
 	}
 	return failure
-}
-
-// linuxRegisters reads the PSW's mask and address, then r0 to r15.
-func linuxRegisters(layout memory.Layout, note []byte) arch.Context {
-	context := arch.Context{PC: layout.Word(note, 1)}
-	for reg := range r15 + 1 {
-		context.Regs.Set(reg, layout.Word(note, 2+int(reg)))
-	}
-	return context
-}
-
-// linuxFloatRegisters reads f0 to f15, where leaf functions park general registers.
-func linuxFloatRegisters(layout memory.Layout, note []byte, regs *arch.Regs) {
-	fields := layout.Cursor(note)
-	fields.Skip(8) // the control word and padding
-	for _, reg := range floatRegs {
-		if value := fields.Uint(8); fields.Err() == nil {
-			regs.Set(reg, value&layout.WordMask())
-		}
-	}
 }

@@ -23,14 +23,14 @@ const (
 
 var (
 	// V9 is 64-bit SPARC.
-	V9 = describe("sparc64", 8, 2047, arch.LinuxNotes{StatusSize: 408, ThreadIDAt: 32, RegistersAt: 112}, elf.EM_SPARCV9)
+	V9 = describe("sparc64", 8, 2047, ports64, elf.EM_SPARCV9)
 	// V8 is 32-bit SPARC. V8+ programs have the same frames.
-	V8 = describe("sparc", 4, 0, arch.LinuxNotes{StatusSize: 228, ThreadIDAt: 24, RegistersAt: 72}, elf.EM_SPARC, elf.EM_SPARC32PLUS)
+	V8 = describe("sparc", 4, 0, ports32, elf.EM_SPARC, elf.EM_SPARC32PLUS)
 )
 
-func describe(name arch.Name, wordSize int, bias int64, notes arch.LinuxNotes, machines ...elf.Machine) *arch.Arch {
+func describe(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Port, machines ...elf.Machine) *arch.Arch {
 	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
-	a := &arch.Arch{
+	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,
 		Machines:    machines,
@@ -50,20 +50,14 @@ func describe(name arch.Name, wordSize int, bias int64, notes arch.LinuxNotes, m
 		ReturnOffset:  8,
 		CallDistances: []uint64{8},
 
-		ChainGuaranteed: true,
+		Chain:   previousWindow,
+		Chained: arch.CallingFrames,
 		// gcc has no row for the delay slot of "return".
 		StaleEpilogueCFI: true,
 		Decode:           decode,
 		FarTransfer:      farTransfer,
-		Linux:            notes,
+		Ports:            ports,
 	}
-	a.Chain = func(callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
-		return previousWindow(a, callee, stack, caller)
-	}
-	a.Linux.Signals = &arch.SunOSSignals
-	a.Linux.Trampolines = trampolines(a)
-	a.Linux.Registers = func(note []byte) (arch.Context, bool) { return linuxRegisters(layout, note) }
-	return a
 }
 
 func previousWindow(a *arch.Arch, callee *arch.Regs, stack *memory.Words, caller *arch.Context) error {
@@ -79,19 +73,4 @@ func previousWindow(a *arch.Arch, callee *arch.Regs, stack *memory.Words, caller
 	}
 	a.Window.Unwind(callee, stack, a.StackAddress(callerSP), &caller.Regs)
 	return nil
-}
-
-// linuxRegisters reads g, o, l and i, then psr or tstate, pc and npc.
-func linuxRegisters(layout memory.Layout, note []byte) (arch.Context, bool) {
-	context := arch.Context{PC: layout.Word(note, 33)}
-	for reg := range i7 + 1 {
-		context.Regs.Set(reg, layout.Word(note, int(reg)))
-	}
-	// The kernel takes l and i from the stack. When sp is past the stack's limit
-	// it gives up there, and leaves zeros. A real jump to zero has npc 4.
-	if context.PC == 0 && layout.Word(note, 34) == 0 {
-		context.Regs.Forget(arch.Span(l0, i7))
-		return context, false
-	}
-	return context, true
 }

@@ -2,62 +2,84 @@ package x86
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"golang.org/x/arch/x86/x86asm"
 
 	"corestack/internal/arch"
 )
 
-// endbr64 opens most functions, and x86asm does not know it.
-var endbr64 = []byte{0xf3, 0x0f, 0x1e, 0xfa}
+// endbr opens most functions, with one more byte for the mode, and x86asm does not know it.
+var endbr = []byte{0xf3, 0x0f, 0x1e}
 
 const int3 = 0xcc
 
-// scratch are the registers that an instruction may write without naming them.
-var scratch = arch.SetOf(rax, rcx, rdx, rsi, rdi)
+// mode is how instructions are read.
+type mode struct {
+	bits   int
+	sp, fp arch.Reg
+	// dwarf gives the general registers in the order of their encoding.
+	dwarf [16]arch.Reg
+	// scratch are the registers that an instruction may write without naming them.
+	preserved, scratch arch.RegSet
+	// narrowPointers says that a 32-bit register holds a whole address.
+	narrowPointers bool
+}
 
-func decode(code []byte, pc uint64) (arch.Inst, bool) {
-	if bytes.HasPrefix(code, endbr64) {
-		return arch.Inst{Len: uint64(len(endbr64))}, true
+// slot is the size of a push.
+func (m *mode) slot() int64 { return int64(m.bits / 8) }
+
+func (m *mode) decode(code []byte, pc uint64) (arch.Inst, bool) {
+	if bytes.HasPrefix(code, endbr) && len(code) > len(endbr) && code[len(endbr)] >= 0xc0 {
+		return arch.Inst{Len: uint64(len(endbr) + 1)}, true
 	}
-	raw, ok := disassemble(code)
+	raw, ok := m.disassemble(code)
 	if !ok {
 		return arch.Inst{}, false
 	}
-	inst := arch.Inst{Len: uint64(raw.Len), Padding: raw.Op == x86asm.NOP || code[0] == int3}
-	if raw.Op == x86asm.CMP && wholeReg(raw.Args[0]) == rsp {
-		inst.ComparesSP = arch.SetOf(wholeReg(raw.Args[1]))
+	inst := arch.Inst{Len: uint64(raw.Len), Padding: raw.Op == x86asm.NOP || code[0] == int3 || isIdleLEA(raw)}
+	if raw.Op == x86asm.CMP && m.wholeReg(raw.Args[0]) == m.sp {
+		inst.ComparesSP = arch.SetOf(m.wholeReg(raw.Args[1]))
 	}
-	if !decodeTransfer(&inst, raw, pc) && !decodeFrameOp(&inst, raw) {
-		inst.Clobbers = overwritten(raw)
+	if !m.decodeTransfer(&inst, raw, pc) && !m.decodeFrameOp(&inst, raw) {
+		inst.Clobbers = m.overwritten(raw)
 	}
 	return inst, true
 }
 
-func disassemble(code []byte) (x86asm.Inst, bool) {
+// isIdleLEA spots the long no-ops of i386, such as lea 0(%esi,%eiz), %esi.
+func isIdleLEA(raw x86asm.Inst) bool {
+	from, ok := raw.Args[1].(x86asm.Mem)
+	return ok && raw.Op == x86asm.LEA && raw.Args[0] == from.Base && from.Index == 0 && from.Disp == 0
+}
+
+func (m *mode) disassemble(code []byte) (x86asm.Inst, bool) {
 	var padded [arch.MaxInstLen]byte // x86asm can index past a cut VEX prefix
 	copy(padded[:], code)
-	raw, err := x86asm.Decode(padded[:], 64)
+	raw, err := x86asm.Decode(padded[:], m.bits)
 	// What it cannot decode, it may return as a lone prefix with no Op.
 	return raw, err == nil && raw.Op != 0 && raw.Len <= len(code)
 }
 
-func decodeTransfer(inst *arch.Inst, raw x86asm.Inst, pc uint64) bool {
+func (m *mode) decodeTransfer(inst *arch.Inst, raw x86asm.Inst, pc uint64) bool {
 	offset, direct := raw.Args[0].(x86asm.Rel)
 	target := pc + inst.Len + uint64(offset)
 	switch op := raw.Op; {
+	case op == x86asm.CALL && direct && offset == 0 && raw.Mode == 32: // i386 reads its pc so
+		inst.Push(m.sp, arch.NoReg, m.slot())
 	case op == x86asm.CALL && direct:
 		inst.Transfer(arch.Call, target)
 	case op == x86asm.CALL:
-		inst.Flow, inst.Via, inst.Slot = arch.Call, arch.SetOf(wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
+		inst.Flow, inst.Via, inst.Slot = arch.Call, arch.SetOf(m.wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
 	case op == x86asm.JMP && direct:
 		inst.Transfer(arch.Jump, target)
 	case direct:
 		inst.Transfer(arch.Branch, target)
 	case op == x86asm.JMP:
-		inst.Flow, inst.Via, inst.Slot = arch.JumpIndirect, arch.SetOf(wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
+		inst.Flow, inst.Via, inst.Slot = arch.JumpIndirect, arch.SetOf(m.wholeReg(raw.Args[0])), fixedAddress(raw.Args[0], pc+inst.Len)
 	case op == x86asm.RET:
-		inst.Flow = arch.Return
+		pops, _ := raw.Args[0].(x86asm.Imm)
+		inst.Flow, inst.Pops = arch.Return, int64(pops)
 	case op == x86asm.UD2, op == x86asm.HLT:
 		inst.Flow = arch.Halt
 	default:
@@ -66,23 +88,23 @@ func decodeTransfer(inst *arch.Inst, raw x86asm.Inst, pc uint64) bool {
 	return true
 }
 
-func decodeFrameOp(inst *arch.Inst, raw x86asm.Inst) bool {
-	dst, src := wholeReg(raw.Args[0]), wholeReg(raw.Args[1])
+func (m *mode) decodeFrameOp(inst *arch.Inst, raw x86asm.Inst) bool {
+	dst, src := m.wholeReg(raw.Args[0]), m.wholeReg(raw.Args[1])
 	imm, hasImm := raw.Args[1].(x86asm.Imm)
-	storeBase, storeOffset := simpleAddress(raw.Args[0])
-	loadBase, loadOffset := simpleAddress(raw.Args[1])
+	storeBase, storeOffset := m.simpleAddress(raw.Args[0])
+	loadBase, loadOffset := m.simpleAddress(raw.Args[1])
 	switch op := raw.Op; {
-	case op == x86asm.PUSH, op == x86asm.PUSHFQ:
-		inst.Push(rsp, dst, 8)
-	case op == x86asm.POP, op == x86asm.POPFQ:
-		inst.Pop(rsp, dst, 8)
+	case op == x86asm.PUSH, op == x86asm.PUSHFQ, op == x86asm.PUSHFD:
+		inst.Push(m.sp, dst, m.slot())
+	case op == x86asm.POP, op == x86asm.POPFQ, op == x86asm.POPFD:
+		inst.Pop(m.sp, dst, m.slot())
 	case op == x86asm.LEAVE:
-		inst.Do(arch.Add, rsp, rbp, 0)
-		inst.Pop(rsp, rbp, 8)
+		inst.Do(arch.Add, m.sp, m.fp, 0)
+		inst.Pop(m.sp, m.fp, m.slot())
 	case op == x86asm.MOV && storeBase != arch.NoReg:
 		inst.Do(arch.Store, storeBase, src, storeOffset)
 	case op == x86asm.XOR && raw.Args[0] == x86asm.EBP && raw.Args[1] == x86asm.EBP:
-		inst.Do(arch.Add, rbp, arch.NoReg, 0)
+		inst.Do(arch.Add, m.fp, arch.NoReg, 0)
 	case dst == arch.NoReg:
 		return false
 	case op == x86asm.MOV && src != arch.NoReg:
@@ -102,55 +124,54 @@ func decodeFrameOp(inst *arch.Inst, raw x86asm.Inst) bool {
 }
 
 // overwritten returns the registers that any other instruction may write.
-func overwritten(raw x86asm.Inst) arch.RegSet {
-	first := arch.SetOf(containingReg(raw.Args[0]))
+func (m *mode) overwritten(raw x86asm.Inst) arch.RegSet {
+	first := arch.SetOf(m.containingReg(raw.Args[0]))
 	switch raw.Op {
 	case x86asm.CMP, x86asm.TEST, x86asm.BT, x86asm.NOP:
 		return 0
 	case x86asm.XCHG, x86asm.XADD:
-		return first | arch.SetOf(containingReg(raw.Args[1]))
+		return first | arch.SetOf(m.containingReg(raw.Args[1]))
 	case x86asm.CPUID:
-		return scratch | arch.SetOf(rbx)
+		return m.scratch | arch.SetOf(m.dwarf[x86asm.RBX-x86asm.RAX])
 	case x86asm.SYSCALL:
-		return scratch | arch.SetOf(11)
-	case x86asm.ENTER:
-		return arch.SetOf(rsp, rbp)
+		return m.scratch | arch.SetOf(11)
+	case x86asm.MOVSB, x86asm.MOVSW, x86asm.MOVSD, x86asm.CMPSB, x86asm.STOSB, x86asm.STOSW, x86asm.STOSD, x86asm.SCASB, x86asm.LODSB:
+		return m.scratch | arch.SetOf(m.containingReg(x86asm.SI), m.containingReg(x86asm.DI))
+	case x86asm.ENTER, x86asm.PUSHAD, x86asm.POPAD:
+		return arch.SetOf(m.sp, m.fp)
 	}
-	return first | scratch
+	return first | m.scratch
 }
 
-// dwarfOrder maps the encoding order of the general registers to DWARF's.
-var dwarfOrder = [16]arch.Reg{rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, 8, 9, 10, 11, 12, 13, 14, 15}
-
-// wholeReg returns arg if it is a 64-bit general register.
-func wholeReg(arg x86asm.Arg) arch.Reg {
-	if reg, ok := arg.(x86asm.Reg); ok && reg >= x86asm.RAX && reg <= x86asm.R15 {
-		return dwarfOrder[reg-x86asm.RAX]
+// wholeReg returns arg if it is a general register that can hold an address.
+func (m *mode) wholeReg(arg x86asm.Arg) arch.Reg {
+	if reg, _ := arg.(x86asm.Reg); reg >= x86asm.RAX && reg <= x86asm.R15 || m.narrowPointers && reg >= x86asm.EAX && reg <= x86asm.R15L {
+		return m.containingReg(arg)
 	}
 	return arch.NoReg
 }
 
 // containingReg returns the general register that arg is all or part of.
-func containingReg(arg x86asm.Arg) arch.Reg {
+func (m *mode) containingReg(arg x86asm.Arg) arch.Reg {
 	switch reg, _ := arg.(x86asm.Reg); {
 	case reg >= x86asm.AL && reg <= x86asm.BL:
-		return dwarfOrder[reg-x86asm.AL]
+		return m.dwarf[reg-x86asm.AL]
 	case reg >= x86asm.AH && reg <= x86asm.R15B: // ah to bh, then the low bytes from spl on
-		return dwarfOrder[reg-x86asm.AH]
+		return m.dwarf[reg-x86asm.AH]
 	case reg >= x86asm.AX && reg <= x86asm.R15:
-		return dwarfOrder[(reg-x86asm.AX)%16]
+		return m.dwarf[(reg-x86asm.AX)%16]
 	}
 	return arch.NoReg
 }
 
 // simpleAddress returns arg's parts if it is a register plus a constant.
-func simpleAddress(arg x86asm.Arg) (arch.Reg, int64) {
+func (m *mode) simpleAddress(arg x86asm.Arg) (arch.Reg, int64) {
 	mem, ok := arg.(x86asm.Mem)
 	if !ok || mem.Index != 0 || mem.Segment != 0 {
 		return arch.NoReg, 0
 	}
 	// x86asm leaves a 32-bit displacement unextended.
-	return wholeReg(mem.Base), int64(int32(mem.Disp))
+	return m.wholeReg(mem.Base), int64(int32(mem.Disp))
 }
 
 // fixedAddress returns where arg lies if it counts from the next instruction, or else zero.
@@ -175,5 +196,5 @@ func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
 	case code[0] != jmp:
 		return arch.Next, 0
 	}
-	return flow, pc + uint64(at+4) + uint64(int32(layout.Order.Uint32(code[at:])))
+	return flow, pc + uint64(at+4) + uint64(int32(binary.LittleEndian.Uint32(code[at:])))
 }

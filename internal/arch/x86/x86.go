@@ -1,4 +1,4 @@
-// Package x86 describes x86-64.
+// Package x86 describes x86-64, its x32 ABI, and i386.
 package x86
 
 import (
@@ -23,62 +23,70 @@ const (
 	rip arch.Reg = regnum.AMD64_Rip
 )
 
-var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 8}
+// On i386 DWARF numbers the registers as instructions do.
+const (
+	eax arch.Reg = iota
+	ecx
+	edx
+	ebx
+	esp
+	ebp
+	esi
+	edi
+	eip
+)
 
-// AMD64 is x86-64.
-var AMD64 = &arch.Arch{
-	Name:        "x86-64",
-	Layout:      layout,
-	Machines:    []elf.Machine{elf.EM_X86_64},
-	AddressMask: layout.WordMask(),
-
-	SP:        rsp,
-	FP:        rbp,
-	Link:      arch.NoReg,
-	Preserved: arch.SetOf(rbx, rbp) | arch.Span(12, 15),
-
-	StackAlign:    8,
-	CodeAlign:     1,
-	CallAlign:     16,
-	ReturnSlot:    -8,
-	CallDistances: []uint64{5, 2, 3, 6, 4, 7, 8},
-
-	Chain:       arch.LinkedRecord(rbp, rsp),
-	Decode:      decode,
-	FarTransfer: farTransfer,
-
-	Linux: arch.LinuxNotes{
-		StatusSize: 336, ThreadIDAt: 32, RegistersAt: 112,
-		Registers: linuxRegisters,
-		Signals:   &arch.LinuxSignals,
-		Traps:     []arch.Trap{{Signal: arch.SIGTRAP, Code: 0x80, Length: 1}}, // int3
-		// mov $15, %rax; syscall
-		Trampolines: []arch.Trampoline{{Code: []string{"\x48\xc7\xc0\x0f\x00\x00\x00", "\x0f\x05"}, Interrupted: fromContext}},
-	},
-}
-
-// linuxRegisters reads a user_regs_struct.
-func linuxRegisters(note []byte) (arch.Context, bool) {
-	const none = arch.NoReg
-	var context arch.Context
-	for i, reg := range [...]arch.Reg{15, 14, 13, 12, rbp, rbx, 11, 10, 9, 8, rax, rcx, rdx, rsi, rdi, none, rip, none, none, rsp} {
-		if reg != none {
-			context.Regs.Set(reg, layout.Word(note, i))
-		}
+var (
+	long = mode{
+		bits: 64, sp: rsp, fp: rbp,
+		dwarf:     [16]arch.Reg{rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, 8, 9, 10, 11, 12, 13, 14, 15},
+		preserved: arch.SetOf(rbx, rbp) | arch.Span(12, 15),
+		scratch:   arch.SetOf(rax, rcx, rdx, rsi, rdi),
 	}
-	// rip is also a register, because the CFI of PLT stubs computes with it.
-	context.PC = context.Regs.Value[rip]
-	return context, true
-}
-
-// fromContext reads the ucontext_t at a trampoline's stack pointer.
-func fromContext(regs *arch.Regs, stack *memory.Words, interrupted *arch.Context) error {
-	const registersAt = 40
-	context, err := regs.Need(rsp)
-	if err != nil {
-		return err
+	protected = mode{
+		bits: 32, sp: esp, fp: ebp,
+		dwarf:     [16]arch.Reg{eax, ecx, edx, ebx, esp, ebp, esi, edi},
+		preserved: arch.SetOf(ebx, ebp, esi, edi),
+		scratch:   arch.SetOf(eax, ecx, edx),
 	}
-	interrupted.Regs.Load(stack, context, registersAt, 8, 9, 10, 11, 12, 13, 14, 15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip)
-	interrupted.PC, err = interrupted.Regs.Need(rip)
-	return err
+)
+
+var (
+	// AMD64 is x86-64.
+	AMD64 = describe("x86-64", elf.EM_X86_64, 8, long, ports64)
+	// X32 has the registers and stack slots of x86-64, and pointers of half their size.
+	X32 = describe("x32", elf.EM_X86_64, 4, long, portsX32)
+	// I386 is 32-bit x86.
+	I386 = describe("i386", elf.EM_386, 4, protected, ports32)
+)
+
+func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports map[arch.OS]arch.Port) *arch.Arch {
+	layout, slot := memory.Layout{Order: binary.LittleEndian, WordSize: wordSize}, m.slot()
+	m.narrowPointers = wordSize == 4
+	a := &arch.Arch{
+		Name:        name,
+		Layout:      layout,
+		Machines:    []elf.Machine{machine},
+		AddressMask: layout.WordMask(),
+
+		SP:        m.sp,
+		FP:        m.fp,
+		Link:      arch.NoReg,
+		Preserved: m.preserved,
+
+		StackAlign:      uint64(slot),
+		CodeAlign:       1,
+		PushesArguments: m.bits == 32,
+		ReturnSlot:      -slot,
+		CallDistances:   []uint64{5, 2, 3, 6, 4, 7, 8},
+
+		Chain:       arch.FrameRecord{Return: slot, End: 2 * slot}.Follow,
+		Decode:      m.decode,
+		FarTransfer: farTransfer,
+		Ports:       ports,
+	}
+	if m.bits == 64 {
+		a.CallAlign = 16
+	}
+	return a
 }

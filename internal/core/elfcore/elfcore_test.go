@@ -165,16 +165,16 @@ func TestSignals(t *testing.T) {
 	}
 }
 
-func TestOtherSystemsAreNamed(t *testing.T) {
-	for want, notes := range map[string][]byte{
-		"FreeBSD":      note("FreeBSD", 1, nil),
-		"NetBSD":       note("NetBSD-CORE@1", 33, nil),
-		"Solaris":      note("CORE", 10, nil),
-		"Linux kernel": slices.Concat(status(0), note("VMCOREINFO", 0, nil)),
-	} {
-		data := synthesize(t, 1, notes)
-		if _, err := readFrom(bytes.NewReader(data), data); err == nil || !strings.Contains(err.Error(), "is a "+want+" core") {
-			t.Errorf("%s: got %v", want, err)
-		}
+func TestKernelDumpIsNamed(t *testing.T) {
+	data := synthesize(t, 1, slices.Concat(status(0), note("VMCOREINFO", 0, nil)))
+	if _, err := readFrom(bytes.NewReader(data), data); err == nil || !strings.Contains(err.Error(), "is a vmcore") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNetBSDCutsZerosOffWhatItDumps(t *testing.T) {
+	dump := read(t, synthesize(t, 2, note("NetBSD-CORE@1", 33, make([]byte, 208))))
+	if got, err := word(dump, mappingAt(1)+4); got != 0 || err != nil {
+		t.Errorf("got %#x, %v", got, err)
 	}
 }

@@ -2,6 +2,8 @@ package elfcore
 
 import (
 	"debug/elf"
+	"strconv"
+	"strings"
 
 	"corestack/internal/core"
 	"corestack/internal/format/elfraw"
@@ -12,8 +14,10 @@ import (
 // notes are vector registers, which are never needed.
 type note struct {
 	owner string
-	kind  elf.NType
-	file  *core.PagedFile
+	// thread is the id that the BSDs put after an @ in the owner.
+	thread uint64
+	kind   elf.NType
+	file   *core.PagedFile
 	extent
 }
 
@@ -43,7 +47,11 @@ func listNotes(file *core.PagedFile, layout memory.Layout, segments []extent) (n
 			}
 			c := layout.Cursor(available)
 			header := elfraw.ParseNoteHeader(&c)
-			n := note{owner: memory.Text(c.Bytes(header.NameSize)), kind: header.Type, file: file}
+			owner, thread, ofThread := strings.Cut(memory.Text(c.Bytes(header.NameSize)), "@")
+			n := note{owner: owner, kind: header.Type, file: file}
+			if ofThread {
+				n.thread, _ = strconv.ParseUint(thread, 10, 32) // zero, as for the process, if it is damaged
+			}
 			n.offset, n.size = at+elfraw.NoteHeaderSize+elfraw.NotePadded(header.NameSize), header.DataSize
 			next := n.offset + elfraw.NotePadded(n.size)
 			if listed += next - at; c.Err() != nil || n.owner == "" || n.offset+n.size > min(end, file.Size) || listed > file.Size {

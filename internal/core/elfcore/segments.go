@@ -21,6 +21,8 @@ type segments struct {
 	notes  []extent
 	// fullSize is how long the file is when it is whole.
 	fullSize uint64
+	// trimsZeros says that the system cuts the zeros off the end of what it dumps of a mapping.
+	trimsZeros bool
 }
 
 type extent struct{ offset, size uint64 }
@@ -70,8 +72,12 @@ func segmentCount(file *core.PagedFile, header elfraw.Header) uint64 {
 }
 
 func (s *segments) add(p elf.ProgHeader) {
+	const solarisDumpFailed elf.ProgFlag = 0x100000
 	if p.Off+p.Filesz < p.Off {
 		return
+	}
+	if p.Flags&solarisDumpFailed != 0 {
+		p.Filesz = 0
 	}
 	switch {
 	case p.Type == elf.PT_NOTE:
@@ -85,6 +91,12 @@ func (s *segments) add(p elf.ProgHeader) {
 	if p.Filesz > 0 {
 		s.fullSize = max(s.fullSize, p.Off+p.Filesz)
 	}
+}
+
+// addUndumped adds mappings that the core has no segment for.
+func (s *segments) addUndumped(mappings core.Mappings) {
+	s.mappings, s.stored = append(s.mappings, mappings...), append(s.stored, make([]extent, len(mappings))...)
+	sort.Sort(s)
 }
 
 func (s *segments) Len() int           { return len(s.mappings) }
@@ -102,12 +114,17 @@ func (s *segments) Read(p []byte, addr uint64) error {
 			return memory.ErrUnmapped
 		}
 		into, stored := addr-s.mappings[i].Start, s.stored[i]
-		if into >= stored.size {
+		n := min(uint64(len(p)), s.mappings[i].End-addr)
+		switch {
+		case into < stored.size:
+			n = min(n, stored.size-into)
+			if err := s.file.Read(p[:n], stored.offset+into); err != nil {
+				return err
+			}
+		case s.trimsZeros && stored.size > 0:
+			clear(p[:n])
+		default:
 			return memory.ErrNotDumped
-		}
-		n := min(uint64(len(p)), stored.size-into)
-		if err := s.file.Read(p[:n], stored.offset+into); err != nil {
-			return err
 		}
 		p, addr = p[n:], addr+n
 	}

@@ -55,6 +55,9 @@ func (f *File) refusal() error {
 	case has(0, "\x01\x89\x69\xa5") || has(0, "\x07\x89\x69\xa5"):
 		return report.Unsupported.Fail("was tersed on a workstation; unpack it with that program, or pack it on z/OS with AMATERSE")
 	}
+	if what := foreignDump(f.head); what != "" {
+		return report.Unsupported.Fail("is %s", what)
+	}
 	for _, packer := range []struct{ tool, magic string }{
 		{"zstd", "\x28\xb5\x2f\xfd"},
 		{"xz", "\xfd7zXZ\x00"},

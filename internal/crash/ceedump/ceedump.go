@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"corestack/internal/arch"
 	"corestack/internal/ebcdic"
 	"corestack/internal/report"
 )
@@ -72,7 +73,7 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, er
 	if !mayBeReport(text) {
 		return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
 	}
-	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: report.ZOS}, incidents: []*incident{{}}}
+	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: arch.ZOS}, incidents: []*incident{{}}}
 	for _, s := range p.sections(p.removePageHeadings(p.cleanLines(text))) {
 		p.read(s)
 	}

@@ -1,7 +1,9 @@
 package cfi
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-delve/delve/pkg/dwarf/frame"
 
@@ -32,8 +34,8 @@ func (function fde) row(addr, sectionAddr uint64) (row *Row, err error) {
 	}
 
 	row = &Row{
-		CFA:         Rule{Kind: RegOffset, Source: tracked(state.CFA.Reg), Offset: state.CFA.Offset},
-		Return:      Rule{Kind: RegOffset, Source: tracked(function.returnColumn)},
+		CFA:         Rule{Kind: RegOffset, Source: arch.Column(state.CFA.Reg), Offset: state.CFA.Offset},
+		Return:      Rule{Kind: RegOffset, Source: arch.Column(function.returnColumn)},
 		WindowSaved: f.windowSaved,
 		Signal:      function.signal,
 	}
@@ -43,19 +45,13 @@ func (function fde) row(addr, sectionAddr uint64) (row *Row, err error) {
 	if rule, changed := ruleFor(state, function.returnColumn); changed {
 		row.Return = rule
 	}
-	for reg := range arch.Reg(arch.MaxRegs) {
-		if rule, changed := ruleFor(state, uint64(reg)); changed && uint64(reg) != function.returnColumn {
-			row.Saved = append(row.Saved, SavedReg{Reg: reg, Rule: rule})
+	for column := range state.Regs {
+		if rule, changed := ruleFor(state, column); changed && column != function.returnColumn && arch.Column(column) != arch.NoReg {
+			row.Saved = append(row.Saved, SavedReg{Reg: arch.Column(column), Rule: rule})
 		}
 	}
+	slices.SortFunc(row.Saved, func(a, b SavedReg) int { return cmp.Compare(a.Reg, b.Reg) })
 	return row, nil
-}
-
-func tracked(column uint64) arch.Reg {
-	if column >= arch.MaxRegs {
-		return arch.NoReg
-	}
-	return arch.Reg(column)
 }
 
 func ruleFor(state *frame.FrameContext, column uint64) (rule Rule, changed bool) {
@@ -67,7 +63,7 @@ func ruleFor(state *frame.FrameContext, column uint64) (rule Rule, changed bool)
 	case found.Rule == frame.RuleValOffset:
 		return Rule{Kind: CFAOffset, Offset: found.Offset}, true
 	case found.Rule == frame.RuleRegister:
-		return Rule{Kind: RegOffset, Source: tracked(found.Reg)}, true
+		return Rule{Kind: RegOffset, Source: arch.Column(found.Reg)}, true
 	case found.Rule == frame.RuleExpression:
 		return Rule{Kind: AtExpr, Expr: found.Expression}, true
 	case found.Rule == frame.RuleValExpression:

@@ -81,7 +81,7 @@ func (f *filter) instruction(c *memory.Cursor) (uint64, error) {
 		f.location = f.function.encoding.address(c, f.sectionAddr)
 		return noColumn, nil
 	case opWindowSave:
-		f.windowSaved = true
+		f.windowSaved = !f.windowSaved
 		return noColumn, nil
 	case frame.DW_CFA_restore:
 		return f.restore(column), nil

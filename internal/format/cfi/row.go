@@ -18,10 +18,13 @@ type Row struct {
 	Return Rule
 	// Saved lists the caller's registers that have a rule other than "unchanged".
 	Saved []SavedReg
-	// WindowSaved says that the function has its own register window.
+	// WindowSaved says that the function has its own register window. On aarch64 the
+	// same opcode means a signed return address, which the walk strips regardless.
 	WindowSaved bool
 	// Signal says that the caller did not call but was interrupted.
 	Signal bool
+	// BodyOnly says that the row need not hold in the function's prologue and epilogue.
+	BodyOnly bool
 }
 
 // SavedReg is the rule for one register.

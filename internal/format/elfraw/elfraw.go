@@ -8,6 +8,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"corestack/internal/memory"
 )
@@ -24,12 +25,12 @@ var (
 // Header is an ELF file header.
 type Header struct {
 	memory.Layout
-	Type         elf.Type
-	Machine      elf.Machine
-	Entry        uint64
-	SegmentsAt   uint64
-	SectionsAt   uint64
-	SegmentCount uint64
+	Type                       elf.Type
+	Machine                    elf.Machine
+	Entry                      uint64
+	SegmentsAt                 uint64
+	SectionsAt                 uint64
+	SegmentCount, SectionCount uint64
 	// Size is the header's own.
 	Size uint64
 }
@@ -63,16 +64,26 @@ func ParseHeader(data []byte) (Header, error) {
 	c.Skip(elf.EI_NIDENT)
 	h.Type, h.Machine = elf.Type(c.Uint(2)), elf.Machine(c.Uint(2))
 	c.Skip(4) // version
-	h.Entry, h.SegmentsAt, h.SectionsAt = c.Address(), c.Address(), c.Address()
+	h.Entry, h.SegmentsAt, h.SectionsAt = c.Address()&h.AddressMask(), c.Address(), c.Address()
 	c.Skip(6) // flags, header size
 	segmentSize := c.Uint(2)
 	h.SegmentCount = c.Uint(2)
-	c.Skip(6) // the section table's shape
+	c.Skip(2) // a section header's size
+	h.SectionCount = c.Uint(2)
+	c.Skip(2) // the section of their names
 	h.Size = c.Pos()
 	if c.Err() == nil && h.SegmentCount > 0 && segmentSize != h.SegmentSize() {
 		return Header{}, ErrBadHeader
 	}
 	return h, c.Err()
+}
+
+// AddressMask clears the bit by which Arm's files mark a function as Thumb code.
+func (h Header) AddressMask() uint64 {
+	if h.Machine == elf.EM_ARM {
+		return ^uint64(1)
+	}
+	return ^uint64(0)
 }
 
 // SegmentSize is the size of one program header.
@@ -109,6 +120,24 @@ func (h Header) Segments(image []byte) []elf.ProgHeader {
 		segments = append(segments, h.Segment(data))
 	}
 	return segments
+}
+
+// Span returns the addresses that a file's segments are linked for, from that of its first byte.
+func Span(segments []elf.ProgHeader) (start, end uint64) {
+	for _, segment := range slices.Backward(segments) {
+		if segment.Type == elf.PT_LOAD {
+			start, end = segment.Vaddr-segment.Off, max(end, segment.Vaddr+segment.Memsz)
+		}
+	}
+	return start, end
+}
+
+// Find returns the first segment of a type.
+func Find(segments []elf.ProgHeader, kind elf.ProgType) (elf.ProgHeader, bool) {
+	if i := slices.IndexFunc(segments, func(p elf.ProgHeader) bool { return p.Type == kind }); i >= 0 {
+		return segments[i], true
+	}
+	return elf.ProgHeader{}, false
 }
 
 // Slice returns the part of data[offset:offset+size] that exists.

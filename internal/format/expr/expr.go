@@ -70,7 +70,10 @@ func (f Frame) prepare(program []byte) error {
 			_, err = f.Regs.Need(arch.Reg(code - op.DW_OP_breg0))
 			c.SLEB()
 		case code == op.DW_OP_bregx:
-			_, err = f.Regs.Need(arch.Reg(min(c.ULEB(), arch.MaxRegs)))
+			err = arch.ErrUnknownReg
+			if number := c.ULEB(); number < uint64(arch.SpecialLink) {
+				_, err = f.Regs.Need(arch.Reg(number))
+			}
 			c.SLEB()
 		case code > op.DW_OP_lit31 && code != op.DW_OP_nop:
 			err = fmt.Errorf("DWARF operation %#x has no meaning in call frame information", byte(code))

@@ -23,10 +23,12 @@ type File struct {
 	Path    string
 	Data    []byte
 	BuildID elfraw.BuildID
-	// Loads are the PT_LOAD segments.
-	Loads []elf.ProgHeader
+	// Progs are all the segments, and Loads those of type PT_LOAD.
+	Progs, Loads []elf.ProgHeader
 
-	elf    *elf.File
+	elf *elf.File
+	// bias has been added to some of the pointers in a file that comes from memory.
+	bias   uint64
 	mapped mmap.MMap
 }
 
@@ -83,7 +85,7 @@ func Parse(data []byte) (*File, error) {
 	}
 	f := &File{Header: header, Data: data, elf: parsed}
 	for _, segment := range parsed.Progs {
-		if segment.Type == elf.PT_LOAD {
+		if f.Progs = append(f.Progs, segment.ProgHeader); segment.Type == elf.PT_LOAD {
 			f.Loads = append(f.Loads, segment.ProgHeader)
 		}
 	}
@@ -186,12 +188,12 @@ func (f *File) DebugOnly() bool {
 
 // EHFrameHeader returns the address of .eh_frame_hdr.
 func (f *File) EHFrameHeader() (uint64, bool) {
-	for _, segment := range f.elf.Progs {
-		if segment.Type == elf.PT_GNU_EH_FRAME {
-			return segment.Vaddr, true
-		}
+	const solarisUnwind elf.ProgType = 0x6464e550
+	segment, ok := elfraw.Find(f.Progs, elf.PT_GNU_EH_FRAME)
+	if !ok {
+		segment, ok = elfraw.Find(f.Progs, solarisUnwind)
 	}
-	return 0, false
+	return segment.Vaddr, ok
 }
 
 // DebugLink returns the name and CRC-32 of the separate debug file, if one is recorded.

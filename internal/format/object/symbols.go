@@ -45,10 +45,15 @@ func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB
 func (f *File) Symbols() *Symbols {
 	table := cmp.Or(f.elf.SectionByType(elf.SHT_SYMTAB), f.elf.SectionByType(elf.SHT_DYNSYM))
 	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
-		return &Symbols{}
+		symbols, names := f.dynamicSymbols()
+		return f.Index(symbols, names, false)
 	}
-	s := &Symbols{names: f.stored(f.elf.Sections[table.Link])}
-	data, size := f.stored(table), 8+2*f.WordSize
+	return f.Index(f.stored(table), f.stored(f.elf.Sections[table.Link]), table.Type == elf.SHT_SYMTAB)
+}
+
+// Index indexes a table of the file's symbols, which is the full one or the dynamic one.
+func (f *File) Index(data, names []byte, isFull bool) *Symbols {
+	s, size := &Symbols{names: names}, 8+2*f.WordSize
 	s.entries = make([]symbolEntry, 0, len(data)/size)
 	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
 		if entry, ok := f.codeSymbol(raw); ok && s.namesCode(entry) {
@@ -57,7 +62,7 @@ func (f *File) Symbols() *Symbols {
 	}
 	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
-	s.Complete = table.Type == elf.SHT_SYMTAB && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
+	s.Complete = isFull && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
 	s.boundUnsized()
 	return s
 }
@@ -73,16 +78,22 @@ func (f *File) codeSymbol(raw []byte) (symbolEntry, bool) {
 		kindAt = 12
 	}
 	entry := symbolEntry{name: f.Order.Uint32(raw), info: raw[kindAt], start: f.Word(raw, 1)}
-	kind, index := elf.ST_TYPE(entry.info), int(f.Order.Uint16(raw[kindAt+2:]))
-	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index >= len(f.elf.Sections) {
+	kind, index := elf.ST_TYPE(entry.info), elf.SectionIndex(f.Order.Uint16(raw[kindAt+2:]))
+	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
 		return entry, false
 	}
-	section := f.elf.Sections[index]
-	entry.end = section.Addr + section.Size
+	entry.start &= f.AddressMask()
+	var isCode bool
+	if int(index) < len(f.elf.Sections) {
+		section := f.elf.Sections[index]
+		entry.end, isCode = section.Addr+section.Size, section.Flags&elf.SHF_EXECINSTR != 0 && entry.start >= section.Addr
+	} else {
+		_, entry.end, isCode = f.CodeAround(entry.start)
+	}
 	if size := f.Word(raw, 2); size != 0 {
 		entry.end, entry.sized = entry.start+size, true
 	}
-	return entry, section.Flags&elf.SHF_EXECINSTR != 0 && entry.start >= section.Addr
+	return entry, isCode
 }
 
 // namesCode leaves out assemblers' and annobin's marks, which name no routine.

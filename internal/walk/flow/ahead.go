@@ -134,7 +134,7 @@ func (r *reader) leave(s *state, via arch.Reg) {
 // rowAtReturn turns the state at a return into the row for where reading began; nil if it does not say enough.
 func (s *state) rowAtReturn(cpu *arch.Arch, via arch.Reg) *cfi.Row {
 	sp := s.regs[cpu.SP]
-	if sp.loaded && cpu.Link != arch.NoReg && cpu.Window == nil {
+	if sp.loaded && cpu.SavesSP {
 		sp = value{base: sp.base, offset: sp.offset - cpu.ReturnSlot - int64(cpu.WordSize)}
 	}
 	if sp.loaded || sp.base >= arch.MaxRegs || s.windows > 0 || sp.base == cpu.SP && sp.offset < 0 {

@@ -84,11 +84,12 @@ func (p *pass) endsAt(pc, next uint64) bool {
 func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 	next := p.next(pc, inst)
 	returned, isThunk := p.returnFrom(inst, s)
-	p.inCall[next] = returned
+	p.inCall[next] = s.afterCall(p.cpu)
 	if isThunk {
-		p.inCall[next] = s.afterCall(p.cpu).withReturnOf(p.cpu, s)
+		p.inCall[next] = p.inCall[next].withReturnOf(p.cpu, s)
 	} else {
 		p.checkRegisters(returned)
+		p.confirmed = p.confirmed || s.isOutermost(p.cpu)
 		if depth, known := s.depth(p.cpu); known && !canCallWith(p.cpu, entryCFA(p.cpu)-depth) {
 			p.flaws |= misalignedCall
 		}
@@ -107,16 +108,19 @@ func canCallWith(cpu *arch.Arch, distance int64) bool {
 	return cpu.CallAlign == 0 || distance%cpu.CallAlign == 0
 }
 
-func (p *pass) checkRegisters(s *state) {
+func (p *pass) checkRegisters(s *state) { p.flaws |= s.registerFlaw(p.cpu) }
+
+func (s *state) registerFlaw(cpu *arch.Arch) flaws {
 	// Pushes on a stack that was realigned are not tracked.
-	if _, known := s.depth(p.cpu); !known || s.isOutermost(p.cpu) {
-		return
+	if _, known := s.depth(cpu); !known || s.isOutermost(cpu) {
+		return 0
 	}
-	for reg := range (p.cpu.Preserved&^p.cpu.PreservedFloats | arch.SetOf(returnAddress(p.cpu))).All {
-		if !s.keeps(p.cpu, reg) {
-			p.flaws |= lostRegister
+	for reg := range (cpu.Preserved&^cpu.PreservedFloats | arch.SetOf(returnAddress(cpu))).All {
+		if !s.keeps(cpu, reg) {
+			return lostRegister
 		}
 	}
+	return 0
 }
 
 // isBare reports whether the frame is gone, and whether that is known.

@@ -38,8 +38,10 @@ type Analyzer struct {
 	// allowance is the part of it that the present question has left.
 	allowance int
 
-	decoded    map[uint64]*arch.Inst
-	returns    map[uint64]bool
+	decoded map[uint64]*arch.Inst
+	returns map[uint64]bool
+	// pops has the bytes of its caller's arguments that a function takes off the stack.
+	pops       map[uint64]int64
 	references map[uint64]*references
 	regions    map[uint64]*region
 }
@@ -50,7 +52,8 @@ func New(cpu *arch.Arch, program Program) *Analyzer {
 	const budget = 2_000_000
 	return &Analyzer{
 		cpu: cpu, program: program, entry: entryState(cpu), Budget: budget,
-		decoded: map[uint64]*arch.Inst{}, returns: map[uint64]bool{}, references: map[uint64]*references{}, regions: map[uint64]*region{},
+		decoded: map[uint64]*arch.Inst{}, returns: map[uint64]bool{}, pops: map[uint64]int64{},
+		references: map[uint64]*references{}, regions: map[uint64]*region{},
 	}
 }
 
@@ -77,6 +80,9 @@ func (a *Analyzer) InCall(pc uint64) *Frame {
 
 // find asks the functions that may hold addr, the best attested first.
 func (a *Analyzer) find(addr uint64, stateIn func(*function) *state, readAhead func() *Frame) *Frame {
+	if !a.cpu.CanAnalyze() {
+		return a.afterPrologue(addr)
+	}
 	defer a.meter()()
 	for f := range a.candidates(addr) {
 		s := stateIn(f)
@@ -98,6 +104,21 @@ func (a *Analyzer) find(addr uint64, stateIn func(*function) *state, readAhead f
 		}
 	}
 	return readAhead()
+}
+
+// afterPrologue takes the frame to be as the function's first instructions left it, if they saved the return address.
+func (a *Analyzer) afterPrologue(addr uint64) *Frame {
+	const maxPrologue = 128
+	extent := a.program.Extent(addr)
+	if a.cpu.Prologue == nil || extent.Kind != core.Function {
+		return nil
+	}
+	code := a.program.Code(extent.Start)
+	frame := a.entry.after(a.cpu, a.cpu.Prologue(code[:min(uint64(len(code)), addr-extent.Start, maxPrologue)]), arch.SetOf(a.cpu.Link)).frame(a.cpu)
+	if frame != nil {
+		frame.Row.BodyOnly = true
+	}
+	return frame
 }
 
 func (f *Frame) agrees(other *Frame) bool {
@@ -122,6 +143,9 @@ func (a *Analyzer) Reaches(target, addr uint64) bool {
 			}
 			continue
 		}
+		if !a.cpu.CanAnalyze() {
+			return extent.Kind != core.Function
+		}
 		f := a.regionFrom(pending[0], extent).first()
 		if f == nil || f.leavesIndirectly || f.holds(addr, a.cpu) {
 			return true
@@ -138,7 +162,7 @@ func (a *Analyzer) Reaches(target, addr uint64) bool {
 // CallsFrom reports whether the code that starts at entry makes a call that returns to pc, before it passes pc.
 func (a *Analyzer) CallsFrom(entry, pc uint64) bool {
 	defer a.meter()()
-	return a.follow(entry, core.Extent{Start: entry, End: pc, Kind: core.Function}).inCall[pc] != nil
+	return a.cpu.CanAnalyze() && a.follow(entry, core.Extent{Start: entry, End: pc, Kind: core.Function}).inCall[pc] != nil
 }
 
 // decode returns the instruction at pc, or nil.

@@ -23,8 +23,8 @@ func (p *pass) stateOfOrphan(addr uint64) (_ *state, confirmed bool) {
 	var survivors []*state
 	for _, s := range p.hypotheses() {
 		trial := p.try(addr, s)
-		// A flaw that the function has anyway says nothing of the hypothesis.
-		if trial.flaws &^= p.flaws &^ contradictions; !trial.isPlausible() {
+		// A flaw that the function has anyway says nothing of the hypothesis, nor does a register that only some paths save.
+		if trial.flaws &^= p.flaws&^contradictions | s.registerFlaw(p.cpu); !trial.isPlausible() {
 			continue
 		}
 		if survivors = append(survivors, s); trial.confirmed {

@@ -52,7 +52,7 @@ func (a *Analyzer) startsPrologue(addr uint64) bool {
 	}
 	entered := a.entry.after(a.cpu, inst.Effects, inst.Clobbers)
 	// On s390, r14 alone may be a variable that is spilled.
-	return entered.windows > 0 || a.cpu.Window == nil && entered.framePointer(a.cpu) != 0 || a.cpu.Link != arch.NoReg && len(entered.slots) > 1
+	return entered.windows > 0 || a.cpu.Window == nil && entered.framePointer(a.cpu) != 0 || len(entered.slots) > 1 && entered.savedRegs().Has(a.cpu.Link)
 }
 
 // isOtherFunction reports whether calls are known to enter at addr, and it is not in the middle of home.
@@ -97,7 +97,10 @@ func (a *Analyzer) findsReturn(start uint64, nesting int) bool {
 		seen[pc] = true
 		inst := a.decode(pc)
 		switch a.allowance--; {
-		case inst == nil || len(seen) > maxSearched || a.allowance < 0 || inst.Flow == arch.Return:
+		case inst == nil || len(seen) > maxSearched || a.allowance < 0:
+			return true
+		case inst.Flow == arch.Return:
+			a.pops[start] = inst.Pops
 			return true
 		case inst.Flow == arch.JumpIndirect && inst.Cases == nil:
 			if inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot)) {

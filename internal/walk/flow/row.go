@@ -29,7 +29,7 @@ func (f *Frame) CFAFrom(reg arch.Reg) (int64, bool) {
 // entryCFA is the CFA's distance from the stack pointer on entry.
 func entryCFA(cpu *arch.Arch) int64 {
 	if cpu.Link == arch.NoReg {
-		return cpu.CFAOffset + int64(cpu.WordSize)
+		return -cpu.ReturnSlot
 	}
 	return cpu.CFAOffset
 }
@@ -72,14 +72,14 @@ func (s *state) isOutermost(cpu *arch.Arch) bool {
 	return cpu.FP != arch.NoReg && s.regs[cpu.FP] == value{base: zero} && !s.keeps(cpu, cpu.FP)
 }
 
-// hasDiscardedLink spots the same on s390, which has no such register: a new thread calls without saving its return address.
+// hasDiscardedLink spots the same where no register is cleared: a new thread calls without saving its return address.
 func (s *state) hasDiscardedLink(cpu *arch.Arch) bool {
-	return cpu.FP == arch.NoReg && s.anchor(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset && !s.keeps(cpu, cpu.Link)
+	return cpu.Link != arch.NoReg && cpu.Window == nil && s.anchor(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset && !s.keeps(cpu, cpu.Link)
 }
 
 // framePointer holds that register if it serves as one, and does not merely point at a local variable.
 func (s *state) framePointer(cpu *arch.Arch) arch.RegSet {
-	if cpu.FP != arch.NoReg && (cpu.Window != nil || s.regs[cpu.FP].base == cpu.SP && slices.Contains(s.slots, slot{offset: s.regs[cpu.FP].offset, holds: cpu.FP})) {
+	if cpu.FP != arch.NoReg && (cpu.Window != nil || s.regs[cpu.FP].base == cpu.SP && slices.Contains(s.slots, slot{offset: s.regs[cpu.FP].offset + cpu.SavedFP, holds: cpu.FP})) {
 		return arch.SetOf(cpu.FP)
 	}
 	return 0

@@ -10,7 +10,7 @@
 #define FENCE(value) ({ __asm__ volatile("" : "+r"(value)); __asm__ volatile(""); })
 
 #define FUNCTION(name, code) \
-	".text\n.balign 4\n.globl " #name "\n.hidden " #name "\n.type " #name ", @function\n" \
+	".text\n.balign 4\n.globl " #name "\n.hidden " #name "\n.type " #name ", %function\n" \
 	#name ":\n" code ".size " #name ", . - " #name "\n"
 
 #if defined __x86_64__
@@ -67,8 +67,52 @@ FOLDED void system_call(long number, long a, long b)
 	register long g1 __asm__("g1") = number, o0 __asm__("o0") = a, o1 __asm__("o1") = b;
 	__asm__ volatile(SYSTEM_TRAP : "+r"(o0), "+r"(o1) : "r"(g1) : "cc", "memory");
 }
+
+#elif defined __aarch64__
+enum { SYS_MUNMAP = 215, SYS_NANOSLEEP = 101 };
+__asm__(FUNCTION(_start, "mov x29, #0\n mov x0, sp\n bl drop_vdso\n bl main\n brk #0\n"));
+
+FOLDED void system_call(long number, long a, long b)
+{
+	register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b;
+	__asm__ volatile("svc #0" : "+r"(x0) : "r"(x8), "r"(x1) : "memory");
+}
+
+#elif defined __riscv
+enum { SYS_MUNMAP = 215, SYS_NANOSLEEP = 101 };
+__asm__(FUNCTION(_start, ".option push\n.option norelax\n lla gp, __global_pointer$\n.option pop\n"
+			 "li s0, 0\n mv a0, sp\n call drop_vdso\n call main\n ebreak\n"));
+
+FOLDED void system_call(long number, long a, long b)
+{
+	register long a7 __asm__("a7") = number, a0 __asm__("a0") = a, a1 __asm__("a1") = b;
+	__asm__ volatile("ecall" : "+r"(a0) : "r"(a7), "r"(a1) : "memory");
+}
+
+#elif defined __powerpc64__
+enum { SYS_MUNMAP = 91, SYS_NANOSLEEP = 162 };
+__asm__(FUNCTION(_start, "addis 2, 12, .TOC. - _start@ha\n addi 2, 2, .TOC. - _start@l\n mr 3, 1\n li 0, 0\n stdu 0, -32(1)\n"
+			 "bl drop_vdso\n nop\n bl main\n nop\n trap\n"));
+
+FOLDED void system_call(long number, long a, long b)
+{
+	register long r0 __asm__("r0") = number, r3 __asm__("r3") = a, r4 __asm__("r4") = b;
+	__asm__ volatile("sc" : "+r"(r0), "+r"(r3), "+r"(r4) : : "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "ctr", "cr0", "memory");
+}
+
+#else /* These run under qemu-user, which has no vDSO. */
+#define NO_VDSO
+#if defined __i386__
+__asm__(FUNCTION(_start, "xor %ebp, %ebp\n call main\n hlt\n"));
+#elif defined __powerpc__
+__asm__(FUNCTION(_start, "li 0, 0\n stwu 0, -16(1)\n bl main\n trap\n"));
+#elif defined __arm__
+/* The unwind tables name the routines that would read them. */
+__asm__(FUNCTION(_start, "mov fp, #0\n bl main\n udf #0\n") ".set __aeabi_unwind_cpp_pr0, 0\n.set __aeabi_unwind_cpp_pr1, 0\n");
+#endif
 #endif
 
+#ifndef NO_VDSO
 /* The vDSO is the kernel's code, and these cores are to hold only ours. */
 #ifdef __cplusplus
 extern "C"
@@ -84,3 +128,4 @@ APART void drop_vdso(unsigned long *stack)
 		if (*stack == AT_SYSINFO_EHDR) /* its section headers are in its last page */
 			system_call(SYS_MUNMAP, stack[1], *(long *)(stack[1] + SECTIONS_AT));
 }
+#endif

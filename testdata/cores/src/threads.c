@@ -17,6 +17,15 @@ __asm__(FUNCTION(spawn, "move.l %d2, %a1\n move.l 4(%sp), %d2\n move.l #0x10900,
 __asm__(FUNCTION(spawn, "save %sp, -192, %sp\n set 0x10900, %o0\n sub %i0, " STACK_BIAS ", %o1\n mov 217, %g1\n" SYSTEM_TRAP
 			"tst %o1\n bne thread_start\n nop\n ret\n restore\n")
 	FUNCTION(thread_start, "mov %g0, %fp\n call worker\n nop\n unimp 0\n"));
+#elif defined __aarch64__
+__asm__(FUNCTION(spawn, "mov x1, x0\n mov x0, #0x900\n movk x0, #1, lsl #16\n mov x8, #220\n svc #0\n cbz x0, thread_start\n ret\n")
+	FUNCTION(thread_start, OUTERMOST("30", "mov x29, #0\n bl worker\n brk #0\n")));
+#elif defined __riscv
+__asm__(FUNCTION(spawn, "mv a1, a0\n li a0, 0x10900\n li a7, 220\n ecall\n beqz a0, thread_start\n ret\n")
+	FUNCTION(thread_start, OUTERMOST("1", "call worker\n ebreak\n")));
+#elif defined __powerpc64__
+__asm__(FUNCTION(spawn, "addi 4, 3, -32\n lis 3, 1\n ori 3, 3, 0x900\n li 0, 120\n sc\n cmpdi 3, 0\n bnelr\n b thread_start\n")
+	FUNCTION(thread_start, "bl worker\n nop\n trap\n"));
 #endif
 void spawn(void *stack);
 

@@ -1,0 +1,68 @@
+//go:build integration
+
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"corestack/internal/crash"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/tools/guest"
+)
+
+var failedAssert = scenario{name: "failed_assert", frames: []string{"check", "failed_assert", "main"}}
+
+func TestCoresThatQEMUWrites(t *testing.T) {
+	// It writes none for the others.
+	abis := slices.DeleteFunc(slices.Concat(guest.ABIs, guest.EmulatedABIs), func(abi guest.ABI) bool {
+		return slices.Contains([]string{"sparc64", "sparc", "s390", "riscv64"}, abi.Arch)
+	})
+	forEach(t, abis, func(t target) {
+		root := "/usr/" + t.Triplet()
+		if t.CPU == "x86_64" {
+			root = "/"
+		}
+		for _, s := range append(scenariosNamed("in_handler", "in_nested_handlers"), failedAssert) {
+			for _, linking := range []string{"-pie", "-static"} {
+				if t.Arch == "arm" && linking == "-pie" && s.name == failedAssert.name {
+					continue // one of the C library's functions has neither a symbol nor a table, so the stack is searched
+				}
+				dir := t.TempDir()
+				exe := filepath.Join(dir, s.name)
+				t.tool("gcc", "-O2", "-g", "-fPIE", linking, "-DSCENARIO="+s.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)
+				core, err := t.Emulate(dir, "-L", root, "-E", "LD_LIBRARY_PATH="+filepath.Join(root, "lib"), exe)
+				t.check(err)
+				for _, files := range []module.Options{{Exe: exe, Sysroot: root}, {}} {
+					r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true})
+					t.check(err)
+					t.checkScenario(s, r)
+				}
+			}
+		}
+	})
+}
+
+func scenariosNamed(names ...string) []scenario {
+	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return !slices.Contains(names, s.name) })
+}
+
+func TestCoreThatGcoreWrites(t *testing.T) {
+	forEach(t, slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.CPU != "x86_64" }), func(t target) {
+		dir := t.TempDir()
+		exe := filepath.Join(dir, failedAssert.name)
+		t.tool("gcc", "-O2", "-g", "-DSCENARIO="+failedAssert.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)
+		_, err := guest.Command(dir, "timeout", "60", "prlimit", "--as=4000000000", "gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore core", exe)
+		t.check(err)
+		_, err = os.Stat(filepath.Join(dir, "core"))
+		t.check(err)
+		r, err := crash.Analyze(filepath.Join(dir, "core"), crash.Options{ListModules: true})
+		t.check(err)
+		if t.checkScenario(failedAssert, r); r.Crash.Signal != "SIGABRT" || r.Threads[0].Frames[0].Trust != report.Exact {
+			t.Errorf("the crash is %+v", r.Crash)
+		}
+	})
+}

@@ -1,0 +1,61 @@
+// Package arm64 describes AArch64.
+package arm64
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"github.com/go-delve/delve/pkg/dwarf/regnum"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+const (
+	x0 arch.Reg = regnum.ARM64_X0
+	fp arch.Reg = regnum.ARM64_BP
+	lr arch.Reg = regnum.ARM64_LR
+	sp arch.Reg = regnum.ARM64_SP
+)
+
+var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 8}
+
+// state is x0 to x30, sp and the pc, as every system saves them.
+var state = arch.Record{Regs: arch.Sequence(x0, sp), PC: 32}
+
+// AArch64 is the little-endian ABI with 64-bit pointers.
+var AArch64 = &arch.Arch{
+	Name:         "aarch64",
+	Layout:       layout,
+	Machines:     []elf.Machine{elf.EM_AARCH64},
+	AddressMask:  layout.WordMask(),
+	SignsReturns: true,
+
+	SP:        sp,
+	FP:        fp,
+	Link:      lr,
+	Preserved: arch.Span(x0+19, fp),
+
+	StackAlign:    8, // that of a frame record
+	CodeAlign:     4,
+	CallAlign:     16,
+	CallDistances: []uint64{4},
+
+	// gcc puts the record at the bottom of the frame, and clang near its top.
+	Chain:       arch.FrameRecord{Return: 8, End: 16, Floats: true}.Follow,
+	Decode:      decode,
+	FarTransfer: farTransfer,
+
+	Ports: map[arch.OS]arch.Port{
+		arch.Linux: {
+			Thread: state,
+			// mov x8, #139; svc #0
+			Trampolines: []arch.Trampoline{{Code: []string{"\x68\x11\x80\xd2", "\x01\x00\x00\xd4"}, Interrupted: state.At(sp, 312)}},
+			LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/aarch64-linux-gnu", "/etc/qemu-binfmt/aarch64"}},
+		},
+		arch.NetBSD: {
+			Thread:      state,
+			Trampolines: []arch.Trampoline{{Function: "__sigtramp_siginfo_2", Interrupted: state.At(x0+28, 64)}},
+		},
+	},
+}

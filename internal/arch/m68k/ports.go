@@ -1,0 +1,58 @@
+package m68k
+
+import (
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+const (
+	trap0 = "\x4e\x40"
+	// contextAt is where a handler's third argument still lies, from the trampoline's stack pointer.
+	contextAt = 8
+)
+
+// gregset is d0 to a7 and the pc, as a ucontext has them.
+var gregset = arch.Record{Regs: arch.Sequence(d0, sp), PC: 16}
+
+var ports = map[arch.OS]arch.Port{
+	arch.Linux: {
+		Thread: arch.Record{Regs: slices.Concat(arch.Sequence(d1, a6), []arch.Reg{d0, sp}), PC: 18},
+		// They lie in the kernel's frame, on the stack.
+		Trampolines: []arch.Trampoline{
+			{Code: []string{"\x70\x77", trap0}, Interrupted: fromSigcontext},                                // moveq #119, d0
+			{Code: []string{"\x70\x52", "\x46\x00", trap0}, Interrupted: gregset.At(sp, contextAt, 24)},     // moveq #82, d0; not.b d0
+			{Code: []string{"\x20\x3c\x00\x00\x00\xad", trap0}, Interrupted: gregset.At(sp, contextAt, 24)}, // move.l #173, d0
+		},
+		LinuxQuirks: arch.LinuxQuirks{
+			PackedStatus: true,
+			SharedSP:     true,
+			Traps: []arch.Trap{
+				{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7
+				{Signal: arch.SIGTRAP, Code: 1, Length: 2}, // trap #15
+			},
+			Roots: []string{"/usr/m68k-linux-gnu", "/etc/qemu-binfmt/m68k"},
+		},
+	},
+	arch.NetBSD: {
+		Thread:      arch.Record{Regs: arch.Sequence(d0, sp), PC: 17},
+		Trampolines: []arch.Trampoline{{Function: "__sigtramp_siginfo_2", Interrupted: gregset.At(sp, contextAt, 36)}},
+	},
+}
+
+// fromSigcontext reads the few registers that the handler does not preserve by itself.
+func fromSigcontext(_ *arch.Arch, regs *arch.Regs, stack *memory.Words, interrupted *arch.Context) error {
+	const registersAt, pcAt = 4, 26
+	context, err := regs.Need(sp)
+	if err == nil {
+		context, err = stack.At(context, contextAt)
+	}
+	if err != nil {
+		return err
+	}
+	interrupted.Regs = *regs
+	interrupted.Regs.Load(stack, context, registersAt, sp, d0, d1, a0, a0+1)
+	interrupted.PC, err = stack.At(context, pcAt)
+	return err
+}

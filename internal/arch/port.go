@@ -1,0 +1,104 @@
+package arch
+
+import "corestack/internal/memory"
+
+// OS is the system that wrote a dump, as reports spell it.
+type OS string
+
+// The values of OS. Solaris stands for illumos too.
+const (
+	Linux   OS = "linux"
+	Solaris OS = "solaris"
+	NetBSD  OS = "netbsd"
+	OpenBSD OS = "openbsd"
+	FreeBSD OS = "freebsd"
+	ZOS     OS = "zos"
+)
+
+// Title spells the system for people.
+func (os OS) Title() string {
+	return map[OS]string{Linux: "Linux", Solaris: "Solaris", NetBSD: "NetBSD", OpenBSD: "OpenBSD", FreeBSD: "FreeBSD", ZOS: "z/OS"}[os]
+}
+
+// Port is what differs between the CPUs of one system. The rest is known to the system's reader of notes.
+type Port struct {
+	// Thread is how a core's note holds a thread's registers.
+	Thread Record
+	// Trampolines are the code that signal handlers return to.
+	Trampolines []Trampoline
+	// Linux has more such differences than the others.
+	LinuxQuirks
+}
+
+// LinuxQuirks are the ways in which Linux on a CPU departs from the usual. All are optional.
+type LinuxQuirks struct {
+	Signals *SignalNames
+	// PackedStatus says that the fields of NT_PRSTATUS align to two bytes.
+	PackedStatus bool
+	// LacksPC tells from a thread's registers that the kernel could not record its pc.
+	LacksPC func(registers []byte) bool
+	// Floats are the registers in NT_FPREGSET that can hold a saved general register, by word.
+	Floats []Reg
+	// FaultAddressIsPage says that a memory fault reports only its page.
+	FaultAddressIsPage bool
+	// Traps are the instructions that leave the pc past them with no record of their own address.
+	Traps []Trap
+	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
+	SharedSP bool
+	// Roots are where cross toolchains and qemu-user keep this CPU's libraries on another machine.
+	Roots []string
+}
+
+// Trap is an instruction of this length, told by the signal and si_code that it raises.
+type Trap struct {
+	Signal Signal
+	Code   int64
+	Length uint64
+}
+
+// Trampoline is the code that a signal handler returns to.
+type Trampoline struct {
+	// Code has one string for each instruction. Where that would not tell it from other code, Function names it instead.
+	Code     []string
+	Function string
+	// Interrupted reads the state that the kernel saved, given the trampoline's own registers.
+	Interrupted Step
+}
+
+// Record is how a kernel saves a thread's state, in consecutive words.
+type Record struct {
+	// Regs has NoReg for the words that are of no use.
+	Regs []Reg
+	// PC is the number of the word that holds it.
+	PC int
+}
+
+// Words is the least that the record takes.
+func (r Record) Words() int { return max(len(r.Regs), r.PC+1) }
+
+// Read takes a state from the record at addr in saved. A register window that it lacks is on the stack.
+func (r Record) Read(cpu *Arch, saved *memory.Words, addr uint64, stack *memory.Words, state *Context) (err error) {
+	state.Regs.Load(saved, addr, 0, r.Regs...)
+	if sp, ok := state.Regs.Get(cpu.SP); ok && cpu.Window != nil && !state.Regs.Known.Has(cpu.Window.Local) {
+		cpu.Window.Fill(stack, cpu.StackAddress(sp), &state.Regs)
+	}
+	state.PC, err = saved.At(addr, int64(r.PC*saved.WordSize))
+	return err
+}
+
+// At returns the Step that reads the record at an offset from a register. With
+// several offsets, each but the last leads to a pointer that the next counts from.
+func (r Record) At(base Reg, offsets ...int64) Step {
+	return func(cpu *Arch, regs *Regs, stack *memory.Words, state *Context) error {
+		addr, err := regs.Need(base)
+		addr = cpu.StackAddress(addr)
+		last := len(offsets) - 1
+		for i := 0; i < last && err == nil; i++ {
+			addr, err = stack.At(addr, offsets[i])
+		}
+		if err != nil {
+			return err
+		}
+		return r.Read(cpu, stack, addr&cpu.AddressMask+uint64(offsets[last]), stack, state)
+	}
+}

@@ -1,0 +1,58 @@
+// Package riscv describes 64-bit RISC-V.
+package riscv
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+
+	"github.com/go-delve/delve/pkg/dwarf/regnum"
+
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
+
+const (
+	ra arch.Reg = regnum.RISCV64_LR
+	sp arch.Reg = regnum.RISCV64_SP
+	s0 arch.Reg = regnum.RISCV64_FP
+	a0 arch.Reg = 10
+)
+
+var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 8}
+
+// state has the pc in the place of x0.
+var state = arch.Record{Regs: slices.Concat(arch.Unused(1), arch.Sequence(ra, 31))}
+
+// The frame pointer points just above its record.
+var record = arch.FrameRecord{SavedFP: -16, Return: -8}
+
+// RV64 is riscv64.
+var RV64 = &arch.Arch{
+	Name:        "riscv64",
+	Layout:      layout,
+	Machines:    []elf.Machine{elf.EM_RISCV},
+	AddressMask: layout.WordMask(),
+
+	SP:        sp,
+	FP:        s0,
+	Link:      ra,
+	Preserved: arch.Span(s0, s0+1) | arch.Span(18, 27),
+
+	StackAlign:    16,
+	CodeAlign:     2,
+	ReturnSlot:    record.Return,
+	CallDistances: []uint64{8, 4, 2},
+
+	Chain:       record.Follow,
+	SavedFP:     record.SavedFP,
+	Decode:      decode,
+	FarTransfer: farTransfer,
+
+	Ports: map[arch.OS]arch.Port{arch.Linux: {
+		Thread: state,
+		// li a7, 139; ecall. A siginfo and the head of a ucontext precede the registers.
+		Trampolines: []arch.Trampoline{{Code: []string{"\x93\x08\xb0\x08", "\x73\x00\x00\x00"}, Interrupted: state.At(sp, 128+176)}},
+		LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/riscv64-linux-gnu", "/etc/qemu-binfmt/riscv64"}},
+	}},
+}

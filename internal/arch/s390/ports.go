@@ -1,0 +1,33 @@
+package s390
+
+import (
+	"slices"
+
+	"corestack/internal/arch"
+)
+
+func linux(word int, saveArea int64) arch.Port {
+	const sigreturn, rtSigreturn = "\x0a\x77", "\x0a\xad"
+	// The PSW's mask and address come before r0 to r15.
+	general := slices.Concat(arch.Unused(2), arch.Sequence(0, r15))
+	// A control word comes before f0 to f15, where leaf functions park general registers.
+	floats := arch.Unused(8 / word)
+	for _, reg := range floatRegs {
+		floats = append(append(floats, arch.Unused(8/word-1)...), reg)
+	}
+	// A signal's frame has the access registers between them.
+	sigregs := arch.Record{Regs: slices.Concat(general, arch.Unused(64/word), floats), PC: 1}
+	return arch.Port{
+		Thread: arch.Record{Regs: general, PC: 1},
+		// The kernel's frame starts with a save area. After the old signal mask comes a
+		// pointer to the registers; with a siginfo, they end the ucontext's head.
+		Trampolines: []arch.Trampoline{
+			{Code: []string{sigreturn}, Interrupted: sigregs.At(r15, saveArea+8, 0)},
+			{Code: []string{rtSigreturn}, Interrupted: sigregs.At(r15, saveArea+144+4*int64(word))},
+		},
+		LinuxQuirks: arch.LinuxQuirks{
+			Floats: floats, FaultAddressIsPage: true,
+			Roots: []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
+		},
+	}
+}

@@ -1,0 +1,75 @@
+package elfcore
+
+import (
+	"cmp"
+	"debug/elf"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
+)
+
+func isFreeBSD(n note) bool { return n.owner == "FreeBSD" }
+
+func (r *reader) readFreeBSD(notes []note) {
+	// These four open with the size of their structure.
+	const process, memoryMap, auxv, lwpInfo elf.NType = 8, 10, 16, 17
+	const executedPath auxKey = 15
+	r.OmitsCode, r.OffsetsUnknown = true, true
+	for _, n := range notes {
+		if !isFreeBSD(n) {
+			continue
+		}
+		switch n.kind {
+		case elf.NT_PRSTATUS:
+			data := n.data()
+			if r.addThread(r.field(data, r.byClass(24, 40), 4), data, r.byClass(28, 48)) != nil && len(r.Threads) == 1 {
+				r.Signal.Name = arch.BSDSignals.Name(r.field(data, r.byClass(20, 36), 4))
+			}
+		case elf.NT_PRPSINFO:
+			const nameSize, commandSize = 17, 81
+			data, at := n.data(), r.byClass(8, 16)
+			r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, at, nameSize))
+			r.Process.Command = text(data, at+nameSize, commandSize)
+		case lwpInfo:
+			if siginfo := elfraw.Slice(n.data(), r.byClass(48, 52), 32); len(r.Threads) == 1 {
+				r.noteFault(int64(r.field(siginfo, 8, 4)), r.field(siginfo, 24, r.Arch.WordSize))
+			}
+		case process:
+			r.Process.PID = r.field(n.data(), r.byClass(44, 76), 4)
+		case memoryMap:
+			r.freeBSDMap(elfraw.Slice(n.data(), 4, n.size))
+		case auxv:
+			r.auxv(elfraw.Slice(n.data(), 4, n.size), r.Arch.WordSize, executedPath)
+		}
+	}
+}
+
+// freeBSDMap adds the mappings that have no segment, and lists each file once: its offsets are often all zero.
+func (r *reader) freeBSDMap(data []byte) {
+	const startAt, endAt, protectionAt, pathAt = 8, 16, 56, 136
+	var undumped core.Mappings
+	for {
+		size := r.field(data, 0, 4)
+		if size < pathAt || size > uint64(len(data)) {
+			break
+		}
+		m := core.Mapping{Start: r.field(data, startAt, 8), End: r.field(data, endAt, 8)}
+		for i, flag := range []elf.ProgFlag{elf.PF_R, elf.PF_W, elf.PF_X} {
+			m.Permissions |= flag * elf.ProgFlag(r.field(data, protectionAt, 4)>>i&1)
+		}
+		if _, dumped := r.Mappings.At(m.Start); !dumped {
+			undumped = append(undumped, m)
+		}
+		switch path, last := text(data, pathAt, size-pathAt), len(r.Files)-1; {
+		case path == "" || last >= 0 && m.Start < r.Files[last].End:
+		case last >= 0 && r.Files[last].Path == path:
+			r.Files[last].End = m.End
+		default:
+			r.Files = append(r.Files, core.FileMapping{Start: m.Start, End: m.End, Path: path})
+		}
+		data, r.OmitsCode = data[size:], false
+	}
+	r.segments.addUndumped(undumped)
+	r.Mappings = r.segments.mappings
+}

@@ -1,0 +1,31 @@
+package elfcore
+
+import (
+	"debug/elf"
+
+	"corestack/internal/arch"
+)
+
+func isOpenBSD(n note) bool { return n.owner == "OpenBSD" }
+
+func (r *reader) readOpenBSD(notes []note) {
+	const processInfo, auxv, registers, windowCookie elf.NType = 10, 11, 20, 23
+	r.OmitsCode = true
+	for _, n := range notes {
+		switch {
+		case !isOpenBSD(n):
+		case n.kind == processInfo:
+			data := n.data()
+			r.Signal.Name = arch.BSDSignals.Name(r.field(data, 8, 4))
+			r.Process.PID, r.Process.StartedAs = r.field(data, 32, 4), text(data, 72, 32)
+		case n.kind == auxv:
+			r.auxv(n.data(), 4, auxEnd)
+		case n.kind == registers:
+			r.addThread(n.thread, n.data(), 0)
+		case n.kind == windowCookie && r.Arch.Window != nil:
+			r.Arch = new(*r.Arch)
+			r.Arch.Window = new(*r.Arch.Window)
+			r.Arch.Window.Cookie = r.field(n.data(), 0, r.Arch.WordSize)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package elfcore
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// reader is what the systems' readers of notes share. Each puts the thread that dumped first.
+type reader struct {
+	*core.Dump
+	header   elfraw.Header
+	segments *segments
+	port     arch.Port
+	stack    *memory.Words
+}
+
+func (r *reader) warn(warning report.Warning) {
+	if !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
+}
+
+// byClass chooses between the offsets in a 32-bit and a 64-bit structure.
+func (r *reader) byClass(narrow, wide uint64) uint64 {
+	if r.Arch.WordSize == 4 {
+		return narrow
+	}
+	return wide
+}
+
+// field returns an unsigned integer in a note; zero if the note ends before it.
+func (r *reader) field(data []byte, at uint64, size int) uint64 {
+	c := r.Arch.Cursor(data)
+	c.Seek(at)
+	return c.Uint(size)
+}
+
+func text(data []byte, at, size uint64) string {
+	return strings.TrimSpace(memory.Text(elfraw.Slice(data, at, size)))
+}
+
+func (r *reader) wordsOf(data []byte) *memory.Words {
+	return &memory.Words{Layout: r.Arch.Layout, Reader: memory.Block{Data: data}}
+}
+
+// addThread takes a thread's registers from a note. It returns nil if they are not all there.
+func (r *reader) addThread(id uint64, data []byte, registersAt uint64) *core.Thread {
+	thread := core.Thread{ID: id, PCLost: r.port.Thread.Regs == nil}
+	if uint64(len(data)) < registersAt+uint64(r.port.Thread.Words()*r.Arch.WordSize) {
+		r.warn(report.DamagedDump.Warn("a thread is left out: its note is too short for the registers of %s", r.Arch.Name))
+		return nil
+	}
+	if !thread.PCLost {
+		_ = r.port.Thread.Read(r.Arch, r.wordsOf(data), registersAt, r.stack, &thread.Context) // the length is checked
+		thread.PC &= r.Arch.AddressMask
+	}
+	r.Threads = append(r.Threads, thread)
+	return &r.Threads[len(r.Threads)-1]
+}
+
+// putFirst moves a thread to the front, if there is one of this id.
+func (r *reader) putFirst(id uint64) {
+	if i := slices.IndexFunc(r.Threads, func(t core.Thread) bool { return t.ID == id }); i > 0 {
+		thread := r.Threads[i]
+		r.Threads = slices.Insert(slices.Delete(r.Threads, i, i+1), 0, thread)
+	}
+}
+
+// noteFault records the address in a siginfo, if its signal and code give it one.
+func (r *reader) noteFault(code int64, address uint64) {
+	// Other codes mean that a process sent the signal, or that the kernel has no address for it.
+	const firstFaultCode, lastFaultCode = 1, 0x7f
+	if code < firstFaultCode || code > lastFaultCode || len(r.Threads) == 0 {
+		return
+	}
+	switch r.Signal.Name {
+	case arch.SIGSEGV, arch.SIGBUS:
+		r.Signal.AddressIsPage = r.port.FaultAddressIsPage
+	case arch.SIGILL, arch.SIGFPE, arch.SIGTRAP:
+		// Here the address is the instruction's.
+		if thread := &r.Threads[0]; thread.PC-address <= arch.MaxInstLen {
+			thread.Overshoot = thread.PC - address
+		}
+	default:
+		return
+	}
+	r.Signal.HasAddress, r.Signal.Address = true, address
+}
+
+// auxKey is the type of an entry in the auxiliary vector. Beyond the first few, each system has its own.
+type auxKey uint64
+
+const (
+	auxEnd    auxKey = 0
+	auxLoader auxKey = 7
+	auxEntry  auxKey = 9
+	// auxSunPath is the executed path on Solaris and NetBSD.
+	auxSunPath auxKey = 2014
+)
+
+// auxv reads the entries that every system has, and returns them all. The rest of a key's word may be junk.
+func (r *reader) auxv(data []byte, keySize int, pathKey auxKey) map[auxKey]uint64 {
+	values := map[auxKey]uint64{}
+	for c := r.Arch.Cursor(data); ; {
+		key := auxKey(c.Uint(keySize))
+		c.Skip(uint64(r.Arch.WordSize - keySize))
+		if key == auxEnd {
+			break
+		}
+		values[key] = c.Address()
+	}
+	r.Process.Loader, r.Process.Entry = values[auxLoader], values[auxEntry]&r.Arch.AddressMask
+	r.Process.StartedAs = cmp.Or(memory.Path(r.Memory, values[pathKey]), r.Process.StartedAs)
+	return values
+}
