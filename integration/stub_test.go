@@ -40,7 +40,7 @@ var emulators = map[string]emulator{
 	"x86-64":  {registers: []arch.Reg{0, 3, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, pcAt: 16 * 8},
 	"aarch64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
 	"riscv64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
-	"ppc64le": {registers: arch.Sequence(0, 31), pcAt: 64 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
+	"ppc64le": {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
 }
 
 // stub is a program under qemu-user's gdb stub, on a Unix socket.

@@ -29,8 +29,8 @@ type Dump struct {
 	OffsetsUnknown bool
 	// SymbolTables are those that the dump holds, by the start of their module.
 	SymbolTables map[uint64]SymbolTable
-	// ThreadStarts name the functions that lie at the bottom of a thread's stack, though they made no call.
-	ThreadStarts []string
+	// Bottoms name the functions that lie at the bottom of a stack with no mark of that.
+	Bottoms []string
 
 	// MissingBytes is how much is cut off the end of the file.
 	MissingBytes uint64

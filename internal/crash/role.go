@@ -41,7 +41,9 @@ func (r roles) assign(thread *report.Thread) {
 func isStartup(frame *report.Frame) bool {
 	switch frame.Function {
 	case "_start", "__libc_start_main", "__libc_start_call_main", "libc_start_main_stage2",
-		"start_thread", "thread_start", "__thread_start", "clone", "__clone", "clone3", "__clone3":
+		"start_thread", "thread_start", "__thread_start", "clone", "__clone", "clone3", "__clone3", "generic_start_main",
+		"_start_crt", "_lwp_start", "_thrp_setup", "_thr_setup", // Solaris
+		"__start", "___start", "__libc_start1", "_lwp_exit", "pthread__create_tramp", "_rthread_start", "__tfork_thread": // the BSDs
 		return true
 	case "":
 		// A stripped C library does not name these.

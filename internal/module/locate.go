@@ -118,7 +118,7 @@ func (m *Module) candidates() places {
 	s := m.set
 	expected := func() []string {
 		var paths []string
-		for _, root := range s.roots() {
+		for _, root := range s.roots {
 			paths = append(paths, inside(root, m.Path))
 			for _, dir := range libraryDirs {
 				if root != hostRoot {
@@ -139,8 +139,7 @@ func (m *Module) candidates() places {
 // hostRoot stands for this machine's own files.
 const hostRoot = ""
 
-// roots returns where the target's root may be, best first.
-func (s *Set) roots() []string {
+func (s *Set) findRoots() []string {
 	switch {
 	case s.options.Sysroot != "":
 		return []string{s.options.Sysroot}

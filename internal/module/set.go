@@ -36,7 +36,9 @@ type Set struct {
 	options Options
 	exe     *object.File
 	// entry is the program's entry point, or 0 if that is not known.
-	entry  uint64
+	entry uint64
+	// roots are where the target's root may be, best first.
+	roots  []string
 	search searchTree
 	opened []*object.File
 }
@@ -56,6 +58,7 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 		}
 	}
 	s.checkDirectories()
+	s.roots = s.findRoots()
 	s.groupFiles()
 	s.addVDSO()
 	if s.Main = s.At(s.entry); s.Main != nil {

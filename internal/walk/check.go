@@ -61,7 +61,7 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 
 	byCFI := caller.method == report.ByCFI
 	switch s := caller.site; {
-	case s.trampoline != nil, s.startsThread:
+	case s.trampoline != nil, s.isBottom:
 	case s.notCode:
 		return report.BadFrame.Because("the return address %#x is not in code", caller.PC)
 	case s.origin == afterNoCall && !byCFI:
@@ -86,9 +86,10 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 		return report.BadFrame.Because("the next frame's stack pointer %#x is misaligned", pointer)
 	}
 
-	// A function that was stopped may have no frame; one that called has.
-	rises := sp > callee.sp || sp == callee.sp && callee.site.stopped
-	caller.sp = sp
+	// A function that was stopped may have no frame. One that called has, unless a link register lets it do without, once.
+	mayLackFrame := callee.site.stopped || w.cpu.Link != arch.NoReg && w.cpu.Window == nil && callee.hasRisen && caller.PC != callee.PC
+	rises := sp > callee.sp || sp == callee.sp && mayLackFrame
+	caller.sp, caller.hasRisen = sp, sp > callee.sp || callee.site.stopped
 	caller.stack, caller.switches = callee.stack, callee.switches
 	if sp < callee.stack.Start || sp > callee.stack.End {
 		caller.stack = w.stackAround(sp)

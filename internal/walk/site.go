@@ -17,8 +17,8 @@ type site struct {
 	notCode bool
 	// outermost says that the kernel entered this function, and nothing called it.
 	outermost bool
-	// startsThread says that the thread's first function returns here, with no call before it.
-	startsThread bool
+	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
+	isBottom bool
 
 	// For a return address: whether a call precedes it, and which.
 	origin origin
@@ -72,12 +72,22 @@ func (w *Walker) site(key siteKey) *site {
 	if !s.notCode {
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
 	}
+	if w.isImpossible(s.row) {
+		s.row = nil
+	}
 	if entry, ok := w.program.EntryPoint(s.lookup); ok && s.lookup >= entry {
 		extent := w.program.Extent(s.lookup)
 		s.outermost = s.outermost || extent.Start == entry && extent.Kind != core.Gap || extent.Kind == core.Gap && w.inUnnamedEntryCode(s, entry)
 	}
 	w.sites[key] = s
 	return s
+}
+
+// isImpossible spots a row that has the return address above its own frame. On aarch64, glibc's
+// for the lazy resolver leaves out what the PLT pushed, and would show the caller twice.
+func (w *Walker) isImpossible(row *cfi.Row) bool {
+	return row != nil && w.cpu.ReturnSlot <= 0 && w.cpu.Window == nil && !row.Signal &&
+		row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP && row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
 }
 
 // trampolineAt recognises the start of a trampoline, or for a frame that was stopped any instruction in it.
@@ -105,8 +115,8 @@ func (w *Walker) recogniseByName(s *site) {
 			s.trampoline = &w.trampolines[i]
 		}
 	}
-	if len(w.threadStarts) > 0 && s.origin == afterNoCall && slices.Contains(w.threadStarts, w.functionAt(s.lookup)) {
-		s.startsThread, s.outermost = true, true
+	if len(w.bottoms) > 0 && !s.stopped && slices.Contains(w.bottoms, w.functionAt(s.lookup)) {
+		s.isBottom, s.outermost = true, true
 	}
 }
 

@@ -144,7 +144,7 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	case row == nil && callee.site.origin == afterNoCall:
 		// Perhaps a runtime's own trampoline, where any other rule would skip the interrupted frame.
 		return report.NoUnwindRule.Because("the last frame was not entered by a call, and has no unwind table")
-	case row == nil, row.CFA.Offset == 0 && !row.Signal && w.prefersCode(callee.site):
+	case row == nil:
 		return errNotApplicable
 	case row.Signal:
 		return w.stepByRow(row, report.BySignal, callee, caller)
@@ -160,14 +160,13 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	}
 }
 
-// prefersCode knows that on POWER, assembly and -Os code call with no frame or with two, and that the vDSO's CFI does not say so.
-func (w *Walker) prefersCode(s *site) bool {
-	return w.cpu.Chained == arch.CallingFrames && w.cpu.Window == nil && !s.stopped && w.layoutOf(s) != nil && s.layout.Return.Kind != cfi.Undefined
-}
-
 // byGuaranteedChain needs no proof from the code: a function that has made a call has built its frame.
 func (w *Walker) byGuaranteedChain(callee, caller *state) error {
-	if w.cpu.Chained == arch.NoFrames || callee.site.stopped || w.prefersCode(callee.site) {
+	if w.cpu.Chained == arch.NoFrames || callee.site.stopped {
+		return errNotApplicable
+	}
+	// Nothing enforces POWER's chain: the C library calls the vDSO with no frame, and that builds two.
+	if w.cpu.Window == nil && w.layoutOf(callee.site) != nil && callee.site.layout.Return.Kind != cfi.Undefined {
 		return errNotApplicable
 	}
 	err := w.stepByChain(callee, caller)

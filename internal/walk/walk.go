@@ -61,11 +61,11 @@ type Walker struct {
 	cpu   *arch.Arch
 	words *memory.Words
 	// returnMask leaves the address in a saved return address.
-	returnMask   uint64
-	trampolines  []arch.Trampoline
-	threadStarts []string
-	mappings     core.Mappings
-	program      Program
+	returnMask  uint64
+	trampolines []arch.Trampoline
+	bottoms     []string
+	mappings    core.Mappings
+	program     Program
 
 	atEntry         *cfi.Row
 	sites           map[siteKey]*site
@@ -76,17 +76,17 @@ type Walker struct {
 // New returns a Walker for the threads of dump.
 func New(dump *core.Dump, program Program) *Walker {
 	return &Walker{
-		cpu:          dump.Arch,
-		words:        &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
-		returnMask:   returnMask(dump),
-		trampolines:  dump.Port().Trampolines,
-		threadStarts: dump.ThreadStarts,
-		mappings:     dump.Mappings,
-		program:      program,
-		atEntry:      flow.AtEntry(dump.Arch),
-		sites:        map[siteKey]*site{},
-		code:         flow.New(dump.Arch, program),
-		budget:       maxFrames,
+		cpu:         dump.Arch,
+		words:       &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		returnMask:  returnMask(dump),
+		trampolines: dump.Port().Trampolines,
+		bottoms:     dump.Bottoms,
+		mappings:    dump.Mappings,
+		program:     program,
+		atEntry:     flow.AtEntry(dump.Arch),
+		sites:       map[siteKey]*site{},
+		code:        flow.New(dump.Arch, program),
+		budget:      maxFrames,
 	}
 }
 
@@ -107,6 +107,8 @@ type state struct {
 	mayFollowGap bool
 	// sp is the address that the stack pointer stands for, or the least that it can be; zero if not even that is known.
 	sp uint64
+	// hasRisen is false after a frame of no size that made a call.
+	hasRisen bool
 	// stack is the memory that the stack pointer lies in; empty if it lies in none.
 	stack core.Mapping
 	// switches counts the steps so far that moved to another stack.

@@ -89,7 +89,7 @@ func (p *process) Read(buf []byte, addr uint64) error {
 func (p process) expect(t *testing.T, callers string, stop report.Stop, detail string) {
 	t.Helper()
 	p.text = memory.Block{Start: codeAt, Data: fixture.Hex(t, p.code)}
-	dump := &core.Dump{OS: cmp.Or(p.os, arch.Linux), ThreadStarts: []string{"_lwp_start"}, Arch: p.cpu, Memory: &p, Mappings: core.Mappings{
+	dump := &core.Dump{OS: cmp.Or(p.os, arch.Linux), Bottoms: []string{"_lwp_start"}, Arch: p.cpu, Memory: &p, Mappings: core.Mappings{
 		{Start: codeAt, End: codeEnd, Permissions: elf.PF_X},
 		{Start: heapAt, End: heapEnd, Permissions: elf.PF_W},
 		{Start: stackAt, End: stackEnd, Permissions: elf.PF_W},

@@ -81,7 +81,7 @@ func decodeStub(inst *arch.Inst, code []byte, pc uint64) bool {
 	if page&0x9f00001f != adrpX16 || load&0xffc003ff != ldrX17 {
 		return false
 	}
-	inst.Flow = arch.JumpIndirect
+	inst.Flow, inst.Conditional = arch.JumpIndirect, true // so that the rest of it is reached too
 	inst.Slot = pc&^0xfff + uint64((page.signed(5, 19)<<2|page.field(29, 2))<<12+8*load.field(10, 12))
 	return true
 }

@@ -32,7 +32,7 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	}
 	inst := arch.Inst{Len: uint64(raw.Len), Slot: stubSlot(code, pc)}
 	if inst.Slot != 0 {
-		inst.Flow = arch.JumpIndirect
+		inst.Flow, inst.Conditional = arch.JumpIndirect, true // so that the rest of the entry is reached too
 	} else if !decodeTransfer(&inst, raw, pc) {
 		decodeEffects(&inst, raw)
 	}

@@ -15,7 +15,7 @@ func (r *reader) readFreeBSD(notes []note) {
 	// These four open with the size of their structure.
 	const process, memoryMap, auxv, lwpInfo elf.NType = 8, 10, 16, 17
 	const executedPath auxKey = 15
-	r.OmitsCode, r.OffsetsUnknown = true, true
+	r.OmitsCode, r.OffsetsUnknown, r.Bottoms = true, true, []string{"thread_start"}
 	for _, n := range notes {
 		if !isFreeBSD(n) {
 			continue

@@ -11,7 +11,7 @@ func isNetBSD(n note) bool { return n.owner == "NetBSD-CORE" }
 
 func (r *reader) readNetBSD(notes []note) {
 	const processInfo, auxv, firstOfCPU elf.NType = 1, 2, 32
-	r.ThreadStarts = []string{"_lwp_exit"} // what a thread's first function would return to
+	r.Bottoms = []string{"___start", "_lwp_exit"} // a thread's first function would return to the latter
 	r.segments.trimsZeros = true
 	var signalled, previous uint64
 	for _, n := range notes {

@@ -10,7 +10,7 @@ func isOpenBSD(n note) bool { return n.owner == "OpenBSD" }
 
 func (r *reader) readOpenBSD(notes []note) {
 	const processInfo, auxv, registers, windowCookie elf.NType = 10, 11, 20, 23
-	r.OmitsCode = true
+	r.OmitsCode, r.Bottoms = true, []string{"___start", "__tfork_thread"}
 	for _, n := range notes {
 		switch {
 		case !isOpenBSD(n):

@@ -31,7 +31,7 @@ type lwpLayout struct {
 // readSolaris reads a core that lists its threads twice, in old notes and then in new ones. Either list may be absent or cut.
 func (r *reader) readSolaris(notes []note) {
 	const linkerData auxKey = 2016
-	r.ThreadStarts = []string{"_lwp_start"}
+	r.Bottoms = []string{"_lwp_start"}
 	r.Process.LoaderPath = map[int]string{4: "/lib/ld.so.1", 8: "/lib/64/ld.so.1"}[r.Arch.WordSize]
 	old := lwpLayout{kind: elf.NT_PRSTATUS, id: r.byClass(308, 520), signal: r.byClass(136, 264), siginfo: 8, registers: r.byClass(356, 600)}
 	current := lwpLayout{kind: solarisLWPStatus, id: 4, signal: 12, siginfo: 16, registers: r.byClass(344, 544)}

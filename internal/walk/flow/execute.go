@@ -182,7 +182,7 @@ func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 			p.leave(s)
 		}
 	default:
-		if depth, known := s.depth(p.cpu); known && p.cpu.Link == arch.NoReg {
+		if depth, known := s.depth(p.cpu); known && p.cpu.Window == nil {
 			p.overshoot = max(p.overshoot, depth)
 		}
 		p.atJump[pc] = s

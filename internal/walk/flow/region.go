@@ -139,9 +139,10 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 	if p.flaws&badReturn != 0 && (isCalled || p.saves) {
 		p = p.withoutNextFunction(addr)
 	}
-	if p.overshoot > 0 && p.flaws == badReturn {
+	if p.overshoot > 0 && p.flaws&contradictions == badReturn {
 		p = p.belowPushes(addr)
 	}
+	p.saves = p.saves || isFirst && p.savedEarly.Has(a.cpu.Link) // as the head of a PLT does, which never uses it again
 	mayBeOrphan := !isJumpedTo && current != nil
 	isEntry := isStated || p.isPlausible() && (isCalled || (p.confirmed || p.saves || p.leavesIndirectly) && !p.runsInto(current))
 	if mayBeOrphan && (!isEntry || !p.confirmed) {
@@ -162,10 +163,12 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 }
 
 // belowPushes mends the analysis of a function that pops more than it pushed, and so must be
-// entered below words that are not its own. The dynamic linker's resolver gets two from the PLT.
+// entered below words that are not its own. The dynamic linker's resolver gets two from the PLT,
+// of which on aarch64 the upper is the return address.
 func (p *pass) belowPushes(start uint64) *pass {
 	mended, entry := p.newPass(p.home), *p.entry
 	entry.regs[p.cpu.SP].offset = -p.overshoot
+	entry.slots = []slot{{offset: min(0, entryCFA(p.cpu)-int64(p.cpu.WordSize)), holds: returnAddress(p.cpu)}}
 	if mended.run(start, &entry); mended.flaws&^misalignedCall != 0 {
 		return p
 	}
