@@ -41,9 +41,8 @@ func (s *shadow) step(from, spBefore, pc, sp uint64, isSPARC bool) {
 	}
 }
 
-// judge requires the shadow's calls, then the three start-up frames and no more.
-func (s *shadow) judge(stack walk.Stack) verdict {
-	const startup = 3
+// judge requires the shadow's calls, then the start-up frames and no more.
+func (s *shadow) judge(stack walk.Stack, startup int) verdict {
 	for i, call := range slices.Backward(s.calls) {
 		if number := len(s.calls) - i; number == len(stack.Frames) {
 			return declined
@@ -64,6 +63,10 @@ func (s *shadow) judge(stack walk.Stack) verdict {
 func TestStoppedAnywhere(t *testing.T) {
 	forEachABI(t, func(t target) {
 		const stopEvery = 60
+		startupFrames := 3
+		if t.CPU == "ppc64le" {
+			startupFrames = 2 // its _start jumps
+		}
 		if t.Emulator == "" {
 			t.Skip("qemu-user does not run this ABI")
 		}
@@ -110,14 +113,14 @@ func TestStoppedAnywhere(t *testing.T) {
 						walker = walk.New(dump, programs[i])
 					}
 					stack := walker.Walk(&core.Thread{Context: context})
-					v := truth.judge(stack)
+					v := truth.judge(stack, startupFrames)
 					if scores[i][v]++; v != right && os.Getenv("EXPLAIN") != "" {
 						t.Logf("%s, CFI %t: %s; the calls were %x", v, i == 0, describeStack(dump, stack), truth.calls)
 					}
 				}
 			}
 			before := context
-			s.ask("s")
+			s.step(context.PC, programs[0].Code(context.PC))
 			context = s.context()
 			truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
 		}
@@ -143,12 +146,28 @@ func (t target) installWorkload() (program string, roots [2]string) {
 	return filepath.Join(roots[0], "workload"), roots
 }
 
-// runTo stops at main. From the entry point on it steps, so as to see every register window.
+// runTo stops at main. From the entry point on it steps where it must see every register window.
 func (s *stub) runTo(main, entry uint64) {
-	s.ask(fmt.Sprintf("Z0,%x,1", entry))
+	if s.cpu.Window == nil {
+		entry = main
+	}
+	for s.continueTo(entry); s.context().PC != main; {
+		s.ask("s")
+	}
+}
+
+func (s *stub) continueTo(addr uint64) {
+	s.ask(fmt.Sprintf("Z0,%x,1", addr))
 	s.ask("c")
-	s.ask(fmt.Sprintf("z0,%x,1", entry))
-	for s.context().PC != main {
+	s.ask(fmt.Sprintf("z0,%x,1", addr))
+}
+
+// step runs one instruction. On POWER a step loses a reservation, so it passes a conditional store's loop whole.
+func (s *stub) step(pc uint64, code []byte) {
+	const mask, storeWord, storeDoubleword = 0xfc0007ff, 0x7c00012d, 0x7c0001ad
+	if s.CPU == "ppc64le" && slices.Contains([]uint32{storeWord, storeDoubleword}, s.cpu.Order.Uint32(code)&mask) {
+		s.continueTo(pc + 8)
+	} else {
 		s.ask("s")
 	}
 }
