@@ -64,7 +64,7 @@ func (t target) compareLines(exe string, build []string, addresses *tally) {
 	var wanted []llvmPlace
 	t.check(json.Unmarshal([]byte(output), &wanted))
 
-	places, err := debuginfo.New(file).Resolve(addrs)
+	places, err := debuginfo.New(file, debuginfo.Companions{}).Resolve(addrs)
 	t.check(err)
 	for i, place := range places {
 		if wanted[i].Symbol[0].FunctionName == "" {

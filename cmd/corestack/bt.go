@@ -18,13 +18,15 @@ func newBacktraceCommand(out *output) *cobra.Command {
 		Short: "Show where a process crashed, and every thread's stack",
 		Long: `Show where a process crashed, and every thread's stack.
 
-DUMP is an ELF core, a z/OS dump, or a CEEDUMP or job log.
+DUMP is an ELF core, a z/OS dump, or a CEEDUMP or job log. It may be compressed
+or inside an apport report; - is standard input.
 
 A core's executable and libraries are looked for at the paths that it records,
 then beside it. A file that differs from the one that ran is not used.`,
 		Example: `  corestack bt core.1234
   corestack bt core.1234 build/app --sysroot /usr/s390x-linux-gnu
-  corestack bt core.1234 --search artifacts/ --json
+  corestack bt core.zst --search artifacts/ --json
+  coredumpctl dump | corestack bt -
   corestack bt PAYROLL.SYSMDUMP.TRS --format celqtbck`,
 		RunE: func(command *cobra.Command, args []string) error {
 			dump, further, err := sortArguments(args)
@@ -66,9 +68,6 @@ func sortArguments(args []string) (dump string, further []string, err error) {
 		dump, further = args[1], args[:1]
 	default:
 		dump, further = args[0], args[1:]
-	}
-	if dump == "-" {
-		return "", nil, report.Unsupported.Fail("a core cannot be read from standard input; save it to a file and name that")
 	}
 	return dump, further, nil
 }

@@ -16,11 +16,26 @@ import (
 // addInputFlags adds the flags that say how a dump is read, and where its files are.
 func addInputFlags(command *cobra.Command, options *crash.Options) {
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVarP(&options.Files.Exe, "exe", "e", "", "the program that crashed; the `file` is still checked against the core")
+	addSearchFlags(command, options)
+	flags.BoolVar(&options.Files.AllowMismatch, "allow-mismatch", false, "use a file that differs from the one that ran, and mark its frames")
+	addZOSFlags(command, options)
+}
+
+// addSearchFlags adds those that a command needs even without a dump, and gives the options the command's streams.
+func addSearchFlags(command *cobra.Command, options *crash.Options) {
+	flags := command.Flags()
 	flags.StringVar(&options.Files.Sysroot, "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
 	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries and debug files (repeatable)")
 	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
+	command.Flags().SortFlags = false
+	command.PreRun = func(command *cobra.Command, _ []string) {
+		options.Stdin, options.Files.Progress = command.InOrStdin(), progressOn(command.ErrOrStderr())
+	}
+}
+
+func addZOSFlags(command *cobra.Command, options *crash.Options) {
+	flags := command.Flags()
 	flags.Func("asid", "z/OS: the address space, in `hex` (default: the one that failed)", func(text string) error {
 		asid, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, 15)
 		if options.ASID = uint16(asid); err != nil || asid == 0 {

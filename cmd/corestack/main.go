@@ -28,9 +28,9 @@ const (
 // errPartial ends a --strict run whose report was printed.
 var errPartial = errors.New("the report is partial")
 
-func main() { os.Exit(int(run(os.Args[1:], os.Stdout, os.Stderr))) }
+func main() { os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))) }
 
-func run(args []string, stdout, stderr io.Writer) exitStatus {
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	var out output
 	root := &cobra.Command{
 		Use:           "corestack",
@@ -38,7 +38,8 @@ func run(args []string, stdout, stderr io.Writer) exitStatus {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBacktraceCommand(&out), newSymbolsCommand(&out))
+	root.AddCommand(newBacktraceCommand(&out), newInfoCommand(&out), newModulesCommand(&out), newSymbolizeCommand(&out), newSymbolsCommand(&out), newDWARFCommand(&out))
+	root.SetIn(stdin)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

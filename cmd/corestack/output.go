@@ -60,6 +60,17 @@ func (o *output) write(w io.Writer, r *report.Report) error {
 	return render.Text(w, r, render.TextOptions{Raw: o.raw, Color: o.color == colorAlways || o.color == colorAuto && !color.NoColor})
 }
 
+func writeListing[T render.Listing](command *cobra.Command, out *output, listing *T, asText, asJSON func(io.Writer, *T) error) error {
+	write := asText
+	if out.isJSON() {
+		write = asJSON
+	}
+	if err := write(command.OutOrStdout(), listing); err != nil {
+		return report.Unwritable.Fail("the output could not be written: %v", err)
+	}
+	return nil
+}
+
 // choice is a flag that takes one of a few words; the first is the default.
 type choice[T ~string] struct {
 	value   *T

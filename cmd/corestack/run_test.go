@@ -19,9 +19,11 @@ type result struct {
 	stdout, stderr string
 }
 
-func corestack(args ...string) result {
+func corestack(args ...string) result { return piped(nil, args...) }
+
+func piped(stdin []byte, args ...string) result {
 	var stdout, stderr bytes.Buffer
-	status := run(args, &stdout, &stderr)
+	status := run(args, bytes.NewReader(stdin), &stdout, &stderr)
 	return result{status: status, stdout: stdout.String(), stderr: stderr.String()}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"corestack/internal/crash"
 	"corestack/internal/render"
-	"corestack/internal/report"
 )
 
 func newSymbolsCommand(out *output) *cobra.Command {
@@ -30,14 +29,7 @@ object the entry point is a file offset.`,
 			if err != nil {
 				return err
 			}
-			write := render.SymbolsText
-			if out.isJSON() {
-				write = render.SymbolsJSON
-			}
-			if err := write(command.OutOrStdout(), list); err != nil {
-				return report.Unwritable.Fail("the list could not be written: %v", err)
-			}
-			return nil
+			return writeListing(command, out, list, render.SymbolsText, render.SymbolsJSON)
 		},
 	}
 	addInputFlags(command, &options)

@@ -75,6 +75,15 @@ type Arch struct {
 	Prologue func(code []byte) []Effect
 
 	Ports map[OS]Port
+	Go    GoABI
+}
+
+// GoABI is how Go code uses the CPU.
+type GoABI struct {
+	// Goroutine holds the register that points at the running goroutine, if one does.
+	Goroutine RegSet
+	// LeastFrame is the size of the smallest frame, where there is a link register.
+	LeastFrame int64
 }
 
 // Runs reports whether a file of this machine and layout can be part of a process of this CPU.

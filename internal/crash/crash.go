@@ -2,6 +2,7 @@
 package crash
 
 import (
+	"io"
 	"runtime/debug"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 // Options say what to report, and where the files are.
 type Options struct {
 	Files module.Options
+	// Stdin is the dump called "-".
+	Stdin io.Reader
 	// Further are the files named after the dump: a core's executable, or more parts of a z/OS dump.
 	Further []string
 	// Thread, if set, selects one thread. Brief selects the crashed one.
@@ -36,7 +39,7 @@ func (o Options) zos() zosdump.Options {
 
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.
 func Analyze(path string, options Options) (result *report.Report, err error) {
-	err = withFile(path, func(file *load.File) error {
+	err = withFile(path, options, func(file *load.File) error {
 		result, err = analyze(file, options)
 		return err
 	})
@@ -44,7 +47,7 @@ func Analyze(path string, options Options) (result *report.Report, err error) {
 }
 
 // withFile runs work on the file at path, and turns a panic into an error.
-func withFile(path string, work func(*load.File) error) (err error) {
+func withFile(path string, options Options, work func(*load.File) error) (err error) {
 	// Files are mapped, so one that shrinks meanwhile causes a fault.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -56,7 +59,7 @@ func withFile(path string, work func(*load.File) error) (err error) {
 			err = report.Internal.Fail("internal error: %v; please report it, with this trace:\n%s", cause, debug.Stack())
 		}
 	}()
-	file, err := load.Open(path)
+	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress})
 	if err != nil {
 		return err
 	}
@@ -75,21 +78,15 @@ func analyze(file *load.File, options Options) (*report.Report, error) {
 		}
 		return analyzeSpace(space, options)
 	}
-	switch {
-	case len(options.Further) > 1:
-		return nil, report.Usage.Fail("name one core file, and at most its executable; only a z/OS dump comes in parts")
-	case len(options.Further) == 1 && options.Files.Exe != "":
-		return nil, report.Usage.Fail("the executable is named twice, with --exe and as an argument")
-	case file.Kind != load.ELF:
+	if file.Kind != load.ELF {
 		return analyzeText(file, options)
-	case len(options.Further) == 1:
-		options.Files.Exe = options.Further[0]
 	}
-	dump, err := file.Core()
+	dump, modules, err := openCore(file, options)
 	if err != nil {
 		return nil, err
 	}
-	return analyzeCore(dump, file.Path, options)
+	defer modules.Close()
+	return analyzeCore(dump, modules, file.Path, options)
 }
 
 // selectThreads keeps the threads that the options ask for. The crashed one is the first.

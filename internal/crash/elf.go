@@ -7,13 +7,14 @@ import (
 	"strconv"
 
 	"corestack/internal/core"
+	"corestack/internal/core/load"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/walk"
 )
 
-func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report, error) {
+func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Options) (*report.Report, error) {
 	all := make([]*core.Thread, len(dump.Threads))
 	for i := range all {
 		all[i] = &dump.Threads[i]
@@ -22,12 +23,6 @@ func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	modules, err := openModules(dump, path, options.Files)
-	if err != nil {
-		return nil, err
-	}
-	defer modules.Close()
-
 	walker := walk.New(dump, modules)
 	// The status is the first thread's, whichever are shown.
 	first := walker.Walk(&dump.Threads[0])
@@ -39,8 +34,8 @@ func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report,
 	}
 	names := symbolize.Stacks(stacks, modules, !options.NoLines)
 
-	r := &report.Report{Summary: summarize(dump, modules, first)}
-	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings, unusedExeWarnings(modules, names), names.Warnings)
+	r, unusedExe := &report.Report{Summary: summarize(dump, modules, status(first, modules))}, unusedExeWarnings(modules, names)
+	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExe, names.Warnings)
 	roles := newRoles()
 	for i, thread := range threads {
 		head := report.ThreadHead{ID: threadID(thread), Stop: stacks[i].Stop, StopDetail: stacks[i].Detail}
@@ -49,6 +44,7 @@ func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report,
 		roles.assign(&r.Threads[i])
 	}
 	if options.ListModules {
+		modules.StopFetching() // what no stack needed is not worth a download
 		for _, m := range modules.All {
 			r.Modules = append(r.Modules, m.Describe())
 		}
@@ -56,19 +52,33 @@ func analyzeCore(dump *core.Dump, path string, options Options) (*report.Report,
 	return r, nil
 }
 
-func openModules(dump *core.Dump, path string, files module.Options) (*module.Set, error) {
-	files.DumpDir = filepath.Dir(path)
-	return module.NewSet(dump, files)
+// openCore reads a file of kind ELF, and lists its modules.
+func openCore(file *load.File, options Options) (*core.Dump, *module.Set, error) {
+	switch {
+	case len(options.Further) > 1:
+		return nil, nil, report.Usage.Fail("name one core file, and at most its executable; only a z/OS dump comes in parts")
+	case len(options.Further) == 1 && options.Files.Exe != "":
+		return nil, nil, report.Usage.Fail("the executable is named twice, with --exe and as an argument")
+	case len(options.Further) == 1:
+		options.Files.Exe = options.Further[0]
+	}
+	dump, err := file.Core()
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Files.DumpDir = filepath.Dir(file.Path)
+	modules, err := module.NewSet(dump, options.Files)
+	return dump, modules, err
 }
 
 func threadID(thread *core.Thread) report.ThreadID {
 	return report.ThreadID(strconv.FormatUint(thread.ID, 10))
 }
 
-func summarize(dump *core.Dump, modules *module.Set, first walk.Stack) report.Summary {
+func summarize(dump *core.Dump, modules *module.Set, status report.Status) report.Summary {
 	s := report.Summary{
 		SchemaVersion: report.SchemaVersion,
-		Status:        status(first, modules),
+		Status:        status,
 		Dump: report.Dump{
 			Format: dump.Format, OS: dump.OS, Arch: dump.Arch.Name,
 			PID: dump.Process.PID, Executable: dump.Process.StartedAs, Command: dump.Process.Command,

@@ -1,7 +1,7 @@
 package crash
 
 import (
-	"io"
+	"path/filepath"
 	"slices"
 
 	"corestack/internal/core"
@@ -17,13 +17,13 @@ import (
 // Symbols lists the functions in an ELF file, a z/OS program object or a dump. An error wraps a *report.Failure.
 func Symbols(path string, options Options) (*report.Symbols, error) {
 	list := &report.Symbols{SchemaVersion: report.SchemaVersion}
-	return list, withFile(path, func(file *load.File) error {
+	return list, withFile(path, options, func(file *load.File) error {
 		if file.Kind != load.ZOSDump && len(options.Further) > 0 {
 			return report.Usage.Fail("name one file; only a z/OS dump comes in parts")
 		}
 		switch file.Kind {
 		case load.ELFProgram:
-			return listProgram(list, file)
+			return listProgram(list, file, options)
 		case load.ZOSProgram:
 			var pages []uint64
 			for page := uint64(0); page < file.Size; page += mvs.PageSize {
@@ -40,7 +40,7 @@ func Symbols(path string, options Options) (*report.Symbols, error) {
 			}
 			return err
 		case load.ELF:
-			return listCore(list, file, options.Files)
+			return listCore(list, file, options)
 		}
 		if err := file.Refusal(); err != nil {
 			return err
@@ -62,45 +62,41 @@ func listRoutines(list *report.Symbols, storage *mvs.Storage, pages []uint64, mo
 	}
 }
 
-func listProgram(list *report.Symbols, file *load.File) error {
-	open := func() (*object.File, error) { return object.Open(file.Path) }
-	if len(file.Containers) > 0 {
-		open = func() (*object.File, error) {
-			data, err := io.ReadAll(io.NewSectionReader(file, 0, int64(file.Size)))
-			if err != nil {
-				return nil, err
-			}
-			return object.Parse(data)
-		}
-	}
-	program, err := open()
+// withProgram runs work on a file of kind ELFProgram, as a set of one module.
+func withProgram(file *load.File, options Options, work func(*module.Set) error) error {
+	program, err := object.Map(file.File.File, file.Path)
 	if err != nil {
 		return file.Failure(report.Damaged.Fail("is %v; copy it again", err))
 	}
 	defer program.Close()
-	addELFSymbols(list, program.Symbols(), 0, "")
-	if !program.HasSymbolTable() {
-		list.Warnings = append(list.Warnings, report.MissingDebugInfo.Warn("%s is stripped, so only the functions that it exports are listed; name its debug file", file.Path))
-	}
-	return nil
+	options.Files.DumpDir = filepath.Dir(file.Path)
+	modules := module.OfFile(program, options.Files)
+	defer modules.Close()
+	return work(modules)
+}
+
+func listProgram(list *report.Symbols, file *load.File, options Options) error {
+	return withProgram(file, options, func(modules *module.Set) error {
+		addELFSymbols(list, modules.Main.Symbols(), 0, "")
+		if list.Warnings = modules.Warnings(); !modules.Main.Symbols().Complete {
+			list.Warnings = append(list.Warnings, report.MissingDebugInfo.Warn("%s is stripped, so only the functions that it exports are listed; name its debug file", file.Path))
+		}
+		return nil
+	})
 }
 
 // listCore lists the functions of a process's files, at the addresses that they ran at.
-func listCore(list *report.Symbols, file *load.File, files module.Options) error {
-	dump, err := file.Core()
-	if err != nil {
-		return err
-	}
-	modules, err := openModules(dump, file.Path, files)
+func listCore(list *report.Symbols, file *load.File, options Options) error {
+	dump, modules, err := openCore(file, options)
 	if err != nil {
 		return err
 	}
 	defer modules.Close()
-	list.Warnings = slices.Concat(dump.Warnings, modules.Warnings)
 	for _, m := range modules.All {
 		addELFSymbols(list, m.Symbols(), m.Bias(), m.Name)
 		list.Warnings = append(list.Warnings, m.Warnings(false)...)
 	}
+	list.Warnings = slices.Concat(dump.Warnings, modules.Warnings(), list.Warnings)
 	return nil
 }
 

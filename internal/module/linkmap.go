@@ -24,7 +24,7 @@ const (
 func (s *Set) addUnlisted() {
 	s.addProgram()
 	if !s.addLibraries() {
-		s.Warnings = append(s.Warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read, "+
+		s.warnings = append(s.warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read, "+
 			"so frames in shared libraries have no names; if the program is missing, --exe leads to that list"))
 	}
 	if p := &s.dump.Process; p.LoaderPath != "" && p.Loader != 0 && s.At(p.Loader) == nil {
@@ -41,8 +41,7 @@ func (s *Set) addProgram() {
 	if !mapped {
 		code.Start = s.entry
 	}
-	s.Main = s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), s.entry)
-	s.Main.IsMain = true
+	s.setMain(s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), s.entry))
 	if file := s.Main.File(); file != nil {
 		start, end := elfraw.Span(file.Progs)
 		s.Main.cover(start+s.Main.bias, end+s.Main.bias)
@@ -125,7 +124,7 @@ func (s *Set) debugPointer(words *memory.Words) (debug uint64, isStatic bool) {
 		return 0, false
 	}
 	image := s.Main.head
-	if file := s.Main.File(); file != nil {
+	if file := s.Main.File(); file != nil && (image == nil || !s.Main.forced) {
 		image = file.Data
 	}
 	header, err := elfraw.ParseHeader(image)

@@ -15,15 +15,14 @@ import (
 	securejoin "github.com/cyphar/filepath-securejoin"
 
 	"corestack/internal/arch"
+	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
+	"corestack/internal/module/debuginfod"
 	"corestack/internal/report"
 )
 
-const (
-	systemDebugDir = "/usr/lib/debug"
-	// maxVDSOSize is far above any kernel's few pages.
-	maxVDSOSize = 1 << 20
-)
+// maxVDSOSize is far above any kernel's few pages.
+const maxVDSOSize = 1 << 20
 
 // libraryDirs are tried in a sysroot that is laid out unlike the target, as a cross toolchain's is.
 var libraryDirs = []string{"/lib", "/lib64", "/lib32", "/usr/lib", "/usr/lib64", "/usr/lib32"}
@@ -31,32 +30,33 @@ var libraryDirs = []string{"/lib", "/lib64", "/lib32", "/usr/lib", "/usr/lib64",
 func (m *Module) resolve() {
 	m.match = report.Missing
 	m.readHead()
-	switch {
-	case m.isVDSO:
+	if m.isVDSO {
 		m.readVDSO()
-	case m.IsMain && m.set.exe != nil:
-		if err := m.accept(m.set.exe); err != nil {
-			m.match, m.rejected = report.Mismatch, rejection(m.set.exe.Path, err)
-		}
-	default:
-		var differs bool
-		if m.rejected, differs = m.set.firstAccepted(m.candidates(), m.accept); differs && m.file == nil {
-			m.match = report.Mismatch
-		}
+		return
 	}
-	if m.file == nil && m.head != nil {
+	rejected := m.set.firstAccepted(m.candidates(), m.accept)
+	if m.file != nil {
+		return
+	}
+	if m.rejected = rejected.reason; rejected.otherBuild != "" || m == m.set.named && !m.set.exe.DebugOnly() {
+		m.match = report.Mismatch
+	}
+	if rejected.otherBuild != "" && m.set.options.AllowMismatch {
+		m.set.firstAccepted(places{listed([]string{rejected.otherBuild})}, m.force)
+	} else if m.head != nil {
 		m.readFromDump()
 	}
 }
 
-// readFromDump makes do without a file, if the dump holds the code. The file is still wanted,
-// unless the system dumps code and symbols for that purpose and nothing was offered in its place.
+// readFromDump makes do with the headers, symbols, tables and code that the dump holds. The file is still
+// wanted, unless the system dumps all that for the purpose and nothing was offered in its place.
 func (m *Module) readFromDump() {
-	match := m.match
-	if file, err := object.Loaded(m.set.dump.Memory, m.Start, m.head); err != nil || m.accept(file) != nil {
+	file, err := object.Loaded(m.set.dump.Memory, m.Start, m.head)
+	if err != nil || !m.set.dump.Arch.Runs(file.Machine, file.Layout) {
 		return
 	}
-	if m.match, m.inDump = match, true; match == report.Missing && len(m.set.dump.SymbolTables) > 0 {
+	base, _ := elfraw.Span(file.Progs)
+	if m.file, m.bias, m.inDump = file, m.Start-base, true; m.match == report.Missing && len(m.set.dump.SymbolTables) > 0 && file.HasCode() {
 		m.match = report.Verified
 	}
 }
@@ -72,36 +72,36 @@ func (m *Module) readVDSO() {
 	}
 }
 
-// firstAccepted offers files to accept until it takes one. Otherwise it says
-// why the most telling one was rejected, and whether that was another build.
-func (s *Set) firstAccepted(where places, accept func(*object.File) error) (rejected string, differs bool) {
+// rejection says why the most telling file was not taken. otherBuild is its path, if that is the reason.
+type rejection struct{ reason, otherBuild string }
+
+// firstAccepted offers files to accept until it takes one.
+func (s *Set) firstAccepted(where places, accept func(*object.File) error) (rejected rejection) {
 	for path := range where.paths {
 		file, err := object.Open(path)
 		opened := err == nil
 		if opened {
 			if err = accept(file); err == nil {
 				s.opened = append(s.opened, file)
-				return "", false
+				return rejection{}
 			}
 			file.Close()
 		}
-		switch {
-		case differs, errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errNothingNew):
+		switch reason := fmt.Sprintf("%s was rejected: %v", path, err); {
+		case rejected.otherBuild != "", errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errNothingNew):
 		case opened && !errors.Is(err, errOtherCPU) && !errors.Is(err, errDebugOnly):
-			rejected, differs = rejection(path, err), true
-		case rejected == "":
-			rejected = rejection(path, err)
+			rejected = rejection{reason: reason, otherBuild: path}
+		case rejected.reason == "":
+			rejected.reason = reason
 		}
 	}
-	return rejected, differs
-}
-
-func rejection(path string, reason error) string {
-	return fmt.Sprintf("%s was rejected: %v", path, reason)
+	return rejected
 }
 
 // places are lists of paths, best first. Each is drawn up only if those before it fail.
 type places []func() []string
+
+func listed(paths []string) func() []string { return func() []string { return paths } }
 
 func (p places) paths(yield func(string) bool) {
 	for _, list := range p {
@@ -116,24 +116,32 @@ func (p places) paths(yield func(string) bool) {
 // candidates returns where the module's file may be.
 func (m *Module) candidates() places {
 	s := m.set
-	expected := func() []string {
-		var paths []string
-		for _, root := range s.roots {
-			paths = append(paths, inside(root, m.Path))
-			for _, dir := range libraryDirs {
-				if root != hostRoot {
-					paths = append(paths, inside(root, path.Join(dir, m.Name)))
-				}
-			}
-		}
-		return append(paths, filepath.Join(s.options.DumpDir, m.Name))
+	if m == s.named {
+		return places{listed([]string{s.options.Exe})}
 	}
 	// Without a build ID the first fit wins, so what the user named comes first.
 	// With one any match is as good, and searching a tree is the slow way.
 	if m.buildID == "" {
-		return places{s.search.named(m.Name), expected}
+		return places{s.search.named(m.Name), m.expectedPaths, s.search.withHead(m.head)}
 	}
-	return places{expected, s.search.named(m.Name), s.search.withBuildID(m.buildID)}
+	return places{m.expectedPaths, s.search.named(m.Name), s.search.withBuildID(m.buildID), func() []string { return s.server.Find(m.buildID, debuginfod.Executable) }}
+}
+
+func (m *Module) expectedPaths() (paths []string) {
+	const maxComponents = 32
+	for _, root := range m.set.roots {
+		if paths = append(paths, inside(root, m.Path)); root == hostRoot {
+			continue
+		}
+		// A container's files can be recorded as its host sees them, under some prefix.
+		for parts := strings.SplitN(strings.TrimPrefix(m.Path, "/"), "/", maxComponents); len(parts) > 2; parts = parts[1:] {
+			paths = append(paths, inside(root, path.Join(parts[1:]...)))
+		}
+		for _, dir := range libraryDirs {
+			paths = append(paths, inside(root, path.Join(dir, m.Name)))
+		}
+	}
+	return append(paths, filepath.Join(m.set.options.DumpDir, m.Name))
 }
 
 // hostRoot stands for this machine's own files.
@@ -175,42 +183,12 @@ func inside(root, recorded string) string {
 	return joined
 }
 
-// debugCandidates returns the places of gdb's conventions, then those under --search.
-func (m *Module) debugCandidates() places {
-	s, id := m.set, string(m.file.BuildID)
-	name := m.Name + ".debug"
-	if link, _, linked := m.file.DebugLink(); linked {
-		name = path.Base(link)
-	}
-	var inDebugDir []string
-	if len(id) > 2 {
-		inDebugDir = append(inDebugDir, path.Join(".build-id", id[:2], id[2:]+".debug"))
-	}
-	inDebugDir = append(inDebugDir, path.Join(path.Dir(path.Join("/", m.Path)), name), name)
-
-	var paths []string
-	for _, relative := range inDebugDir {
-		for _, dir := range s.options.DebugDirs {
-			paths = append(paths, filepath.Join(dir, relative))
-		}
-		paths = append(paths, inside(s.options.Sysroot, path.Join(systemDebugDir, relative)))
-	}
-	if beside := filepath.Dir(m.file.Path); !m.inDump {
-		paths = append(paths, filepath.Join(beside, name), filepath.Join(beside, ".debug", name), filepath.Join(s.options.DumpDir, name))
-	}
-	where := places{func() []string { return paths }, s.search.named(name)}
-	if id != "" {
-		where = append(where, s.search.withBuildID(m.file.BuildID))
-	}
-	return where
-}
-
 // checkDirectories warns of a mistyped flag, which would otherwise look like a missing file.
 func (s *Set) checkDirectories() {
 	check := func(flag string, dirs ...string) {
 		for _, dir := range dirs {
 			if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
-				s.Warnings = append(s.Warnings, report.BadDirectory.Warn("%s %s is not a directory; check the path", flag, dir))
+				s.warnings = append(s.warnings, report.BadDirectory.Warn("%s %s is not a directory; check the path", flag, dir))
 			}
 		}
 	}

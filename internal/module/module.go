@@ -9,8 +9,8 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
-	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/elfraw"
+	"corestack/internal/format/gotable"
 	"corestack/internal/format/object"
 	"corestack/internal/report"
 )
@@ -39,6 +39,8 @@ type Module struct {
 	bias     uint64
 	// inDump says that file is put together from the dump's memory.
 	inDump bool
+	// forced says that file is used although it is another build.
+	forced bool
 	// rejected says why the first file that could have been this one is not.
 	rejected string
 
@@ -46,10 +48,12 @@ type Module struct {
 	debug         *object.File
 	debugRejected string
 
-	symbols             *object.Symbols
-	imports             *object.Imports
-	ehFrame, debugFrame *cfi.Table
-	badUnwindTable      error
+	symbols                    *object.Symbols
+	imports                    *object.Imports
+	ehFrame, debugFrame        *cfi.Table
+	badUnwindTable, badSymbols error
+	goTable                    *gotable.Table
+	goTableRead                bool
 }
 
 func newModule(set *Set, mappings []core.FileMapping) *Module {
@@ -76,32 +80,13 @@ func (m *Module) IsWanted() bool {
 	return m.match == report.Missing || m.match == report.Mismatch
 }
 
+// IsForced reports whether a file of another build is in use, by the user's wish.
+func (m *Module) IsForced() bool { return m.File() != nil && m.forced }
+
 // Bias is what must be added to an address in File to get one in the process.
 func (m *Module) Bias() uint64 {
 	m.File()
 	return m.bias
-}
-
-// debugFile returns the separate debug file, or nil.
-func (m *Module) debugFile() *object.File {
-	if !m.debugResolved && m.File() != nil {
-		m.debugResolved = true
-		if !debuginfo.Present(m.file) || !m.file.HasSymbolTable() {
-			m.debugRejected, _ = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug)
-		}
-	}
-	return m.debug
-}
-
-// DWARF returns the file that holds the module's debug information, or nil.
-func (m *Module) DWARF() *object.File {
-	if file := m.File(); file == nil || debuginfo.Present(file) {
-		return file
-	}
-	if debug := m.debugFile(); debug != nil && debuginfo.Present(debug) {
-		return debug
-	}
-	return nil
 }
 
 // Symbols returns the fullest symbol table that there is, which may be empty.
@@ -112,11 +97,19 @@ func (m *Module) Symbols() *object.Symbols {
 	switch file := m.File(); {
 	case file == nil:
 		m.symbols = &object.Symbols{}
-	case !file.HasSymbolTable() && m.readDumpedSymbols():
-	case !file.HasSymbolTable() && m.debugFile() != nil && m.debug.HasSymbolTable():
-		m.symbols = m.debug.Symbols()
-	default:
+	case file.HasSymbolTable():
 		m.symbols = file.Symbols()
+	case m.readDumpedSymbols():
+	case m.debugFile() != nil && m.debug.HasSymbolTable():
+		m.symbols = m.debug.Symbols()
+	case m.GoTable() != nil:
+		m.symbols = file.Symbols().With(m.goTable.Symbols())
+	default:
+		var stripped []object.Symbol
+		m.symbols = file.Symbols()
+		if stripped, m.badSymbols = file.MiniDebugInfo(); len(stripped) > 0 {
+			m.symbols = m.symbols.With(stripped)
+		}
 	}
 	return m.symbols
 }
@@ -155,9 +148,27 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 // Describe returns the module's row in a report.
 func (m *Module) Describe() report.Module {
 	file := m.File()
-	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match}
+	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start}
 	if file != nil {
 		row.File = file.Path
 	}
+	if m.debug != nil {
+		row.DebugFile = m.debug.Path
+	}
 	return row
+}
+
+// DescribeUnwinding returns the row for an address in the module's file, and where it comes from; or nil.
+func (m *Module) DescribeUnwinding(addr uint64) *report.Unwind {
+	for table := range m.unwindTables {
+		if row, _ := table.Row(addr); row != nil {
+			section, offset := table.Locate(addr)
+			start, end, _ := table.Extent(addr)
+			return &report.Unwind{Section: section, Offset: new(report.Address(offset)), Start: new(report.Address(start)), End: new(report.Address(end)), Row: row.String()}
+		}
+	}
+	if row := cfi.ARMRow(m.file, addr); row != nil {
+		return &report.Unwind{Section: ".ARM.exidx", Row: row.String()}
+	}
+	return nil
 }

@@ -38,7 +38,7 @@ func (s *Set) Code(addr uint64) []byte {
 	var stored []byte
 	if m := s.withFile(addr); m != nil {
 		// The dynamic linker rewrites SPARC's PLT.
-		if stored = m.file.BytesAt(addr - m.bias); !m.file.IsWritable(addr - m.bias) {
+		if stored = m.file.BytesAt(addr - m.bias); !m.file.IsWritable(addr-m.bias) && len(stored) > 0 {
 			return stored
 		}
 	}
@@ -55,6 +55,9 @@ func (s *Set) UnwindRow(addr uint64) (*cfi.Row, uint64) {
 	m := s.withFile(addr)
 	if m == nil {
 		return nil, 0
+	}
+	if f, ok := m.GoTable().At(addr - m.bias); ok && f.FrameSize(addr-m.bias) >= 0 {
+		return goRow(s.dump.Arch, f, addr-m.bias), m.bias
 	}
 	for table := range m.unwindTables {
 		row, err := table.Row(addr - m.bias)
@@ -79,7 +82,7 @@ func (s *Set) Extent(addr uint64) core.Extent {
 
 func (m *Module) extent(addr uint64) core.Extent {
 	start, end, ok := m.file.CodeAround(addr)
-	if !ok {
+	if !ok || m.inDump && len(m.file.BytesAt(addr)) == 0 {
 		return core.Extent{}
 	}
 	symbol, named := m.Symbols().At(addr)
@@ -137,13 +140,19 @@ func (s *Set) Callee(addr uint64) string {
 	return m.imports.At(addr - m.bias)
 }
 
+// IsForced reports whether addr lies in a file that is used although it is another build.
+func (s *Set) IsForced(addr uint64) bool {
+	m := s.At(addr)
+	return m != nil && m.IsForced()
+}
+
 // EntryPoint returns where the kernel started addr's module, if that is the program or its loader.
 func (s *Set) EntryPoint(addr uint64) (uint64, bool) {
 	switch m := s.At(addr); {
 	case m == nil:
-	case m.IsMain:
+	case m.IsMain && !m.IsForced():
 		return s.entry, true
-	case m.Start == s.dump.Process.Loader && m.File() != nil:
+	case (m.IsMain || m == s.named || m.Start == s.dump.Process.Loader) && m.File() != nil:
 		return m.file.Entry + m.bias, true
 	}
 	return 0, false

@@ -3,12 +3,14 @@ package module
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
 )
 
-// searchTree is the files under --search. They are listed when first needed,
+// searchTree is the files under --search or --debug-dir. They are listed when first needed,
 // and opened only if no file of the right name will do.
 type searchTree struct {
 	roots     []string
@@ -28,6 +30,32 @@ func (t *searchTree) withBuildID(id elfraw.BuildID) func() []string {
 	return func() []string {
 		t.identify()
 		return t.byBuildID[id]
+	}
+}
+
+// withHead finds a renamed file that has no build ID, by its first page.
+func (t *searchTree) withHead(head []byte) func() []string {
+	return t.filtered(func(path string) bool {
+		if head == nil {
+			return false
+		}
+		file, err := object.Open(path)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		return len(file.Loads) > 0 && file.Loads[0].Off == 0 && sameHead(head, file)
+	})
+}
+
+func (t *searchTree) withSuffix(suffix string) func() []string {
+	return t.filtered(func(path string) bool { return strings.HasSuffix(path, suffix) })
+}
+
+func (t *searchTree) filtered(wanted func(path string) bool) func() []string {
+	return func() []string {
+		t.list()
+		return slices.DeleteFunc(slices.Clone(t.paths), func(path string) bool { return !wanted(path) })
 	}
 }
 

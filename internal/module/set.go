@@ -3,11 +3,17 @@ package module
 import (
 	"cmp"
 	"debug/elf"
+	"math"
+	"path/filepath"
 	"slices"
 	"sort"
 
+	"corestack/internal/arch"
+	"corestack/internal/arch/all"
 	"corestack/internal/core"
 	"corestack/internal/format/object"
+	"corestack/internal/memory"
+	"corestack/internal/module/debuginfod"
 	"corestack/internal/report"
 )
 
@@ -21,6 +27,10 @@ type Options struct {
 	DebugDirs []string
 	// DumpDir is the directory that holds the dump.
 	DumpDir string
+	// AllowMismatch uses a file of another build when the right one is not found.
+	AllowMismatch bool
+	// Progress shows downloads. It may be nil.
+	Progress report.Progress
 }
 
 // Set is the modules of one dump. It is not safe for concurrent use.
@@ -29,23 +39,26 @@ type Set struct {
 	All []*Module
 	// Main is nil if the dump does not say where the program lies.
 	Main *Module
-	// Warnings concern the set as a whole.
-	Warnings []report.Warning
 
-	dump    *core.Dump
-	options Options
-	exe     *object.File
+	dump     *core.Dump
+	options  Options
+	warnings []report.Warning
+	// exe is the file that the user named, and named its module: the program, even if that was started through its loader.
+	exe   *object.File
+	named *Module
 	// entry is the program's entry point, or 0 if that is not known.
 	entry uint64
 	// roots are where the target's root may be, best first.
-	roots  []string
-	search searchTree
-	opened []*object.File
+	roots             []string
+	search, debugTree searchTree
+	server            *debuginfod.Client
+	companions        map[string]*object.File
+	opened            []*object.File
 }
 
 // NewSet lists a dump's modules. It fails only if Options.Exe is unusable.
 func NewSet(dump *core.Dump, options Options) (*Set, error) {
-	s := &Set{dump: dump, options: options, entry: dump.Process.Entry, search: searchTree{roots: options.Search}}
+	s := newSet(dump, options)
 	if options.Exe != "" {
 		var err error
 		if s.exe, err = object.Open(options.Exe); err != nil {
@@ -57,17 +70,56 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 			s.entry = s.exe.Entry
 		}
 	}
-	s.checkDirectories()
-	s.roots = s.findRoots()
 	s.groupFiles()
 	s.addVDSO()
-	if s.Main = s.At(s.entry); s.Main != nil {
-		s.Main.IsMain = true
+	if main := s.At(s.entry); main != nil {
+		s.setMain(main)
 	} else {
 		s.addUnlisted()
 	}
 	return s, nil
 }
+
+func newSet(dump *core.Dump, options Options) *Set {
+	s := &Set{
+		dump: dump, options: options, entry: dump.Process.Entry, companions: map[string]*object.File{},
+		search: searchTree{roots: options.Search}, debugTree: searchTree{roots: options.DebugDirs}, server: debuginfod.FromEnvironment(options.Progress),
+	}
+	s.checkDirectories()
+	s.roots = s.findRoots()
+	return s
+}
+
+// OfFile returns a set whose one module is file, at the addresses that it was linked for.
+func OfFile(file *object.File, options Options) *Set {
+	s := newSet(&core.Dump{OS: arch.Linux, Arch: all.Find(file.Machine, file.Layout), Memory: memory.Block{}}, options)
+	path, _ := filepath.Abs(file.Path) // it only helps to find the debug file
+	s.Main = newModule(s, []core.FileMapping{{End: math.MaxUint64, Path: filepath.ToSlash(path)}})
+	s.Main.resolved, s.Main.file, s.Main.match, s.All = true, file, report.Verified, []*Module{s.Main}
+	return s
+}
+
+func (s *Set) setMain(main *Module) {
+	if s.Main, main.IsMain = main, true; s.exe == nil {
+		return
+	}
+	if main.readHead(); s.exe.BuildID != main.buildID && s.exe.BuildID != "" && s.dump.Process.Loader == 0 {
+		for _, m := range s.All {
+			if m.readHead(); m.buildID == s.exe.BuildID {
+				main = m
+			}
+		}
+	}
+	s.named = main
+}
+
+// Warnings concern the set as a whole.
+func (s *Set) Warnings() []report.Warning {
+	return slices.Concat(s.warnings, s.server.Warnings())
+}
+
+// StopFetching keeps to this machine's files from now on.
+func (s *Set) StopFetching() { s.server.Stop() }
 
 // Close releases the files.
 func (s *Set) Close() {

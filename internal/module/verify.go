@@ -1,7 +1,6 @@
 package module
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
 	"errors"
@@ -44,22 +43,36 @@ func (m *Module) accept(file *object.File) error {
 	if !m.set.dump.Arch.Runs(file.Machine, file.Layout) {
 		return errOtherCPU
 	}
-	match := report.Unverified
 	switch {
 	case m.buildID != "" && file.BuildID != m.buildID:
 		return differentBuild(file, m.buildID)
 	case file.DebugOnly():
 		return errDebugOnly
-	case m.buildID != "":
-		match = report.Verified
-	case m.head != nil && !sameHead(m.head, file):
+	case m.buildID == "" && m.head != nil && !sameHead(m.head, file):
 		return errors.New("its first page differs from the one in the dump")
 	}
 	bias, ok := m.place(file)
 	if !ok {
 		return errors.New("its segments do not fit the mappings in the dump")
 	}
+	match := report.Verified
+	if m.buildID == "" {
+		if proved, err := m.compareContents(file, bias); err != nil {
+			return err
+		} else if !proved {
+			match = report.Unverified
+		}
+	}
 	m.file, m.bias, m.match = file, bias, match
+	return nil
+}
+
+// force makes file the module's although it differs. All that can be assumed is that it starts where the right one did.
+func (m *Module) force(file *object.File) error {
+	base, _ := elfraw.Span(file.Progs)
+	if m.file, m.bias, m.forced = file, m.Start-m.mappings[0].Offset-base, true; file.Type == elf.ET_EXEC {
+		m.bias = 0
+	}
 	return nil
 }
 
@@ -67,15 +80,6 @@ var errDebugOnly = errors.New("it holds only debug information, and no code")
 
 func differentBuild(file *object.File, wanted elfraw.BuildID) error {
 	return fmt.Errorf("its build ID is %s, and the dump's is %s", cmp.Or(file.BuildID, "absent"), wanted)
-}
-
-// sameHead compares the loaded part of the first page, except the file header, which strip rewrites.
-func sameHead(head []byte, file *object.File) bool {
-	if len(file.Loads) == 0 || file.Loads[0].Off != 0 {
-		return true
-	}
-	loaded := elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize))
-	return len(loaded) <= int(file.Size) || bytes.Equal(loaded[file.Size:], head[file.Size:len(loaded)])
 }
 
 // place finds the load bias that puts most of the file's segments where the
@@ -130,35 +134,4 @@ func (m *Module) segmentsInPlace(file *object.File, bias uint64) (count int) {
 		}
 	}
 	return count
-}
-
-// acceptDebug makes file the module's debug file, if it belongs to the accepted file.
-func (m *Module) acceptDebug(file *object.File) error {
-	_, crc, linked := m.file.DebugLink()
-	switch {
-	case !m.set.dump.Arch.Runs(file.Machine, file.Layout):
-		return errOtherCPU
-	case m.file.BuildID != "" && file.BuildID != m.file.BuildID:
-		return differentBuild(file, m.file.BuildID)
-	case m.file.BuildID == "" && !linked:
-		return errors.New("there is no build ID or .gnu_debuglink to check it by")
-	case m.file.BuildID == "" && file.CRC() != crc:
-		return errors.New("its checksum is not the one in .gnu_debuglink")
-	case !addsTo(m.file, file):
-		return errNothingNew
-	}
-	m.debug = file
-	return nil
-}
-
-// errNothingNew passes over another copy of the stripped file.
-var errNothingNew = errors.New("it has no debug information")
-
-func addsTo(file, debug *object.File) bool {
-	for _, name := range []string{".debug_info", ".debug_frame", ".symtab"} {
-		if debug.Section(name).Size > 0 && file.Section(name).Size == 0 {
-			return true
-		}
-	}
-	return false
 }

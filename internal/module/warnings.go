@@ -15,9 +15,12 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 	if m.badUnwindTable != nil {
 		warnings = append(warnings, report.BadDebugInfo.Warn("the unwind tables of %s are damaged: %v", m.Name, m.badUnwindTable))
 	}
+	if m.Symbols(); m.badSymbols != nil {
+		warnings = append(warnings, report.BadDebugInfo.Warn("the symbols in the .gnu_debugdata of %s cannot be read: %v", m.Name, m.badSymbols))
+	}
 	lacking := ""
 	switch {
-	case m.isVDSO:
+	case m.isVDSO, m.GoTable() != nil:
 	case m.inDump && wantLines && m.DWARF() == nil:
 		warnings = append(warnings, report.MissingDebugInfo.Warn("%s is read from the dump, which has no lines for it; supply the file with %s", m.Name, m.fileFlags()))
 	case wantLines && m.DWARF() == nil:
@@ -37,6 +40,9 @@ func (m *Module) fileWarning() report.Warning {
 		return report.MissingModule.Warn("the vDSO is not whole in the dump, so its frames have no names")
 	}
 	flags := m.fileFlags()
+	if m.forced {
+		return report.MismatchedModule.Warn("%s, but --allow-mismatch uses it; its names, and the frames below them, may be wrong", m.rejected)
+	}
 	if m.match == report.Mismatch {
 		return report.MismatchedModule.Warn("no file for %s is used, since %s; supply the build that crashed with %s", m.Name, m.rejected, flags)
 	}

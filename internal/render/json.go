@@ -64,9 +64,19 @@ func FailureJSON(w io.Writer, failure *report.Failure) error {
 	return err
 }
 
+// Listing is what a command other than bt prints.
+type Listing interface {
+	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF
+}
+
+func writeListing[T Listing](w io.Writer, listing T) error {
+	_, err := w.Write(append(encode(listing, "  "), '\n'))
+	return err
+}
+
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.Symbols | failedReport
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | failedReport | Listing
 }
 
 func encode[T part](value T, indent string) []byte {
@@ -94,7 +104,7 @@ func separate(out *bufio.Writer, index int, lead string) {
 }
 
 // orEmpty makes an empty list [] rather than null.
-func orEmpty[T report.Module | report.Warning | report.Symbol](list []T) []T {
+func orEmpty[T report.Module | report.Warning | report.Symbol | report.Place | report.Entry](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

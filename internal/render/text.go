@@ -37,14 +37,15 @@ type textWriter struct {
 	frames frameCache
 }
 
+func newTextWriter(w io.Writer, options TextOptions) *textWriter {
+	t := &textWriter{palette: newPalette(options.Color), out: bufio.NewWriterSize(w, bufferSize), raw: options.Raw}
+	t.frames = newFrameCache(t.describe)
+	return t
+}
+
 // Text writes the report for people: the cause, the stacks, and then the warnings.
 func Text(w io.Writer, r *report.Report, options TextOptions) error {
-	t := &textWriter{
-		palette: newPalette(options.Color),
-		out:     bufio.NewWriterSize(w, bufferSize),
-		raw:     options.Raw,
-	}
-	t.frames = newFrameCache(t.describe)
+	t := newTextWriter(w, options)
 	t.headline(r)
 	if options.Raw {
 		for i := range r.Threads {
@@ -58,7 +59,11 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	if len(r.Warnings) > 0 {
 		t.line("")
 	}
-	for _, warning := range r.Warnings {
+	return t.finish(r.Warnings)
+}
+
+func (t *textWriter) finish(warnings []report.Warning) error {
+	for _, warning := range warnings {
 		t.line(t.doubt.Sprint("warning:") + " " + Printable(warning.Message))
 	}
 	return t.out.Flush()
@@ -206,6 +211,12 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	}
 	if details := zosDetails(frame); details != "" {
 		text += " " + t.aside.Sprint("("+details+")")
+	}
+	if frame.Mismatch {
+		text += " " + t.doubt.Sprint("(from another build)")
+	}
+	if frame.Method == "" {
+		return text
 	}
 	// A frame with no mark is exact.
 	if how := fmt.Sprintf("[%s, %s]", frame.Method, frame.Trust); frame.Trust != report.Exact {

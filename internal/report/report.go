@@ -102,11 +102,13 @@ type Module struct {
 	Path    string         `json:"path,omitempty"`
 	BuildID elfraw.BuildID `json:"build_id,omitempty"`
 	Match   Match          `json:"match"`
-	// File is the file that was used for it.
-	File string `json:"file,omitempty"`
-	// Address and Size are those of a z/OS load module.
-	Address Address `json:"address,omitempty"`
-	Size    uint64  `json:"size,omitempty"`
+	// File is the file that was used for it, and DebugFile the separate one, if that was looked for.
+	File      string `json:"file,omitempty"`
+	DebugFile string `json:"debug_file,omitempty"`
+	// Rejected says why the likeliest file was not taken.
+	Rejected string  `json:"rejected,omitempty"`
+	Address  Address `json:"address,omitempty"`
+	Size     uint64  `json:"size,omitempty"`
 }
 
 // Match is how a file on this machine compares with a module in the dump.

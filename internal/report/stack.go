@@ -65,11 +65,13 @@ type Frame struct {
 	Directory string `json:"directory,omitempty"`
 	Line      int    `json:"line,omitempty"`
 	Inlined   bool   `json:"inlined"`
-	Method    Method `json:"method"`
-	Trust     Trust  `json:"trust"`
+	Method    Method `json:"method,omitempty"`
+	Trust     Trust  `json:"trust,omitempty"`
 	Role      Role   `json:"role,omitempty"`
 	// MayFollowGap says that calls may be missing between this frame and the one before it.
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
+	// Mismatch says that the names come from a file of another build.
+	Mismatch bool `json:"mismatch,omitempty"`
 	ZOSFrame
 }
 

@@ -4,6 +4,7 @@ package symbolize
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"corestack/internal/format/debuginfo"
@@ -60,17 +61,58 @@ func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bo
 	addrs = slices.Compact(addrs)
 
 	places := make([]debuginfo.Place, len(addrs))
-	if wantLines && m.DWARF() != nil {
-		var err error
-		if places, err = debuginfo.New(m.DWARF()).Resolve(addrs); err != nil {
-			r.Warnings = append(r.Warnings, report.BadDebugInfo.Warn(
-				"the debug information in %s could not all be read, so names or lines may be missing: %v", m.DWARF().Path, err))
-		}
+	if wantLines {
+		r.findPlaces(m, addrs, places)
 	}
 	for _, frame := range frames {
 		i, _ := slices.BinarySearch(addrs, frame.Lookup-m.Bias())
 		r.Frames[frame] = named(frame, m, places[i])
 	}
+}
+
+// findPlaces takes Go code from Go's own table, which is there even when the DWARF is not, and is faster to read.
+func (r *Result) findPlaces(m *module.Module, addrs []uint64, places []debuginfo.Place) {
+	var others []uint64
+	for i, addr := range addrs {
+		if f, ok := m.GoTable().At(addr); ok && f.FrameSize(addr) >= 0 {
+			places[i] = f.Place(addr)
+		} else {
+			others = append(others, addr)
+		}
+	}
+	if len(others) == 0 || m.DWARF() == nil {
+		return
+	}
+	found, err := m.DebugInfo().Resolve(others)
+	r.Warnings = append(r.Warnings, DWARFWarnings(m, err)...)
+	for i := range places {
+		if places[i].Calls == nil {
+			places[i], found = found[0], found[1:]
+		}
+	}
+}
+
+// DWARFWarnings says what an error in reading a module's DWARF costs.
+func DWARFWarnings(m *module.Module, err error) []report.Warning {
+	if _, missing := errors.AsType[*debuginfo.MissingError](err); missing {
+		return []report.Warning{report.MissingDebugInfo.Warn("inlined calls and names may be missing from %s, since %v; supply it with --search or --debug-dir", m.Name, err)}
+	} else if err != nil {
+		return []report.Warning{report.BadDebugInfo.Warn("the debug information in %s could not all be read, so names or lines may be missing: %v", m.DWARF().Path, err)}
+	}
+	return nil
+}
+
+// Addresses names addresses that are not on a stack.
+func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.Place, []report.Warning) {
+	var stack walk.Stack
+	for _, addr := range addrs {
+		stack.Frames = append(stack.Frames, &walk.Frame{PC: addr, Lookup: addr})
+	}
+	result, places := Stacks([]walk.Stack{stack}, modules, wantLines), make([]report.Place, len(addrs))
+	for i, frame := range stack.Frames {
+		places[i] = report.Place{Address: report.Address(frame.PC), Frames: result.Frames[frame]}
+	}
+	return places, result.Warnings
 }
 
 func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*report.Frame {
@@ -80,7 +122,7 @@ func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*rep
 	frames := make([]*report.Frame, len(place.Calls))
 	for i, call := range place.Calls {
 		frame := unnamed(physical)
-		frame.Module, frame.Inlined = m.Name, i < len(frames)-1
+		frame.Module, frame.Inlined, frame.Mismatch = m.Name, i < len(frames)-1, m.IsForced()
 		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
 		frame.Symbol, frame.Function = call.LinkageName, callName(call)
 		if m.File() != nil {

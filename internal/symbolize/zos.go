@@ -43,6 +43,17 @@ func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
 	return frames
 }
 
+// Addresses names addresses that are not on a stack.
+func (z *ZOS) Addresses(addrs []uint64) []report.Place {
+	places := make([]report.Place, len(addrs))
+	for i, addr := range addrs {
+		frame := z.frame(&dsa.Frame{PC: addr, HasPC: true, Instruction: addr, HasInstruction: true, Routine: z.code.Covering(addr)})
+		frame.CallInstruction, frame.MainProgram = nil, nil
+		places[i] = report.Place{Address: report.Address(addr), Frames: []*report.Frame{frame}}
+	}
+	return places
+}
+
 func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
 	f := &report.Frame{Method: physical.Method, Trust: physical.Trust, MayFollowGap: physical.MayFollowGap}
 	place := physical.Place()

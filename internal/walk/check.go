@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
+	"corestack/internal/format/cfi"
 	"corestack/internal/report"
 )
 
@@ -20,7 +21,7 @@ const (
 // caller, and completes the frame. Every step passes through here.
 func (w *Walker) accept(callee, caller *state, method report.Method) error {
 	caller.method, caller.trust, caller.mayFollowGap = method, callee.trust, false
-	if method == report.ByScan {
+	if method == report.ByScan || callee.site.forced {
 		caller.trust = report.Guessed
 	} else if method == report.ByPrologue || method == report.ByChain && w.cpu.Chained == arch.NoFrames {
 		caller.trust = caller.trust.Weakest(report.Derived)
@@ -61,7 +62,8 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 
 	byCFI := caller.method == report.ByCFI
 	switch s := caller.site; {
-	case s.trampoline != nil, s.isBottom:
+	case s.trampoline != nil, s.isBottom, s.forced:
+	case byCFI && s.row != nil && s.row.Return.Kind == cfi.Undefined: // as Go's goexit, which never called
 	case s.notCode:
 		return report.BadFrame.Because("the return address %#x is not in code", caller.PC)
 	case s.origin == afterNoCall && !byCFI:

@@ -15,6 +15,8 @@ type site struct {
 	siteKey
 	lookup  uint64
 	notCode bool
+	// forced says that the code and tables are those of another build.
+	forced bool
 	// outermost says that the kernel entered this function, and nothing called it.
 	outermost bool
 	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
@@ -61,7 +63,7 @@ func (w *Walker) site(key siteKey) *site {
 	if known := w.sites[key]; known != nil {
 		return known
 	}
-	s := &site{siteKey: key, lookup: key.pc}
+	s := &site{siteKey: key, lookup: key.pc, forced: w.program.IsForced(key.pc)}
 	if s.trampoline = w.trampolineAt(key); s.trampoline != nil {
 		s.origin = afterNoCall
 	} else if !key.stopped {

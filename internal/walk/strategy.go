@@ -146,6 +146,8 @@ func (w *Walker) byCFI(callee, caller *state) error {
 		return report.NoUnwindRule.Because("the last frame was not entered by a call, and has no unwind table")
 	case row == nil:
 		return errNotApplicable
+	case row.LeavesGoroutine:
+		return w.toGoroutine(callee, caller)
 	case row.Signal:
 		return w.stepByRow(row, report.BySignal, callee, caller)
 	case row.BodyOnly && callee.site.stopped:

@@ -56,6 +56,7 @@ func (p *process) Code(addr uint64) []byte                  { return p.text.From
 func (p *process) UnwindRow(addr uint64) (*cfi.Row, uint64) { return p.rows[addr], 0 }
 func (p *process) EntryPoint(uint64) (uint64, bool)         { return 0, false }
 
+func (p *process) IsForced(uint64) bool      { return false }
 func (p *process) Text(uint64) memory.Block  { return p.text }
 func (p *process) Callee(addr uint64) string { return p.names[addr] }
 

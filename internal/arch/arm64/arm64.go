@@ -45,6 +45,7 @@ var AArch64 = &arch.Arch{
 	Chain:       arch.FrameRecord{Return: 8, End: 16, Floats: true}.Follow,
 	Decode:      decode,
 	FarTransfer: farTransfer,
+	Go:          arch.GoABI{Goroutine: arch.SetOf(x0 + 28), LeastFrame: 16},
 
 	Ports: map[arch.OS]arch.Port{
 		arch.Linux: {

@@ -70,7 +70,7 @@ func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnS
 		Link:      lr,
 		Preserved: arch.Span(14, 31),
 
-		StackAlign:    16,
+		StackAlign:    8, // Go's
 		CodeAlign:     4,
 		ReturnSlot:    returnSlot,
 		CallDistances: []uint64{4},
@@ -80,6 +80,7 @@ func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnS
 		LastFunction: "__libc_start_main",
 		Decode:       decoder{layout}.decode,
 		FarTransfer:  decoder{layout}.farTransfer,
+		Go:           arch.GoABI{Goroutine: arch.SetOf(30), LeastFrame: 32},
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}
 }

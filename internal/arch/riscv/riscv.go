@@ -39,7 +39,7 @@ var RV64 = &arch.Arch{
 	Link:      ra,
 	Preserved: arch.Span(s0, s0+1) | arch.Span(18, 27),
 
-	StackAlign:    16,
+	StackAlign:    8, // Go's
 	CodeAlign:     2,
 	ReturnSlot:    record.Return,
 	CallDistances: []uint64{8, 4, 2},
@@ -48,6 +48,7 @@ var RV64 = &arch.Arch{
 	SavedFP:     record.SavedFP,
 	Decode:      decode,
 	FarTransfer: farTransfer,
+	Go:          arch.GoABI{Goroutine: arch.SetOf(27), LeastFrame: 8},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread: state,

@@ -52,6 +52,7 @@ func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, 
 		Chain:       backChain,
 		Decode:      decoder{wordSize: int64(wordSize)}.decode,
 		FarTransfer: farTransfer,
+		Go:          arch.GoABI{Goroutine: arch.SetOf(r13), LeastFrame: 8},
 		Ports:       map[arch.OS]arch.Port{arch.Linux: linux(wordSize, saveArea)},
 	}
 }

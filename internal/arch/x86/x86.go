@@ -86,7 +86,7 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		Ports:       ports,
 	}
 	if m.bits == 64 {
-		a.CallAlign = 16
+		a.CallAlign, a.Go.Goroutine = 16, arch.SetOf(14)
 	}
 	return a
 }

@@ -58,16 +58,8 @@ func (f *File) refusal() error {
 	if what := foreignDump(f.head); what != "" {
 		return report.Unsupported.Fail("is %s", what)
 	}
-	for _, packer := range []struct{ tool, magic string }{
-		{"zstd", "\x28\xb5\x2f\xfd"},
-		{"xz", "\xfd7zXZ\x00"},
-		{"lz4", "\x04\x22\x4d\x18"},
-		{"bzip2", "BZh"},
-		{"compress", "\x1f\x9d"},
-	} {
-		if has(0, packer.magic) {
-			return report.Unsupported.Fail("is compressed with %s; unpack it first with `%[1]s -d`", packer.tool)
-		}
+	if has(0, "\x1f\x9d") {
+		return report.Unsupported.Fail("is compressed with compress; unpack it first with `gzip -d`")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -38,21 +39,33 @@ type File struct {
 	Kind Kind
 	*unpack.File
 
-	paged *core.PagedFile
-	head  []byte
+	paged   *core.PagedFile
+	head    []byte
+	options Options
 	// others are the further parts of a z/OS dump.
 	others []*File
 }
 
+// StandardInput is the path that stands for it.
+const StandardInput = "-"
+
+// Options serve the opening of a file.
+type Options struct {
+	Stdin    io.Reader
+	Progress report.Progress
+}
+
 // Open opens a file, and takes off its containers.
-func Open(path string) (*File, error) {
-	f := &File{Path: path}
-	file, size, err := openRegular(path)
-	if err == nil {
-		f.File, err = unpack.Open(file, size)
+func Open(path string, options Options) (f *File, err error) {
+	f = &File{Path: path, options: options}
+	if path == StandardInput {
+		f.Path = "standard input"
+		f.File, err = unpack.OpenStream(options.Stdin, options.Progress)
+	} else {
+		f.File, err = openNamed(path, options.Progress)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s %w", path, err)
+		return nil, fmt.Errorf("%s %w", f.Path, err)
 	}
 	f.paged = core.NewPagedFile(f, f.Size)
 	if f.head, err = f.paged.Available(0, zosdump.HeadSize); err != nil {
@@ -101,6 +114,22 @@ func IsProgram(path string) bool {
 	return kindOf(head) == ELFProgram
 }
 
+func openNamed(path string, progress report.Progress) (*unpack.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		pipe, err := os.Open(path)
+		if err != nil {
+			return nil, cannotOpen(err)
+		}
+		defer pipe.Close()
+		return unpack.OpenStream(pipe, progress)
+	}
+	file, size, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	return unpack.Open(file, size, progress)
+}
+
 func openRegular(path string) (*os.File, uint64, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -109,7 +138,7 @@ func openRegular(path string) (*os.File, uint64, error) {
 	case info.IsDir():
 		return nil, 0, report.NotADump.Fail("is a directory; name a core file in it")
 	case !info.Mode().IsRegular():
-		return nil, 0, report.Unsupported.Fail("is a pipe or a device; save the core to a file and name that")
+		return nil, 0, report.Unsupported.Fail("is a device; name a file, or - for standard input")
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -37,7 +37,7 @@ func parsePartName(path string) partName {
 // AddressSpace reads a file of kind ZOSDump, with the further parts that are named or lie beside it.
 func (f *File) AddressSpace(further []string, options zosdump.Options) (*core.AddressSpace, error) {
 	for _, path := range f.distinct(withSiblings(append([]string{f.Path}, further...))) {
-		other, err := Open(path)
+		other, err := Open(path, f.options)
 		if err != nil {
 			return nil, err
 		}

@@ -3,12 +3,10 @@ package unpack
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
-
-	"github.com/klauspost/compress/gzip"
 
 	"corestack/internal/report"
 )
@@ -32,7 +30,8 @@ type File struct {
 	// Flaw says how a container was cut or damaged. The contents are what preceded that.
 	Flaw string
 
-	close func() error
+	close    func() error
+	progress report.Progress
 }
 
 // Close releases the file, and removes it if it is temporary.
@@ -47,15 +46,23 @@ type container struct {
 }
 
 var containers = [...]container{
-	{"gzip", func(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b")) }, gunzip},
+	{"gzip", startsWith("\x1f\x8b"), gunzip},
+	{"zstd", startsWith("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), unzstd}, // pzstd starts with a skippable frame
+	{"xz", startsWith("\xfd7zXZ\x00"), unxz},
+	{"lz4", startsWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), unlz4},
+	{"bzip2", isBzip2, bunzip2},
+	{"apport", isApport, takeCore},
 	{"XMIT", isXMIT, receive},
 	{"terse", isTerse, unterse},
 	{"variable blocks", isBlocked, deblock},
 }
 
 // Open unpacks file, which it takes over. An error continues a sentence that starts with the file's name.
-func Open(file *os.File, size uint64) (*File, error) {
-	f := &File{File: file, Size: size, close: file.Close}
+func Open(file *os.File, size uint64, progress report.Progress) (*File, error) {
+	return (&File{File: file, Size: size, close: file.Close, progress: progress}).unwrapAll()
+}
+
+func (f *File) unwrapAll() (*File, error) {
 	for {
 		c, packed := f.container()
 		if !packed {
@@ -67,8 +74,31 @@ func Open(file *os.File, size uint64) (*File, error) {
 	}
 }
 
+// OpenStream is Open for what can be read only once and in order, such as a pipe.
+func OpenStream(stream io.Reader, progress report.Progress) (*File, error) {
+	temp, err := newTempFile()
+	if err != nil {
+		return nil, err
+	}
+	stream, done := progress.Watch("reading", stream, -1)
+	out := bufio.NewWriterSize(temp, bufferSize)
+	_, err = drain(out, stream)
+	if done(); err != nil && !isRefusal(err) {
+		err = report.Unreadable.Fail("cannot be read: %v", err)
+	}
+	if err = cmp.Or(err, temp.finish(out)); err != nil {
+		return nil, errors.Join(err, temp.Close())
+	}
+	return (&File{File: temp.file, Size: temp.size, close: temp.Close, progress: progress}).unwrapAll()
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*report.Failure](err)
+	return refused
+}
+
 func (f *File) container() (container, bool) {
-	head := make([]byte, 16)
+	head := make([]byte, 32)
 	n, _ := f.ReadAt(head, 0) // the reader of the contents reports an error
 	for _, c := range containers {
 		if c.recognise(head[:n]) {
@@ -87,8 +117,9 @@ func (f *File) unwrap(c container) error {
 		return err
 	}
 	out := bufio.NewWriterSize(temp, bufferSize)
-	f.RecordLength, err = c.extract(out, bufio.NewReaderSize(io.NewSectionReader(f.File, 0, int64(f.Size)), bufferSize))
-	if _, refused := errors.AsType[*report.Failure](err); refused {
+	packed, done := f.progress.Watch("unpacking "+c.name, io.NewSectionReader(f.File, 0, int64(f.Size)), int64(f.Size))
+	f.RecordLength, err = c.extract(out, bufio.NewReaderSize(packed, bufferSize))
+	if done(); isRefusal(err) {
 		return errors.Join(err, temp.Close())
 	}
 	if err := temp.finish(out); err != nil {
@@ -105,20 +136,4 @@ func (f *File) unwrap(c container) error {
 	f.File, f.Size, f.close = temp.file, temp.size, temp.Close
 	f.Containers = append(f.Containers, c.name)
 	return err
-}
-
-func gunzip(dst io.Writer, src *bufio.Reader) (int, error) {
-	in, err := gzip.NewReader(src)
-	for err == nil {
-		// A file that went through a data set is padded to whole records, so only a gzip header may start a further member.
-		in.Multistream(false)
-		if _, err = io.Copy(dst, struct{ io.Reader }{in}); err != nil {
-			break
-		}
-		if next, _ := src.Peek(2); string(next) != "\x1f\x8b" {
-			break
-		}
-		err = in.Reset(src)
-	}
-	return 0, err
 }

@@ -16,6 +16,8 @@ type abbrev struct {
 	// have one, and passing over those is then a single addition.
 	fixedSize int
 	fields    []field
+	// fieldsAt is where they start in the table.
+	fieldsAt uint64
 }
 
 type field struct {
@@ -62,6 +64,7 @@ func parseAbbrevs(c *memory.Cursor, s sizes) *abbrevTable {
 	var fields []field
 	for code := c.ULEB(); code != 0; code = c.ULEB() {
 		a := abbrev{tag: dwarf.Tag(c.ULEB()), hasChildren: c.Byte() != 0}
+		a.fieldsAt = c.Pos()
 		first := len(fields)
 		for {
 			f := field{attr: dwarf.Attr(c.ULEB()), form: form(c.ULEB())}

@@ -3,7 +3,6 @@ package debuginfo
 import (
 	"cmp"
 	"debug/dwarf"
-	"errors"
 	"slices"
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
@@ -12,18 +11,21 @@ import (
 	"corestack/internal/memory"
 )
 
-var errSplit = errors.New("inlined calls are in split DWARF (.dwo) files, which are not read")
-
 // function is the entry of a function that has code.
 type function struct {
 	pos, entry uint64
 }
 
-// resolve answers queries, which are sorted and lie in this unit.
-func (u *unit) resolve(queries []query) {
+// entriesHolder returns the unit that has this one's entries: itself, unless it is a skeleton whose other half is at hand.
+func (u *unit) entriesHolder() *unit {
 	if u.root.dwoName.present() {
-		u.note(errSplit)
+		return cmp.Or(u.splitUnit(), u)
 	}
+	return u
+}
+
+// functionsOf returns the function that holds each query.
+func (u *unit) functionsOf(queries []query) []function {
 	functions := make([]function, len(queries))
 	u.skim(func(pos uint64, e *entry) {
 		spans := u.rangesOf(e)
@@ -34,7 +36,14 @@ func (u *unit) resolve(queries []query) {
 			}
 		}
 	})
+	return functions
+}
+
+// resolve answers queries, which are sorted and lie in this unit.
+func (u *unit) resolve(queries []query) {
 	lines := u.readLines(queries)
+	u = u.entriesHolder()
+	functions := u.functionsOf(queries)
 	trees := map[uint64]*godwarf.Tree{}
 	for i, q := range queries {
 		call := lines.position(lines.rows[i])

@@ -32,6 +32,12 @@ type Place struct {
 
 // Data is the DWARF of one file. It is not safe for concurrent use.
 type Data struct {
+	file       *object.File
+	companions Companions
+	// shared is the supplementary file's DWARF, once that has been sought and found.
+	shared       *Data
+	sharedSought bool
+
 	layout memory.Layout
 	// codeStart tells real addresses from those of functions that the linker discarded.
 	codeStart uint64
@@ -44,14 +50,18 @@ type Data struct {
 	unitStarts []uint64
 	referenced map[uint64]*unit
 	// damage is the first fault met. Work goes on, and loses only what depends on it.
-	damage error
+	damage *error
 }
 
 // Present reports whether a file has DWARF to read.
 func Present(file *object.File) bool { return file.Section(".debug_info").Size > 0 }
 
 // New prepares to read a file's DWARF. It reads nothing yet.
-func New(file *object.File) *Data { return newData(file.Layout, file.CodeStart(), file.Section) }
+func New(file *object.File, companions Companions) *Data {
+	d := newData(file.Layout, file.CodeStart(), file.Section)
+	d.file, d.companions = file, companions
+	return d
+}
 
 func newData(layout memory.Layout, codeStart uint64, section func(name string) *object.Section) *Data {
 	return &Data{
@@ -67,12 +77,13 @@ func newData(layout memory.Layout, codeStart uint64, section func(name string) *
 		addr:       section(".debug_addr"),
 		ranges:     section(".debug_ranges"),
 		rngLists:   section(".debug_rnglists"),
+		damage:     new(error),
 		unitStarts: []uint64{0},
 		referenced: map[uint64]*unit{},
 	}
 }
 
-func (d *Data) note(err error) { d.damage = cmp.Or(d.damage, err) }
+func (d *Data) note(err error) { *d.damage = cmp.Or(*d.damage, err) }
 
 // query is an address that is being resolved, and where its answer goes.
 type query struct {
@@ -88,6 +99,12 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 	for i, addr := range addrs {
 		queries[i] = query{addr: addr, place: &places[i]}
 	}
+	d.visitUnits(queries, (*unit).resolve)
+	return places, *d.damage
+}
+
+// visitUnits gives each unit the queries that lie in it.
+func (d *Data) visitUnits(queries []query, visit func(*unit, []query)) {
 	byUnit, unplaced := d.assignUnits(queries)
 	var listed []uint64
 	for _, offset := range slices.Sorted(maps.Keys(byUnit)) {
@@ -98,34 +115,41 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 
 	// Units are visited in order, so that a compressed section is inflated once.
 	// Clang lists none in .debug_aranges, so while an address is unplaced, none is passed over.
-	for offset := uint64(0); len(unplaced) > 0 && offset < d.info.Size; {
-		end, err := d.info.RecordEnd(offset)
-		if err != nil {
-			d.note(err)
+	for offset := range d.unitOffsets {
+		if len(unplaced) == 0 {
 			break
 		}
 		if found, isListed := byUnit[offset]; !isListed {
-			unplaced = d.resolveIfCovered(offset, unplaced)
+			unplaced = d.visitIfCovered(offset, unplaced, visit)
 		} else if len(found) > 0 {
-			d.resolveInUnit(offset, found)
+			d.visitUnit(offset, found, visit)
 			listed = slices.DeleteFunc(listed, func(other uint64) bool { return other == offset })
 		}
-		offset = end
 	}
 	for _, offset := range listed {
-		d.resolveInUnit(offset, byUnit[offset])
+		d.visitUnit(offset, byUnit[offset], visit)
 	}
-	return places, d.damage
 }
 
-func (d *Data) resolveInUnit(offset uint64, queries []query) {
+// unitOffsets yields where each unit starts. It reads nothing of one until the caller has had it.
+func (d *Data) unitOffsets(yield func(uint64) bool) {
+	for offset := uint64(0); offset < d.info.Size && yield(offset); {
+		var err error
+		if offset, err = d.info.RecordEnd(offset); err != nil {
+			d.note(err)
+			return
+		}
+	}
+}
+
+func (d *Data) visitUnit(offset uint64, queries []query, visit func(*unit, []query)) {
 	if u := d.loadUnit(offset); u != nil {
-		u.resolve(queries)
+		visit(u, queries)
 	}
 }
 
-// resolveIfCovered resolves the queries that a unit's own ranges cover, and returns the others.
-func (d *Data) resolveIfCovered(offset uint64, queries []query) []query {
+// visitIfCovered gives a unit the queries that its own ranges cover, and returns the others.
+func (d *Data) visitIfCovered(offset uint64, queries []query, visit func(*unit, []query)) []query {
 	u := d.loadUnit(offset)
 	if u == nil {
 		return queries
@@ -140,7 +164,7 @@ func (d *Data) resolveIfCovered(offset uint64, queries []query) []query {
 		}
 	}
 	if len(inside) > 0 {
-		u.resolve(inside)
+		visit(u, inside)
 	}
 	return outside
 }

@@ -10,6 +10,8 @@ import (
 const (
 	attrMIPSLinkageName dwarf.Attr = 0x2007
 	attrGNUDwoName      dwarf.Attr = 0x2130
+	attrGNUDwoID        dwarf.Attr = 0x2131
+	attrGNURangesBase   dwarf.Attr = 0x2132
 	attrGNUAddrBase     dwarf.Attr = 0x2133
 )
 
@@ -23,6 +25,7 @@ type entry struct {
 	// A unit's root has these.
 	lineTable, directory, language, dwoName value
 	strOffsetsBase, addrBase, rngListsBase  value
+	dwoID, rangesBase                       value
 }
 
 func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
@@ -60,6 +63,10 @@ func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
 			e.language = v
 		case dwarf.AttrDwoName, attrGNUDwoName:
 			e.dwoName = v
+		case attrGNUDwoID:
+			e.dwoID = v
+		case attrGNURangesBase:
+			e.rangesBase = v
 		case dwarf.AttrStrOffsetsBase:
 			e.strOffsetsBase = v
 		case dwarf.AttrAddrBase, attrGNUAddrBase:

@@ -18,7 +18,7 @@ func (u *unit) rangesOf(e *entry) ranges {
 	var found ranges
 	switch {
 	case e.ranges.present() && u.version < 5:
-		u.note(u.ranges.Parse(e.ranges.number, func(c *memory.Cursor) { found = u.parseRanges(c) }))
+		u.note(u.ranges.Parse(u.rangesBase+e.ranges.number, func(c *memory.Cursor) { found = u.parseRanges(c) }))
 	case e.ranges.present():
 		offset := e.ranges.number
 		if e.ranges.form == formRnglistx {

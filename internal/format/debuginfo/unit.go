@@ -14,13 +14,17 @@ import (
 // unit is one unit of .debug_info. Positions in it count from its first byte.
 type unit struct {
 	*Data
-	offset  uint64
-	data    []byte
-	version uint64
-	sizes   sizes
-	abbrevs *abbrevTable
-	rootAt  uint64
-	root    entry
+	offset    uint64
+	data      []byte
+	version   uint64
+	sizes     sizes
+	abbrevs   *abbrevTable
+	abbrevsAt uint64
+	isType    bool
+	// id pairs a skeleton with its split unit, which in DWARF 4 adds rangesBase to the offsets of its ranges.
+	id, rangesBase uint64
+	rootAt         uint64
+	root           entry
 	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
 	scopes  []scope
 	skimmed bool
@@ -33,8 +37,6 @@ const (
 	unitSplitCompile = 5
 	unitSplitType    = 6
 )
-
-var errSupplementary = errors.New("some names are in a supplementary (dwz) file, which is not read")
 
 // loadUnit reads the header and root of the unit at offset; nil if it is damaged.
 func (d *Data) loadUnit(offset uint64) *unit {
@@ -58,17 +60,17 @@ func (d *Data) loadUnit(offset uint64) *unit {
 func (u *unit) parseHeader() (err error) {
 	c := u.layout.Cursor(u.data)
 	_, u.sizes.offset = c.InitialLength()
-	var abbrevsAt uint64
 	switch u.version = c.Uint(2); u.version {
 	case 2, 3, 4:
-		abbrevsAt, u.sizes.address = c.Uint(u.sizes.offset), int(c.Byte())
+		u.abbrevsAt, u.sizes.address = c.Uint(u.sizes.offset), int(c.Byte())
 	case 5:
 		kind := c.Byte()
-		u.sizes.address, abbrevsAt = int(c.Byte()), c.Uint(u.sizes.offset)
+		u.sizes.address, u.abbrevsAt = int(c.Byte()), c.Uint(u.sizes.offset)
 		switch kind {
 		case unitSkeleton, unitSplitCompile:
-			c.Skip(8)
+			u.id = c.Uint(8)
 		case unitType, unitSplitType:
+			u.isType = true
 			c.Skip(uint64(8 + u.sizes.offset))
 		}
 	default:
@@ -81,7 +83,7 @@ func (u *unit) parseHeader() (err error) {
 		u.sizes.refAddr = u.sizes.address
 	}
 	u.rootAt = c.Pos()
-	u.abbrevs, err = u.abbrevTable(abbrevKey{offset: abbrevsAt, sizes: u.sizes})
+	u.abbrevs, err = u.abbrevTable(abbrevKey{offset: u.abbrevsAt, sizes: u.sizes})
 	return err
 }
 
@@ -119,8 +121,10 @@ func (u *unit) follow(ref value) (*unit, uint64) {
 		if other := u.unitHolding(ref.number); other != nil {
 			return other, ref.number - other.offset
 		}
-	case ref.form.isSupplementary():
-		u.note(errSupplementary)
+	case ref.form.isSupplementary() && u.supplementary() != nil:
+		if other := u.shared.unitHolding(ref.number); other != nil {
+			return other, ref.number - other.offset
+		}
 	}
 	return nil, 0
 }
@@ -156,8 +160,8 @@ func (u *unit) text(v value) string {
 		if offset, ok := u.indexed(u.strOffsets, u.root.strOffsetsBase, v.number, u.sizes.offset); ok {
 			return u.textIn(u.str, offset)
 		}
-	case v.form.isSupplementary():
-		u.note(errSupplementary)
+	case v.form.isSupplementary() && u.supplementary() != nil:
+		return u.textIn(u.shared.str, v.number)
 	}
 	return ""
 }

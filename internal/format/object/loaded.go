@@ -2,18 +2,19 @@ package object
 
 import (
 	"debug/elf"
-	"errors"
+	"slices"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 )
 
-// maxLoaded bounds a file that is put together from memory.
-const maxLoaded = 512 << 20
+const (
+	// maxLoaded bounds a file that is put together in memory, and maxData what is taken of a writable segment.
+	maxLoaded, maxData = 512 << 20, 16 << 20
+	pageSize           = 4096
+)
 
-var errNoCode = errors.New("its code is not in the dump")
-
-// Loaded puts a file together from its segments in a process. head is its
+// Loaded puts a file together from what a dump has of its segments. head is its
 // first page, which lies at start. Sections are not loaded, so it has none.
 func Loaded(process memory.Reader, start uint64, head []byte) (*File, error) {
 	header, err := elfraw.ParseHeader(head)
@@ -23,20 +24,20 @@ func Loaded(process memory.Reader, start uint64, head []byte) (*File, error) {
 	segments := header.Segments(head)
 	base, _ := elfraw.Span(segments)
 	bias, size := start-base, uint64(len(head))
-	isDumped := func(p elf.ProgHeader) bool {
-		return p.Type == elf.PT_LOAD && p.Off < maxLoaded && p.Filesz <= maxLoaded-p.Off && process.Read(make([]byte, 1), bias+p.Vaddr+p.Filesz-1) == nil
-	}
-	for _, segment := range segments {
-		if isDumped(segment) {
-			size = max(size, segment.Off+segment.Filesz)
-		} else if segment.Type == elf.PT_LOAD && segment.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X {
-			return nil, errNoCode
+	loads := slices.DeleteFunc(segments, func(p elf.ProgHeader) bool { return p.Type != elf.PT_LOAD || p.Off >= maxLoaded })
+	for i := range loads {
+		load := &loads[i]
+		if load.Filesz = min(load.Filesz, maxLoaded-load.Off); load.Flags&elf.PF_W != 0 {
+			load.Filesz = min(load.Filesz, maxData)
+		}
+		if load.Filesz = dumpedPrefix(process, bias+load.Vaddr, load.Filesz); load.Filesz > 0 {
+			size = max(size, load.Off+load.Filesz)
 		}
 	}
-	data, loads := make([]byte, size), []elf.ProgHeader(nil)
-	for _, segment := range segments {
-		if isDumped(segment) && process.Read(data[segment.Off:][:segment.Filesz], bias+segment.Vaddr) == nil {
-			loads = append(loads, segment)
+	data := make([]byte, size)
+	for _, load := range loads {
+		if err := process.Read(elfraw.Slice(data, load.Off, load.Filesz), bias+load.Vaddr); err != nil {
+			return nil, err
 		}
 	}
 	copy(data, head[:header.Size])
@@ -50,14 +51,50 @@ func Loaded(process memory.Reader, start uint64, head []byte) (*File, error) {
 	return file, nil
 }
 
+// dumpedPrefix returns how many of size bytes from addr on can be read, by trying each page's last.
+func dumpedPrefix(process memory.Reader, addr, size uint64) (have uint64) {
+	for probe := make([]byte, 1); have < size; {
+		end := min(size, have+pageSize-(addr+have)%pageSize)
+		if process.Read(probe, addr+end-1) != nil {
+			break
+		}
+		have = end
+	}
+	return have
+}
+
+// HasCode reports whether the file has the bytes of all its instructions.
+func (f *File) HasCode() bool {
+	return !slices.ContainsFunc(f.Loads, func(load elf.ProgHeader) bool {
+		return load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X && load.Filesz < load.Memsz
+	})
+}
+
+// DynamicEntry is an entry of the dynamic segment, which lies at Addr.
+type DynamicEntry struct {
+	Tag         elf.DynTag
+	Addr, Value uint64
+}
+
+// DynamicEntries returns them all; none for a static program.
+func (f *File) DynamicEntries() (entries []DynamicEntry) {
+	segment, _ := elfraw.Find(f.Progs, elf.PT_DYNAMIC)
+	for c := f.Cursor(elfraw.Slice(f.BytesAt(segment.Vaddr), 0, segment.Filesz)); ; {
+		entry := DynamicEntry{Addr: segment.Vaddr + c.Pos()}
+		if entry.Tag, entry.Value = elf.DynTag(c.Address()), c.Address(); entry.Tag == elf.DT_NULL {
+			return entries
+		}
+		entries = append(entries, entry)
+	}
+}
+
 // dynamicSymbols finds the symbols of a file that has no sections, through its dynamic segment.
 func (f *File) dynamicSymbols() (symbols, names []byte) {
 	// Solaris puts the local functions before the dynamic symbols, and describes both together.
 	const solarisSymbols, solarisSymbolsSize elf.DynTag = 0x60000011, 0x60000012
-	segment, _ := elfraw.Find(f.Progs, elf.PT_DYNAMIC)
 	tags := map[elf.DynTag]uint64{}
-	for c := f.Cursor(elfraw.Slice(f.BytesAt(segment.Vaddr), 0, segment.Filesz)); c.Len() > 0; {
-		tags[elf.DynTag(c.Address())] = c.Address()
+	for _, entry := range f.DynamicEntries() {
+		tags[entry.Tag] = entry.Value
 	}
 	at := func(tag elf.DynTag) []byte {
 		if data := f.BytesAt(tags[tag] - f.bias); data != nil || tags[tag] == 0 {
@@ -72,6 +109,7 @@ func (f *File) dynamicSymbols() (symbols, names []byte) {
 	}
 	names = elfraw.Slice(at(elf.DT_STRTAB), 0, tags[elf.DT_STRSZ])
 	switch {
+	case uint64(len(names)) < tags[elf.DT_STRSZ]: // a name that is cut would be a wrong one
 	case tags[solarisSymbols] != 0:
 		return elfraw.Slice(at(solarisSymbols), 0, tags[solarisSymbolsSize]), names
 	case tags[elf.DT_SYMTAB] != 0:

@@ -37,10 +37,33 @@ var ErrNotRegular = errors.New("not a regular file")
 
 // Open maps the file at path. Errors do not repeat the path.
 func Open(path string) (*File, error) {
-	mapped, err := mapFile(path)
+	file, err := openRegular(path)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return nil, pathErr.Err
 	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Map(file, path)
+}
+
+func openRegular(path string) (*os.File, error) {
+	// The path may come from a dump, and opening a FIFO would block.
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, ErrNotRegular
+	case info.Size() == 0:
+		return nil, elfraw.ErrNotELF
+	}
+	return os.Open(path)
+}
+
+// Map maps a file that is open, and goes by this path.
+func Map(opened *os.File, path string) (*File, error) {
+	mapped, err := mmap.Map(opened, mmap.RDONLY, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -52,31 +75,13 @@ func Open(path string) (*File, error) {
 	return file, nil
 }
 
-func mapFile(path string) (mmap.MMap, error) {
-	// The path may come from a dump, and opening a FIFO would block.
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, ErrNotRegular
-	case info.Size() == 0:
-		return nil, elfraw.ErrNotELF
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return mmap.Map(file, mmap.RDONLY, 0)
-}
-
 // Parse reads a file that is already in memory.
 func Parse(data []byte) (*File, error) {
 	header, err := elfraw.ParseHeader(data)
 	if err != nil {
 		return nil, err
 	}
-	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN {
+	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN && header.Type != elf.ET_REL { // as .dwo and dwz files are
 		return nil, errors.New("not an executable or a shared library")
 	}
 	parsed, err := elf.NewFile(bytes.NewReader(data))
@@ -183,7 +188,7 @@ func (f *File) CodeStart() uint64 {
 // DebugOnly reports whether the code was left out, as by objcopy --only-keep-debug.
 func (f *File) DebugOnly() bool {
 	text := f.elf.Section(".text")
-	return text != nil && text.Type == elf.SHT_NOBITS
+	return f.Type == elf.ET_REL || text != nil && text.Type == elf.SHT_NOBITS
 }
 
 // EHFrameHeader returns the address of .eh_frame_hdr.

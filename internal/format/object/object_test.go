@@ -74,7 +74,7 @@ func TestChoiceOfSymbol(t *testing.T) {
 	add("label", 0x48, 0, elf.STB_LOCAL)
 	add("_start", 0x50, 0, elf.STB_GLOBAL)
 	add("next", 0x90, 0x10, elf.STB_GLOBAL)
-	s.boundUnsized()
+	s.arrange()
 
 	for addr, want := range map[uint64]string{0x0f: "", 0x1f: "qsort_r", 0x20: "", 0x4c: "raise", 0x8f: "_start", 0x90: "next", 0xa0: ""} {
 		if got, _ := s.At(addr); got.Name != want {
@@ -82,7 +82,7 @@ func TestChoiceOfSymbol(t *testing.T) {
 		}
 	}
 	s.Complete = false
-	s.boundUnsized()
+	s.arrange()
 	if got, ok := s.At(0x60); ok {
 		t.Errorf("with local functions unlisted, %s must not reach 0x60", got.Name)
 	}

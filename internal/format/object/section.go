@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
@@ -33,9 +34,12 @@ type Section struct {
 	Addr uint64
 	// Size is that of the contents, once inflated.
 	Size uint64
+	// Origin is where they start in the whole section, if this is a Part of one.
+	Origin uint64
 
 	layout   memory.Layout
 	deflated []byte
+	isZstd   bool
 	err      error
 	// prefix is the contents so far; all of them if the section is not compressed.
 	prefix       []byte
@@ -59,6 +63,31 @@ func (f *File) Section(name string) *Section {
 	if header == nil {
 		return NewSection(name, f.Layout, nil)
 	}
+	return f.section(name, header)
+}
+
+// Sections returns all those of this name.
+func (f *File) Sections(name string) (sections []*Section) {
+	for _, header := range f.elf.Sections {
+		if header.Name == name {
+			sections = append(sections, f.section(name, header))
+		}
+	}
+	return sections
+}
+
+// Part returns some of a section as one of its own; as much of it as can be read.
+func (s *Section) Part(offset, size uint64) *Section {
+	data, _ := s.from(offset, size)
+	part := NewSection(s.Name, s.layout, elfraw.Slice(data, 0, size))
+	part.Origin = offset
+	return part
+}
+
+// IsCompressed reports whether offsets in the contents are not those in the file.
+func (s *Section) IsCompressed() bool { return s.deflated != nil }
+
+func (f *File) section(name string, header *elf.Section) *Section {
 	stored := f.stored(header)
 	s := NewSection(name, f.Layout, stored)
 	s.Addr = header.Addr
@@ -66,8 +95,8 @@ func (f *File) Section(name string) *Section {
 	case header.Flags&elf.SHF_COMPRESSED != 0:
 		method := elf.CompressionType(c.Uint(4))
 		c.Seek(uint64(3 * f.WordSize))
-		s.setDeflated(c.Rest(), header.Size)
-		if method != elf.COMPRESS_ZLIB {
+		s.isZstd = method == elf.COMPRESS_ZSTD
+		if s.setDeflated(c.Rest(), header.Size); method != elf.COMPRESS_ZLIB && !s.isZstd {
 			s.err = fmt.Errorf("%s: %v is not supported; recompress it with objcopy --compress-debug-sections=zlib", name, method)
 		}
 	case header.Name != name && len(stored) >= 12: // "ZLIB" and a big-endian size
@@ -78,7 +107,7 @@ func (f *File) Section(name string) *Section {
 
 func (s *Section) setDeflated(deflated []byte, size uint64) {
 	s.prefix, s.deflated, s.Size = nil, deflated, size
-	if size/maxDeflateRatio > uint64(len(deflated)) {
+	if !s.isZstd && size/maxDeflateRatio > uint64(len(deflated)) {
 		s.err = fmt.Errorf("%s: impossible size %d", s.Name, size)
 	}
 }
@@ -185,7 +214,12 @@ func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 	if s.err != nil {
 		return s.err
 	}
-	if *stream == nil {
+	if *stream == nil && s.isZstd {
+		// Without concurrency it starts no goroutine, and so needs no closing.
+		if *stream, s.err = zstd.NewReader(bytes.NewReader(s.deflated), zstd.WithDecoderConcurrency(1)); s.err != nil {
+			return s.err
+		}
+	} else if *stream == nil {
 		// zlib's checksum costs a tenth of the time, and lies at the end, which is rarely reached.
 		*stream = flate.NewReader(bytes.NewReader(elfraw.Slice(s.deflated, zlibHeaderSize, math.MaxUint64)))
 	}

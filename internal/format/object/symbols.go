@@ -1,11 +1,15 @@
 package object
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
+	"io"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/ulikunitz/xz"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
@@ -60,11 +64,42 @@ func (f *File) Index(data, names []byte, isFull bool) *Symbols {
 			s.entries = append(s.entries, entry)
 		}
 	}
-	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
 	s.Complete = isFull && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
-	s.boundUnsized()
+	s.arrange()
 	return s
+}
+
+// With returns the symbols together with the local functions that their table was stripped of.
+func (s *Symbols) With(functions []Symbol) *Symbols {
+	all := &Symbols{Complete: true, names: slices.Clone(s.names), entries: slices.Clone(s.entries)}
+	for _, f := range functions {
+		entry := symbolEntry{start: f.Start, end: f.End, sized: true, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
+		all.names, all.entries = append(append(all.names, f.Name...), 0), append(all.entries, entry)
+	}
+	all.arrange()
+	return all
+}
+
+// MiniDebugInfo returns the functions in .gnu_debugdata, where Fedora keeps the symbols that it strips.
+func (f *File) MiniDebugInfo() ([]Symbol, error) {
+	packed, err := f.Section(".gnu_debugdata").Bytes()
+	if len(packed) == 0 {
+		return nil, err
+	}
+	in, err := xz.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(in, maxLoaded))
+	if err != nil {
+		return nil, err
+	}
+	inner, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return inner.Symbols().Functions(), nil
 }
 
 func isLocalFunction(entry symbolEntry) bool {
@@ -105,9 +140,10 @@ func (s *Symbols) namesCode(entry symbolEntry) bool {
 	return len(first) == 1 && first[0] != 0 && first[0] != '$' && first[0] != '.'
 }
 
-// boundUnsized ends each symbol without a size at the next symbol. In a table
+// arrange sorts the symbols, and ends each symbol without a size at the next symbol. In a table
 // without local symbols the next function may be unlisted, so there it covers one byte.
-func (s *Symbols) boundUnsized() {
+func (s *Symbols) arrange() {
+	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
 	next := ^uint64(0)
 	for i := len(s.entries) - 1; i >= 0; i-- {
 		entry := &s.entries[i]

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"corestack/internal/crash"
+	"corestack/internal/render"
+)
+
+func newInfoCommand(out *output) *cobra.Command {
+	return describing(out, crash.Info, render.InfoText, render.InfoJSON, &cobra.Command{
+		Use:   "info DUMP [PART...]",
+		Short: "Show a dump's process, CPU, system and cause, and whether it is whole",
+		Example: `  corestack info core.zst
+  corestack info PAYROLL.SYSMDUMP --json`,
+	})
+}
+
+func newModulesCommand(out *output) *cobra.Command {
+	return describing(out, crash.Modules, render.ModulesText, render.ModulesJSON, &cobra.Command{
+		Use:   "modules DUMP [EXE | PART...]",
+		Short: "List the files that a dump needs, and what was found for each",
+		Example: `  corestack modules core.1234
+  corestack modules core.1234 --search artifacts/ --json`,
+	})
+}
+
+// describing completes a command that takes a dump as bt does, and prints one listing.
+func describing[T render.Listing](out *output, describe func(string, crash.Options) (*T, error), asText, asJSON func(io.Writer, *T) error, command *cobra.Command) *cobra.Command {
+	var options crash.Options
+	command.RunE = func(command *cobra.Command, args []string) error {
+		dump, further, err := sortArguments(args)
+		if err != nil {
+			return err
+		}
+		options.Further = further
+		listing, err := describe(dump, options)
+		if err != nil {
+			return err
+		}
+		return writeListing(command, out, listing, asText, asJSON)
+	}
+	addInputFlags(command, &options)
+	out.addFormatFlags(command, formatText, formatJSON)
+	return command
+}

@@ -1,0 +1,89 @@
+package debuginfo
+
+import (
+	"cmp"
+	"fmt"
+
+	"corestack/internal/format/object"
+)
+
+// splitUnit returns the unit that holds a skeleton's entries, in a .dwo or .dwp file; nil if there is none to be had.
+func (skeleton *unit) splitUnit() *unit {
+	name := skeleton.text(skeleton.root.dwoName)
+	var found *unit
+	accept := func(file *object.File) bool {
+		found = skeleton.findIn(file)
+		return found != nil
+	}
+	if skeleton.companions.Split == nil || !skeleton.companions.Split(name, skeleton.text(skeleton.root.directory), accept) {
+		skeleton.note(&MissingError{What: fmt.Sprintf("its split DWARF file %s, with ID %016x,", name, skeleton.splitID())})
+		return nil
+	}
+	// Addresses and lines stay with the skeleton.
+	found.addr, found.root.addrBase, found.root.lowPC = skeleton.addr, skeleton.root.addrBase, value{form: formAddr, number: skeleton.address(skeleton.root.lowPC)}
+	if found.version < 5 {
+		found.ranges, found.rangesBase = skeleton.ranges, skeleton.root.rangesBase.number
+	} else { // its own tables start after their headers
+		header := uint64(2 * found.sizes.offset)
+		found.root.strOffsetsBase.number, found.root.rngListsBase.number = header, header+4
+	}
+	return found
+}
+
+func (u *unit) splitID() uint64 { return cmp.Or(u.id, u.root.dwoID.number) }
+
+func (skeleton *unit) findIn(file *object.File) *unit {
+	parts := map[string]*object.Section{}
+	if index := file.Section(".debug_cu_index"); index.Size > 0 {
+		if parts = packageParts(file, index, skeleton.splitID()); parts == nil {
+			return nil
+		}
+	}
+	infos := file.Sections(".debug_info.dwo") // gcc gives each type unit a section of its own
+	if part := parts[".debug_info"]; part != nil {
+		infos = []*object.Section{part}
+	}
+	for _, info := range infos {
+		d := skeleton.beside(file, func(name string) *object.Section { return cmp.Or(parts[name], file.Section(name+".dwo")) })
+		d.info = info
+		for offset := range d.unitOffsets {
+			if u := d.loadUnit(offset); u != nil && u.splitID() == skeleton.splitID() && !u.isType {
+				return u
+			}
+		}
+	}
+	return nil
+}
+
+// packageParts returns the pieces of a .dwp file's sections that belong to one unit; nil if it is not there.
+func packageParts(file *object.File, index *object.Section, id uint64) map[string]*object.Section {
+	data, _ := index.Bytes() // without them, nothing is found
+	c := file.Cursor(data)
+	// Version 2 is a word, and version 5 half of one.
+	names := map[uint64]string{1: ".debug_info", 3: ".debug_abbrev", 6: ".debug_str_offsets"}
+	if c.Uint(4) != 2 {
+		names[8] = ".debug_rnglists"
+	}
+	columns, units, slots := c.Uint(4), c.Uint(4), c.Uint(4)
+	field := func(at uint64, size int) uint64 {
+		c := file.Cursor(data)
+		c.Seek(at)
+		return c.Uint(size)
+	}
+	const headerSize = 16
+	tableAt := headerSize + 12*slots
+	for slot := range min(slots, c.Len()/8) {
+		row := field(headerSize+8*slots+4*slot, 4)
+		if row == 0 || field(headerSize+8*slot, 8) != id {
+			continue
+		}
+		parts := map[string]*object.Section{}
+		for column := range min(columns, c.Len()/4) {
+			if name := names[field(tableAt+4*column, 4)]; name != "" {
+				parts[name] = file.Section(name+".dwo").Part(field(tableAt+4*(row*columns+column), 4), field(tableAt+4*((units+row)*columns+column), 4))
+			}
+		}
+		return parts
+	}
+	return nil
+}

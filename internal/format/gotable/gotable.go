@@ -1,0 +1,201 @@
+// Package gotable reads pclntab, the table of functions, frames and lines that
+// every Go program keeps, stripped or not. It knows the layouts since Go 1.18.
+package gotable
+
+import (
+	"bytes"
+	"cmp"
+	"sort"
+
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// version holds what moved in Go 1.20.
+type version struct {
+	// flagsAt is in a function's record, whose fixed part ends three bytes later.
+	flagsAt uint64
+	// An inlined call's record has its name and then its caller's pc at callNameAt.
+	callSize, callNameAt uint64
+	// funcDataWord is the number of moduledata's word that points at go:func.*.
+	funcDataWord int
+}
+
+// Table is one file's pclntab.
+type Table struct {
+	version
+	file    *object.File
+	quantum uint64
+	count   int
+	// text and funcData are what the table's offsets count from.
+	text, funcData                       uint64
+	names, units, files, values, records []byte
+}
+
+// Read returns the file's table, or nil.
+func Read(file *object.File) *Table {
+	section := file.Section(".gopclntab")
+	if section.Size == 0 {
+		section = file.Section(".data.rel.ro.gopclntab")
+	}
+	data, _ := section.Bytes() // without them, no magic matches
+	c, t := file.Cursor(data), &Table{file: file}
+	switch c.Uint(4) {
+	case 0xfffffff0:
+		t.version = version{flagsAt: 37, callSize: 20, callNameAt: 12, funcDataWord: 38}
+	case 0xfffffff1:
+		t.version = version{flagsAt: 41, callSize: 16, callNameAt: 4, funcDataWord: 40}
+	default:
+		return nil
+	}
+	c.Skip(2)
+	t.quantum = uint64(c.Byte())
+	c.Skip(1) // the size of a pointer
+	count, _, text := c.Address(), c.Address(), c.Address()
+	var namesAt uint64
+	for _, part := range []*[]byte{&t.names, &t.units, &t.files, &t.values, &t.records} {
+		offset := c.Address()
+		*part, namesAt = elfraw.Slice(data, offset, section.Size), cmp.Or(namesAt, offset)
+	}
+	t.count, t.text = int(min(count, uint64(len(t.records))/8)), cmp.Or(text, file.Section(".text").Addr)
+	t.readModuleData(section.Addr, section.Addr+namesAt)
+	return t
+}
+
+// readModuleData finds the runtime's moduledata by its first two words, which point at the table and at its names.
+func (t *Table) readModuleData(tableAt, namesAt uint64) {
+	const textWord = 22
+	var head []byte
+	for _, addr := range []uint64{tableAt, namesAt} {
+		word := make([]byte, 8)
+		if t.file.Order.PutUint64(word, addr); t.file.WordSize == 4 {
+			t.file.Order.PutUint32(word, uint32(addr))
+		}
+		head = append(head, word[:t.file.WordSize]...)
+	}
+	for _, name := range []string{".go.module", ".noptrdata"} {
+		data, _ := t.file.Section(name).Bytes()
+		if at := bytes.Index(data, head); at >= 0 && len(data)-at > (t.funcDataWord+1)*t.file.WordSize {
+			t.text, t.funcData = t.file.Word(data[at:], textWord), t.file.Word(data[at:], t.funcDataWord)
+			return
+		}
+	}
+}
+
+func (t *Table) uint32At(data []byte, offset uint64) uint64 {
+	c := t.file.Cursor(data)
+	c.Seek(offset)
+	return c.Uint(4)
+}
+
+func text(table []byte, offset uint64) string {
+	return memory.Text(elfraw.Slice(table, offset, object.MaxNameLength))
+}
+
+// Func is one function.
+type Func struct {
+	object.Symbol
+	table  *Table
+	record []byte
+}
+
+// Offsets in a function's record.
+const nameAt, frameSizesAt, filesAt, linesAt, tableCountAt, unitAt = 4, 16, 20, 24, 28, 32
+
+func (t *Table) start(index int) uint64 { return t.text + t.uint32At(t.records, 8*uint64(index)) }
+
+func (t *Table) function(index int) Func {
+	f := Func{table: t, record: elfraw.Slice(t.records, t.uint32At(t.records, 8*uint64(index)+4), uint64(len(t.records)))}
+	f.Symbol = object.Symbol{Name: text(t.names, f.field(nameAt)), Start: t.start(index), End: t.start(index + 1), IsFunction: true}
+	return f
+}
+
+// At returns the function that holds addr. A nil Table has none.
+func (t *Table) At(addr uint64) (Func, bool) {
+	if t == nil || t.count == 0 || addr < t.start(0) || addr >= t.start(t.count) {
+		return Func{}, false
+	}
+	return t.function(sort.Search(t.count, func(i int) bool { return t.start(i) > addr }) - 1), true
+}
+
+// Symbols lists the functions.
+func (t *Table) Symbols() []object.Symbol {
+	symbols := make([]object.Symbol, t.count)
+	for i := range symbols {
+		symbols[i] = t.function(i).Symbol
+	}
+	return symbols
+}
+
+func (f Func) field(offset uint64) uint64 { return f.table.uint32At(f.record, offset) }
+
+func (f Func) byteAt(offset uint64) byte {
+	c := f.table.file.Cursor(f.record)
+	c.Seek(offset)
+	return c.Byte()
+}
+
+// IsTopFrame reports whether the runtime's own tracebacks end in the function.
+func (f Func) IsTopFrame() bool { return f.byteAt(f.table.flagsAt)&1 != 0 }
+
+// WritesSP reports whether the function sets the stack pointer in a way that FrameSize does not follow.
+func (f Func) WritesSP() bool { return f.byteAt(f.table.flagsAt)&2 != 0 }
+
+// FrameSize returns how far the function has lowered the stack pointer at addr; negative if that is not known.
+func (f Func) FrameSize(addr uint64) int64 { return f.value(f.field(frameSizesAt), addr) }
+
+// value looks addr up in one of the function's tables, which are pairs of a change in value and a run of code; -1 if it has none.
+func (f Func) value(offset, addr uint64) int64 {
+	c := f.table.file.Cursor(f.table.values)
+	c.Seek(offset)
+	for pc, value := f.Start, int64(-1); offset != 0 && c.Len() > 0; {
+		change := c.ULEB()
+		if change == 0 && pc != f.Start {
+			break
+		}
+		value += int64(change>>1) ^ -int64(change&1)
+		if pc += c.ULEB() * f.table.quantum; pc > addr {
+			return value
+		}
+	}
+	return -1
+}
+
+// Place returns the calls that addr stands for.
+func (f Func) Place(addr uint64) debuginfo.Place {
+	const maxInlined = 256
+	place := debuginfo.Place{Entry: f.Start}
+	for {
+		call := debuginfo.Call{Line: int(max(0, f.value(f.field(linesAt), addr)))}
+		if file := f.value(f.field(filesAt), addr); file >= 0 {
+			call.File = text(f.table.files, f.table.uint32At(f.table.units, 4*(f.field(unitAt)+uint64(file))))
+		}
+		var isInlined bool
+		if call.Name, addr, isInlined = f.inlinedAt(addr); !isInlined || len(place.Calls) == maxInlined {
+			call.Name = f.Name
+			place.Calls = append(place.Calls, call)
+			return place
+		}
+		place.Calls = append(place.Calls, call)
+	}
+}
+
+// inlinedAt returns the function that is inlined at addr, and an address that stands for its call.
+func (f Func) inlinedAt(addr uint64) (name string, callAt uint64, ok bool) {
+	const indexTable, treeData = 2, 3
+	t := f.table
+	tablesAt, tables := t.flagsAt+3, f.field(tableCountAt)
+	if t.funcData == 0 || tables <= indexTable || f.byteAt(t.flagsAt+2) <= treeData {
+		return "", 0, false
+	}
+	index := f.value(f.field(tablesAt+4*indexTable), addr)
+	if index < 0 {
+		return "", 0, false
+	}
+	call := t.file.BytesAt(t.funcData + f.field(tablesAt+4*(tables+treeData)) + uint64(index)*t.callSize + t.callNameAt)
+	nameAt, callAt := t.uint32At(call, 0), f.Start+t.uint32At(call, 4)
+	// A later release may move the pointer to these records; what is read then is no name's start.
+	return text(t.names, nameAt), callAt, nameAt > 0 && text(t.names, nameAt-1) == "" && text(t.names, nameAt) != "" && callAt < f.End
+}

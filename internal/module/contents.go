@@ -1,0 +1,102 @@
+package module
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"errors"
+	"slices"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// Without a build ID, a file is judged by what the dump holds of it.
+
+// sameHead compares the loaded part of the first page, except the file header, which strip rewrites.
+func sameHead(head []byte, file *object.File) bool {
+	if len(file.Loads) == 0 || file.Loads[0].Off != 0 {
+		return true
+	}
+	loaded := elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize))
+	return len(loaded) <= int(file.Size) || bytes.Equal(loaded[file.Size:], head[file.Size:len(loaded)])
+}
+
+// compareContents fails if the dump contradicts the file. It proves them the same only if it holds all the code.
+func (m *Module) compareContents(file *object.File, bias uint64) (proved bool, err error) {
+	process, tags := &memory.Words{Layout: file.Layout, Reader: m.set.dump.Memory}, file.DynamicEntries()
+	if err := cmp.Or(compareDynamic(process, file, bias, tags), comparePointers(process, file, tags)); err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(tags, func(entry object.DynamicEntry) bool { return entry.Tag == elf.DT_TEXTREL }) {
+		return false, nil // the loader changes its code
+	}
+	proved = slices.ContainsFunc(file.Loads, func(load elf.ProgHeader) bool { return load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X })
+	for _, load := range file.Loads {
+		if load.Flags&elf.PF_W != 0 {
+			continue
+		}
+		skipped := file.Size - min(load.Off, file.Size)
+		whole, same := compareDumped(process, bias+load.Vaddr+skipped, elfraw.Slice(file.Data, load.Off+skipped, load.Filesz-min(skipped, load.Filesz)))
+		if !same {
+			return false, errors.New("its code or constants differ from those in the dump")
+		}
+		proved = proved && (whole || load.Flags&elf.PF_X == 0)
+	}
+	return proved, nil
+}
+
+// compareDumped compares as much of stored as the dump has, from its start.
+func compareDumped(process memory.Reader, addr uint64, stored []byte) (whole, same bool) {
+	for page := make([]byte, headSize); len(stored) > 0; {
+		dumped := page[:min(uint64(len(stored)), headSize-addr%headSize)]
+		if process.Read(dumped, addr) != nil {
+			return false, true
+		}
+		if !bytes.HasPrefix(stored, dumped) {
+			return false, false
+		}
+		addr, stored = addr+uint64(len(dumped)), stored[len(dumped):]
+	}
+	return true, true
+}
+
+// compareDynamic checks the entries that move when code or imports change. The loader may have added the bias to some.
+func compareDynamic(process *memory.Words, file *object.File, bias uint64, entries []object.DynamicEntry) error {
+	for _, entry := range entries {
+		if entry.Tag != elf.DT_FINI && entry.Tag != elf.DT_STRSZ && entry.Tag != elf.DT_PLTGOT {
+			continue
+		}
+		value, err := process.At(bias+entry.Addr, int64(file.WordSize))
+		if err == nil && value != entry.Value && value != (entry.Value+bias)&file.WordMask() {
+			return errors.New("its dynamic section differs from the one in the dump")
+		}
+	}
+	return nil
+}
+
+// comparePointers serves a static program, of which qemu-user dumps only the data. Few of the pointers to code there ever change.
+func comparePointers(process *memory.Words, file *object.File, entries []object.DynamicEntry) error {
+	const maxCompared, enough = 64 << 10, 16
+	i := slices.IndexFunc(file.Loads, func(load elf.ProgHeader) bool { return load.Flags&elf.PF_W != 0 })
+	if i < 0 || len(entries) > 0 || file.Type != elf.ET_EXEC {
+		return nil
+	}
+	var compared, same int
+	start := file.Loads[i].Vaddr
+	for c := file.Cursor(elfraw.Slice(file.BytesAt(start), 0, maxCompared)); c.Len() > 0; {
+		at := int64(c.Pos())
+		if pointer := c.Address(); pointer != 0 && file.IsCode(pointer) {
+			if dumped, err := process.At(start, at); err == nil {
+				if compared++; dumped == pointer {
+					same++
+				}
+			}
+		}
+	}
+	if compared >= enough && 2*same < compared {
+		return errors.New("its data points at other code than the dump's does")
+	}
+	return nil
+}

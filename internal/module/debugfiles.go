@@ -1,0 +1,161 @@
+package module
+
+import (
+	"errors"
+	"path"
+	"path/filepath"
+
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/module/debuginfod"
+)
+
+const systemDebugDir = "/usr/lib/debug"
+
+// debugFile returns the separate debug file, or nil.
+func (m *Module) debugFile() *object.File {
+	if !m.debugResolved && m.File() != nil {
+		m.debugResolved = true
+		if !debuginfo.Present(m.file) || !m.file.HasSymbolTable() {
+			m.debugRejected = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug).reason
+		}
+	}
+	return m.debug
+}
+
+// DWARF returns the file that holds the module's debug information, or nil.
+func (m *Module) DWARF() *object.File {
+	if file := m.File(); file == nil || debuginfo.Present(file) {
+		return file
+	}
+	if debug := m.debugFile(); debug != nil && debuginfo.Present(debug) {
+		return debug
+	}
+	return nil
+}
+
+// inDebugDirs returns the places for these paths under each directory of debug files.
+func (s *Set) inDebugDirs(relatives ...string) (paths []string) {
+	for _, relative := range relatives {
+		for _, dir := range s.options.DebugDirs {
+			paths = append(paths, filepath.Join(dir, relative))
+		}
+		paths = append(paths, inside(s.options.Sysroot, path.Join(systemDebugDir, relative)))
+	}
+	return paths
+}
+
+// byBuildID returns the quick places for a debug file, and then the slow ones.
+func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string) places {
+	if len(id) <= 2 {
+		return places{listed(others), s.search.named(name), s.debugTree.named(name)}
+	}
+	conventional := s.inDebugDirs(path.Join(".build-id", string(id[:2]), string(id[2:])+".debug"))
+	return places{
+		listed(conventional), listed(others), s.search.named(name), s.search.withBuildID(id),
+		s.debugTree.withBuildID(id), func() []string { return s.server.Find(id, debuginfod.DebugInfo) },
+	}
+}
+
+// debugCandidates follows gdb's conventions first.
+func (m *Module) debugCandidates() places {
+	s, name := m.set, m.Name+".debug"
+	if link, _, linked := m.file.DebugLink(); linked {
+		name = path.Base(link)
+	}
+	paths := s.inDebugDirs(path.Join(path.Dir(path.Join("/", m.Path)), name), name)
+	if beside := filepath.Dir(m.file.Path); !m.inDump {
+		paths = append(paths, filepath.Join(beside, name), filepath.Join(beside, ".debug", name))
+	}
+	if paths = append(paths, filepath.Join(s.options.DumpDir, name)); m == s.named && m.inDump {
+		paths = append(paths, s.options.Exe) // which may be only the debug file
+	}
+	return s.byBuildID(m.file.BuildID, name, paths)
+}
+
+// acceptDebug makes file the module's debug file, if it belongs to the accepted file.
+func (m *Module) acceptDebug(file *object.File) error {
+	_, crc, linked := m.file.DebugLink()
+	haveIDs := m.file.BuildID != "" && (file.BuildID != "" || !linked)
+	switch {
+	case !m.set.dump.Arch.Runs(file.Machine, file.Layout):
+		return errOtherCPU
+	case haveIDs && file.BuildID != m.file.BuildID:
+		return differentBuild(file, m.file.BuildID)
+	case !haveIDs && !linked:
+		return errors.New("there is no build ID or .gnu_debuglink to check it by")
+	case !haveIDs && file.CRC() != crc:
+		return errors.New("its checksum is not the one in .gnu_debuglink")
+	case !addsTo(m.file, file):
+		return errNothingNew
+	}
+	m.debug = file
+	return nil
+}
+
+// errNothingNew passes over another copy of the stripped file.
+var errNothingNew = errors.New("it has no debug information")
+
+func addsTo(file, debug *object.File) bool {
+	for _, name := range []string{".debug_info", ".debug_frame", ".symtab"} {
+		if debug.Section(name).Size > 0 && file.Section(name).Size == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// DebugInfo returns the module's DWARF, able to find the files that it refers to; or nil.
+func (m *Module) DebugInfo() *debuginfo.Data {
+	if m.DWARF() == nil {
+		return nil
+	}
+	return debuginfo.New(m.DWARF(), debuginfo.Companions{Supplementary: m.findSupplement, Split: m.findSplit})
+}
+
+// offer is firstAccepted for a companion, whose rejection needs no reason. A file is opened once, however many units it holds.
+func (s *Set) offer(where places, accept func(*object.File) bool) bool {
+	for path := range where.paths {
+		file, tried := s.companions[path]
+		if !tried {
+			if file, _ = object.Open(path); file != nil {
+				s.opened = append(s.opened, file)
+			}
+			s.companions[path] = file
+		}
+		if file != nil && accept(file) {
+			return true
+		}
+	}
+	return false
+}
+
+// nearby returns the places for a file that a module's DWARF names, if it was moved along with the others.
+func (m *Module) nearby(name string) (paths []string) {
+	for _, dir := range []string{filepath.Dir(m.DWARF().Path), filepath.Dir(m.file.Path), m.set.options.DumpDir} {
+		paths = append(paths, filepath.Join(dir, name), filepath.Join(dir, path.Base(name)))
+	}
+	return append(paths, m.set.inDebugDirs(path.Base(name))...)
+}
+
+func (m *Module) findSupplement(recorded string, id elfraw.BuildID, accept func(*object.File) bool) bool {
+	paths := append(m.nearby(recorded), m.set.inDebugDirs(path.Join(".dwz", path.Base(recorded)))...)
+	// A relative path counts from the debug file itself, not from the link to it under .build-id.
+	if target, err := filepath.EvalSymlinks(m.DWARF().Path); err == nil {
+		paths = append(paths, filepath.Join(filepath.Dir(target), recorded))
+	}
+	return m.set.offer(m.set.byBuildID(id, path.Base(recorded), append(paths, inside(m.set.options.Sysroot, recorded))), accept)
+}
+
+func (m *Module) findSplit(name, directory string, accept func(*object.File) bool) bool {
+	s, recorded := m.set, name
+	if !path.IsAbs(name) {
+		recorded = path.Join(directory, name)
+	}
+	packages := append(m.nearby(m.Name+".dwp"), m.file.Path+".dwp", m.DWARF().Path+".dwp")
+	return s.offer(places{
+		listed(packages), listed(append(m.nearby(name), inside(s.options.Sysroot, recorded))),
+		s.search.named(path.Base(name)), s.debugTree.named(path.Base(name)), s.search.withSuffix(".dwp"), s.debugTree.withSuffix(".dwp"),
+	}, accept)
+}

@@ -1,0 +1,27 @@
+package report
+
+// Info is what a dump says by itself. Its status is partial if the dump is cut, damaged or incomplete.
+type Info struct {
+	Summary
+	ThreadCount int       `json:"thread_count"`
+	Warnings    []Warning `json:"warnings"`
+}
+
+// Modules lists the files that a dump needs.
+type Modules struct {
+	SchemaVersion int `json:"schema_version"`
+	Appendix
+}
+
+// Places names addresses.
+type Places struct {
+	SchemaVersion int       `json:"schema_version"`
+	Addresses     []Place   `json:"addresses"`
+	Warnings      []Warning `json:"warnings"`
+}
+
+// Place is the calls that an address stands for, innermost first. They have no method or trust.
+type Place struct {
+	Address Address  `json:"address"`
+	Frames  []*Frame `json:"frames"`
+}
