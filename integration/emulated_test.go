@@ -3,14 +3,13 @@
 package integration
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"corestack/internal/crash"
 	"corestack/internal/module"
-	"corestack/internal/report"
+	"corestack/tools/fixture"
 	"corestack/tools/guest"
 )
 
@@ -50,19 +49,22 @@ func scenariosNamed(names ...string) []scenario {
 	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return !slices.Contains(names, s.name) })
 }
 
-func TestCoreThatGcoreWrites(t *testing.T) {
-	forEach(t, slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.CPU != "x86_64" }), func(t target) {
-		dir := t.TempDir()
-		exe := filepath.Join(dir, failedAssert.name)
-		t.tool("gcc", "-O2", "-g", "-DSCENARIO="+failedAssert.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)
-		_, err := guest.Command(dir, "timeout", "60", "prlimit", "--as=4000000000", "gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore core", exe)
-		t.check(err)
-		_, err = os.Stat(filepath.Join(dir, "core"))
-		t.check(err)
-		r, err := crash.Analyze(filepath.Join(dir, "core"), crash.Options{ListModules: true})
-		t.check(err)
-		if t.checkScenario(failedAssert, r); r.Crash.Signal != "SIGABRT" || r.Threads[0].Frames[0].Trust != report.Exact {
-			t.Errorf("the crash is %+v", r.Crash)
+// gcore also gives the cores of a script and of a program run by its loader, which the guest kernels cannot start.
+func TestCoresThatGcoreWrites(t *testing.T) {
+	x, dir := target{ABI: bigAndLittle()[1], T: t}, t.TempDir()
+	exe := filepath.Join(dir, "app")
+	x.tool("gcc", "-O2", "-g", "-DSCENARIO="+failedAssert.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)
+	script, renamed := fixture.Write(t, []byte("#!"+exe+"\n"), dir, "script"), fixture.Write(t, fixture.Read(t, exe), dir, "renamed")
+	for _, test := range []struct {
+		command []string
+		files   module.Options
+	}{{command: []string{exe}}, {command: []string{"env", script}}, {command: []string{x.Loader, exe}, files: module.Options{Exe: renamed}}} {
+		core := filepath.Join(t.TempDir(), "core")
+		_, err := guest.Command(dir, "timeout", append([]string{"60", "prlimit", "--as=4000000000", "gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore " + core, "--args"}, test.command...)...)
+		x.check(err)
+		r := x.backtrace(core, test.files)
+		if x.checkScenario(failedAssert, r); r.Crash.Signal != "SIGABRT" {
+			t.Errorf("%s: the crash is %+v", test.command, r.Crash)
 		}
-	})
+	}
 }

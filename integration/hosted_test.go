@@ -96,7 +96,7 @@ func (t target) checkScenario(s scenario, r *report.Report) {
 		want = append(want, fmt.Sprintf("%s at %s:%d", function, source, fixture.MarkedLine(t, source, function)))
 	}
 	for _, frame := range thread.Frames {
-		if strings.HasPrefix(frame.File, "testdata/") {
+		if strings.HasPrefix(frame.File, "testdata/") && frame.Function != "bare_routine" {
 			got = append(got, fmt.Sprintf("%s at %s:%d", frame.Function, frame.File, frame.Line))
 		}
 	}

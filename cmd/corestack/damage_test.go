@@ -30,7 +30,7 @@ func TestFilesThatAreNoUsableCore(t *testing.T) {
 		"is a Mach-O core":                     {file(fixture.Hex(t, "cffaedfe 0c000001 00000000 04000000"))},
 		"is a Windows minidump":                {file([]byte("MDMP\x93\xa7"))},
 		"is an a.out core":                     {file(fixture.Hex(t, "00960147 0024"))},
-		"is compressed with zstd":              {file([]byte("\x28\xb5\x2f\xfd\x04"))},
+		"its zstd data is cut short":           {file([]byte("\x28\xb5\x2f\xfd\x04"))},
 		"is truncated inside its ELF header":   {file(core[:30])},
 		"is truncated inside its list":         {file(core[:100])},
 		"is truncated before its first thread": {file(core[:400])},

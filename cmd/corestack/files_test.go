@@ -96,7 +96,7 @@ func TestAnotherBuildNamesNoFrame(t *testing.T) {
 func TestWithoutBuildIDTheFirstPageIsCompared(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		core := fixture.Path(dir, "trap.core")
-		expect(t, "the right file's match", backtrace(t, core).Modules[0].Match, report.Unverified)
+		expect(t, "the right file's match, as that page holds all its code", backtrace(t, core).Modules[0].Match, report.Verified)
 
 		rebuilt := fixture.Read(t, fixture.Path(dir, "trap"))
 		rebuilt[section(t, rebuilt, ".text").Offset+8]++

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define APART __attribute__((noipa))
 
@@ -59,6 +60,29 @@ APART int failed_assert(void)
 {
 	return check(nothing) != NULL; /* @failed_assert */
 }
+
+APART int deleted(void)
+{
+	unlink("/doomed");
+	return check(nothing) != NULL; /* @deleted */
+}
+
+/* It moves the stack pointer, has no CFI, and reads address 0. */
+#if defined __x86_64__ || defined __s390x__
+int bare_routine(void);
+__asm__(".text\n.type bare_routine, @function\nbare_routine:\n"
+#ifdef __x86_64__
+	"push %rbx\n sub $40, %rsp\n mov 0, %eax\n add $40, %rsp\n pop %rbx\n ret\n"
+#else
+	"aghi %r15, -200\n lg %r2, 0\n aghi %r15, 200\n br %r14\n"
+#endif
+	".size bare_routine, . - bare_routine\n");
+
+APART int in_assembly(void)
+{
+	return bare_routine() + 1; /* @in_assembly */
+}
+#endif
 
 APART int in_thread(void)
 {

@@ -84,6 +84,8 @@ type GoABI struct {
 	Goroutine RegSet
 	// LeastFrame is the size of the smallest frame, where there is a link register.
 	LeastFrame int64
+	// CFrameInHandler says that the runtime's signal handler builds a C frame, which Go's table does not describe.
+	CFrameInHandler bool
 }
 
 // Runs reports whether a file of this machine and layout can be part of a process of this CPU.

@@ -25,6 +25,10 @@ func sameHead(head []byte, file *object.File) bool {
 
 // compareContents fails if the dump contradicts the file. It proves them the same only if it holds all the code.
 func (m *Module) compareContents(file *object.File, bias uint64) (proved bool, err error) {
+	// Go's linker puts its build IDs in the first page, which has been compared, but has no segment for the GNU one.
+	if note := file.Section(".note.go.buildid"); m.head != nil && note.Size > 0 && note.Addr+bias+note.Size-m.Start <= headSize {
+		return true, nil
+	}
 	process, tags := &memory.Words{Layout: file.Layout, Reader: m.set.dump.Memory}, file.DynamicEntries()
 	if err := cmp.Or(compareDynamic(process, file, bias, tags), comparePointers(process, file, tags)); err != nil {
 		return false, err

@@ -33,6 +33,9 @@ func goRow(cpu *arch.Arch, f gotable.Func, addr uint64) *cfi.Row {
 	}
 	switch f.Name {
 	case "runtime.sigtramp": // marked as a top frame, but it returns to a signal trampoline like any handler
+		if cpu.Go.CFrameInHandler {
+			return nil
+		}
 	case "runtime.systemstack", "runtime.morestack", "runtime.asmcgocall":
 		row.LeavesGoroutine = true
 	case "runtime.sigpanic", "runtime.asyncPreempt":

@@ -136,11 +136,10 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 		return
 	}
 	if m.debugFrame == nil {
-		section := file.Section(".debug_frame")
-		if section.Size == 0 && m.debugFile() != nil {
-			section = m.debug.Section(".debug_frame")
+		if file.Section(".debug_frame").Size == 0 && m.debugFile() != nil {
+			file = m.debug
 		}
-		m.debugFrame = cfi.DebugFrame(section, file.Layout, file.CodeStart())
+		m.debugFrame = cfi.DebugFrame(file.Section(".debug_frame"), file.Layout, file.CodeStart())
 	}
 	yield(m.debugFrame)
 }

@@ -82,7 +82,7 @@ func (s *Set) Extent(addr uint64) core.Extent {
 
 func (m *Module) extent(addr uint64) core.Extent {
 	start, end, ok := m.file.CodeAround(addr)
-	if !ok || m.inDump && len(m.file.BytesAt(addr)) == 0 {
+	if !ok {
 		return core.Extent{}
 	}
 	symbol, named := m.Symbols().At(addr)
@@ -110,6 +110,9 @@ func (m *Module) extent(addr uint64) core.Extent {
 			return core.Extent{Start: first, End: limit, Kind: core.Part}
 		}
 		start, end = max(start, first), min(end, limit)
+	}
+	if len(m.file.BytesAt(addr)) == 0 {
+		return core.Extent{} // the dump has the file's headers, and nothing is known of this code
 	}
 	return core.Extent{Start: start, End: end, Kind: core.Gap}
 }

@@ -8,21 +8,23 @@ import (
 
 func TestFunctionName(t *testing.T) {
 	for symbol, want := range map[string]string{
-		"main":                                     "main",
-		"memcpy@@GLIBC_2.14":                       "memcpy",
-		"msort_with_tmp.part.0":                    "msort_with_tmp",
-		"parse.constprop.0.isra.0.cold":            "parse",
-		"helper.lto_priv.1":                        "helper",
-		"main.(*Table).part":                       "main.(*Table).part",
-		"runtime.init.0":                           "runtime.init.0",
-		"_ZN3app5CacheIiE3getEi.cold":              "app::Cache<int>::get",
-		"_Z3maxIdET_S0_S0_":                        "max<double>",
-		"_ZNK3app4User4nameB5cxx11Ev":              "app::User::name",
-		"_ZZ3runiENKUlvE_clEv":                     "run()::{lambda()#1}::operator()",
-		"_ZN3app4main17h0123456789abcdefE":         "app::main",
-		"_ZN3app4main17h0123456789abcdefE.llvm.42": "app::main",
-		"_RNvNtCs1234_3app5store6lookup":           "app::store::lookup",
-		"_Zbroken":                                 "_Zbroken",
+		"main":                                                  "main",
+		"memcpy@@GLIBC_2.14":                                    "memcpy",
+		"msort_with_tmp.part.0":                                 "msort_with_tmp",
+		"parse.constprop.0.isra.0.cold":                         "parse",
+		"helper.lto_priv.1":                                     "helper",
+		"main.(*Table).part":                                    "main.(*Table).part",
+		"runtime.init.0":                                        "runtime.init.0",
+		"_ZN3app5CacheIiE3getEi.cold":                           "app::Cache<int>::get",
+		"_Z3maxIdET_S0_S0_":                                     "max<double>",
+		"_ZNK3app4User4nameB5cxx11Ev":                           "app::User::name",
+		"_ZZ3runiENKUlvE_clEv":                                  "run()::{lambda()#1}::operator()",
+		"_ZN3app4main17h0123456789abcdefE":                      "app::main",
+		"_ZN3app4main17h0123456789abcdefE.llvm.42":              "app::main",
+		"_RNvNtCs1234_3app5store6lookup":                        "app::store::lookup",
+		"_ZN3std14__rust_begin_x9_$LT$$GT$17h0123456789abcdefE": "std::__rust_begin_x::<>",
+		"runtime.raise.abi0":                                    "runtime.raise",
+		"_Zbroken":                                              "_Zbroken",
 	} {
 		if got := symbolize.FunctionName(symbol); got != want {
 			t.Errorf("%s: got %q, want %q", symbol, got, want)

@@ -37,14 +37,14 @@ func (w *Walker) runningGoroutine(g uint64) uint64 {
 
 // toGoroutine goes back from the thread's own stack, where the runtime and C code run, to where the goroutine left its own.
 func (w *Walker) toGoroutine(callee, caller *state) error {
+	// Called on the thread's stack, it stays there, and then has a caller like any function.
+	if w.stepByRow(callee.site.row, report.ByCFI, callee, caller) == nil && w.calls(caller.site, callee.site) {
+		return nil
+	}
 	current, _ := callee.Regs.Get(w.cpu.Go.Goroutine.First())
 	g := w.runningGoroutine(current)
-	isOnItsStack := func(sp uint64) bool { return sp >= w.wordOf(g, gStackLow) && sp < w.wordOf(g, gStackHigh) }
 	left := state{trust: callee.trust.Weakest(report.Derived), method: report.ByChain, sp: w.wordOf(g, gSavedSP), switches: callee.switches + 1}
-	switch {
-	case isOnItsStack(callee.sp):
-		return w.stepByRow(callee.site.row, report.ByCFI, callee, caller)
-	case !isOnItsStack(left.sp) || callee.switches >= maxStackSwitches:
+	if left.sp < w.wordOf(g, gStackLow) || left.sp >= w.wordOf(g, gStackHigh) || callee.switches >= maxStackSwitches {
 		return report.NoUnwindRule.Because("the Go runtime changed stacks here, and the goroutine cannot be found")
 	}
 	left.PC = w.wordOf(g, gSavedPC)

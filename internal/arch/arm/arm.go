@@ -42,7 +42,7 @@ var ARM = &arch.Arch{
 	Chain:    chain,
 	Decode:   decodeCall,
 	Prologue: prologue,
-	Go:       arch.GoABI{Goroutine: arch.SetOf(10), LeastFrame: 4},
+	Go:       arch.GoABI{Goroutine: arch.SetOf(10), LeastFrame: 4, CFrameInHandler: true},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,

@@ -80,7 +80,7 @@ func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnS
 		LastFunction: "__libc_start_main",
 		Decode:       decoder{layout}.decode,
 		FarTransfer:  decoder{layout}.farTransfer,
-		Go:           arch.GoABI{Goroutine: arch.SetOf(30), LeastFrame: 32},
+		Go:           arch.GoABI{Goroutine: arch.SetOf(30), LeastFrame: 32, CFrameInHandler: true},
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}
 }

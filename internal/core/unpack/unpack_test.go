@@ -28,6 +28,14 @@ func open(t *testing.T, data []byte) (*unpack.File, []byte, error) {
 	return f, contents, err
 }
 
+// The standard library cannot write bzip2; these bytes are from the bzip2 program.
+func TestBzip2(t *testing.T) {
+	packed := fixture.Hex(t, "425a68393141592653591254d1fc000000918040002a009000200021800c0147aee2ee48a70a12024a9a3f80")
+	if _, contents, err := open(t, packed); string(contents) != "a core" || err != nil {
+		t.Errorf("got %q, %v", contents, err)
+	}
+}
+
 // A model is a dictionary as its description reads, with whole strings and no thought for speed.
 type model interface {
 	// usable lists the entries that an encoder could refer to next.

@@ -36,9 +36,10 @@ type symbolEntry struct {
 	start, end uint64
 	// reach is the highest end up to this entry, which bounds a search backwards.
 	reach uint64
-	name  uint32
-	info  byte
-	sized bool
+	// position is its place in the table.
+	name, position uint32
+	info           byte
+	sized          bool
 }
 
 // HasSymbolTable reports whether the file has its full symbol table.
@@ -61,6 +62,7 @@ func (f *File) Index(data, names []byte, isFull bool) *Symbols {
 	s.entries = make([]symbolEntry, 0, len(data)/size)
 	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
 		if entry, ok := f.codeSymbol(raw); ok && s.namesCode(entry) {
+			entry.position = uint32(len(s.entries))
 			s.entries = append(s.entries, entry)
 		}
 	}
@@ -214,10 +216,16 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 		}
 		return 1
 	}
+	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
+	folded := 0
+	if isMangled(nameA) && isMangled(nameB) {
+		folded = cmp.Compare(b.position, a.position)
+	}
 	return cmp.Or(
 		cmp.Compare(b.start, a.start),
 		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
 		cmp.Compare(bindingRank(a.info), bindingRank(b.info)),
+		folded,
 		cmp.Compare(len(nameA), len(nameB)),
 		cmp.Compare(nameA, nameB),
 	)
@@ -229,6 +237,10 @@ func (s *Symbols) name(entry *symbolEntry) string {
 
 // MaxNameLength bounds a name that is read from a file.
 const MaxNameLength = 1 << 16
+
+func isMangled(name string) bool {
+	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
+}
 
 func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
 
