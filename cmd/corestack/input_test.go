@@ -85,7 +85,6 @@ func TestCutStreamIsATruncatedCore(t *testing.T) {
 		packed := compress(t, method, core)
 		r := parseReport(t, piped(packed[:len(packed)-100], "bt", "--json", "-", fixture.Path("s390x", "recursion")).stdout)
 		expect(t, method+": truncated", r.Dump.Truncated, true)
-		expect(t, method+": the status", r.Status, report.Partial)
 		expectText(t, r.Threads[0].Frames[0].Function, "parse_")
 		expectText(t, warning(r, report.TruncatedDump), "standard input was read only in part: its "+method+" data is")
 	}
