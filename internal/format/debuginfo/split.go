@@ -8,21 +8,21 @@ import (
 )
 
 // splitUnit returns the unit that holds a skeleton's entries, in a .dwo or .dwp file; nil if there is none to be had.
-func (skeleton *unit) splitUnit() *unit {
-	name := skeleton.text(skeleton.root.dwoName)
+func (u *unit) splitUnit() *unit {
+	name := u.text(u.root.dwoName)
 	var found *unit
 	accept := func(file *object.File) bool {
-		found = skeleton.findIn(file)
+		found = u.findIn(file)
 		return found != nil
 	}
-	if skeleton.companions.Split == nil || !skeleton.companions.Split(name, skeleton.text(skeleton.root.directory), accept) {
-		skeleton.note(&MissingError{What: fmt.Sprintf("its split DWARF file %s, with ID %016x,", name, skeleton.splitID())})
+	if u.companions.Split == nil || !u.companions.Split(name, u.text(u.root.directory), accept) {
+		u.note(&MissingError{What: fmt.Sprintf("its split DWARF file %s, with ID %016x,", name, u.splitID())})
 		return nil
 	}
 	// Addresses and lines stay with the skeleton.
-	found.addr, found.root.addrBase, found.root.lowPC = skeleton.addr, skeleton.root.addrBase, value{form: formAddr, number: skeleton.address(skeleton.root.lowPC)}
+	found.addr, found.root.addrBase, found.root.lowPC = u.addr, u.root.addrBase, value{form: formAddr, number: u.address(u.root.lowPC)}
 	if found.version < 5 {
-		found.ranges, found.rangesBase = skeleton.ranges, skeleton.root.rangesBase.number
+		found.ranges, found.rangesBase = u.ranges, u.root.rangesBase.number
 	} else { // its own tables start after their headers
 		header := uint64(2 * found.sizes.offset)
 		found.root.strOffsetsBase.number, found.root.rngListsBase.number = header, header+4
@@ -32,10 +32,10 @@ func (skeleton *unit) splitUnit() *unit {
 
 func (u *unit) splitID() uint64 { return cmp.Or(u.id, u.root.dwoID.number) }
 
-func (skeleton *unit) findIn(file *object.File) *unit {
+func (u *unit) findIn(file *object.File) *unit {
 	parts := map[string]*object.Section{}
 	if index := file.Section(".debug_cu_index"); index.Size > 0 {
-		if parts = packageParts(file, index, skeleton.splitID()); parts == nil {
+		if parts = packageParts(file, index, u.splitID()); parts == nil {
 			return nil
 		}
 	}
@@ -44,11 +44,11 @@ func (skeleton *unit) findIn(file *object.File) *unit {
 		infos = []*object.Section{part}
 	}
 	for _, info := range infos {
-		d := skeleton.beside(file, func(name string) *object.Section { return cmp.Or(parts[name], file.Section(name+".dwo")) })
+		d := u.beside(file, func(name string) *object.Section { return cmp.Or(parts[name], file.Section(name+".dwo")) })
 		d.info = info
 		for offset := range d.unitOffsets {
-			if u := d.loadUnit(offset); u != nil && u.splitID() == skeleton.splitID() && !u.isType {
-				return u
+			if split := d.loadUnit(offset); split != nil && split.splitID() == u.splitID() && !split.isType {
+				return split
 			}
 		}
 	}

@@ -166,7 +166,7 @@ func (c *Client) fetch(server string, id elfraw.BuildID, kind Kind, path string)
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it was only read
 	switch {
 	case response.StatusCode == http.StatusNotFound:
 		return errNotFound
