@@ -97,3 +97,22 @@ func TestRecordedPaths(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeInTheDumpIsAnalysedOnlyIfWhole(t *testing.T) {
+	const size, firstSegmentAt = 4 * page, 64
+	data := append(fixture.Read(t, fixture.Path("x86-64", "chain.stripped")), make([]byte, size)...)
+	start := x86.AMD64.Word(data[firstSegmentAt:], 2)
+	for _, sizeAt := range []int{32, 40} {
+		x86.AMD64.Order.PutUint64(data[firstSegmentAt+sizeAt:], size)
+	}
+	for dumped, want := range map[int]core.ExtentKind{size: core.Gap, size - page: core.NoFile} {
+		set := newSet(t, &core.Dump{OS: arch.Linux,
+			Memory:   memory.Block{Start: start, Data: data[:dumped]},
+			Mappings: core.Mappings{{Start: start, End: start + size, Permissions: elf.PF_X}},
+			Files:    []core.FileMapping{{Start: start, End: start + size, Path: "/absent"}},
+		}, module.Options{Sysroot: t.TempDir()})
+		if got := set.Extent(start + 2*page).Kind; got != want {
+			t.Errorf("with %d bytes dumped: got %v, want %v", dumped, got, want)
+		}
+	}
+}

@@ -111,8 +111,8 @@ func (m *Module) extent(addr uint64) core.Extent {
 		}
 		start, end = max(start, first), min(end, limit)
 	}
-	if len(m.file.BytesAt(addr)) == 0 {
-		return core.Extent{} // the dump has the file's headers, and nothing is known of this code
+	if !m.file.HasCode() {
+		return core.Extent{} // the dump has only some of it, and what it lacks may jump in anywhere
 	}
 	return core.Extent{Start: start, End: end, Kind: core.Gap}
 }
