@@ -228,3 +228,11 @@ func TestAssemblerCalledFromXPLINK(t *testing.T) {
 	s.put(sp+0x8a0+0x38, "0000005000100000")
 	s.expect("F4SA", failedAt(mvs.Mode64, 0x30030, regs{13: 0x9000}), "HELPER@30030 inner@20252 middle@20152 CELQINIT@20052 outermost")
 }
+
+func TestSavedR6ThatIsNotTheEntryPoint(t *testing.T) {
+	s := xplinkStack(t)
+	s.put(sp+0x910, fmt.Sprintf("%016x", inner))
+	s.expect("with a marker", failedAt(mvs.Mode64, inner+0x0a, regs{4: sp}), "inner@2021a middle@20152 CELQINIT@20052 outermost")
+	s.put(middle-8, "01000000")
+	s.expect("with no PPA1", failedAt(mvs.Mode64, inner+0x0a, regs{4: sp}), "inner@2021a @20152 no-unwind-rule")
+}
