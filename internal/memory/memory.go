@@ -33,6 +33,13 @@ func (l Layout) Word(b []byte, index int) uint64 {
 	return l.Order.Uint64(b[8*index:])
 }
 
+// UintAt decodes the unsigned integer of this size at an offset in data; zero if data ends before it does.
+func (l Layout) UintAt(data []byte, offset uint64, size int) uint64 {
+	c := l.Cursor(data)
+	c.Seek(offset)
+	return c.Uint(size)
+}
+
 // WordMask has every bit of a word set.
 func (l Layout) WordMask() uint64 { return ^uint64(0) >> (64 - 8*l.WordSize) }
 

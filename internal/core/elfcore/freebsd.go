@@ -23,8 +23,8 @@ func (r *reader) readFreeBSD(notes []note) {
 		switch n.kind {
 		case elf.NT_PRSTATUS:
 			data := n.data()
-			if r.addThread(r.field(data, r.byClass(24, 40), 4), data, r.byClass(28, 48)) != nil && len(r.Threads) == 1 {
-				r.Signal.Name = arch.BSDSignals.Name(r.field(data, r.byClass(20, 36), 4))
+			if r.addThread(r.Arch.UintAt(data, r.byClass(24, 40), 4), data, r.byClass(28, 48)) != nil && len(r.Threads) == 1 {
+				r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, r.byClass(20, 36), 4))
 			}
 		case elf.NT_PRPSINFO:
 			const nameSize, commandSize = 17, 81
@@ -33,10 +33,10 @@ func (r *reader) readFreeBSD(notes []note) {
 			r.Process.Command = text(data, at+nameSize, commandSize)
 		case lwpInfo:
 			if siginfo := elfraw.Slice(n.data(), r.byClass(48, 52), 32); len(r.Threads) == 1 {
-				r.noteFault(int64(r.field(siginfo, 8, 4)), r.field(siginfo, 24, r.Arch.WordSize))
+				r.noteFault(int64(r.Arch.UintAt(siginfo, 8, 4)), r.Arch.UintAt(siginfo, 24, r.Arch.WordSize))
 			}
 		case process:
-			r.Process.PID = r.field(n.data(), r.byClass(44, 76), 4)
+			r.Process.PID = r.Arch.UintAt(n.data(), r.byClass(44, 76), 4)
 		case memoryMap:
 			r.freeBSDMap(elfraw.Slice(n.data(), 4, n.size))
 		case auxv:
@@ -50,13 +50,13 @@ func (r *reader) freeBSDMap(data []byte) {
 	const startAt, endAt, protectionAt, pathAt = 8, 16, 56, 136
 	var undumped core.Mappings
 	for {
-		size := r.field(data, 0, 4)
+		size := r.Arch.UintAt(data, 0, 4)
 		if size < pathAt || size > uint64(len(data)) {
 			break
 		}
-		m := core.Mapping{Start: r.field(data, startAt, 8), End: r.field(data, endAt, 8)}
+		m := core.Mapping{Start: r.Arch.UintAt(data, startAt, 8), End: r.Arch.UintAt(data, endAt, 8)}
 		for i, flag := range []elf.ProgFlag{elf.PF_R, elf.PF_W, elf.PF_X} {
-			m.Permissions |= flag * elf.ProgFlag(r.field(data, protectionAt, 4)>>i&1)
+			m.Permissions |= flag * elf.ProgFlag(r.Arch.UintAt(data, protectionAt, 4)>>i&1)
 		}
 		if _, dumped := r.Mappings.At(m.Start); !dumped {
 			undumped = append(undumped, m)

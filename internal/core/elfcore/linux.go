@@ -49,12 +49,12 @@ func (r *reader) linuxStatus(data []byte, signals *arch.SignalNames) *core.Threa
 	if r.port.PackedStatus {
 		idAt, registersAt = idAt-2, registersAt-2
 	}
-	thread := r.addThread(r.field(data, idAt, 4), data, registersAt)
+	thread := r.addThread(r.Arch.UintAt(data, idAt, 4), data, registersAt)
 	if thread == nil {
 		return nil
 	}
 	if len(r.Threads) == 1 {
-		r.Signal.Name = signals.Name(r.field(data, signalAt, 2))
+		r.Signal.Name = signals.Name(r.Arch.UintAt(data, signalAt, 2))
 	}
 	if r.port.LacksPC != nil && r.port.LacksPC(data[registersAt:]) {
 		thread.PCLost = true

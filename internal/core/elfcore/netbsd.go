@@ -19,8 +19,8 @@ func (r *reader) readNetBSD(notes []note) {
 		case !isNetBSD(n):
 		case n.kind == processInfo && n.thread == 0:
 			data := n.data()
-			r.Signal.Name = arch.BSDSignals.Name(r.field(data, 8, 4))
-			r.Process.PID, signalled = r.field(data, 80, 4), r.field(data, 156, 4)
+			r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, 8, 4))
+			r.Process.PID, signalled = r.Arch.UintAt(data, 80, 4), r.Arch.UintAt(data, 156, 4)
 			r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, 124, 32))
 		case n.kind == auxv && n.thread == 0:
 			r.auxv(n.data(), 4, auxSunPath)

@@ -16,8 +16,8 @@ func (r *reader) readOpenBSD(notes []note) {
 		case !isOpenBSD(n):
 		case n.kind == processInfo:
 			data := n.data()
-			r.Signal.Name = arch.BSDSignals.Name(r.field(data, 8, 4))
-			r.Process.PID, r.Process.StartedAs = r.field(data, 32, 4), text(data, 72, 32)
+			r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, 8, 4))
+			r.Process.PID, r.Process.StartedAs = r.Arch.UintAt(data, 32, 4), text(data, 72, 32)
 		case n.kind == auxv:
 			r.auxv(n.data(), 4, auxEnd)
 		case n.kind == registers:
@@ -25,7 +25,7 @@ func (r *reader) readOpenBSD(notes []note) {
 		case n.kind == windowCookie && r.Arch.Window != nil:
 			r.Arch = new(*r.Arch)
 			r.Arch.Window = new(*r.Arch.Window)
-			r.Arch.Window.Cookie = r.field(n.data(), 0, r.Arch.WordSize)
+			r.Arch.Window.Cookie = r.Arch.UintAt(n.data(), 0, r.Arch.WordSize)
 		}
 	}
 }

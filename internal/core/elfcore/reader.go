@@ -35,13 +35,6 @@ func (r *reader) byClass(narrow, wide uint64) uint64 {
 	return wide
 }
 
-// field returns an unsigned integer in a note; zero if the note ends before it.
-func (r *reader) field(data []byte, at uint64, size int) uint64 {
-	c := r.Arch.Cursor(data)
-	c.Seek(at)
-	return c.Uint(size)
-}
-
 func text(data []byte, at, size uint64) string {
 	return strings.TrimSpace(memory.Text(elfraw.Slice(data, at, size)))
 }

@@ -41,11 +41,11 @@ func (r *reader) readSolaris(notes []note) {
 		switch counts[n.kind]++; {
 		case counts[n.kind] > 1:
 		case n.kind == old.kind:
-			crashed = r.field(n.data(), old.id, 4)
-			r.Process.PID = r.field(n.data(), r.byClass(216, 360), 4)
+			crashed = r.Arch.UintAt(n.data(), old.id, 4)
+			r.Process.PID = r.Arch.UintAt(n.data(), r.byClass(216, 360), 4)
 		case n.kind == solarisStatus:
-			crashed = cmp.Or(crashed, r.field(n.data(), r.byClass(336, 384)+current.id, 4))
-			r.Process.PID = r.field(n.data(), 8, 4)
+			crashed = cmp.Or(crashed, r.Arch.UintAt(n.data(), r.byClass(336, 384)+current.id, 4))
+			r.Process.PID = r.Arch.UintAt(n.data(), 8, 4)
 		case n.kind == elf.NT_PRPSINFO:
 			r.solarisNames(n.data(), r.byClass(84, 120))
 		case n.kind == solarisInfo:
@@ -74,7 +74,7 @@ func (r *reader) solarisThreads(notes []note, layout lwpLayout, crashed uint64) 
 		switch {
 		case n.kind == layout.kind:
 			data := n.data()
-			if thread = r.addThread(r.field(data, layout.id, 4), data, layout.registers); thread != nil && (culprit == nil || thread.ID == crashed) {
+			if thread = r.addThread(r.Arch.UintAt(data, layout.id, 4), data, layout.registers); thread != nil && (culprit == nil || thread.ID == crashed) {
 				culprit = data
 			}
 		case n.kind == elf.NT_PRSTATUS, n.kind == solarisLWPStatus:
@@ -90,8 +90,8 @@ func (r *reader) solarisThreads(notes []note, layout lwpLayout, crashed uint64) 
 		}
 	}
 	r.putFirst(crashed)
-	r.Signal.Name = arch.SystemVSignals.Name(r.field(culprit, layout.signal, 2))
-	r.noteFault(int64(r.field(culprit, layout.siginfo+4, 4)), r.field(culprit, layout.siginfo+r.byClass(12, 16), r.Arch.WordSize))
+	r.Signal.Name = arch.SystemVSignals.Name(r.Arch.UintAt(culprit, layout.signal, 2))
+	r.noteFault(int64(r.Arch.UintAt(culprit, layout.siginfo+4, 4)), r.Arch.UintAt(culprit, layout.siginfo+r.byClass(12, 16), r.Arch.WordSize))
 }
 
 // symbolTables lists the core's own sections of symbols. Each has its module's load address.
@@ -103,16 +103,16 @@ func (r *reader) symbolTables() map[uint64]core.SymbolTable {
 	}
 	word, tables := uint64(r.Arch.WordSize), map[uint64]core.SymbolTable{}
 	contents := func(at uint64) []byte {
-		offset, length := r.field(headers, at+8+2*word, int(word)), r.field(headers, at+8+3*word, int(word))
+		offset, length := r.Arch.UintAt(headers, at+8+2*word, int(word)), r.Arch.UintAt(headers, at+8+3*word, int(word))
 		if data, err := file.Available(offset, length); err == nil && uint64(len(data)) == length {
 			return data
 		}
 		return nil
 	}
 	for at := uint64(0); at < uint64(len(headers)); at += size {
-		if elf.SectionType(r.field(headers, at+4, 4)) == elf.SHT_SYMTAB {
-			tables[r.field(headers, at+8+word, int(word))] = func() (symbols, names []byte) {
-				return contents(at), contents(r.field(headers, at+8+4*word, 4) * size)
+		if elf.SectionType(r.Arch.UintAt(headers, at+4, 4)) == elf.SHT_SYMTAB {
+			tables[r.Arch.UintAt(headers, at+8+word, int(word))] = func() (symbols, names []byte) {
+				return contents(at), contents(r.Arch.UintAt(headers, at+8+4*word, 4) * size)
 			}
 		}
 	}

@@ -1,25 +1,21 @@
 package load
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
+	"corestack/internal/core/unpack"
 	"corestack/internal/memory"
 )
 
 // foreignDump names a kind of dump that corestack does not read, with the tool that does.
 func foreignDump(head []byte) string {
 	const vmcore = "a vmcore, the dump of a kernel and not of a process; open it with "
-	starts := func(magics ...string) bool {
-		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
-	}
+	starts := func(magics ...string) bool { return unpack.StartsWith(magics...)(head) }
 	// hasWord tries both byte orders.
 	hasWord := func(at, mask, value uint64) bool {
 		return slices.ContainsFunc([]binary.ByteOrder{binary.LittleEndian, binary.BigEndian}, func(order binary.ByteOrder) bool {
-			c := memory.Layout{Order: order}.Cursor(head)
-			c.Seek(at)
-			return c.Uint(4)&mask == value
+			return memory.Layout{Order: order}.UintAt(head, at, 4)&mask == value
 		})
 	}
 	const whole = 0xffffffff

@@ -13,7 +13,8 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-func startsWith(magics ...string) func(head []byte) bool {
+// StartsWith returns a test for any of these magic numbers.
+func StartsWith(magics ...string) func(head []byte) bool {
 	return func(head []byte) bool {
 		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 	}
@@ -21,7 +22,7 @@ func startsWith(magics ...string) func(head []byte) bool {
 
 // isBzip2 asks for the first block's mark too, since a text can start with three letters.
 func isBzip2(head []byte) bool {
-	return startsWith("BZh")(head) && bytes.Contains(head, []byte("1AY&SY"))
+	return StartsWith("BZh")(head) && bytes.Contains(head, []byte("1AY&SY"))
 }
 
 // drain hides WriteTo, which in these readers drops what precedes an error.

@@ -46,10 +46,10 @@ type container struct {
 }
 
 var containers = [...]container{
-	{"gzip", startsWith("\x1f\x8b"), gunzip},
-	{"zstd", startsWith("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), unzstd}, // pzstd starts with a skippable frame
-	{"xz", startsWith("\xfd7zXZ\x00"), unxz},
-	{"lz4", startsWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), unlz4},
+	{"gzip", StartsWith("\x1f\x8b"), gunzip},
+	{"zstd", StartsWith("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), unzstd}, // pzstd starts with a skippable frame
+	{"xz", StartsWith("\xfd7zXZ\x00"), unxz},
+	{"lz4", StartsWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), unlz4},
 	{"bzip2", isBzip2, bunzip2},
 	{"apport", isApport, takeCore},
 	{"XMIT", isXMIT, receive},

@@ -21,10 +21,7 @@ func ARMRow(file *object.File, addr uint64) *Row {
 	if !ok || file.Machine != elf.EM_ARM {
 		return nil
 	}
-	wordAt := func(at uint64) uint64 {
-		c := file.Cursor(file.BytesAt(at))
-		return c.Uint(4)
-	}
+	wordAt := func(at uint64) uint64 { return file.UintAt(file.BytesAt(at), 0, 4) }
 	target := func(at uint64) uint64 { return at + uint64(memory.SignExtend(wordAt(at), 31)) }
 	after := sort.Search(int(index.Filesz/entrySize), func(i int) bool { return target(index.Vaddr+uint64(i)*entrySize)&^1 > addr })
 	at := index.Vaddr + uint64(after)*entrySize - 4

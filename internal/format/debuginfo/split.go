@@ -65,11 +65,7 @@ func packageParts(file *object.File, index *object.Section, id uint64) map[strin
 		names[8] = ".debug_rnglists"
 	}
 	columns, units, slots := c.Uint(4), c.Uint(4), c.Uint(4)
-	field := func(at uint64, size int) uint64 {
-		c := file.Cursor(data)
-		c.Seek(at)
-		return c.Uint(size)
-	}
+	field := func(at uint64, size int) uint64 { return file.UintAt(data, at, size) }
 	const headerSize = 16
 	tableAt := headerSize + 12*slots
 	for slot := range min(slots, c.Len()/8) {

@@ -84,11 +84,7 @@ func (t *Table) readModuleData(tableAt, namesAt uint64) {
 	}
 }
 
-func (t *Table) uint32At(data []byte, offset uint64) uint64 {
-	c := t.file.Cursor(data)
-	c.Seek(offset)
-	return c.Uint(4)
-}
+func (t *Table) uint32At(data []byte, offset uint64) uint64 { return t.file.UintAt(data, offset, 4) }
 
 func text(table []byte, offset uint64) string {
 	return memory.Text(elfraw.Slice(table, offset, object.MaxNameLength))
@@ -131,11 +127,7 @@ func (t *Table) Symbols() []object.Symbol {
 
 func (f Func) field(offset uint64) uint64 { return f.table.uint32At(f.record, offset) }
 
-func (f Func) byteAt(offset uint64) byte {
-	c := f.table.file.Cursor(f.record)
-	c.Seek(offset)
-	return c.Byte()
-}
+func (f Func) byteAt(offset uint64) uint64 { return f.table.file.UintAt(f.record, offset, 1) }
 
 // IsTopFrame reports whether the runtime's own tracebacks end in the function.
 func (f Func) IsTopFrame() bool { return f.byteAt(f.table.flagsAt)&1 != 0 }
