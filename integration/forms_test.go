@@ -70,7 +70,7 @@ func (t target) shell(dir, recipe string) {
 
 func (t target) crashInGuest(root string, programs ...string) (paths []string) {
 	t.Helper()
-	cores, err := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: 64 << 10}.Crash(programs)
+	cores, err := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: 256 << 10}.Crash(programs)
 	t.check(err)
 	for _, core := range cores {
 		paths = append(paths, fixture.Write(t, core, t.TempDir(), "core"))

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/arch"
 	"corestack/internal/module"
+	"corestack/internal/report"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
 )
@@ -30,12 +32,25 @@ func TestGoPanics(t *testing.T) {
 
 			core, err := t.Emulate(t.TempDir(), exe, "nil")
 			t.check(err)
-			t.expectMarked("a nil pointer", t.backtrace(core, module.Options{}), source, "*main.(*ledger).balance", "main.audit", "main.main")
+			r := t.backtrace(core, module.Options{})
+			t.expectMarked("a nil pointer", r, source, "*main.(*ledger).balance", "main.audit", "main.main")
+			t.checkCause("a nil pointer", failure{
+				kind: report.NullDereference, original: arch.SIGSEGV, message: "runtime error: invalid memory address or nil pointer dereference",
+			}, r)
+			t.checkBlame("a nil pointer", "main.(*ledger).balance", source, r)
+
+			core, err = t.Emulate(t.TempDir(), exe, "ledger is closed")
+			t.check(err)
+			r = t.backtrace(core, module.Options{})
+			t.checkCause("a panic", failure{kind: report.Panic, message: "cannot audit: ledger is closed"}, r)
+			t.checkBlame("a panic", "main.refuse", source, r)
 
 			// This one is raised on the thread's own stack.
 			core, err = t.Emulate(t.TempDir(), exe, "overflow")
 			t.check(err)
-			names := slices.Compact(functionsOf(t.backtrace(core, module.Options{})))
+			r = t.backtrace(core, module.Options{})
+			t.checkCause("an overflow", failure{kind: report.StackOverflow, message: "stack overflow"}, r)
+			names := slices.Compact(functionsOf(r))
 			if want := []string{"runtime.newstack", "runtime.morestack", "main.recurse", "main.main", "runtime.main", "runtime.goexit"}; !slices.Equal(names[max(0, len(names)-len(want)):], want) {
 				t.Errorf("an overflow gives %q", names)
 			}
@@ -52,7 +67,10 @@ func TestRustPanics(t *testing.T) {
 		x.check(err)
 		core, err := x.Emulate(dir, "./ledger")
 		x.check(err)
-		frames := x.backtrace(core, module.Options{}).Threads[0].Frames
+		r := x.backtrace(core, module.Options{})
+		x.checkCause(scheme, failure{kind: report.Panic, message: "no entry 7"}, r)
+		x.checkBlame(scheme, "ledger::books::missing", source, r)
+		frames := r.Threads[0].Frames
 		for _, want := range []string{"ledger::books::missing", "ledger::books::Ledger::entry", "ledger::_audit", "ledger::main"} {
 			line := fixture.MarkedLine(t, source, want[strings.LastIndex(want, ":")+1:])
 			// v0 puts a method's type in angle brackets.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +40,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 			if err != nil {
 				return err
 			}
-			if err := out.write(command.OutOrStdout(), result); err != nil {
+			if err := out.write(command.OutOrStdout(), result, options.Details.Explanations); err != nil {
 				return report.Unwritable.Fail("the report could not be written: %v", err)
 			}
 			if strict && result.Status == report.Partial {
@@ -53,10 +54,36 @@ then beside it. A file that differs from the one that ran is not used.`,
 	flags.StringVar((*string)(&options.Thread), "thread", "", "show only the thread with this `id`")
 	flags.BoolVar(&options.Brief, "brief", false, "show only the crashed thread")
 	flags.BoolVar(&options.NoLines, "no-lines", false, "name frames from symbol tables alone")
+	addDetailFlags(command, &options)
+	flags.Func("sp", "start the walk at this stack pointer or z/OS DSA `address`", setAddress(&options.SP))
+	flags.Func("pc", "start the walk at this code `address`", setAddress(&options.PC))
 	out.addFlags(command)
 	flags.BoolVar(&strict, "strict", false, "exit 1 when the report is partial")
 	command.MarkFlagsMutuallyExclusive("thread", "brief")
+	command.MarkFlagsMutuallyExclusive("full", "no-lines")
 	return command
+}
+
+func addDetailFlags(command *cobra.Command, options *crash.Options) {
+	flags := command.Flags()
+	flags.BoolVar(&options.Details.Registers, "registers", false, "show each thread's registers")
+	flags.BoolVar(&options.Details.Values, "full", false, "show arguments and locals, which may hold secrets")
+	flags.BoolVar(&options.Details.Explanations, "explain", false, "say why each file and frame was chosen")
+	flags.Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
+		old, now, ok := strings.Cut(text, "=")
+		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
+			return errors.New("write it as OLD=NEW, such as /build/app=src")
+		}
+		return nil
+	})
+}
+
+func setAddress(target **uint64) func(string) error {
+	return func(text string) error {
+		addr, err := parseAddress(text)
+		*target = &addr
+		return err
+	}
 }
 
 // sortArguments returns the dump, and the other files. An executable may come first.

@@ -29,7 +29,7 @@ func rows(thread report.Thread) []string {
 func TestCEEDUMP(t *testing.T) {
 	r := backtrace(t, textPath("threads.txt"))
 	expect(t, "the dump", fmt.Sprintln(r.Status, r.Dump.Arch, r.Dump.Job, r.Dump.ASID, r.Dump.Release, len(r.Threads), len(r.Warnings)), "complete s390 PAYRUN 0x4b 2.5 2 0\n")
-	expect(t, "the crash", fmt.Sprintln(r.Crash.Code, r.Crash.Reason, r.Crash.Condition, r.Crash.Thread, r.Crash.Original.Frame), "S0C4 0x4 CEE3204S 21A4E50000000001 1\n")
+	expect(t, "the crash", fmt.Sprintln(r.Crash.Code, r.Crash.Reason, r.Crash.Condition, r.Crash.Thread, *r.Crash.Original.Frame), "S0C4 0x4 CEE3204S 21A4E50000000001 1\n")
 	expectAll(t, "the crashed thread", rows(r.Threads[0]), []string{
 		"CEEHDSP|0x4a4c||CEEPLPKA|CEEHDSP|UI81234",
 		"Ledger::rate|0x5c|214|RATELIB|/u/pay/src/ledger.C|PH54321",
@@ -171,7 +171,7 @@ func TestOldSingleTable(t *testing.T) {
     00021018  CEEBBEXT      0000A000  +0000013C  CEEBBEXT      0000A000  +0000013C              CEEBINIT           Call
 `))
 	expectAll(t, "the frames", rows(r.Threads[0]), []string{"CEEHDSP|0x30d0||CEEPLPKA|CEEHDSP|UQ12345", "per_day|0x5c|214|RATES||", "CEEBBEXT|0x13c||CEEBINIT|CEEBBEXT|"})
-	expect(t, "the fault's DSA", *r.Threads[0].Frames[r.Crash.Original.Frame].DSA, 0x211e0)
+	expect(t, "the fault's DSA", *r.Threads[0].Frames[*r.Crash.Original.Frame].DSA, 0x211e0)
 }
 
 func TestZOSTextThatHasLostSomething(t *testing.T) {
@@ -181,7 +181,7 @@ func TestZOSTextThatHasLostSomething(t *testing.T) {
 	expectText(t, warning(r, report.AmbiguousText), "DSA 3")
 
 	r = backtrace(t, textFile(t, eachLine(dump, func(_ int, line string) string { return line[:min(len(line), 80)] })))
-	expect(t, "lines cut at 80", fmt.Sprintln(len(r.Threads[0].Frames), r.Crash.Original.Frame), "5 1\n")
+	expect(t, "lines cut at 80", fmt.Sprintln(len(r.Threads[0].Frames), *r.Crash.Original.Frame), "5 1\n")
 	expectText(t, warning(r, report.AmbiguousText), "cut short")
 
 	r = backtrace(t, textFile(t, regexp.MustCompile(`(?m)^.*post\[.*$`).ReplaceAllString(dump, "[snip]")))

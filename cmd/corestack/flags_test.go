@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -15,11 +16,11 @@ func TestThreadSelection(t *testing.T) {
 
 	brief := backtrace(t, core, "--brief")
 	expect(t, "the number of threads with --brief", len(brief.Threads), 1)
-	expect(t, "that thread", brief.Threads[0].ThreadHead, whole.Threads[0].ThreadHead)
+	expect(t, "that thread", fmt.Sprint(brief.Threads[0].ThreadHead), fmt.Sprint(whole.Threads[0].ThreadHead))
 
 	one := backtrace(t, core, "--thread", string(whole.Threads[2].ID))
 	expect(t, "the number of threads with --thread", len(one.Threads), 1)
-	expect(t, "that thread", one.Threads[0].ThreadHead, whole.Threads[2].ThreadHead)
+	expect(t, "that thread", fmt.Sprint(one.Threads[0].ThreadHead), fmt.Sprint(whole.Threads[2].ThreadHead))
 	expect(t, "the crashed thread", one.Crash.Thread, whole.Threads[0].ID)
 }
 
@@ -40,7 +41,7 @@ func TestTextForms(t *testing.T) {
 
 	plain := corestack("bt", "--strict", core)
 	expect(t, "the exit status", plain.status, exitReport)
-	expectText(t, plain.stdout, "Segmentation fault in parse_", "more frames of recursion", "in main at src/recursion.c:")
+	expectText(t, plain.stdout, "Stack overflow in parse_", "more frames of recursion", "in main at src/recursion.c:")
 	expect(t, "colour in a pipe", strings.Contains(plain.stdout, "\x1b["), false)
 	expectText(t, corestack("bt", "--color", "always", core).stdout, "\x1b[")
 

@@ -38,7 +38,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBacktraceCommand(&out), newInfoCommand(&out), newModulesCommand(&out), newSymbolizeCommand(&out), newSymbolsCommand(&out), newDWARFCommand(&out))
+	root.AddCommand(newBacktraceCommand(&out), newInfoCommand(&out), newModulesCommand(&out), newReadCommand(&out),
+		newSymbolizeCommand(&out), newSymbolsCommand(&out), newDWARFCommand(&out))
 	root.SetIn(stdin)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -18,6 +18,7 @@ type format string
 const (
 	formatText     format = "text"
 	formatJSON     format = "json"
+	formatMarkdown format = "markdown"
 	formatCELQTBCK format = "celqtbck"
 )
 
@@ -42,7 +43,7 @@ func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
 }
 
 func (o *output) addFlags(command *cobra.Command) {
-	o.addFormatFlags(command, formatText, formatJSON, formatCELQTBCK)
+	o.addFormatFlags(command, formatText, formatJSON, formatMarkdown, formatCELQTBCK)
 	flags := command.Flags()
 	flags.BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
 	flags.Var(newChoice(&o.color, colorAuto, colorAlways, colorNever), "color", "auto honours NO_COLOR and pipes")
@@ -50,14 +51,21 @@ func (o *output) addFlags(command *cobra.Command) {
 
 func (o *output) isJSON() bool { return o.json || o.format == formatJSON }
 
-func (o *output) write(w io.Writer, r *report.Report) error {
-	if o.isJSON() {
+func (o *output) textOptions() render.TextOptions {
+	return render.TextOptions{Raw: o.raw, Color: o.color == colorAlways || o.color == colorAuto && !color.NoColor}
+}
+
+func (o *output) write(w io.Writer, r *report.Report, explain bool) error {
+	options := o.textOptions()
+	switch options.Explain = explain; {
+	case o.isJSON():
 		return render.JSON(w, r)
-	}
-	if o.format == formatCELQTBCK {
+	case o.format == formatCELQTBCK:
 		return render.CELQTBCK(w, r)
+	case o.format == formatMarkdown:
+		return render.Markdown(w, r, options)
 	}
-	return render.Text(w, r, render.TextOptions{Raw: o.raw, Color: o.color == colorAlways || o.color == colorAuto && !color.NoColor})
+	return render.Text(w, r, options)
 }
 
 func writeListing[T render.Listing](command *cobra.Command, out *output, listing *T, asText, asJSON func(io.Writer, *T) error) error {

@@ -52,12 +52,8 @@ func TestInlinedCallsWithNoFlags(t *testing.T) {
 		expect(t, "the signal", r.Crash.Signal, "SIGSEGV")
 		expect(t, "the crashed thread", r.Crash.Thread, thread.ID)
 		// discount lies 4 bytes into a null struct.
-		address := report.Address(4)
-		if strings.HasPrefix(dir, "s390") {
-			address = 0
-		}
-		expect(t, "the address", *r.Crash.Address, address)
-		expect(t, "address_is_page", r.Crash.AddressIsPage, address == 0)
+		expect(t, "the address", *r.Crash.Address, 4)
+		expect(t, "address_is_page", r.Crash.AddressIsPage, false)
 
 		const context, cfi = report.ByContext, report.ByCFI
 		expectAll(t, "the methods", methods(thread), []report.Method{context, context, context, cfi, cfi, cfi, cfi, cfi})
@@ -85,7 +81,7 @@ func TestNullCallShowsItsCaller(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		thread := backtrace(t, fixture.Path(dir, "hook.core")).Threads[0]
 		expect(t, "the first frame's pc", *thread.Frames[0].PC, 0)
-		expect(t, "the rest of it", *thread.Frames[0], report.Frame{PC: thread.Frames[0].PC, Method: report.ByContext, Trust: report.Exact})
+		expect(t, "the rest of it", *thread.Frames[0], report.Frame{PC: thread.Frames[0].PC, Method: report.ByContext, Trust: report.Exact, Role: report.Program})
 		expectAll(t, "the callers", places(thread)[1:], marked(t, "hook.c", "run_hook", "save_document", "main", "_start"))
 		expect(t, "main's trust", thread.Frames[3].Trust, report.Derived)
 	})
@@ -121,7 +117,7 @@ func TestSPARCOverflowWithNoPCIsScanned(t *testing.T) {
 		expectAll(t, "the trust", slices.Compact(project(thread, func(f *report.Frame) report.Trust { return f.Trust })), []report.Trust{report.Guessed})
 		expect(t, "the status", r.Status, report.Partial)
 		expectText(t, warning(r, report.MissingRegisters), "stack overflow")
-		expectText(t, corestack("bt", path).stdout, "Segmentation fault in thread", "are guesses", "[scan, guessed]")
+		expectText(t, corestack("bt", path).stdout, "Stack overflow, perhaps in parse_", "are guesses", "[scan, guessed]")
 	}
 }
 

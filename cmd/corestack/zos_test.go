@@ -123,7 +123,7 @@ func TestZOSFrameHasWhatCELQTBCKReturns(t *testing.T) {
 	expect(t, "its instruction", *fault.CallInstruction, *want[2].Entry+report.Address(*want[2].Offset))
 	expect(t, "its CIB, in CEEHDSP's frame", fault.CIB, *want[1].DSA+0x7f8)
 	expect(t, "the main program", *main.MainProgram, true)
-	expectAll(t, "the roles", []report.Role{frames[1].Role, fault.Role, frames[len(frames)-1].Role}, []report.Role{report.Runtime, "", report.Startup})
+	expectAll(t, "the roles", []report.Role{frames[1].Role, fault.Role, frames[len(frames)-1].Role}, []report.Role{report.Runtime, report.Program, report.Startup})
 
 	formats := project(backtrace(t, zosPath("le31-mixed")).Threads[0], func(f *report.Frame) report.DSAFormat { return f.DSAFormat })
 	expectAll(t, "the stacks passed through", slices.Compact(formats), []report.DSAFormat{"up", "down", "up", "down", "up"})
@@ -132,7 +132,7 @@ func TestZOSFrameHasWhatCELQTBCKReturns(t *testing.T) {
 func TestU4039LeadsWithTheFault(t *testing.T) {
 	want := whatRan(t, "u4039-leaf").crashedFrames()
 	original := backtrace(t, zosPath("u4039-leaf")).Crash.Original
-	expect(t, "the original fault", fmt.Sprint(original.Code, " ", original.Reason, " ", original.Frame), "S0C9 0x9 4")
+	expect(t, "the original fault", fmt.Sprint(original.Code, " ", original.Reason, " ", *original.Frame), "S0C9 0x9 4")
 	text := corestack("bt", zosPath("u4039-leaf")).stdout
 	headline, _, _ := strings.Cut(text, "\n")
 	expect(t, "the headline", headline, fmt.Sprintf("Fixed-point divide exception in %s from %s (S0C9, reason 0x9, CEE3209S)", want[4].name(), want[4].Module))
@@ -145,7 +145,7 @@ func TestU4039WithoutLEsCodeStillReachesTheFault(t *testing.T) {
 	dump.Put(uint64(*want[0].DSA)+0x800, "0000000000000000")
 	r := backtrace(t, dump.Save())
 	frames := r.Threads[0].Frames
-	expect(t, "the fault", fmt.Sprint(r.Crash.Condition, " ", r.Crash.Original.Frame, " ", frames[1].MayFollowGap, " ", r.Status), "CEE3204S 1 true partial")
+	expect(t, "the fault", fmt.Sprint(r.Crash.Condition, " ", *r.Crash.Original.Frame, " ", frames[1].MayFollowGap, " ", r.Status), "CEE3204S 1 true partial")
 	expectFrames(t, frames[1:], want[4:len(want)-1])
 	expectText(t, warning(r, report.MissingCode), "LPA")
 }

@@ -42,6 +42,8 @@ type Arch struct {
 	CFAOffset int64
 	// StackAlign and CodeAlign divide every stack pointer and instruction address.
 	StackAlign, CodeAlign uint64
+	// RedZone is how far below the stack pointer a function may keep data.
+	RedZone uint64
 	// CallAlign divides the distance from one CFA to the next; zero if the ABI asks no more than StackAlign.
 	CallAlign int64
 	// PushesArguments says that even a call's first arguments are pushed, so that no call shows the bare frame.
@@ -70,6 +72,13 @@ type Arch struct {
 	// FarTransfer says, much faster than Decode, whether code looks like a Call, or like a Jump that
 	// could leave its function, and where to. Otherwise the flow is Next.
 	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
+
+	// Describe spells the instruction at the start of code, and says which memory it uses. Optional.
+	Describe func(code []byte, pc uint64) (Operation, bool)
+	Names    RegisterNames
+	// MaxAlign is the largest alignment of a C type.
+	MaxAlign   uint64
+	LongDouble FloatFormat
 
 	// Prologue stands in for code analysis, given a function's code up to the pc. Optional.
 	Prologue func(code []byte) []Effect

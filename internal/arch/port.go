@@ -38,7 +38,9 @@ type LinuxQuirks struct {
 	// LacksPC tells from a thread's registers that the kernel could not record its pc.
 	LacksPC func(registers []byte) bool
 	// Floats are the registers in NT_FPREGSET that can hold a saved general register, by word.
-	Floats []Reg
+	Floats    []Reg
+	FloatBank FloatBank
+	Status    []Status
 	// FaultAddressIsPage says that a memory fault reports only its page.
 	FaultAddressIsPage bool
 	// Traps are the instructions that leave the pc past them with no record of their own address.
@@ -71,6 +73,8 @@ type Record struct {
 	Regs []Reg
 	// PC is the number of the word that holds it.
 	PC int
+	// Thumb is that of Arm's status register, and zero elsewhere.
+	Thumb int
 }
 
 // Words is the least that the record takes.
@@ -81,6 +85,10 @@ func (r Record) Read(cpu *Arch, saved *memory.Words, addr uint64, stack *memory.
 	state.Regs.Load(saved, addr, 0, r.Regs...)
 	if sp, ok := state.Regs.Get(cpu.SP); ok && cpu.Window != nil && !state.Regs.Known.Has(cpu.Window.Local) {
 		cpu.Window.Fill(stack, cpu.StackAddress(sp), &state.Regs)
+	}
+	if r.Thumb != 0 {
+		status, _ := saved.At(addr, int64(r.Thumb*saved.WordSize))
+		state.InThumb = status&0x20 != 0
 	}
 	state.PC, err = saved.At(addr, int64(r.PC*saved.WordSize))
 	return err

@@ -138,6 +138,8 @@ type Context struct {
 	Regs Regs
 	// SPIsFloor says that the stack pointer in Regs is only the least that it can be.
 	SPIsFloor bool
+	// InThumb is the instruction set of a frame that was stopped on Arm.
+	InThumb bool
 }
 
 // Load reads the registers from consecutive words. NoReg passes over one.

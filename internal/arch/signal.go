@@ -14,6 +14,12 @@ const (
 	SIGSEGV Signal = "SIGSEGV"
 )
 
+// SIGABRT is what abort raises.
+const SIGABRT Signal = "SIGABRT"
+
+// FaultSignals are those that an instruction can cause.
+var FaultSignals = []Signal{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP}
+
 // SignalNames is one numbering of the signals.
 type SignalNames [32]Signal
 
@@ -27,7 +33,7 @@ func (n *SignalNames) Name(number uint64) Signal {
 
 // LinuxSignals is Linux's numbering on most CPUs.
 var LinuxSignals = SignalNames{
-	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, "SIGABRT", SIGBUS, SIGFPE,
+	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE,
 	9: "SIGKILL", "SIGUSR1", SIGSEGV, "SIGUSR2", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGSTKFLT",
 	17: "SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGXCPU",
 	25: "SIGXFSZ", "SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGIO", "SIGPWR", "SIGSYS",
@@ -35,7 +41,7 @@ var LinuxSignals = SignalNames{
 
 // BSDSignals is the numbering of the BSDs. Linux keeps it on SPARC, where 29 is also called SIGLOST.
 var BSDSignals = SignalNames{
-	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, "SIGABRT", "SIGEMT", SIGFPE,
+	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, SIGABRT, "SIGEMT", SIGFPE,
 	9: "SIGKILL", SIGBUS, SIGSEGV, "SIGSYS", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGURG",
 	17: "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGCHLD", "SIGTTIN", "SIGTTOU", "SIGIO", "SIGXCPU",
 	25: "SIGXFSZ", "SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGINFO", "SIGUSR1", "SIGUSR2",
@@ -43,7 +49,7 @@ var BSDSignals = SignalNames{
 
 // SystemVSignals is the numbering of Solaris, and of Linux on MIPS.
 var SystemVSignals = SignalNames{
-	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, "SIGABRT", "SIGEMT", SIGFPE,
+	1: "SIGHUP", "SIGINT", "SIGQUIT", SIGILL, SIGTRAP, SIGABRT, "SIGEMT", SIGFPE,
 	9: "SIGKILL", SIGBUS, SIGSEGV, "SIGSYS", "SIGPIPE", "SIGALRM", "SIGTERM", "SIGUSR1",
 	17: "SIGUSR2", "SIGCHLD", "SIGPWR", "SIGWINCH", "SIGURG", "SIGPOLL", "SIGSTOP", "SIGTSTP",
 	25: "SIGCONT", "SIGTTIN", "SIGTTOU", "SIGVTALRM", "SIGPROF", "SIGXCPU", "SIGXFSZ",

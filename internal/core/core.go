@@ -19,6 +19,8 @@ type Dump struct {
 	// Signal ended the process, and struck the first thread. Its Name is empty if there was none.
 	Signal  Signal
 	Threads []Thread
+	// Signals is the system's numbering.
+	Signals *arch.SignalNames
 
 	Mappings Mappings
 	// OmitsCode says that code may lie where no mapping is listed.
@@ -61,7 +63,13 @@ type Process struct {
 
 // Signal is the cause of death.
 type Signal struct {
-	Name       arch.Signal
+	Name arch.Signal
+	// Sent says that a process sent it, so that no instruction is at fault.
+	Sent bool
+	// Sender is that process, if it is known.
+	Sender uint64
+	// Blocked are the fault signals that the thread had blocked, as a handler does its own.
+	Blocked    []arch.Signal
 	HasAddress bool
 	Address    uint64
 	// AddressIsPage says that Address is only the start of the page at fault.
@@ -79,6 +87,8 @@ type Thread struct {
 	PCLost bool
 	// Unspilled are the register windows that could not be written to the stack, as they would lie there.
 	Unspilled []memory.Block
+	// Record and Floats read the registers as the notes hold them, for those that no walk needs. They may be nil.
+	Record, Floats func() []byte
 }
 
 // FileMapping is a range of addresses that shows part of a file.

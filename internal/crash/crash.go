@@ -28,10 +28,16 @@ type Options struct {
 	NoLines bool
 	// ListModules fills in the report's modules, which means finding even those that no stack touches.
 	ListModules bool
+	Details     Details
+	SourceMaps  []SourceMap
+	// SP and PC, if set, restart the walk of the first thread that is shown.
+	SP, PC *uint64
 	// ASID selects a z/OS address space, unless it is zero.
 	ASID     uint16
 	CodePage ebcdic.CodePage
 }
+
+func (o Options) restarts() bool { return o.SP != nil || o.PC != nil }
 
 func (o Options) zos() zosdump.Options {
 	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table()}

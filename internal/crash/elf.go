@@ -2,17 +2,34 @@ package crash
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/crash/cause"
+	"corestack/internal/crash/role"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
+	"corestack/internal/symbolize/values"
 	"corestack/internal/walk"
 )
+
+// coreAnalysis is the threads of an ELF core, walked and named.
+type coreAnalysis struct {
+	dump    *core.Dump
+	modules *module.Set
+	options Options
+	// first is the first thread's own stack, which the summary comes from whatever is shown.
+	first  walk.Stack
+	stacks []walk.Stack
+	names  symbolize.Result
+	roles  role.Assigner
+}
 
 func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Options) (*report.Report, error) {
 	all := make([]*core.Thread, len(dump.Threads))
@@ -23,33 +40,110 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 	if err != nil {
 		return nil, err
 	}
-	walker := walk.New(dump, modules)
-	// The status is the first thread's, whichever are shown.
-	first := walker.Walk(&dump.Threads[0])
-	stacks := make([]walk.Stack, len(threads))
-	for i, thread := range threads {
-		if stacks[i] = first; thread != &dump.Threads[0] {
-			stacks[i] = walker.Walk(thread)
-		}
-	}
-	names := symbolize.Stacks(stacks, modules, !options.NoLines)
+	a := coreAnalysis{dump: dump, modules: modules, options: options, roles: role.NewAssigner()}
+	a.walk(threads)
+	a.names = symbolize.Stacks(append(slices.Clip(a.stacks), a.first), modules, !options.NoLines)
 
-	r, unusedExe := &report.Report{Summary: summarize(dump, modules, status(first, modules))}, unusedExeWarnings(modules, names)
-	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExe, names.Warnings)
-	roles := newRoles()
+	r := &report.Report{Summary: summarize(dump, modules, status(a.first, modules))}
+	a.diagnose(r)
 	for i, thread := range threads {
-		head := report.ThreadHead{ID: threadID(thread), Stop: stacks[i].Stop, StopDetail: stacks[i].Detail}
-		head.Crashed = r.Crash != nil && thread == &dump.Threads[0]
-		r.Threads = append(r.Threads, report.Thread{ThreadHead: head, Frames: namedFrames(stacks[i], names)})
-		roles.assign(&r.Threads[i])
+		r.Threads = append(r.Threads, a.thread(thread, &a.stacks[i]))
 	}
-	if options.ListModules {
+	if options.restarts() && r.Threads[0].Crashed {
+		r.Crash.ForgetFrames()
+	}
+	leftOut := a.addDetails(r, threads)
+	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExeWarnings(modules, a.names), a.names.Warnings, leftOut)
+	if options.ListModules || options.Details.Explanations {
 		modules.StopFetching() // what no stack needed is not worth a download
 		for _, m := range modules.All {
 			r.Modules = append(r.Modules, m.Describe())
 		}
 	}
 	return r, nil
+}
+
+func (a *coreAnalysis) walk(threads []*core.Thread) {
+	walker, request := walk.New(a.dump, a.modules), a.options.Details.request(0)
+	request.Keep = max(request.Keep, cause.FramesNeeded)
+	a.first, a.stacks = walker.Inspect(&a.dump.Threads[0], request), make([]walk.Stack, len(threads))
+	kept := 0
+	for i, thread := range threads {
+		if request = a.options.Details.request(kept); i == 0 {
+			request.SP, request.PC = a.options.SP, a.options.PC
+		}
+		if a.stacks[i] = a.first; thread != &a.dump.Threads[0] || a.options.restarts() && i == 0 {
+			a.stacks[i] = walker.Inspect(thread, request)
+		}
+		kept += len(a.stacks[i].Activations)
+	}
+}
+
+func (a *coreAnalysis) thread(thread *core.Thread, stack *walk.Stack) report.Thread {
+	crashed := thread == &a.dump.Threads[0] && a.dump.Signal.Name != ""
+	named := report.Thread{
+		ThreadHead: report.ThreadHead{ID: threadID(thread), Crashed: crashed, Stop: stack.Stop, StopDetail: stack.Detail},
+		Frames:     namedFrames(stack.Frames, a.names),
+	}
+	a.roles.Assign(&named, crashed && a.dump.Signal.Name == arch.SIGABRT)
+	if a.options.Details.Registers {
+		named.Registers = threadRegisters(a.dump, thread)
+	}
+	return named
+}
+
+func (a *coreAnalysis) diagnose(r *report.Report) {
+	if r.Crash == nil {
+		return
+	}
+	frames := a.thread(&a.dump.Threads[0], &a.first).Frames
+	original := cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: frames}, r.Crash)
+	if original != nil && a.stepBack(r.Crash, frames) {
+		frames, r.Crash = a.thread(&a.dump.Threads[0], &a.first).Frames, summarize(a.dump, a.modules, r.Status).Crash
+		original = cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: frames}, r.Crash)
+	}
+	if original != nil && a.options.Details.Registers {
+		r.Crash.Original.Registers = listRegisters(a.dump.Arch.Names, original, true)
+	}
+	if r.Crash.Frame == nil {
+		return
+	}
+	blamed := frames[*r.Crash.Frame]
+	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.DWARF() != nil {
+		r.Crash.Source = sourceAround(blamed, m.DWARF().Path, a.options.SourceMaps)
+	}
+}
+
+// stepBack names a handled fault's frame by its instruction, if the CPU stopped past that. Only the diagnosis can tell.
+func (a *coreAnalysis) stepBack(crash *report.Crash, frames []*report.Frame) bool {
+	at := len(slices.DeleteFunc(slices.Clone(frames[:*crash.Original.Frame]), func(f *report.Frame) bool { return f.Inlined }))
+	moved := *a.first.Frames[at]
+	if crash.Instruction == nil || crash.Kind == report.BadCall || uint64(crash.Instruction.Address) == moved.Lookup {
+		return false
+	}
+	moved.Lookup, a.first.Frames[at] = uint64(crash.Instruction.Address), &moved
+	maps.Copy(a.names.Frames, symbolize.Stacks([]walk.Stack{{Frames: []*walk.Frame{&moved}}}, a.modules, !a.options.NoLines).Frames)
+	return true
+}
+
+func (a *coreAnalysis) addDetails(r *report.Report, threads []*core.Thread) (warnings []report.Warning) {
+	details := a.options.Details
+	if !details.Values && !details.Explanations {
+		return nil
+	}
+	var variables *values.Reader
+	if details.Values {
+		variables = values.NewReader(a.dump, a.modules, a.stacks)
+	}
+	for i, thread := range threads {
+		stack := &a.stacks[i]
+		details.particularize(a.dump.Arch, r.Threads[i].Frames, thread, stack, variables)
+		if len(stack.Activations) < len(stack.Frames) && warnings == nil {
+			warnings = append(warnings, report.ValuesLeftOut.Warn(
+				"only the innermost %d frames of thread %d have details; --sp and --pc start further out", len(stack.Activations), thread.ID))
+		}
+	}
+	return warnings
 }
 
 // openCore reads a file of kind ELF, and lists its modules.
@@ -66,7 +160,7 @@ func openCore(file *load.File, options Options) (*core.Dump, *module.Set, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	options.Files.DumpDir = filepath.Dir(file.Path)
+	options.Files.DumpDir, options.Files.Explain = filepath.Dir(file.Path), options.Details.Explanations
 	modules, err := module.NewSet(dump, options.Files)
 	return dump, modules, err
 }
@@ -116,9 +210,9 @@ func unusedExeWarnings(modules *module.Set, names symbolize.Result) []report.War
 	return slices.DeleteFunc(modules.Main.Warnings(false), func(w report.Warning) bool { return slices.Contains(names.Warnings, w) })
 }
 
-func namedFrames(stack walk.Stack, names symbolize.Result) []*report.Frame {
-	frames := make([]*report.Frame, 0, len(stack.Frames))
-	for _, physical := range stack.Frames {
+func namedFrames(stack []*walk.Frame, names symbolize.Result) []*report.Frame {
+	frames := make([]*report.Frame, 0, len(stack))
+	for _, physical := range stack {
 		frames = append(frames, names.Frames[physical]...)
 	}
 	return frames

@@ -1,14 +1,15 @@
 package crash
 
 import (
-	"cmp"
 	"io"
 	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/crash/cause"
 	"corestack/internal/crash/ceedump"
+	"corestack/internal/crash/role"
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
@@ -48,14 +49,25 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 	if slices.ContainsFunc(first.Frames, func(f dsa.Frame) bool { return f.Mode == mvs.Mode64 }) {
 		r.Dump.Arch = "s390x"
 	}
-	for _, task := range selected {
-		if task == tasks[0] {
-			r.Threads = append(r.Threads, lead)
-		} else {
-			r.Threads = append(r.Threads, taskThread(task, new(walker.Walk(task)), names))
-		}
+	if r.Crash != nil {
+		diagnoseTask(r.Crash, &lead, &first, space, options.Details)
 	}
-	r.Modules, r.Warnings = loadModules(space), slices.Concat(space.Warnings, missingStorageWarnings(space, &first))
+	for i, task := range selected {
+		stack, thread := &first, lead
+		if task != tasks[0] {
+			stack = new(walker.Walk(task))
+			thread = taskThread(task, stack, names)
+		}
+		if i == 0 && options.restarts() {
+			stack = new(walker.Restart(task, stack, options.SP, options.PC))
+			if thread = taskThread(task, stack, names); task == tasks[0] && r.Crash != nil {
+				r.Crash.ForgetFrames()
+			}
+		}
+		options.Details.addToTask(&thread, stack.State)
+		r.Threads = append(r.Threads, thread)
+	}
+	r.Modules, r.Warnings = loadModules(space), slices.Concat(space.Warnings, missingStorageWarnings(space, &first), options.Details.zosWarnings())
 	if r.Status == report.Complete && slices.ContainsFunc(first.Frames, func(f dsa.Frame) bool { return lacksCode(space, f) }) {
 		r.Status = report.Partial
 	}
@@ -91,7 +103,7 @@ func taskThread(task *core.Task, stack *dsa.Stack, names *symbolize.ZOS) report.
 	if thread.Crashed = task.Failed(); condition != nil {
 		thread.Condition = condition.ID
 	}
-	assignZOSRoles(&thread, at)
+	role.AssignZOS(&thread, at)
 	return thread
 }
 
@@ -104,9 +116,19 @@ func taskCrash(task *core.Task, stack *dsa.Stack) *report.Crash {
 		crash.Fault = zosFault(task.Abend, &task.Failure.State)
 	}
 	if at, condition := originalFault(stack); condition != nil {
-		crash.Condition, crash.Original = condition.ID, &report.Original{Fault: zosFault(condition.Abend, condition.State), Frame: at}
+		crash.Condition, crash.Original = condition.ID, &report.Original{Fault: zosFault(condition.Abend, condition.State), Frame: &at}
 	}
 	return crash
+}
+
+func diagnoseTask(crash *report.Crash, thread *report.Thread, stack *dsa.Stack, space *core.AddressSpace, details Details) {
+	state := stack.State
+	if _, condition := originalFault(stack); condition != nil {
+		if state = condition.State; details.Registers {
+			crash.Original.Registers = zosRegisters(state)
+		}
+	}
+	cause.DiagnoseZOS(crash, thread.Frames, space.Storage, state)
 }
 
 func zosFault(abend mvs.Abend, state *mvs.State) report.Fault {
@@ -170,14 +192,22 @@ func analyzeText(file *load.File, options Options) (*report.Report, error) {
 	if len(options.Further) > 0 {
 		return nil, report.Usage.Fail("%s is a z/OS text, which takes no other file; name one text at a time", file.Path)
 	}
-	for i := range r.Threads {
-		original := &report.Original{}
-		if i == 0 && r.Crash != nil {
-			original = cmp.Or(r.Crash.Original, original)
-		}
-		assignZOSRoles(&r.Threads[i], original.Frame)
+	if options.restarts() {
+		return nil, report.Usage.Fail("%s is a z/OS text, which holds no stack to walk again; leave out --sp and --pc", file.Path)
 	}
-	r.Status, r.Dump.Truncated, r.Warnings = zosStatus(&r.Threads[0]), file.Flaw != "", append(file.Warnings(), r.Warnings...)
+	for i := range r.Threads {
+		fault := 0
+		if i == 0 && r.Crash != nil {
+			_, fault = r.Crash.First()
+		}
+		role.AssignZOS(&r.Threads[i], fault)
+		options.Details.addToTask(&r.Threads[i], nil)
+	}
+	if r.Crash != nil {
+		cause.DiagnoseZOS(r.Crash, r.Threads[0].Frames, nil, nil)
+	}
+	r.Status, r.Dump.Truncated = zosStatus(&r.Threads[0]), file.Flaw != ""
+	r.Warnings = slices.Concat(file.Warnings(), r.Warnings, options.Details.zosWarnings())
 	r.Threads, err = selectThreads(r.Threads, func(t report.Thread) report.ThreadID { return t.ID }, options)
 	return r, err
 }

@@ -76,15 +76,22 @@ func (w *Words) At(addr uint64, delta int64) (uint64, error) {
 	return w.Word(buf, 0), nil
 }
 
+// CString returns up to limit bytes of the text at addr, and whether its end was reached.
+func CString(r Reader, addr uint64, limit int) (text string, whole bool) {
+	var read []byte
+	for next := make([]byte, 1); len(read) < limit && r.Read(next, addr+uint64(len(read))) == nil; read = append(read, next[0]) {
+		if next[0] == 0 {
+			return string(read), true
+		}
+	}
+	return string(read), false
+}
+
 // Path returns the file name at addr, or nothing if its end cannot be read.
 func Path(r Reader, addr uint64) string {
 	const maxPath = 4096
-	var text []byte
-	for next := make([]byte, 1); len(text) < maxPath && r.Read(next, addr+uint64(len(text))) == nil; {
-		if next[0] == 0 {
-			return string(text)
-		}
-		text = append(text, next[0])
+	if text, whole := CString(r, addr, maxPath); whole {
+		return text
 	}
 	return ""
 }

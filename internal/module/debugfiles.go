@@ -18,7 +18,7 @@ func (m *Module) debugFile() *object.File {
 	if !m.debugResolved && m.File() != nil {
 		m.debugResolved = true
 		if !debuginfo.Present(m.file) || !m.file.HasSymbolTable() {
-			m.debugRejected = m.set.firstAccepted(m.debugCandidates(), m.acceptDebug).reason
+			m.debugRejected = m.firstAccepted(m.debugCandidates(), m.acceptDebug).reason
 		}
 	}
 	return m.debug

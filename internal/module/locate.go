@@ -34,7 +34,7 @@ func (m *Module) resolve() {
 		m.readVDSO()
 		return
 	}
-	rejected := m.set.firstAccepted(m.candidates(), m.accept)
+	rejected := m.firstAccepted(m.candidates(), m.accept)
 	if m.file != nil {
 		return
 	}
@@ -42,7 +42,7 @@ func (m *Module) resolve() {
 		m.match = report.Mismatch
 	}
 	if rejected.otherBuild != "" && m.set.options.AllowMismatch {
-		m.set.firstAccepted(places{listed([]string{rejected.otherBuild})}, m.force)
+		m.firstAccepted(places{listed([]string{rejected.otherBuild})}, m.force)
 	} else if m.head != nil {
 		m.readFromDump()
 	}
@@ -76,17 +76,19 @@ func (m *Module) readVDSO() {
 type rejection struct{ reason, otherBuild string }
 
 // firstAccepted offers files to accept until it takes one.
-func (s *Set) firstAccepted(where places, accept func(*object.File) error) (rejected rejection) {
+func (m *Module) firstAccepted(where places, accept func(*object.File) error) (rejected rejection) {
 	for path := range where.paths {
 		file, err := object.Open(path)
 		opened := err == nil
 		if opened {
 			if err = accept(file); err == nil {
-				s.opened = append(s.opened, file)
+				m.set.opened = append(m.set.opened, file)
+				m.noteAttempt(path, "taken")
 				return rejection{}
 			}
 			file.Close()
 		}
+		m.noteAttempt(path, err.Error())
 		switch reason := fmt.Sprintf("%s was rejected: %v", path, err); {
 		case rejected.otherBuild != "", errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, errNothingNew):
 		case opened && !errors.Is(err, errOtherCPU) && !errors.Is(err, errDebugOnly):
@@ -96,6 +98,12 @@ func (s *Set) firstAccepted(where places, accept func(*object.File) error) (reje
 		}
 	}
 	return rejected
+}
+
+func (m *Module) noteAttempt(path, outcome string) {
+	if attempt := (report.Attempt{Path: path, Outcome: outcome}); m.set.options.Explain && path != "" && !slices.Contains(m.tried, attempt) {
+		m.tried = append(m.tried, attempt)
+	}
 }
 
 // places are lists of paths, best first. Each is drawn up only if those before it fail.

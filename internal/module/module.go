@@ -43,6 +43,7 @@ type Module struct {
 	forced bool
 	// rejected says why the first file that could have been this one is not.
 	rejected string
+	tried    []report.Attempt
 
 	debugResolved bool
 	debug         *object.File
@@ -147,7 +148,7 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 // Describe returns the module's row in a report.
 func (m *Module) Describe() report.Module {
 	file := m.File()
-	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start}
+	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start, Tried: m.tried}
 	if file != nil {
 		row.File = file.Path
 	}

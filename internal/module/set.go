@@ -29,6 +29,8 @@ type Options struct {
 	DumpDir string
 	// AllowMismatch uses a file of another build when the right one is not found.
 	AllowMismatch bool
+	// Explain keeps what became of each path that was tried.
+	Explain bool
 	// Progress shows downloads. It may be nil.
 	Progress report.Progress
 }

@@ -38,7 +38,7 @@ type likeness struct {
 
 func likenessOf(frame *report.Frame) likeness {
 	address := cmp.Or(frame.PC, frame.CallInstruction)
-	if frame.DSA == nil || address == nil || frame.MayFollowGap {
+	if frame.DSA == nil || address == nil || frame.MayFollowGap || frame.Particulars != nil {
 		return likeness{frame: frame}
 	}
 	return likeness{address: *address, function: frame.Function, method: frame.Method, trust: frame.Trust}
@@ -50,15 +50,15 @@ type span struct {
 	first, limit int
 }
 
-// fold divides a stack into runs.
-func fold(frames []*report.Frame) []span {
+// fold divides a stack into runs. With explain, no frame that has particulars is folded.
+func fold(frames []*report.Frame, explain bool) []span {
 	var spans []span
 	seen := map[likeness]bool{}
 	var previous *report.Frame
 	for i, frame := range frames {
 		kind := shown
 		switch {
-		case frame.MayFollowGap:
+		case frame.MayFollowGap, explain && frame.Particulars != nil:
 		case frame.Role == report.Startup:
 			kind = startup
 		case frame.Role == report.Runtime:
@@ -94,6 +94,9 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 			like := likenessOf(frame)
 			maphash.WriteComparable(&hash, like.frame)
 			maphash.WriteComparable(&hash, like.address)
+		}
+		if thread.Registers != nil {
+			hash.WriteString(string(thread.ID))
 		}
 		key := hash.Sum64()
 		if at := slices.IndexFunc(byHash[key], func(group int) bool { return sameStack(groups[group][0], thread) }); at >= 0 {

@@ -10,19 +10,16 @@ import (
 	"corestack/internal/report"
 )
 
-// headline says what happened and where, then to which process.
+// headline says what happened and where, then why, then to which process.
 func (t *textWriter) headline(r *report.Report) {
+	t.line(t.title(r))
 	if r.Dump.OS == arch.ZOS {
 		t.zosHeadline(r)
 		return
 	}
-	if r.Crash == nil {
-		t.line(t.heading.Sprint("No signal: the process was dumped while it ran"))
-	} else {
-		t.line(t.cause.Sprint(signalWords(r.Crash.Signal)) + t.crashPlace(r, 0) + " (" + string(r.Crash.Signal) + ")")
-		t.faultAddress(r.Crash.Fault)
+	if r.Crash != nil {
+		t.cause(r)
 	}
-
 	var facts []string
 	if r.Dump.Executable != "" {
 		facts = append(facts, Printable(path.Base(r.Dump.Executable)))
@@ -33,59 +30,122 @@ func (t *textWriter) headline(r *report.Report) {
 	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, r.Dump.OS.Title())), ", "))
 }
 
-func (t *textWriter) faultAddress(fault report.Fault) {
-	if fault.Address != nil && fault.AddressIsPage {
-		t.line("  fault in the page at " + fault.Address.String())
-	} else if fault.Address != nil {
-		t.line("  fault address " + fault.Address.String())
+// title is a report's first line.
+func (t *textWriter) title(r *report.Report) string {
+	switch {
+	case r.Dump.OS == arch.ZOS:
+		return t.zosTitle(r)
+	case r.Crash == nil:
+		return t.heading.Sprint("No signal: the process was dumped while it ran")
+	}
+	fault, _ := r.Crash.First()
+	return t.alarm.Sprint(kindWords(r.Crash.Kind, fault.Signal)) + t.crashPlace(r) + " (" + Printable(string(fault.Signal)) + ")"
+}
+
+// cause writes the lines under the title. The message of a handler that failed goes with that failure.
+func (t *textWriter) cause(r *report.Report) {
+	crash := r.Crash
+	if crash.Original == nil {
+		t.message("", crash.Message)
+	}
+	t.fault(r)
+	if crash.Sender != 0 {
+		t.line(fmt.Sprintf("  sent by process %d", crash.Sender))
+	}
+	if crash.Original != nil {
+		t.line("  then ended by " + Printable(string(crash.Signal)) + " while handling that")
+		t.message("  ", crash.Message)
 	}
 }
 
-// crashPlace says where the crashed thread's frame of this number is.
-func (t *textWriter) crashPlace(r *report.Report, number int) string {
-	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread || len(r.Threads[0].Frames) <= number ||
-		r.Threads[0].Frames[number].Method == report.ByScan {
-		return " in thread " + string(r.Crash.Thread)
+func (t *textWriter) message(indent, text string) {
+	for line := range strings.Lines(text) {
+		t.line("  " + indent + Printable(strings.TrimSuffix(line, "\n")))
 	}
-	frames := r.Threads[0].Frames[number:]
-	place := func(frame *report.Frame) string {
-		if frame.Function == "" {
-			return " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)
+}
+
+// fault says what was done to which address, by which instruction, and in which library.
+func (t *textWriter) fault(r *report.Report) {
+	fault, at := r.Crash.First()
+	inst := cmp.Or(r.Crash.Instruction, &report.Instruction{})
+	if fault.Address != nil && (inst.Access != "" || *fault.Address != inst.Address) {
+		text := cmp.Or(map[arch.Access]string{arch.Read: "read of", arch.Write: "write to", arch.Execute: "jump to"}[inst.Access], "fault at")
+		if fault.AddressIsPage {
+			text += " the page at"
 		}
-		return " in " + t.name(frame.Function) + t.source(frame)
+		const largestOffset = 1 << 31
+		switch isNull := r.Crash.Kind == report.NullDereference; {
+		case isNull && *fault.Address != 0 && *fault.Address < largestOffset:
+			text += " null + " + fault.Address.String()
+		case isNull || fault.Region == "":
+			text += " " + fault.Address.String()
+		default:
+			text += " " + fault.Address.String() + ", in " + fault.Region
+		}
+		if inst.Value != nil {
+			text += fmt.Sprintf(" (%s = %v)", inst.Register, inst.Value)
+		}
+		t.line("  " + Printable(text))
 	}
-	// A wild pc is no place; its caller is.
-	if frames[0].Module == "" && frames[0].Function == "" && len(frames) > 1 {
-		return place(frames[0]) + ", called" + place(frames[1])
+	if inst.Bytes != "" {
+		t.line(fmt.Sprintf("  instruction at %v: %s", inst.Address, Printable(cmp.Or(inst.Text, inst.Bytes))))
 	}
-	return place(frames[0])
+	if frames := crashedFrames(r); r.Crash.Frame != nil && at < *r.Crash.Frame && at < len(frames) && frames[at].Role == report.Program && frames[at].Module != "" {
+		t.line("  inside " + t.name(cmp.Or(frames[at].Function, "??")) + t.source(frames[at]))
+	}
+}
+
+// crashedFrames is empty if the crashed thread is not among those shown.
+func crashedFrames(r *report.Report) []*report.Frame {
+	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread {
+		return nil
+	}
+	return r.Threads[0].Frames
+}
+
+// crashPlace names the frame to blame, and says so if that is a guess.
+func (t *textWriter) crashPlace(r *report.Report) string {
+	frames := crashedFrames(r)
+	if r.Crash.Frame == nil || *r.Crash.Frame >= len(frames) {
+		return " in thread " + Printable(string(r.Crash.Thread))
+	}
+	frame := frames[*r.Crash.Frame]
+	place := " in " + t.name(frame.Function) + t.source(frame)
+	if frame.Function == "" {
+		place = " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)
+	}
+	if frame.Trust == report.Guessed {
+		return t.doubt.Sprint(", perhaps") + place
+	}
+	return place
+}
+
+func kindWords(kind report.Kind, signal arch.Signal) string {
+	return cmp.Or(map[report.Kind]string{
+		report.NullDereference:    "Null pointer dereference",
+		report.BadAccess:          "Bad memory access",
+		report.BadCall:            "Jump to a bad address",
+		report.StackOverflow:      "Stack overflow",
+		report.IllegalInstruction: "Illegal instruction",
+		report.Assert:             "Assertion failed",
+		report.HeapCorruption:     "Heap corruption detected",
+		report.StackSmashing:      "Stack smashing detected",
+		report.Exception:          "Uncaught exception",
+		report.Panic:              "Panic",
+	}[kind], signalWords[signal], "Stopped")
 }
 
 // signalWords covers the signals that leave a core.
-func signalWords(signal arch.Signal) string {
-	switch signal {
-	case arch.SIGSEGV:
-		return "Segmentation fault"
-	case arch.SIGBUS:
-		return "Bus error"
-	case arch.SIGILL:
-		return "Illegal instruction"
-	case arch.SIGFPE:
-		return "Arithmetic exception"
-	case arch.SIGTRAP:
-		return "Trap"
-	case "SIGABRT":
-		return "Aborted"
-	case "SIGQUIT":
-		return "Quit"
-	case "SIGSYS":
-		return "Bad system call"
-	case "SIGEMT":
-		return "Emulator trap"
-	case "SIGXCPU":
-		return "CPU time limit exceeded"
-	case "SIGXFSZ":
-		return "File size limit exceeded"
-	}
-	return "Stopped"
+var signalWords = map[arch.Signal]string{
+	arch.SIGSEGV: "Segmentation fault",
+	arch.SIGBUS:  "Bus error",
+	arch.SIGILL:  "Illegal instruction",
+	arch.SIGFPE:  "Arithmetic exception",
+	arch.SIGTRAP: "Trap",
+	arch.SIGABRT: "Aborted",
+	"SIGQUIT":    "Quit",
+	"SIGSYS":     "Bad system call",
+	"SIGEMT":     "Emulator trap",
+	"SIGXCPU":    "CPU time limit exceeded",
+	"SIGXFSZ":    "File size limit exceeded",
 }

@@ -66,7 +66,7 @@ func FailureJSON(w io.Writer, failure *report.Failure) error {
 
 // Listing is what a command other than bt prints.
 type Listing interface {
-	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF
+	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory
 }
 
 func writeListing[T Listing](w io.Writer, listing T) error {

@@ -36,7 +36,7 @@ func sample() *report.Report {
 		Summary: report.Summary{
 			SchemaVersion: 1, Status: report.Complete,
 			Dump:  report.Dump{Format: report.ELF, OS: arch.Linux, Arch: "sparc64", PID: 12, Executable: "/srv/app"},
-			Crash: &report.Crash{Fault: report.Fault{Signal: "SIGSEGV", Address: new(report.Address(8))}, Thread: "12"},
+			Crash: &report.Crash{Fault: report.Fault{Signal: "SIGSEGV", Address: new(report.Address(8))}, Kind: report.NullDereference, Thread: "12", Frame: new(0)},
 		},
 		Threads: []report.Thread{
 			{
@@ -65,8 +65,8 @@ func text(t *testing.T, r *report.Report, options render.TextOptions) string {
 }
 
 func TestPlainText(t *testing.T) {
-	const want = `Segmentation fault in peek at src/parse.c:3 (SIGSEGV)
-  fault address 0x8
+	const want = `Null pointer dereference in peek at src/parse.c:3 (SIGSEGV)
+  fault at null + 0x8
 app, pid 12, sparc64 Linux
 
 Thread 12 (crashed)
@@ -103,8 +103,10 @@ func TestTextFromADumpStaysText(t *testing.T) {
 	const hostile, escaped = "a\x1b[2J\n\u202e\x9bé", `a\x1b[2J\n\u202e\x9bé`
 	r := sample()
 	r.Dump.Executable, r.Warnings[0].Message, r.Threads[1].StopDetail = hostile, hostile, hostile
+	r.Crash.Message, r.Crash.Source = hostile, &report.Source{Lines: []string{hostile}}
 	for _, thread := range r.Threads {
 		for _, frame := range thread.Frames {
+			frame.Particulars = &report.Particulars{Explanation: hostile, Locals: []report.Variable{{Name: hostile, Value: hostile}}}
 			frame.Function, frame.File, frame.Directory, frame.Module = hostile, hostile, hostile, hostile
 		}
 	}
@@ -112,6 +114,19 @@ func TestTextFromADumpStaysText(t *testing.T) {
 		if got := text(t, r, render.TextOptions{Raw: raw}); strings.ContainsAny(got, "\x1b\u202e") || !strings.Contains(got, escaped) {
 			t.Errorf("got %q", got)
 		}
+	}
+}
+
+func TestMarkdownKeepsTextInCode(t *testing.T) {
+	r := sample()
+	r.Threads[0].Frames[0].Function, r.Crash.Message = "a`<b>", "````"
+	var out strings.Builder
+	if err := render.Markdown(&out, r, render.TextOptions{Color: true}); err != nil {
+		t.Fatal(err)
+	}
+	want := "### `` Null pointer dereference in a`<b> at src/parse.c:3 (SIGSEGV) ``\n\n`````text\n" + text(t, r, render.TextOptions{}) + "`````\n"
+	if out.String() != want {
+		t.Errorf("got:\n%s", &out)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // palette colours the parts of a text report.
 type palette struct {
-	cause, heading, function, place, doubt, aside *color.Color
+	alarm, heading, function, place, doubt, aside *color.Color
 }
 
 func newPalette(enabled bool) palette {
@@ -25,7 +25,7 @@ func newPalette(enabled bool) palette {
 		return c
 	}
 	return palette{
-		cause:    pen(color.FgRed, color.Bold),
+		alarm:    pen(color.FgRed, color.Bold),
 		heading:  pen(color.Bold),
 		function: pen(color.FgCyan, color.Bold),
 		place:    pen(color.FgGreen),

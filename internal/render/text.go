@@ -16,8 +16,10 @@ import (
 // TextOptions choose the form of a text report.
 type TextOptions struct {
 	// Raw gives every frame its line, with nothing folded, merged or shortened.
-	Raw   bool
-	Color bool
+	Raw bool
+	// Explain lists the files that were tried.
+	Explain bool
+	Color   bool
 }
 
 const (
@@ -25,20 +27,22 @@ const (
 	labelWidth = 6
 	// maxListed bounds the names in a folded line, and the ids in a merged heading.
 	maxListed = 8
+	// maxMachinery bounds those of the frames that report a failure.
+	maxMachinery = 3
 	// maxName is the most characters of a name that are shown, unless raw.
 	maxName = 300
 )
 
 type textWriter struct {
 	palette
-	out *bufio.Writer
-	raw bool
+	out          *bufio.Writer
+	raw, explain bool
 	// frames gives a frame's line, less its number.
 	frames frameCache
 }
 
 func newTextWriter(w io.Writer, options TextOptions) *textWriter {
-	t := &textWriter{palette: newPalette(options.Color), out: bufio.NewWriterSize(w, bufferSize), raw: options.Raw}
+	t := &textWriter{palette: newPalette(options.Color), out: bufio.NewWriterSize(w, bufferSize), raw: options.Raw, explain: options.Explain}
 	t.frames = newFrameCache(t.describe)
 	return t
 }
@@ -47,6 +51,7 @@ func newTextWriter(w io.Writer, options TextOptions) *textWriter {
 func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	t := newTextWriter(w, options)
 	t.headline(r)
+	t.sourceLines(r)
 	if options.Raw {
 		for i := range r.Threads {
 			t.threads(&r.Threads[i])
@@ -55,6 +60,14 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 		for _, group := range groupThreads(r.Threads) {
 			t.threads(group...)
 		}
+	}
+	if r.Crash != nil && r.Crash.Original != nil && r.Crash.Original.Registers != nil {
+		t.line("")
+		t.line(t.heading.Sprint("Registers at the original fault"))
+		t.registers(r.Crash.Original.Registers)
+	}
+	if options.Explain {
+		t.attempts(r.Modules)
 	}
 	if len(r.Warnings) > 0 {
 		t.line("")
@@ -79,9 +92,10 @@ func (t *textWriter) threads(group ...*report.Thread) {
 	thread := group[0]
 	t.line("")
 	t.line(t.heading.Sprint(heading(group)))
+	t.registers(thread.Registers)
 	spans := []span{{kind: shown, limit: len(thread.Frames)}}
 	if !t.raw {
-		spans = fold(thread.Frames)
+		spans = fold(thread.Frames, t.explain)
 	}
 	for _, s := range spans {
 		frames := thread.Frames[s.first:s.limit]
@@ -96,16 +110,29 @@ func (t *textWriter) threads(group ...*report.Thread) {
 		case recursion:
 			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), frames)
 		case handling:
-			t.folded(s, fmt.Sprintf("%d frames of condition handling", len(frames)), frames)
+			t.folded(s, handlingSummary(frames), frames)
 		case startup:
 			t.folded(s, fmt.Sprintf("%d start-up frames", len(frames)), frames)
 		}
 	}
 	if thread.Stop == report.Outermost {
-		t.remark(t.aside.Sprint("end of stack (outermost)"))
+		t.remark(t.aside.Sprint(strings.TrimSuffix("end of stack (outermost): "+Printable(thread.StopDetail), ": ")))
 	} else {
 		t.remark(t.doubt.Sprintf("stopped early (%s): %s", thread.Stop, Printable(thread.StopDetail)))
 	}
+}
+
+func handlingSummary(frames []*report.Frame) string {
+	if frames[0].DSAFormat != "" || frames[0].Method == report.ByReport {
+		return fmt.Sprintf("%d frames of condition handling", len(frames))
+	}
+	var modules []string
+	for _, frame := range frames {
+		if name := Printable(frame.Module); !slices.Contains(modules, name) {
+			modules = append(modules, name)
+		}
+	}
+	return fmt.Sprintf("%d frames in %s", len(frames), strings.Join(modules, " and "))
 }
 
 // remark writes a line within a stack that is no frame.
@@ -146,6 +173,10 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 			names = append(names, t.shortened(frame.Function))
 		}
 	}
+	// The outer ones say what was reported; the inner ones only raise the signal.
+	if isMachinery := s.kind == handling && frames[0].Method != report.ByReport && frames[0].DSAFormat == ""; isMachinery {
+		names = names[max(0, len(names)-maxMachinery):]
+	}
 	if len(names) > 0 {
 		summary += ": " + shortList(names)
 	}
@@ -171,7 +202,9 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 		label = append(label, ' ')
 	}
 	t.out.Write(label)
-	t.line(text)
+	if t.line(text); frame.Particulars != nil {
+		t.particulars(frame.Particulars)
+	}
 }
 
 // frameAddress is the pc, or in a text that lacks it the call.

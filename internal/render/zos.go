@@ -8,11 +8,9 @@ import (
 	"corestack/internal/report"
 )
 
-// zosHeadline leads with the original fault, even where Language Environment then ended the task with an abend of its own.
+// zosHeadline writes what follows the title.
 func (t *textWriter) zosHeadline(r *report.Report) {
-	if r.Crash == nil {
-		t.line(t.heading.Sprint("No abend: nothing had failed when this was dumped"))
-	} else {
+	if r.Crash != nil {
 		t.zosCause(r)
 	}
 
@@ -44,26 +42,36 @@ func (t *textWriter) zosHeadline(r *report.Report) {
 	}
 }
 
-func (t *textWriter) zosCause(r *report.Report) {
-	crash, fault, frame := r.Crash, r.Crash.Fault, 0
-	if crash.Original != nil {
-		fault, frame = crash.Original.Fault, crash.Original.Frame
+// zosTitle leads with the original fault, even where Language Environment then ended the task with an abend of its own.
+func (t *textWriter) zosTitle(r *report.Report) string {
+	crash := r.Crash
+	if crash == nil {
+		return t.heading.Sprint("No abend: nothing had failed when this was dumped")
 	}
-	cause, explanation, _ := strings.Cut(fault.Meaning, ": ")
+	fault, _ := crash.First()
+	cause, _, _ := strings.Cut(fault.Meaning, ": ")
 	codes := abendCodes(fault.Abend)
 	if crash.Condition != "" {
 		codes = append(codes, Printable(crash.Condition))
 	}
-	cause = cmp.Or(cause, "condition")
-	line := t.cause.Sprint(strings.ToUpper(cause[:1])+cause[1:]) + t.crashPlace(r, frame)
+	if cause = cmp.Or(cause, "condition"); crash.Kind == report.NullDereference || crash.Kind == report.BadCall {
+		cause = kindWords(crash.Kind, "")
+	}
+	line := t.alarm.Sprint(Printable(strings.ToUpper(cause[:1])+cause[1:])) + t.crashPlace(r)
 	if len(codes) > 0 {
 		line += " (" + strings.Join(codes, ", ") + ")"
 	}
-	t.line(line)
+	return line
+}
+
+func (t *textWriter) zosCause(r *report.Report) {
+	crash := r.Crash
+	fault, _ := crash.First()
+	_, explanation, _ := strings.Cut(fault.Meaning, ": ")
 	if detail := cmp.Or(crash.Message, explanation); detail != "" {
 		t.line("  " + Printable(detail))
 	}
-	t.faultAddress(fault)
+	t.fault(r)
 	if crash.Code != fault.Code {
 		t.line(fmt.Sprintf("  then ended by %s: %s", strings.Join(abendCodes(crash.Abend), ", "), crash.Meaning))
 	}

@@ -25,3 +25,24 @@ type Place struct {
 	Address Address  `json:"address"`
 	Frames  []*Frame `json:"frames"`
 }
+
+// Memory is some of a dump's, and what its first byte lies in.
+type Memory struct {
+	SchemaVersion int       `json:"schema_version"`
+	Address       Address   `json:"address"`
+	Length        uint64    `json:"length"`
+	Region        string    `json:"region"`
+	Symbol        string    `json:"symbol,omitempty"`
+	Offset        *Offset   `json:"offset,omitempty"`
+	Runs          []Run     `json:"runs"`
+	Warnings      []Warning `json:"warnings"`
+}
+
+// Run is bytes in hex and as one character each, or says why they are Missing.
+type Run struct {
+	Address Address `json:"address"`
+	Length  uint64  `json:"length"`
+	Bytes   string  `json:"bytes,omitempty"`
+	Text    string  `json:"text,omitempty"`
+	Missing string  `json:"missing,omitempty"`
+}

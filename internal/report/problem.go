@@ -27,6 +27,7 @@ const (
 	BadDebugInfo      WarningCode = "bad-debug-info"
 	DebuginfodFailed  WarningCode = "debuginfod-failed"
 	CompressedSection WarningCode = "compressed-section"
+	ValuesLeftOut     WarningCode = "values-left-out"
 	PartialDump       WarningCode = "partial-dump"
 	MissingPart       WarningCode = "missing-part"
 	MissingCode       WarningCode = "missing-code"

@@ -69,33 +69,6 @@ type Dump struct {
 	ZOSDump
 }
 
-// Crash is how the process ended.
-type Crash struct {
-	Fault
-	// Condition is Language Environment's id for the original fault, and Message its text.
-	Condition string   `json:"condition,omitempty"`
-	Message   string   `json:"message,omitempty"`
-	Thread    ThreadID `json:"thread"`
-	// Original is the fault that a handler was dealing with.
-	Original *Original `json:"original,omitempty"`
-}
-
-// Fault is a signal or an abend.
-type Fault struct {
-	Signal arch.Signal `json:"signal,omitempty"`
-	Abend
-	Address *Address `json:"address,omitempty"`
-	// AddressIsPage says that Address is only the start of the page at fault.
-	AddressIsPage bool `json:"address_is_page,omitempty"`
-}
-
-// Original is a fault under a handler's frames.
-type Original struct {
-	Fault
-	// Frame is an index into the crashed thread's frames.
-	Frame int `json:"frame"`
-}
-
 // Module is an executable or library of the process.
 type Module struct {
 	Name    string         `json:"name"`
@@ -109,6 +82,14 @@ type Module struct {
 	Rejected string  `json:"rejected,omitempty"`
 	Address  Address `json:"address,omitempty"`
 	Size     uint64  `json:"size,omitempty"`
+	// Tried lists on request each path that was looked at.
+	Tried []Attempt `json:"tried,omitempty"`
+}
+
+// Attempt is a path, and why it was taken or not.
+type Attempt struct {
+	Path    string `json:"path"`
+	Outcome string `json:"outcome"`
 }
 
 // Match is how a file on this machine compares with a module in the dump.

@@ -21,6 +21,7 @@ type ThreadHead struct {
 	// StopDetail says in words what went wrong, unless the stack is whole.
 	StopDetail string `json:"stop_detail,omitempty"`
 	ZOSThread
+	Registers Registers `json:"registers,omitempty"`
 }
 
 // Stop is why a walk ended.
@@ -72,7 +73,25 @@ type Frame struct {
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
 	// Mismatch says that the names come from a file of another build.
 	Mismatch bool `json:"mismatch,omitempty"`
+	*Particulars
 	ZOSFrame
+}
+
+// Particulars are what one frame has that others at its pc do not. They are given on request.
+type Particulars struct {
+	SP *Address `json:"sp,omitempty"`
+	// Explanation says how the frame was found.
+	Explanation string     `json:"explanation,omitempty"`
+	Arguments   []Variable `json:"arguments,omitempty"`
+	Locals      []Variable `json:"locals,omitempty"`
+}
+
+// Variable has a Value, or says why that is Unavailable.
+type Variable struct {
+	Name        string `json:"name"`
+	Type        string `json:"type,omitempty"`
+	Value       string `json:"value,omitempty"`
+	Unavailable string `json:"unavailable,omitempty"`
 }
 
 // Method is how a frame was found from the one it called.
@@ -112,9 +131,11 @@ type Role string
 
 // The values of Role.
 const (
+	// Program frames are all but the following, so a library's too.
+	Program Role = "program"
 	// Startup frames call main or a thread's function.
 	Startup Role = "startup"
-	// Runtime frames handle a fault.
+	// Runtime frames report a failure, or handle a fault.
 	Runtime Role = "runtime"
 	// Trampoline is the frame that a signal handler returns to.
 	Trampoline Role = "signal"

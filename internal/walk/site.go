@@ -8,6 +8,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/walk/flow"
 )
 
 // site is what is known about the frames at one pc, whatever their registers.
@@ -37,6 +38,10 @@ type site struct {
 	layout   *cfi.Row
 	// layoutBySP serves when the frame pointer that layout counts from is unknown; it may be nil.
 	layoutBySP *cfi.Row
+
+	// overwritten are the preserved registers that the code has lost here, once that is verified.
+	verified    bool
+	overwritten arch.RegSet
 
 	frames []*Frame
 }
@@ -151,11 +156,8 @@ func (w *Walker) findCall(s *site) {
 // layoutOf returns the frame at s as its function's code builds it, or nil.
 func (w *Walker) layoutOf(s *site) *cfi.Row {
 	if !s.analysed && !s.notCode {
-		find := w.code.InCall
-		if s.analysed = true; s.stopped {
-			find = w.code.Before
-		}
-		if frame := find(s.pc); frame != nil {
+		s.analysed = true
+		if frame := analyse(w.code, s); frame != nil {
 			s.layout = frame.Row
 			if offset, known := frame.CFAFrom(w.cpu.SP); known {
 				s.layoutBySP = new(*frame.Row)
@@ -164,6 +166,13 @@ func (w *Walker) layoutOf(s *site) *cfi.Row {
 		}
 	}
 	return s.layout
+}
+
+func analyse(code *flow.Analyzer, s *site) *flow.Frame {
+	if s.stopped {
+		return code.Before(s.pc)
+	}
+	return code.InCall(s.pc)
 }
 
 // inUnnamedEntryCode recognises the entry function in a file that has no

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"corestack/internal/arch"
+	"corestack/internal/format/cfi"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 )
@@ -32,4 +33,16 @@ func (w *Walker) explain(last *state, err error) (report.Stop, string) {
 		return report.NoUnwindRule, "the file that holds the last frame's code is not at hand"
 	}
 	return report.NoUnwindRule, err.Error()
+}
+
+func whyOutermost(last *site) string {
+	switch {
+	case last.isBottom:
+		return "the system starts stacks with this function"
+	case last.outermost:
+		return "this function holds the entry point"
+	case last.row != nil && last.row.Return.Kind == cfi.Undefined:
+		return "this function's unwind table says that it has no caller"
+	}
+	return "this frame has the ABI's mark of the first one: no link to a caller"
 }

@@ -11,20 +11,28 @@ import (
 // A strategy fills in the caller of a frame, or says why not. Only
 // errNotApplicable and arch.ErrUnknownReg let the next one try: when a rule that
 // does apply leads to a bad frame, the stack is damaged, and a weaker rule could only invent.
-type strategy func(w *Walker, callee, caller *state) error
+type strategy struct {
+	step func(w *Walker, callee, caller *state) error
+	// words and row say on request how a frame was found.
+	words string
+	row   func(callee *site) *cfi.Row
+}
+
+func statedRow(s *site) *cfi.Row   { return s.row }
+func analysedRow(s *site) *cfi.Row { return s.layout }
 
 // strategies are in order of merit. Code analysis precedes an optional chain,
 // which silently skips any function that keeps no frame pointer.
 var strategies = [...]strategy{
-	(*Walker).bySignalFrame,
-	(*Walker).byCallFrame,
-	(*Walker).byWildCall,
-	(*Walker).byEpilogue,
-	(*Walker).byCFI,
-	(*Walker).byGuaranteedChain,
-	(*Walker).byCode,
-	(*Walker).byLinkRegister,
-	(*Walker).byUnconfirmedChain,
+	{step: (*Walker).bySignalFrame, words: "the registers that the kernel saved for a signal"},
+	{step: (*Walker).byCallFrame, words: "the frame that the call instruction built"},
+	{step: (*Walker).byWildCall, words: "where a call leaves its return address, since nothing ran at the last pc"},
+	{step: (*Walker).byEpilogue, words: "the last function's code, whose CFI is stale in its epilogue", row: analysedRow},
+	{step: (*Walker).byCFI, words: "the last function's unwind table", row: statedRow},
+	{step: (*Walker).byGuaranteedChain, words: "the chain that the ABI guarantees"},
+	{step: (*Walker).byCode, words: "the last function's code", row: analysedRow},
+	{step: (*Walker).byLinkRegister, words: "the link register, whose call enters the last function"},
+	{step: (*Walker).byUnconfirmedChain, words: "the frame chain, which the last function may not be on"},
 }
 
 func (w *Walker) step(callee, caller *state) error {
@@ -32,9 +40,10 @@ func (w *Walker) step(callee, caller *state) error {
 		return errOutermost
 	}
 	reason := errNotApplicable
-	for _, try := range strategies {
-		switch err := try(w, callee, caller); {
+	for i := range strategies {
+		switch err := strategies[i].step(w, callee, caller); {
 		case err == nil:
+			caller.rule = &strategies[i]
 			return nil
 		case errors.Is(err, errNotApplicable):
 		case errors.Is(err, arch.ErrUnknownReg):

@@ -55,6 +55,8 @@ type Stack struct {
 	Stop   report.Stop
 	// Detail says in words why the walk ended, unless it reached the outermost frame.
 	Detail string
+	// Activations go with the first frames, as many as were asked for.
+	Activations []Activation
 }
 
 // Walker walks the threads of one dump, working out what it can once for each
@@ -71,7 +73,7 @@ type Walker struct {
 
 	atEntry         *cfi.Row
 	sites           map[siteKey]*site
-	code            *flow.Analyzer
+	code, verifier  *flow.Analyzer
 	budget, scanned int
 }
 
@@ -104,6 +106,7 @@ func returnMask(dump *core.Dump) uint64 {
 type state struct {
 	arch.Context
 	site         *site
+	rule         *strategy
 	method       report.Method
 	trust        report.Trust
 	mayFollowGap bool
@@ -118,38 +121,56 @@ type state struct {
 }
 
 // Walk returns a thread's frames, as far as they can be proved.
-func (w *Walker) Walk(thread *core.Thread) Stack {
+func (w *Walker) Walk(thread *core.Thread) Stack { return w.Inspect(thread, Request{}) }
+
+// Inspect is Walk, with more as requested.
+func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 	callee, caller := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}, &state{}
 	w.words.Patches = thread.Unspilled
-	switch {
-	case thread.PCLost && thread.Regs.Known == 0:
-		return Stack{Stop: report.NoUnwindRule, Detail: "this CPU is not supported"}
-	case !thread.PCLost:
-		callee.site = w.stoppedAt(thread.PC - thread.Overshoot)
-		if sp, ok := callee.Regs.Get(w.cpu.SP); ok {
-			callee.sp = w.cpu.StackAddress(sp)
-			callee.stack = w.stackAround(callee.sp)
-		}
-	case !w.scanLostStack(thread, callee):
-		return Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no pc for this thread"}
+	if err := w.start(thread, request, callee); err != nil {
+		stack.Stop, stack.Detail = w.explain(callee, err)
+		return stack
 	}
-
-	var stack Stack
-	limit := min(maxFramesPerThread, max(w.budget, reservedFrames))
-	for {
+	k := keeper{Request: request}
+	for limit := min(maxFramesPerThread, max(w.budget, reservedFrames)); stack.Stop == ""; callee, caller = caller, callee {
 		stack.Frames = append(stack.Frames, callee.frame())
 		w.budget--
+		w.keep(&k, callee)
 		if err := w.step(callee, caller); err != nil {
 			if kind, detail := w.explain(callee, err); kind != report.NoUnwindRule || !w.scan(callee, caller) {
 				stack.Stop, stack.Detail = kind, detail
-				return stack
 			}
 		}
-		if len(stack.Frames) == limit {
+		if stack.Stop == "" && len(stack.Frames) == limit {
 			stack.Stop, stack.Detail = report.Limit, fmt.Sprintf("only the innermost %d frames are walked", limit)
-			return stack
 		}
-		callee, caller = caller, callee
+		if stack.Stop == report.Outermost && request.Explain {
+			stack.Detail = whyOutermost(callee.site)
+		}
+	}
+	stack.Activations = k.kept
+	return stack
+}
+
+func (w *Walker) start(thread *core.Thread, request Request, first *state) error {
+	switch {
+	case thread.PCLost && thread.Regs.Known == 0:
+		return report.NoUnwindRule.Because("this CPU is not supported")
+	case request.SP != nil || request.PC != nil:
+		return w.restart(request, first)
+	case !thread.PCLost:
+		first.site = w.stoppedAt(thread.PC - thread.Overshoot)
+		w.placeOnStack(first)
+	case !w.scanLostStack(thread, first):
+		return report.UnreadableMemory.Because("the dump holds no pc for this thread")
+	}
+	return nil
+}
+
+func (w *Walker) placeOnStack(s *state) {
+	if sp, ok := s.Regs.Get(w.cpu.SP); ok {
+		s.sp = w.cpu.StackAddress(sp)
+		s.stack = w.stackAround(s.sp)
 	}
 }
 

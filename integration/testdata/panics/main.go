@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"runtime/debug"
 )
@@ -24,11 +25,17 @@ func recurse(depth int) int { /* @main.recurse */
 	return recurse(depth+1) + 1
 }
 
+func refuse(reason string) {
+	panic(errors.New("cannot audit: " + reason)) /* @main.refuse */
+}
+
 func main() {
 	debug.SetTraceback("crash")
 	debug.SetMaxStack(16 << 10)
 	if os.Args[1] == "overflow" {
 		os.Exit(recurse(0))
+	} else if os.Args[1] != "nil" {
+		refuse(os.Args[1])
 	}
 	os.Exit(audit(nothing)) /* @main.main */
 }

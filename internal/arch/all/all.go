@@ -26,6 +26,9 @@ var Arches = []*arch.Arch{
 	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC, riscv.RV64,
 }
 
+// ZOS is the CPU that z/OS runs on, in any addressing mode.
+var ZOS = s390.Z64
+
 // Find returns the CPU of an ELF file. Of one that is not supported, it knows no registers or instructions.
 func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
 	for _, cpu := range Arches {

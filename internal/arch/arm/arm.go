@@ -19,7 +19,7 @@ const (
 
 var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 4}
 
-var state = arch.Record{Regs: arch.Sequence(r0, lr), PC: 15}
+var state = arch.Record{Regs: arch.Sequence(r0, lr), PC: 15, Thumb: 16}
 
 // ARM has the EABI.
 var ARM = &arch.Arch{
@@ -42,12 +42,18 @@ var ARM = &arch.Arch{
 	Chain:    chain,
 	Decode:   decodeCall,
 	Prologue: prologue,
+	Describe: describe,
+	Names:    arch.Named("pc", "r0-12 sp lr"),
+	MaxAlign: 8,
 	Go:       arch.GoABI{Goroutine: arch.SetOf(10), LeastFrame: 4, CFrameInHandler: true},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,
 		Trampolines: append(trampolines("\x77", 32), trampolines("\xad", 128+32)...),
-		LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi", "/etc/qemu-binfmt/arm"}},
+		LinuxQuirks: arch.LinuxQuirks{
+			Roots:  []string{"/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi", "/etc/qemu-binfmt/arm"},
+			Status: []arch.Status{{Name: "cpsr", Word: 16}},
+		},
 	}},
 }
 

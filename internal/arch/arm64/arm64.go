@@ -45,6 +45,9 @@ var AArch64 = &arch.Arch{
 	Chain:       arch.FrameRecord{Return: 8, End: 16, Floats: true}.Follow,
 	Decode:      decode,
 	FarTransfer: farTransfer,
+	Describe:    describe,
+	Names:       arch.Named("pc", "x0-30 sp"),
+	MaxAlign:    16,
 	Go:          arch.GoABI{Goroutine: arch.SetOf(x0 + 28), LeastFrame: 16},
 
 	Ports: map[arch.OS]arch.Port{
@@ -52,7 +55,11 @@ var AArch64 = &arch.Arch{
 			Thread: state,
 			// mov x8, #139; svc #0
 			Trampolines: []arch.Trampoline{{Code: []string{"\x68\x11\x80\xd2", "\x01\x00\x00\xd4"}, Interrupted: state.At(sp, 312)}},
-			LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/aarch64-linux-gnu", "/etc/qemu-binfmt/aarch64"}},
+			LinuxQuirks: arch.LinuxQuirks{
+				Roots:     []string{"/usr/aarch64-linux-gnu", "/etc/qemu-binfmt/aarch64"},
+				FloatBank: arch.FloatBank{First: 64, Count: 32, Size: 16},
+				Status:    []arch.Status{{Name: "cpsr", Word: 33}},
+			},
 		},
 		arch.NetBSD: {
 			Thread:      state,

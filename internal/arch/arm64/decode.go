@@ -13,6 +13,12 @@ import (
 // asmLock serialises arm64asm.Decode, which writes a package variable.
 var asmLock sync.Mutex
 
+func disassemble(code []byte) (arm64asm.Inst, error) {
+	asmLock.Lock()
+	defer asmLock.Unlock()
+	return arm64asm.Decode(code)
+}
+
 // word is an instruction. Immediates are read from it, since arm64asm keeps them private.
 type word uint32
 
@@ -41,9 +47,7 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	if decodeBranchToRegister(&inst, w) || decodeStub(&inst, code, pc) || decodeLoadStore(&inst, w) {
 		return inst, true
 	}
-	asmLock.Lock()
-	raw, err := arm64asm.Decode(code)
-	asmLock.Unlock()
+	raw, err := disassemble(code)
 	switch group := w.field(25, 4); {
 	case w>>16 == 0: // udf
 		inst.Flow = arch.Halt

@@ -48,6 +48,10 @@ var M68k = &arch.Arch{
 	StaleEpilogueCFI: true,
 	Decode:           decode,
 	FarTransfer:      farTransfer,
+	Describe:         describe,
+	Names:            names,
+	MaxAlign:         2,
+	LongDouble:       arch.Extended80,
 
 	Ports: ports,
 }

@@ -37,6 +37,9 @@ type operand struct {
 	place place
 	reg   arch.Reg
 	value int64
+	// mode is set for an increment or a decrement, and index for an operand that has one.
+	mode  uint16
+	index *arch.Operand
 }
 
 // source decodes the effective address in the opcode's low six bits.
@@ -58,10 +61,10 @@ func (d *decoder) operand(mode, field uint16, size int64) operand {
 		return operand{place: atRegister, reg: reg}
 	case modePostincrement:
 		d.Do(arch.Add, reg, reg, step)
-		return operand{place: atRegister, reg: reg, value: -step}
+		return operand{place: atRegister, reg: reg, value: -step, mode: mode}
 	case modePredecrement:
 		d.Do(arch.Add, reg, reg, -step)
-		return operand{place: atRegister, reg: reg}
+		return operand{place: atRegister, reg: reg, mode: mode}
 	case modeDisplacement:
 		return operand{place: atRegister, reg: reg, value: d.code.Int(2)}
 	case modeIndexed:
@@ -75,7 +78,7 @@ func (d *decoder) operand(mode, field uint16, size int64) operand {
 	case specialRelative:
 		return operand{place: atAddress, value: here + d.code.Int(2)}
 	case specialRelativeIndexed:
-		return d.indexed(operand{place: atAddress, value: here})
+		return d.indexed(operand{place: atAddress, reg: arch.NoReg, value: here})
 	case specialImmediate:
 		return d.immediate(size)
 	}
@@ -96,15 +99,23 @@ func (d *decoder) immediate(size int64) operand {
 func (d *decoder) indexed(base operand) operand {
 	const fullFormat, baseSuppressed, indexSuppressed, memoryIndirect = 0x100, 0x80, 0x40, 0x07
 	extension := d.code.Uint(2)
+	index := &arch.Operand{Base: base.reg, Index: arch.Reg(extension >> 12), Shift: uint8(extension >> 9 & 3), IndexBits: 16 << (extension >> 11 & 1)}
 	if extension&fullFormat == 0 {
-		return operand{}
+		index.Offset = base.value + int64(int8(extension))
+		return operand{index: index}
+	}
+	if extension&baseSuppressed != 0 {
+		index.Base, base.value = arch.NoReg, 0
 	}
 	base.value += d.displacement(extension >> 4)
 	d.displacement(extension)
-	if extension&(baseSuppressed|indexSuppressed|memoryIndirect) != indexSuppressed {
-		return operand{}
+	switch index.Offset = base.value; {
+	case extension&(baseSuppressed|indexSuppressed|memoryIndirect) == indexSuppressed:
+		return base
+	case extension&(indexSuppressed|memoryIndirect) == 0:
+		return operand{index: index}
 	}
-	return base
+	return operand{}
 }
 
 // displacement reads one whose size is coded in the low two bits of code.

@@ -27,6 +27,7 @@ var ports = map[arch.OS]arch.Port{
 		},
 		LinuxQuirks: arch.LinuxQuirks{
 			PackedStatus: true,
+			FloatBank:    arch.FloatBank{First: 16, Count: 8, Size: 12, Widens: true},
 			SharedSP:     true,
 			Traps: []arch.Trap{
 				{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7

@@ -13,6 +13,12 @@ import (
 // asmLock serialises ppc64asm.Decode, which writes a package variable.
 var asmLock sync.Mutex
 
+func (d decoder) disassemble(code []byte) (ppc64asm.Inst, error) {
+	asmLock.Lock()
+	defer asmLock.Unlock()
+	return ppc64asm.Decode(code, d.Order)
+}
+
 type decoder struct{ memory.Layout }
 
 func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
@@ -27,9 +33,7 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 	case word == nop, word == groupEndingNop:
 		return arch.Inst{Len: 4, Padding: true}, true
 	}
-	asmLock.Lock()
-	raw, err := ppc64asm.Decode(code, d.Order)
-	asmLock.Unlock()
+	raw, err := d.disassemble(code)
 	if err != nil {
 		return arch.Inst{}, false
 	}

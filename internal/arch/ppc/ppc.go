@@ -59,6 +59,8 @@ var PPC = describe("ppc", elf.EM_PPC, memory.Layout{Order: binary.BigEndian, Wor
 })
 
 func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnSlot int64, linux arch.Port) *arch.Arch {
+	linux.FloatBank = arch.FloatBank{First: 32, Count: 32, Size: 8, Widens: true}
+	linux.Status = []arch.Status{{Name: "msr", Word: 33}, {Name: "ctr", Word: 35}, {Name: "xer", Word: 37}, {Name: "cr", Word: 38}}
 	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,
@@ -80,6 +82,11 @@ func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnS
 		LastFunction: "__libc_start_main",
 		Decode:       decoder{layout}.decode,
 		FarTransfer:  decoder{layout}.farTransfer,
+		Describe:     decoder{layout}.describe,
+		Names:        arch.Named("pc", "r0-31 lr"),
+		MaxAlign:     16,
+		RedZone:      288,
+		LongDouble:   arch.DoubleDouble,
 		Go:           arch.GoABI{Goroutine: arch.SetOf(30), LeastFrame: 32, CFrameInHandler: true},
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}

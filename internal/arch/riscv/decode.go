@@ -12,6 +12,12 @@ import (
 // asmLock serialises riscv64asm.Decode, which writes a package variable.
 var asmLock sync.Mutex
 
+func disassemble(code []byte) (riscv64asm.Inst, error) {
+	asmLock.Lock()
+	defer asmLock.Unlock()
+	return riscv64asm.Decode(code)
+}
+
 // Major opcodes, and the mask that leaves one.
 const auipc, jal, jalr, opcodeMask = 0x17, 0x6f, 0x67, 0x7f
 
@@ -24,9 +30,7 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	if len(code) >= 2 && code[0] == 0 && code[1] == 0 {
 		return arch.Inst{Len: 2, Flow: arch.Halt, Padding: true}, true
 	}
-	asmLock.Lock()
-	raw, err := riscv64asm.Decode(code)
-	asmLock.Unlock()
+	raw, err := disassemble(code)
 	if err != nil {
 		return arch.Inst{}, false
 	}

@@ -48,12 +48,18 @@ var RV64 = &arch.Arch{
 	SavedFP:     record.SavedFP,
 	Decode:      decode,
 	FarTransfer: farTransfer,
+	Describe:    describe,
+	Names:       arch.Named("pc", "zero ra sp gp tp t0-2 s0-1 a0-7 s2-11 t3-6"),
+	MaxAlign:    16,
 	Go:          arch.GoABI{Goroutine: arch.SetOf(27), LeastFrame: 8},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread: state,
 		// li a7, 139; ecall. A siginfo and the head of a ucontext precede the registers.
 		Trampolines: []arch.Trampoline{{Code: []string{"\x93\x08\xb0\x08", "\x73\x00\x00\x00"}, Interrupted: state.At(sp, 128+176)}},
-		LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/riscv64-linux-gnu", "/etc/qemu-binfmt/riscv64"}},
+		LinuxQuirks: arch.LinuxQuirks{
+			Roots:     []string{"/usr/riscv64-linux-gnu", "/etc/qemu-binfmt/riscv64"},
+			FloatBank: arch.FloatBank{First: 32, Count: 32, Size: 8},
+		},
 	}},
 }

@@ -14,21 +14,25 @@ import (
 // asmLock serialises s390xasm.Decode, which writes a package variable.
 var asmLock sync.Mutex
 
-type decoder struct{ wordSize int64 }
-
-func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
+func disassemble(code []byte) (s390xasm.Inst, error) {
 	var padded [6]byte // s390xasm panics on a short slice
 	copy(padded[:], code)
 	asmLock.Lock()
-	raw, err := s390xasm.Decode(padded[:])
-	asmLock.Unlock()
-	if len(code) < raw.Len {
+	defer asmLock.Unlock()
+	return s390xasm.Decode(padded[:])
+}
+
+type decoder struct{ wordSize int64 }
+
+func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
+	raw, err := disassemble(code)
+	if len(code) < max(raw.Len, 1) {
 		return arch.Inst{}, false
 	}
 	inst := arch.Inst{Len: uint64(raw.Len)}
 	ops := operands(raw.Args)
 	switch {
-	case padded[0] == 0: // no opcode starts with zero; traps rely on that
+	case code[0] == 0: // no opcode starts with zero; traps rely on that
 		inst.Flow, inst.Padding = arch.Halt, true
 	case err != nil:
 		return arch.Inst{}, false

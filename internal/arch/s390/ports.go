@@ -27,7 +27,8 @@ func linux(word int, saveArea int64) arch.Port {
 		},
 		LinuxQuirks: arch.LinuxQuirks{
 			Floats: floats, FaultAddressIsPage: true,
-			Roots: []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
+			Status: []arch.Status{{Name: "pswm"}},
+			Roots:  []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
 		},
 	}
 }

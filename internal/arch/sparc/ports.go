@@ -47,7 +47,9 @@ var ports64 = map[arch.OS]arch.Port{
 
 func linux(word int, trampolines ...arch.Trampoline) arch.Port {
 	return arch.Port{Thread: withWindow, Trampolines: trampolines, LinuxQuirks: arch.LinuxQuirks{
-		Signals: &arch.BSDSignals,
+		Signals:   &arch.BSDSignals,
+		FloatBank: arch.FloatBank{First: 32, Count: 32, Size: 4},
+		Status:    []arch.Status{{Name: "npc", Word: 34}, {Name: "y", Word: 35}},
 		// The kernel takes l and i from the stack. When sp is past the stack's limit
 		// it gives up there, and leaves zeros. A real jump to zero has npc 4.
 		LacksPC: func(registers []byte) bool {

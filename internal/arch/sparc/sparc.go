@@ -56,6 +56,9 @@ func describe(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.P
 		StaleEpilogueCFI: true,
 		Decode:           decode,
 		FarTransfer:      farTransfer,
+		Describe:         describeOp,
+		Names:            names,
+		MaxAlign:         2 * uint64(wordSize),
 		Ports:            ports,
 	}
 }

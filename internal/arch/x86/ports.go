@@ -46,7 +46,11 @@ var ports64 = map[arch.OS]arch.Port{
 	arch.Linux: {
 		Thread:      linuxThread,
 		Trampolines: []arch.Trampoline{{Code: []string{"\x48\xc7\xc0\x0f\x00\x00\x00", syscall}, Interrupted: linuxContext.At(rsp, 40)}}, // mov $15, %rax
-		LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Roots: []string{"/usr/x86_64-linux-gnu", "/etc/qemu-binfmt/x86_64"}},
+		LinuxQuirks: arch.LinuxQuirks{
+			Traps: breakpoint, Roots: []string{"/usr/x86_64-linux-gnu", "/etc/qemu-binfmt/x86_64"},
+			FloatBank: arch.FloatBank{First: 17, Count: 16, Offset: 160, Size: 16},
+			Status:    []arch.Status{{Name: "eflags", Word: 18}, {Name: "fs_base", Word: 21}},
+		},
 	},
 	// The ucontext follows the kernel's three words.
 	arch.Solaris: solaris(descending, descending.At(rsp, 3*8+64)),
@@ -80,7 +84,7 @@ var ports32 = map[arch.OS]arch.Port{
 			{Code: []string{"\x58\xb8\x77\x00\x00\x00" + int80}, Interrupted: gregset.At(esp, 4)}, // pop %eax; mov $119, %eax
 			{Code: []string{"\xb8\xad\x00\x00\x00", int80}, Interrupted: gregset.At(esp, 8, 20)},  // mov $173, %eax
 		},
-		LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Roots: []string{"/usr/i686-linux-gnu", "/etc/qemu-binfmt/i386"}},
+		LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Status: []arch.Status{{Name: "eflags", Word: 14}}, Roots: []string{"/usr/i686-linux-gnu", "/etc/qemu-binfmt/i386"}},
 	},
 	// The kernel's fourth word points to the ucontext.
 	arch.Solaris: solaris(gregset, gregset.At(esp, 3*4, 36)),

@@ -83,10 +83,16 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		Chain:       arch.FrameRecord{Return: slot, End: 2 * slot}.Follow,
 		Decode:      m.decode,
 		FarTransfer: farTransfer,
+		Describe:    m.describe,
+		Names:       arch.Named("eip", "eax ecx edx ebx esp ebp esi edi"),
+		MaxAlign:    16,
+		RedZone:     128,
+		LongDouble:  arch.Extended80,
 		Ports:       ports,
 	}
 	if m.bits == 64 {
 		a.CallAlign, a.Go.Goroutine = 16, arch.SetOf(14)
+		a.Names = arch.Named("rip", "rax rdx rcx rbx rsi rdi rbp rsp r8-15")
 	}
 	return a
 }

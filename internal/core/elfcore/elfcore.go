@@ -2,6 +2,7 @@
 package elfcore
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/arch"
@@ -16,18 +17,19 @@ const truncationAdvice = "copy it again, or dump again with `ulimit -c unlimited
 
 // system is told by one of its notes; EI_OSABI is zero on most.
 type system struct {
-	os    arch.OS
-	wrote func(note) bool
-	read  func(*reader, []note)
+	os      arch.OS
+	wrote   func(note) bool
+	read    func(*reader, []note)
+	signals *arch.SignalNames
 }
 
 // Solaris precedes Linux, whose owner it shares.
 var systems = []system{
-	{os: arch.NetBSD, wrote: isNetBSD, read: (*reader).readNetBSD},
-	{os: arch.OpenBSD, wrote: isOpenBSD, read: (*reader).readOpenBSD},
-	{os: arch.FreeBSD, wrote: isFreeBSD, read: (*reader).readFreeBSD},
-	{os: arch.Solaris, wrote: isSolaris, read: (*reader).readSolaris},
-	{os: arch.Linux, wrote: isLinux, read: (*reader).readLinux},
+	{os: arch.NetBSD, wrote: isNetBSD, read: (*reader).readNetBSD, signals: &arch.BSDSignals},
+	{os: arch.OpenBSD, wrote: isOpenBSD, read: (*reader).readOpenBSD, signals: &arch.BSDSignals},
+	{os: arch.FreeBSD, wrote: isFreeBSD, read: (*reader).readFreeBSD, signals: &arch.BSDSignals},
+	{os: arch.Solaris, wrote: isSolaris, read: (*reader).readSolaris, signals: &arch.SystemVSignals},
+	{os: arch.Linux, wrote: isLinux, read: (*reader).readLinux, signals: &arch.LinuxSignals},
 }
 
 // Read reads the headers and notes of a core; its memory is read on demand.
@@ -54,6 +56,7 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 	}
 	if i := slices.IndexFunc(systems, func(s system) bool { return slices.ContainsFunc(notes, s.wrote) }); i >= 0 {
 		dump.OS = systems[i].os
+		dump.Signals = cmp.Or(dump.Port().Signals, systems[i].signals)
 		stack := &memory.Words{Layout: header.Layout, Reader: segments}
 		systems[i].read(&reader{Dump: dump, header: header, segments: segments, port: dump.Port(), stack: stack}, notes)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -150,16 +151,16 @@ func TestSignals(t *testing.T) {
 		overshoot uint64
 	}{
 		{name: "a fault", notes: slices.Concat(status(7), siginfo(7, 2, 0x88)), want: core.Signal{Name: "SIGBUS", HasAddress: true, Address: 0x88}},
-		{name: "sent by kill, with a pid where the address would be", notes: slices.Concat(status(11), siginfo(11, 0, 1234)), want: core.Signal{Name: "SIGSEGV"}},
+		{name: "sent by kill, with a pid where the address would be", notes: slices.Concat(status(11), siginfo(11, 0, 1234)), want: core.Signal{Name: "SIGSEGV", Sent: true, Sender: 1234}},
 		{name: "a general protection fault", notes: slices.Concat(status(11), siginfo(11, 0x80, 0)), want: core.Signal{Name: "SIGSEGV"}},
-		{name: "only in siginfo", notes: slices.Concat(status(0), siginfo(6, 0, 0)), want: core.Signal{Name: "SIGABRT"}},
+		{name: "only in siginfo", notes: slices.Concat(status(0), siginfo(6, 0, 0)), want: core.Signal{Name: "SIGABRT", Sent: true}},
 		{name: "none", notes: status(0)},
 		{
 			name: "int3", notes: slices.Concat(status(5), siginfo(5, 0x80, 0)),
 			want: core.Signal{Name: "SIGTRAP", HasAddress: true, Address: threadPC - 1}, overshoot: 1,
 		},
 	} {
-		if dump := read(t, synthesize(t, 1, test.notes)); dump.Signal != test.want || dump.Threads[0].Overshoot != test.overshoot {
+		if dump := read(t, synthesize(t, 1, test.notes)); !reflect.DeepEqual(dump.Signal, test.want) || dump.Threads[0].Overshoot != test.overshoot {
 			t.Errorf("%s: got %+v, overshoot %d", test.name, dump.Signal, dump.Threads[0].Overshoot)
 		}
 	}

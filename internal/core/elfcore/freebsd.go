@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"debug/elf"
 
-	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/elfraw"
 )
@@ -24,7 +23,7 @@ func (r *reader) readFreeBSD(notes []note) {
 		case elf.NT_PRSTATUS:
 			data := n.data()
 			if r.addThread(r.Arch.UintAt(data, r.byClass(24, 40), 4), data, r.byClass(28, 48)) != nil && len(r.Threads) == 1 {
-				r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, r.byClass(20, 36), 4))
+				r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, r.byClass(20, 36), 4))
 			}
 		case elf.NT_PRPSINFO:
 			const nameSize, commandSize = 17, 81

@@ -7,6 +7,7 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
 	"corestack/internal/report"
 )
 
@@ -21,17 +22,18 @@ func isLinux(n note) bool { return n.owner == "CORE" }
 
 func (r *reader) readLinux(notes []note) {
 	const executedPath, vdso auxKey = 31, 33
-	signals := cmp.Or(r.port.Signals, &arch.LinuxSignals)
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
 		switch {
 		case !isLinux(n):
 		case n.kind == elf.NT_PRSTATUS:
-			thread = r.linuxStatus(n.data(), signals)
-		case n.kind == elf.NT_FPREGSET && thread != nil && r.port.Floats != nil:
-			thread.Regs.Load(r.wordsOf(n.data()), 0, 0, r.port.Floats...)
+			thread = r.linuxStatus(n)
+		case n.kind == elf.NT_FPREGSET && thread != nil:
+			if thread.Floats = n.data; r.port.Floats != nil {
+				thread.Regs.Load(r.wordsOf(n.data()), 0, 0, r.port.Floats...)
+			}
 		case n.kind == noteSiginfo && len(r.Threads) == 1:
-			r.linuxSiginfo(n.data(), signals)
+			r.linuxSiginfo(n.data())
 		case n.kind == elf.NT_PRPSINFO:
 			r.processInfo(n.data())
 		case n.kind == noteAuxv:
@@ -43,9 +45,9 @@ func (r *reader) readLinux(notes []note) {
 	r.dropSharedSP()
 }
 
-func (r *reader) linuxStatus(data []byte, signals *arch.SignalNames) *core.Thread {
+func (r *reader) linuxStatus(n note) *core.Thread {
 	const signalAt = 12
-	idAt, registersAt := r.byClass(24, 32), r.byClass(72, 112)
+	data, idAt, registersAt := n.data(), r.byClass(24, 32), r.byClass(72, 112)
 	if r.port.PackedStatus {
 		idAt, registersAt = idAt-2, registersAt-2
 	}
@@ -53,8 +55,15 @@ func (r *reader) linuxStatus(data []byte, signals *arch.SignalNames) *core.Threa
 	if thread == nil {
 		return nil
 	}
+	thread.Record = func() []byte { return elfraw.Slice(n.data(), registersAt, n.size) }
 	if len(r.Threads) == 1 {
-		r.Signal.Name = signals.Name(r.Arch.UintAt(data, signalAt, 2))
+		r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, signalAt, 2))
+		blocked := r.Arch.UintAt(data, idAt-uint64(r.Arch.WordSize), r.Arch.WordSize)
+		for number, name := range r.Signals {
+			if slices.Contains(arch.FaultSignals, name) && blocked<<1>>number&1 != 0 {
+				r.Signal.Blocked = append(r.Signal.Blocked, name)
+			}
+		}
 	}
 	if r.port.LacksPC != nil && r.port.LacksPC(data[registersAt:]) {
 		thread.PCLost = true
@@ -65,9 +74,9 @@ func (r *reader) linuxStatus(data []byte, signals *arch.SignalNames) *core.Threa
 	return thread
 }
 
-func (r *reader) linuxSiginfo(data []byte, signals *arch.SignalNames) {
+func (r *reader) linuxSiginfo(data []byte) {
 	c := r.Arch.Cursor(data)
-	name := signals.Name(c.Uint(4))
+	name := r.Signals.Name(c.Uint(4))
 	c.Skip(4) // errno
 	code := c.Int(4)
 	c.Seek(r.byClass(12, 16))
@@ -76,6 +85,9 @@ func (r *reader) linuxSiginfo(data []byte, signals *arch.SignalNames) {
 	r.Signal.Name = cmp.Or(r.Signal.Name, name)
 	if c.Err() != nil || name != r.Signal.Name {
 		return
+	}
+	if r.Signal.Sent = code <= 0; r.Signal.Sent {
+		r.Signal.Sender = r.Arch.UintAt(data, r.byClass(12, 16), 4)
 	}
 	for _, trap := range r.port.Traps {
 		if trap.Signal == name && trap.Code == code {

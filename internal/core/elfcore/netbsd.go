@@ -3,8 +3,6 @@ package elfcore
 import (
 	"cmp"
 	"debug/elf"
-
-	"corestack/internal/arch"
 )
 
 func isNetBSD(n note) bool { return n.owner == "NetBSD-CORE" }
@@ -19,7 +17,7 @@ func (r *reader) readNetBSD(notes []note) {
 		case !isNetBSD(n):
 		case n.kind == processInfo && n.thread == 0:
 			data := n.data()
-			r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, 8, 4))
+			r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, 8, 4))
 			r.Process.PID, signalled = r.Arch.UintAt(data, 80, 4), r.Arch.UintAt(data, 156, 4)
 			r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, 124, 32))
 		case n.kind == auxv && n.thread == 0:

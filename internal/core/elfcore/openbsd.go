@@ -2,8 +2,6 @@ package elfcore
 
 import (
 	"debug/elf"
-
-	"corestack/internal/arch"
 )
 
 func isOpenBSD(n note) bool { return n.owner == "OpenBSD" }
@@ -16,7 +14,7 @@ func (r *reader) readOpenBSD(notes []note) {
 		case !isOpenBSD(n):
 		case n.kind == processInfo:
 			data := n.data()
-			r.Signal.Name = arch.BSDSignals.Name(r.Arch.UintAt(data, 8, 4))
+			r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, 8, 4))
 			r.Process.PID, r.Process.StartedAs = r.Arch.UintAt(data, 32, 4), text(data, 72, 32)
 		case n.kind == auxv:
 			r.auxv(n.data(), 4, auxEnd)

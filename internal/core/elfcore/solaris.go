@@ -5,7 +5,6 @@ import (
 	"debug/elf"
 	"slices"
 
-	"corestack/internal/arch"
 	"corestack/internal/core"
 )
 
@@ -90,7 +89,7 @@ func (r *reader) solarisThreads(notes []note, layout lwpLayout, crashed uint64) 
 		}
 	}
 	r.putFirst(crashed)
-	r.Signal.Name = arch.SystemVSignals.Name(r.Arch.UintAt(culprit, layout.signal, 2))
+	r.Signal.Name = r.Signals.Name(r.Arch.UintAt(culprit, layout.signal, 2))
 	r.noteFault(int64(r.Arch.UintAt(culprit, layout.siginfo+4, 4)), r.Arch.UintAt(culprit, layout.siginfo+r.byClass(12, 16), r.Arch.WordSize))
 }
 

@@ -165,7 +165,7 @@ func (t *thread) crash(ending mvs.Abend) *report.Crash {
 	crash := &report.Crash{Thread: t.id, Condition: c.id, Message: c.message}
 	crash.Abend = symbolize.Abend(cmp.Or(ending, c.abend))
 	if at := slices.Index(t.frames, c.place); at > 0 || at == 0 && ending.Occurred() {
-		crash.Original = &report.Original{Fault: report.Fault{Abend: symbolize.Abend(c.abend)}, Frame: at}
+		crash.Original = &report.Original{Fault: report.Fault{Abend: symbolize.Abend(c.abend)}, Frame: &at}
 	}
 	return crash
 }

@@ -58,12 +58,17 @@ const (
 
 // String spells the row for diagnostics, as in "cfa=r7+16 ra=[cfa-8] r6=[cfa-16]".
 func (r *Row) String() string {
+	return r.Spell(func(reg arch.Reg) string { return fmt.Sprint("r", reg) })
+}
+
+// Spell is String with other names for the registers.
+func (r *Row) Spell(name func(arch.Reg) string) string {
 	if r == nil {
 		return "none"
 	}
-	parts := []string{fmt.Sprintf("cfa=%v ra=%v", r.CFA, r.Return)}
+	parts := []string{fmt.Sprintf("cfa=%v ra=%v", r.CFA.spell(name), r.Return.spell(name))}
 	for _, saved := range r.Saved {
-		parts = append(parts, fmt.Sprintf("r%d=%v", saved.Reg, saved.Rule))
+		parts = append(parts, name(saved.Reg)+"="+saved.spell(name))
 	}
 	if r.WindowSaved {
 		parts = append(parts, "window")
@@ -74,10 +79,10 @@ func (r *Row) String() string {
 	return strings.Join(parts, " ")
 }
 
-func (r Rule) String() string {
+func (r Rule) spell(name func(arch.Reg) string) string {
 	switch r.Kind {
 	case RegOffset:
-		return strings.TrimSuffix(fmt.Sprintf("r%d%+d", r.Source, r.Offset), "+0")
+		return strings.TrimSuffix(fmt.Sprintf("%s%+d", name(r.Source), r.Offset), "+0")
 	case AtCFA:
 		return fmt.Sprintf("[cfa%+d]", r.Offset)
 	case CFAOffset:

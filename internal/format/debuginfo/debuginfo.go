@@ -1,6 +1,5 @@
-// Package debuginfo answers one question from DWARF 2 to 5: which calls, at
-// which source lines, does an address stand for? It reads one unit at a time,
-// and only the units that hold the addresses asked for.
+// Package debuginfo answers from DWARF 2 to 5 which calls, source lines and variables an address
+// stands for. It reads one unit at a time, and only the units that hold the addresses asked for.
 package debuginfo
 
 import (
@@ -42,7 +41,7 @@ type Data struct {
 	// codeStart tells real addresses from those of functions that the linker discarded.
 	codeStart uint64
 
-	info, abbrev, aranges, line, str, lineStr, strOffsets, addr, ranges, rngLists *object.Section
+	info, abbrev, aranges, line, str, lineStr, strOffsets, addr, ranges, rngLists, loc, locLists *object.Section
 
 	lastAbbrevKey abbrevKey
 	lastAbbrevs   *abbrevTable
@@ -77,6 +76,8 @@ func newData(layout memory.Layout, codeStart uint64, section func(name string) *
 		addr:       section(".debug_addr"),
 		ranges:     section(".debug_ranges"),
 		rngLists:   section(".debug_rnglists"),
+		loc:        section(".debug_loc"),
+		locLists:   section(".debug_loclists"),
 		damage:     new(error),
 		unitStarts: []uint64{0},
 		referenced: map[uint64]*unit{},

@@ -25,7 +25,7 @@ type entry struct {
 	// A unit's root has these.
 	lineTable, directory, language, dwoName value
 	strOffsetsBase, addrBase, rngListsBase  value
-	dwoID, rangesBase                       value
+	dwoID, rangesBase, locListsBase         value
 }
 
 func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
@@ -71,6 +71,8 @@ func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
 			e.strOffsetsBase = v
 		case dwarf.AttrAddrBase, attrGNUAddrBase:
 			e.addrBase = v
+		case dwarf.AttrLoclistsBase:
+			e.locListsBase = v
 		case dwarf.AttrRnglistsBase:
 			e.rngListsBase = v
 		}

@@ -60,6 +60,26 @@ func (u *unit) readLines(queries []query) *lines {
 
 // runLineProgram makes one pass for all queries; LineReader.SeekPC misses addresses in unsorted tables.
 func (u *unit) runLineProgram(l *lines, queries []query) (err error) {
+	previous, discarded, pending := dwarf.LineEntry{EndSequence: true}, false, len(queries)
+	l.files, err = u.readRows(func(current *dwarf.LineEntry) bool {
+		if previous.EndSequence {
+			discarded = current.Address < u.codeStart || current.Address >= u.layout.WordMask()-1
+		} else if !discarded && current.Address > queries[0].addr && previous.Address <= queries[len(queries)-1].addr {
+			for i, limit := within(queries, previous.Address, current.Address); i < limit; i++ {
+				if l.rows[i].file == nil && previous.File != nil {
+					l.rows[i] = row{file: previous.File, line: previous.Line}
+					pending--
+				}
+			}
+		}
+		previous = *current
+		return pending > 0
+	})
+	return err
+}
+
+// readRows passes the table's rows to visit for as long as it asks for more.
+func (u *unit) readRows(visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineFile, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("invalid program: %v", cause)
@@ -67,33 +87,16 @@ func (u *unit) runLineProgram(l *lines, queries []query) (err error) {
 	}()
 	program, err := u.lineReader()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	l.files = program.Files()
-	var previous, current dwarf.LineEntry
-	previous.EndSequence = true
-	discarded := false
-	for pending := len(queries); pending > 0; previous = current {
-		if err := program.Next(&current); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if previous.EndSequence {
-			discarded = current.Address < u.codeStart || current.Address >= u.layout.WordMask()-1
-			continue
-		}
-		if discarded || current.Address <= queries[0].addr || previous.Address > queries[len(queries)-1].addr {
-			continue
-		}
-		for i, limit := within(queries, previous.Address, current.Address); i < limit; i++ {
-			if l.rows[i].file == nil && previous.File != nil {
-				l.rows[i] = row{file: previous.File, line: previous.Line}
-				pending--
-			}
+	files = program.Files()
+	for row := new(dwarf.LineEntry); ; {
+		if err := program.Next(row); errors.Is(err, io.EOF) {
+			return files, nil
+		} else if err != nil || !visit(row) {
+			return files, err
 		}
 	}
-	return nil
 }
 
 // lineReader gives debug/dwarf this one table under an empty unit, since it

@@ -25,7 +25,7 @@ func (u *unit) splitUnit() *unit {
 		found.ranges, found.rangesBase = u.ranges, u.root.rangesBase.number
 	} else { // its own tables start after their headers
 		header := uint64(2 * found.sizes.offset)
-		found.root.strOffsetsBase.number, found.root.rngListsBase.number = header, header+4
+		found.root.strOffsetsBase.number, found.root.rngListsBase.number, found.root.locListsBase.number = header, header+4, header+4
 	}
 	return found
 }
@@ -60,9 +60,9 @@ func packageParts(file *object.File, index *object.Section, id uint64) map[strin
 	data, _ := index.Bytes() // without them, nothing is found
 	c := file.Cursor(data)
 	// Version 2 is a word, and version 5 half of one.
-	names := map[uint64]string{1: ".debug_info", 3: ".debug_abbrev", 6: ".debug_str_offsets"}
+	names := map[uint64]string{1: ".debug_info", 3: ".debug_abbrev", 5: ".debug_loc", 6: ".debug_str_offsets"}
 	if c.Uint(4) != 2 {
-		names[8] = ".debug_rnglists"
+		names[5], names[8] = ".debug_loclists", ".debug_rnglists"
 	}
 	columns, units, slots := c.Uint(4), c.Uint(4), c.Uint(4)
 	field := func(at uint64, size int) uint64 { return file.UintAt(data, at, size) }

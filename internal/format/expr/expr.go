@@ -1,12 +1,10 @@
-// Package expr evaluates the DWARF expressions of call frame information with
-// delve's op package, which by itself knows only little-endian targets.
+// Package expr evaluates DWARF expressions, in the target's byte order and word size.
 package expr
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-delve/delve/pkg/dwarf/op"
 
@@ -20,92 +18,221 @@ type Frame struct {
 	Memory *memory.Words
 	// Bias is added to DW_OP_addr operands.
 	Bias uint64
+	// Function is nil for call frame information.
+	Function Function
+}
+
+// Function is what a variable's location can refer to besides.
+type Function interface {
+	FrameBase() (uint64, error)
+	CFA() (uint64, error)
+	// Address returns an entry of .debug_addr.
+	Address(index uint64) uint64
+	// AtEntry returns what a location, which is a register, held when the function was entered.
+	AtEntry(location []byte) (uint64, error)
+}
+
+// The GNU operations that DWARF 5 took over.
+const (
+	gnuEntryValue op.Opcode = 0xf3
+	gnuAddrIndex  op.Opcode = 0xfb
+	entryValue    op.Opcode = 0xa3
+	addrIndex     op.Opcode = 0xa1
+)
+
+// maxSteps ends an endless loop.
+const maxSteps = 10_000
+
+var errInvalid = errors.New("its DWARF expression is invalid")
+
+type machine struct {
+	Frame
+	code  memory.Cursor
+	stack []uint64
+	steps int
+	// err ends the program. lack is a value that could not be had, which spoils only one piece.
+	err, lack error
 }
 
 // Eval runs program on a stack that holds the pushed values, and returns the top.
-func (f Frame) Eval(program []byte, pushed ...uint64) (result uint64, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // op panics on a division by zero and on an empty stack
-			err = fmt.Errorf("invalid DWARF expression: %v", cause)
-		}
-	}()
-	var code []byte
-	for _, value := range pushed {
-		code = binary.LittleEndian.AppendUint64(append(code, byte(op.DW_OP_const8u)), value)
+func (f Frame) Eval(program []byte, pushed ...uint64) (uint64, error) {
+	m := machine{Frame: f, code: f.Memory.Cursor(program), stack: pushed}
+	for m.running() {
+		m.compute(op.Opcode(m.code.Byte()))
 	}
-	code = append(code, program...)
-	if err := f.prepare(code[len(code)-len(program):]); err != nil {
-		return 0, err
-	}
-	// op abandons an endless loop silently; only a program that ends reaches this and yields a piece.
-	code = append(code, byte(op.DW_OP_stack_value))
-	_, pieces, err := op.ExecuteStackProgram(f.registers(), code, f.Memory.WordSize, f.read)
-	if err != nil {
-		return 0, err
-	}
-	if len(pieces) != 1 {
-		return 0, errors.New("DWARF expression does not end")
-	}
-	return pieces[0].Val & f.Memory.WordMask(), nil
+	top := m.pop()
+	return top, cmp.Or(m.lack, m.err)
 }
 
-// prepare makes program's operands little-endian, and checks that it is a
-// plain computation on known registers.
-func (f Frame) prepare(program []byte) error {
-	c := f.Memory.Cursor(program)
-	for c.Len() > 0 {
-		var err error
-		switch code := op.Opcode(c.Byte()); {
-		case code == op.DW_OP_addr:
-			f.toLittleEndian(c.Bytes(uint64(f.Memory.WordSize)))
-		case code >= op.DW_OP_const1u && code <= op.DW_OP_const8s:
-			f.toLittleEndian(c.Bytes(1 << ((code - op.DW_OP_const1u) / 2)))
-		case code == op.DW_OP_skip, code == op.DW_OP_bra:
-			f.toLittleEndian(c.Bytes(2))
-		case code == op.DW_OP_pick, code == op.DW_OP_deref_size:
-			c.Skip(1)
-		case code == op.DW_OP_constu, code == op.DW_OP_consts, code == op.DW_OP_plus_uconst:
-			c.ULEB()
-		case code >= op.DW_OP_breg0 && code <= op.DW_OP_breg31:
-			_, err = f.Regs.Need(arch.Reg(code - op.DW_OP_breg0))
-			c.SLEB()
-		case code == op.DW_OP_bregx:
-			err = arch.ErrUnknownReg
-			if number := c.ULEB(); number < uint64(arch.SpecialLink) {
-				_, err = f.Regs.Need(arch.Reg(number))
-			}
-			c.SLEB()
-		case code > op.DW_OP_lit31 && code != op.DW_OP_nop:
-			err = fmt.Errorf("DWARF operation %#x has no meaning in call frame information", byte(code))
-		}
-		if err != nil {
-			return err
-		}
+func (m *machine) running() bool {
+	if m.check(m.code.Err()); m.steps == maxSteps {
+		m.check(errInvalid)
 	}
-	return c.Err()
+	m.steps++
+	return m.err == nil && m.code.Len() > 0
 }
 
-func (f Frame) toLittleEndian(b []byte) {
-	if f.Memory.Order == binary.BigEndian {
-		slices.Reverse(b)
+func (m *machine) check(err error) { m.err = cmp.Or(m.err, err) }
+
+func (m *machine) push(value uint64) { m.stack = append(m.stack, value&m.Memory.WordMask()) }
+
+func (m *machine) pushResult(value uint64, err error) {
+	m.lack = cmp.Or(m.lack, err)
+	m.push(value)
+}
+
+func (m *machine) peek(depth int) uint64 {
+	if depth >= len(m.stack) {
+		m.check(errInvalid)
+		return 0
+	}
+	return m.stack[len(m.stack)-1-depth]
+}
+
+func (m *machine) pop() uint64 {
+	top := m.peek(0)
+	m.stack = m.stack[:max(len(m.stack), 1)-1]
+	return top
+}
+
+func (m *machine) signed(value uint64) int64 { return memory.SignExtend(value, 8*m.Memory.WordSize) }
+
+func (m *machine) compute(code op.Opcode) {
+	switch c := &m.code; {
+	case code >= op.DW_OP_lit0 && code <= op.DW_OP_lit31:
+		m.push(uint64(code - op.DW_OP_lit0))
+	case code >= op.DW_OP_const1u && code <= op.DW_OP_const8s:
+		if size := 1 << ((code - op.DW_OP_const1u) / 2); code&1 == 0 {
+			m.push(c.Uint(size))
+		} else {
+			m.push(uint64(c.Int(size)))
+		}
+	case code >= op.DW_OP_breg0 && code <= op.DW_OP_breg31:
+		m.fromRegister(uint64(code - op.DW_OP_breg0))
+	case m.pushes(code), m.rearranges(code), m.Function != nil && m.consults(code):
+	case code >= op.DW_OP_and && code <= op.DW_OP_ne:
+		second := m.pop()
+		m.push(m.combine(code, m.pop(), second))
+	default:
+		m.check(fmt.Errorf("DWARF operation %#x is not supported", byte(code)))
 	}
 }
 
-func (f Frame) read(p []byte, addr uint64) (int, error) {
-	if err := f.Memory.Read(p, addr&f.Memory.WordMask()); err != nil {
-		return 0, err
-	}
-	f.toLittleEndian(p)
-	return len(p), nil
+func (m *machine) fromRegister(number uint64) {
+	value, err := m.Regs.Need(arch.Column(number))
+	m.pushResult(value+uint64(m.code.SLEB()), err)
 }
 
-func (f Frame) registers() op.DwarfRegisters {
-	values := make([]op.DwarfRegister, arch.MaxRegs)
-	known := make([]*op.DwarfRegister, arch.MaxRegs)
-	for reg := range arch.Reg(arch.MaxRegs) {
-		if value, ok := f.Regs.Get(reg); ok {
-			values[reg].Uint64Val, known[reg] = value, &values[reg]
-		}
+// pushes runs the operations that take at most one value, and leave one.
+func (m *machine) pushes(code op.Opcode) bool {
+	switch c := &m.code; code {
+	case op.DW_OP_addr:
+		m.push(c.Address() + m.Bias)
+	case op.DW_OP_constu:
+		m.push(c.ULEB())
+	case op.DW_OP_consts:
+		m.push(uint64(c.SLEB()))
+	case op.DW_OP_bregx:
+		m.fromRegister(c.ULEB())
+	case op.DW_OP_deref:
+		m.pushResult(m.Memory.At(m.pop(), 0))
+	case op.DW_OP_deref_size:
+		stored := m.Memory.Cursor(make([]byte, min(c.Byte(), 8)))
+		err := m.Memory.Read(stored.Rest(), m.pop())
+		m.pushResult(stored.Uint(len(stored.Rest())), err)
+	case op.DW_OP_abs:
+		value := m.signed(m.pop())
+		m.push(uint64(max(value, -value)))
+	case op.DW_OP_neg:
+		m.push(-m.pop())
+	case op.DW_OP_not:
+		m.push(^m.pop())
+	case op.DW_OP_plus_uconst:
+		m.push(m.pop() + c.ULEB())
+	default:
+		return false
 	}
-	return *op.NewDwarfRegisters(f.Bias, known, binary.LittleEndian, 0, 0, 0, 0)
+	return true
+}
+
+// rearranges runs the operations on the stack's order and the program's flow.
+func (m *machine) rearranges(code op.Opcode) bool {
+	switch c := &m.code; code {
+	case op.DW_OP_nop:
+	case op.DW_OP_drop:
+		m.pop()
+	case op.DW_OP_dup:
+		m.push(m.peek(0))
+	case op.DW_OP_over:
+		m.push(m.peek(1))
+	case op.DW_OP_pick:
+		m.push(m.peek(int(c.Byte())))
+	case op.DW_OP_swap:
+		first, second := m.pop(), m.pop()
+		m.stack = append(m.stack, first, second)
+	case op.DW_OP_rot:
+		first, second, third := m.pop(), m.pop(), m.pop()
+		m.stack = append(m.stack, first, third, second)
+	case op.DW_OP_skip, op.DW_OP_bra:
+		if distance := c.Int(2); code == op.DW_OP_skip || m.pop() != 0 {
+			c.Seek(c.Pos() + uint64(distance))
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *machine) consults(code op.Opcode) bool {
+	switch c := &m.code; code {
+	case op.DW_OP_fbreg:
+		base, err := m.Function.FrameBase()
+		m.pushResult(base+uint64(c.SLEB()), err)
+	case op.DW_OP_call_frame_cfa:
+		m.pushResult(m.Function.CFA())
+	case addrIndex, gnuAddrIndex:
+		m.push(m.Function.Address(c.ULEB()) + m.Bias)
+	case entryValue, gnuEntryValue:
+		m.pushResult(m.Function.AtEntry(c.Bytes(c.ULEB())))
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *machine) combine(code op.Opcode, a, b uint64) uint64 {
+	if b == 0 && (code == op.DW_OP_div || code == op.DW_OP_mod) {
+		m.check(errInvalid)
+		return 0
+	}
+	x, y := m.signed(a), m.signed(b)
+	switch code {
+	case op.DW_OP_and:
+		return a & b
+	case op.DW_OP_or:
+		return a | b
+	case op.DW_OP_xor:
+		return a ^ b
+	case op.DW_OP_plus:
+		return a + b
+	case op.DW_OP_minus:
+		return a - b
+	case op.DW_OP_mul:
+		return a * b
+	case op.DW_OP_div:
+		return uint64(x / y)
+	case op.DW_OP_mod:
+		return a % b
+	case op.DW_OP_shl:
+		return a << b
+	case op.DW_OP_shr:
+		return a >> b
+	case op.DW_OP_shra:
+		return uint64(x >> b)
+	}
+	// The comparisons, from DW_OP_eq on.
+	if [...]bool{x == y, x >= y, x > y, x <= y, x < y, x != y}[code-op.DW_OP_eq] {
+		return 1
+	}
+	return 0
 }

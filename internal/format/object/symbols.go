@@ -47,13 +47,15 @@ func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB
 
 // Symbols indexes the full symbol table, or else the dynamic one. Names are
 // decoded only when asked for; debug/elf would allocate every one.
-func (f *File) Symbols() *Symbols {
+func (f *File) Symbols() *Symbols { return f.Index(f.symbolTable()) }
+
+func (f *File) symbolTable() (symbols, names []byte, isFull bool) {
 	table := cmp.Or(f.elf.SectionByType(elf.SHT_SYMTAB), f.elf.SectionByType(elf.SHT_DYNSYM))
 	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
-		symbols, names := f.dynamicSymbols()
-		return f.Index(symbols, names, false)
+		symbols, names = f.dynamicSymbols()
+		return symbols, names, false
 	}
-	return f.Index(f.stored(table), f.stored(f.elf.Sections[table.Link]), table.Type == elf.SHT_SYMTAB)
+	return f.stored(table), f.stored(f.elf.Sections[table.Link]), table.Type == elf.SHT_SYMTAB
 }
 
 // Index indexes a table of the file's symbols, which is the full one or the dynamic one.
@@ -108,14 +110,18 @@ func isLocalFunction(entry symbolEntry) bool {
 	return entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)
 }
 
+func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
+	at := 4
+	if f.WordSize == 4 {
+		at = 12
+	}
+	return raw[at], elf.SectionIndex(f.Order.Uint16(raw[at+2:]))
+}
+
 // codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.
 func (f *File) codeSymbol(raw []byte) (symbolEntry, bool) {
-	kindAt := 4
-	if f.WordSize == 4 {
-		kindAt = 12
-	}
-	entry := symbolEntry{name: f.Order.Uint32(raw), info: raw[kindAt], start: f.Word(raw, 1)}
-	kind, index := elf.ST_TYPE(entry.info), elf.SectionIndex(f.Order.Uint16(raw[kindAt+2:]))
+	info, index := f.symbolKind(raw)
+	entry, kind := symbolEntry{name: f.Order.Uint32(raw), info: info, start: f.Word(raw, 1)}, elf.ST_TYPE(info)
 	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
 		return entry, false
 	}

@@ -50,6 +50,8 @@ type Stack struct {
 	// Source held the registers, and WaitsIn is the system call that the first frame made, if any.
 	Source  report.RegisterSource
 	WaitsIn string
+	// State is what the walk started from, or nil.
+	State *mvs.State
 }
 
 // Walker walks the tasks of one address space. It is not safe for concurrent use.
@@ -132,8 +134,10 @@ func (w *Walker) trace(task *core.Task, state *core.TaskState) Stack {
 	default:
 		first.Instruction = state.Address // it was interrupted between instructions
 	}
-	stack := newTrace(w, task, state).run(first, &state.State)
-	stack.Source = state.Source
+	t := newTrace(w, task, state)
+	first.setStack(t.formatOf(&first), &state.Regs)
+	stack := t.run(first)
+	stack.Source, stack.State = state.Source, &state.State
 	if state != task.Failure {
 		stack.WaitsIn = call
 	}

@@ -83,16 +83,17 @@ type trace struct {
 	pending []pendingCondition
 	stacked []mvs.State
 	visited map[uint64]bool
+	// mayResume lets a broken walk go on at a fault.
+	mayResume bool
 }
 
 func newTrace(w *Walker, task *core.Task, state *core.TaskState) *trace {
-	t := &trace{Walker: w, task: task, stacked: task.Stacked, visited: map[uint64]bool{}}
+	t := &trace{Walker: w, task: task, stacked: task.Stacked, visited: map[uint64]bool{}, mayResume: true}
 	t.findConditions(&state.State)
 	return t
 }
 
-func (t *trace) run(current position, state *mvs.State) Stack {
-	current.setStack(t.formatOf(&current), &state.Regs)
+func (t *trace) run(current position) Stack {
 	var stack Stack
 	limit := max(t.budget, reservedFrames)
 	for {
@@ -100,7 +101,7 @@ func (t *trace) run(current position, state *mvs.State) Stack {
 		stack.Frames = append(stack.Frames, current.Frame)
 		if err != nil && !errors.Is(err, errOutermost) {
 			t.doubtUnconfirmed(stack.Frames)
-			if resumed, ok := t.resumeAtFault(stack.Frames[len(stack.Frames)-1].Trust); ok {
+			if resumed, ok := t.resumeAtFault(stack.Frames[len(stack.Frames)-1].Trust); ok && t.mayResume {
 				next, err = resumed, nil
 			}
 		}

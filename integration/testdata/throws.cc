@@ -1,0 +1,47 @@
+// Throws in the way that its own name says. A comment @NAME marks the line to blame.
+#include <cstring>
+#include <exception>
+#include <stdexcept>
+#include <vector>
+
+#define APART extern "C" __attribute__((noipa))
+
+namespace bank {
+struct Overdrawn : std::runtime_error {
+	using std::runtime_error::runtime_error;
+};
+}
+
+APART int derived()
+{
+	throw bank::Overdrawn("by 12 pounds"); /* @derived */
+}
+
+APART int from_library()
+{
+	std::vector<int> none;
+	return none.at(7); /* @from_library */
+}
+
+APART int number()
+{
+	throw 42; /* @number */
+}
+
+// An exception that was caught leaves its bytes behind.
+APART int after_caught()
+{
+	try {
+		throw std::logic_error("the stale one, which is long enough to be stored apart");
+	} catch (const std::exception &) {
+	}
+	throw std::range_error("the live one"); /* @after_caught */
+}
+
+#define WAY(function) if (!strcmp(name, #function)) return function() + 1;
+
+int main(int, char **arguments)
+{
+	const char *name = strrchr(arguments[0], '/') + 1;
+	WAY(derived) WAY(from_library) WAY(number) WAY(after_caught)
+}

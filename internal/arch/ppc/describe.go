@@ -1,0 +1,31 @@
+package ppc
+
+import (
+	"strings"
+
+	"golang.org/x/arch/ppc64/ppc64asm"
+
+	"corestack/internal/arch"
+)
+
+func (d decoder) describe(code []byte, pc uint64) (arch.Operation, bool) {
+	const indexedForms = 31
+	raw, err := d.disassemble(code)
+	if err != nil || raw.Op == 0 {
+		return arch.Operation{Len: 4}, len(code) >= 4
+	}
+	op := arch.Operation{Text: ppc64asm.GNUSyntax(raw, pc), Len: uint64(raw.Len)}
+	name := strings.TrimPrefix(raw.Op.String(), "p")
+	access := arch.WriteIf(strings.HasPrefix(name, "st"))
+	_, hasOffset := raw.Args[1].(ppc64asm.Offset)
+	switch {
+	case raw.Op == ppc64asm.DCBZ:
+		op.Operands = []arch.Operand{{Access: arch.Write, Base: base(raw.Args[0]), Index: general(raw.Args[1])}}
+	case access == arch.Read && !strings.HasPrefix(name, "l"):
+	case hasOffset:
+		op.Uses(access, base(raw.Args[2]), constant(raw.Args[1]))
+	case raw.Enc>>26 == indexedForms && !strings.HasPrefix(name, "lvs"):
+		op.Operands = []arch.Operand{{Access: access, Base: base(raw.Args[1]), Index: general(raw.Args[2])}}
+	}
+	return op, true
+}

@@ -1,0 +1,125 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"corestack/internal/symbolize"
+)
+
+// thrown is the header that the Itanium C++ ABI puts before an exception.
+type thrown struct {
+	header, older uint64
+	// object is what was thrown, and typeInfo its type.
+	object, typeInfo uint64
+}
+
+// The words of a header, which is followed by the unwinder's own.
+const (
+	headerType     = 0
+	headerOlder    = 4
+	headerHandlers = 5
+)
+
+// exception returns the type and message of the one that the frames could not deliver. The runtime's own
+// list of them lies in thread-local storage, which not every core leads to; but its frames point to the same headers.
+func (d *diagnosis) exception(frames []frame) (typeName, message string) {
+	live := d.liveExceptions(d.held(frames, true))
+	if len(live) > 1 {
+		live = d.liveExceptions(d.held(frames, false))
+	}
+	if len(live) != 1 {
+		return "", ""
+	}
+	typeName = d.typeName(live[0].typeInfo)
+	if what := d.what(live[0].object, live[0].typeInfo); what != "" {
+		return typeName, typeName + ": " + what
+	}
+	return typeName, typeName
+}
+
+// liveExceptions returns the newest of those that the values point to, at any of their three parts.
+func (d *diagnosis) liveExceptions(values []uint64) (live []thrown) {
+	headerSize, unwinderSize := d.headerSizes()
+	for _, value := range values {
+		for _, header := range []uint64{value, value - headerSize, value - headerSize - unwinderSize} {
+			if e, ok := d.thrownAt(header); ok && !slices.Contains(live, e) {
+				live = append(live, e)
+			}
+		}
+	}
+	all := slices.Clone(live)
+	return slices.DeleteFunc(live, func(e thrown) bool {
+		return slices.ContainsFunc(all, func(other thrown) bool {
+			return other != e && (other.older == e.header || other.object == e.object && other.header != other.object-headerSize-unwinderSize)
+		})
+	})
+}
+
+func (d *diagnosis) headerSizes() (header, unwinder uint64) {
+	word, align := uint64(d.cpu.WordSize), max(d.cpu.MaxAlign, 1)
+	aligned := func(size uint64) uint64 { return (size + align - 1) / align * align }
+	return aligned(9*word + 8), aligned(3*word + 8)
+}
+
+func (d *diagnosis) thrownAt(header uint64) (thrown, bool) {
+	const gnu, llvm, mostHandlers = 0x474e5543432b2b00, 0x434c4e47432b2b00, 1 << 10 // "GNUCC++" and "CLNGC++"
+	headerSize, unwinderSize := d.headerSizes()
+	var stored [8]byte
+	if d.words.Read(stored[:], header+headerSize) != nil {
+		return thrown{}, false
+	}
+	class := d.cpu.Order.Uint64(stored[:])
+	if class&^1 != gnu && class&^1 != llvm {
+		return thrown{}, false
+	}
+	e, primary := thrown{header: header, older: d.word(header, headerOlder), object: header + headerSize + unwinderSize}, header
+	if isRethrown := class&1 != 0; isRethrown {
+		if e.object = d.word(header, headerType); class&^1 == llvm {
+			e.object = d.word(header, -1)
+		}
+		primary = e.object - unwinderSize - headerSize
+	}
+	// Freeing one overwrites its count of references, or leaves it at zero.
+	countAt := primary - max(d.cpu.MaxAlign, 4)
+	references := cmp.Or(d.int32At(countAt), int64(d.word(countAt, 0))) // a long on sparc64
+	if class&^1 == llvm {
+		references = int64(d.word(primary, -1))
+	}
+	handlers := d.int32At(header + headerHandlers*uint64(d.cpu.WordSize))
+	e.typeInfo = d.word(primary, headerType)
+	return e, references > 0 && references < mostHandlers && handlers != 0 && max(handlers, -handlers) < mostHandlers && d.typeName(e.typeInfo) != ""
+}
+
+func (d *diagnosis) mangledName(typeInfo uint64) string {
+	return strings.TrimPrefix(d.cString(d.word(typeInfo, 1)), "*")
+}
+
+func (d *diagnosis) typeName(typeInfo uint64) string {
+	name, _ := strings.CutPrefix(symbolize.FunctionName("_ZTS"+d.mangledName(typeInfo)), "typeinfo name for ")
+	if strings.HasPrefix(name, "_ZTS") {
+		return ""
+	}
+	return name
+}
+
+// what returns the text of what(), where its code is known without running it.
+func (d *diagnosis) what(object, typeInfo uint64) string {
+	const whatSlot, mostBases = 2, 4
+	if name := d.mangledName(typeInfo); name == "PKc" || name == "Pc" {
+		return d.cString(d.word(object, 0))
+	}
+	// Each base that has virtual functions starts with a table that states its place and the whole object's type.
+	for i := range mostBases * mostBases {
+		table, base := d.word(object, i), object+uint64(i*d.cpu.WordSize)
+		if d.word(table, -1) != typeInfo || (d.word(table, -2)+base-object)&d.cpu.WordMask() != 0 {
+			continue
+		}
+		name := symbolize.FunctionName(d.Modules.Callee(d.word(table, whatSlot) & d.cpu.AddressMask))
+		if name == "std::runtime_error::what" || name == "std::logic_error::what" {
+			return d.cString(d.word(base, 1))
+		}
+	}
+	return ""
+}

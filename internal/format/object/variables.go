@@ -1,0 +1,38 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"slices"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+)
+
+// Variable is a data symbol.
+type Variable struct {
+	Start, Size uint64
+	// name runs on past its end.
+	name []byte
+}
+
+// Name returns the raw symbol.
+func (v Variable) Name() string { return memory.Text(v.name) }
+
+// Is compares the name without decoding it, and whatever its version.
+func (v Variable) Is(name string) bool {
+	rest, ok := bytes.CutPrefix(v.name, []byte(name))
+	return ok && len(rest) > 0 && (rest[0] == 0 || rest[0] == '@')
+}
+
+// Variables yields those in the full symbol table, or else the dynamic one. Few are ever wanted, so there is no index.
+func (f *File) Variables(yield func(Variable) bool) {
+	data, names, _ := f.symbolTable()
+	size := 8 + 2*f.WordSize
+	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
+		if info, index := f.symbolKind(raw); elf.ST_TYPE(info) == elf.STT_OBJECT && index != elf.SHN_UNDEF && index != elf.SHN_ABS &&
+			!yield(Variable{Start: f.Word(raw, 1), Size: f.Word(raw, 2), name: elfraw.Slice(names, uint64(f.Order.Uint32(raw)), MaxNameLength)}) {
+			return
+		}
+	}
+}

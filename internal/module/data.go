@@ -1,0 +1,130 @@
+package module
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"sort"
+
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
+)
+
+// Read implements memory.Reader: the dump's memory, and from the files what the process could not change.
+func (s *Set) Read(p []byte, addr uint64) error {
+	err := s.dump.Memory.Read(p, addr)
+	if err == nil || errors.Is(err, memory.ErrUnmapped) && s.At(addr) == nil {
+		return err
+	}
+	if m := s.withFile(addr); m != nil && !m.forced && !m.file.IsWritable(addr-m.bias) {
+		if stored := m.file.BytesAt(addr - m.bias); len(stored) >= len(p) {
+			copy(p, stored)
+			return nil
+		}
+	}
+	return err
+}
+
+// variables yields those in the fullest table that is at hand, at the process's addresses.
+func (m *Module) variables(yield func(object.Variable) bool) {
+	file := m.File()
+	if file == nil {
+		return
+	}
+	if m.debug != nil && !file.HasSymbolTable() && m.debug.HasSymbolTable() {
+		file = m.debug
+	}
+	for v := range file.Variables {
+		if v.Start += m.bias; !yield(v) {
+			return
+		}
+	}
+}
+
+// Variable returns the address of the one with this name.
+func (m *Module) Variable(name string) (uint64, bool) {
+	for v := range m.variables {
+		if v.Is(name) {
+			return v.Start, true
+		}
+	}
+	return 0, false
+}
+
+// Data returns the writable memory at the module's end, with the zeroed part that follows its file.
+func (m *Module) Data() (start, end uint64) {
+	run, _ := m.set.dump.Mappings.WritableRun(m.End - 1)
+	if run.Start, run.End = max(run.Start, m.Start), min(run.End, m.End+maxUnstatedData); m.File() != nil && len(m.file.Loads) > 0 {
+		last := m.file.Loads[len(m.file.Loads)-1]
+		run.Start, run.End = m.bias+last.Vaddr&^7, m.bias+last.Vaddr+last.Memsz
+	}
+	return run.Start, max(run.Start, run.End)
+}
+
+// maxUnstatedData is more than the C library has.
+const maxUnstatedData = 128 << 10
+
+// Region says in words what addr lies in.
+func (s *Set) Region(addr uint64) string {
+	mapping, listed := s.dump.Mappings.At(addr)
+	kind := "memory"
+	switch flags := mapping.Permissions; {
+	case !listed:
+	case flags == 0:
+		kind = "inaccessible memory"
+	case flags&elf.PF_W != 0:
+		kind = "writable memory"
+	default:
+		kind = "read-only memory"
+	}
+	for i := range s.dump.Threads {
+		thread := &s.dump.Threads[i]
+		if sp, ok := thread.Regs.Get(s.dump.Arch.SP); ok && listed && mapping.Contains(s.dump.Arch.StackAddress(sp)) && mapping.Permissions != 0 {
+			return fmt.Sprint("the stack of thread ", thread.ID)
+		}
+	}
+	if m := s.owner(addr); m != nil {
+		if m.File() != nil && m.file.IsCode(addr-m.bias) {
+			kind = "the code"
+		}
+		return kind + " of " + m.Name
+	}
+	for _, file := range s.dump.Files {
+		if addr >= file.Start && addr < file.End {
+			return fmt.Sprintf("%s that maps %s at offset %#x", kind, file.Path, file.Offset+addr-file.Start)
+		}
+	}
+	if !listed {
+		return "unmapped memory"
+	}
+	return kind
+}
+
+// owner is At, but with the zeroed data that follows a module's file.
+func (s *Set) owner(addr uint64) *Module {
+	if m := s.At(addr); m != nil {
+		return m
+	}
+	i := sort.Search(len(s.All), func(i int) bool { return s.All[i].Start > addr }) - 1
+	if i >= 0 && s.All[i].File() != nil && s.All[i].file.IsWritable(addr-s.All[i].bias) {
+		return s.All[i]
+	}
+	return nil
+}
+
+// SymbolAt returns the function or variable that holds addr, and where it starts.
+func (s *Set) SymbolAt(addr uint64) (name string, start uint64) {
+	m := s.owner(addr)
+	if m == nil {
+		return "", 0
+	}
+	if symbol, ok := m.Symbols().At(addr - m.bias); ok {
+		return symbol.Name, symbol.Start + m.bias
+	}
+	for v := range m.variables {
+		if addr-v.Start < v.Size {
+			return v.Name(), v.Start
+		}
+	}
+	return "", 0
+}

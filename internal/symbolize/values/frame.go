@@ -1,0 +1,162 @@
+package values
+
+import (
+	"debug/dwarf"
+	"errors"
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/expr"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+	"corestack/internal/walk"
+)
+
+// frame is a physical frame, as its variables' locations see it. It implements expr.Function.
+type frame struct {
+	*Reader
+	*walk.Frame
+	*walk.Activation
+	thread *core.Thread
+	stack  *walk.Stack
+	index  int
+	scope  debuginfo.Scope
+	bias   uint64
+	// depth counts the frame bases and entry values that are being worked out.
+	depth int
+}
+
+const (
+	maxNesting = 6
+	// maxStray leaves alone the heap that a stack may be carved from.
+	maxStray = 1024
+)
+
+var (
+	errNotSaved = errors.New("its register was not saved")
+	errBelow    = errors.New("outside the frame")
+	errNoBase   = errors.New("the frame's address is not known")
+)
+
+// frame is nil for one that has no debug information.
+func (r *Reader) frame(thread *core.Thread, stack *walk.Stack, index int) *frame {
+	if index >= len(stack.Activations) {
+		return nil
+	}
+	f := &frame{Reader: r, Frame: stack.Frames[index], Activation: &stack.Activations[index], thread: thread, stack: stack, index: index}
+	if f.scope = r.scopes[f.Lookup]; len(f.scope.Calls) == 0 {
+		return nil
+	}
+	f.bias = r.modules.At(f.Lookup).Bias()
+	return f
+}
+
+func (f *frame) function() debuginfo.Node { return f.scope.Calls[len(f.scope.Calls)-1] }
+
+// address is where location lists are read. A caller's is the last byte of its call, where gcc has already dropped what the call destroys.
+func (f *frame) address() uint64 {
+	if f.Stopped {
+		return f.Frame.PC - f.bias
+	}
+	return f.Frame.PC - 1 - f.bias
+}
+
+func (f *frame) machine() expr.Frame {
+	return expr.Frame{Regs: &f.Regs, Memory: &memory.Words{Layout: f.words.Layout, Reader: f}, Bias: f.bias, Function: f}
+}
+
+// Read refuses the stack below the frame, where gcc for m68k can say that an argument is.
+func (f *frame) Read(p []byte, addr uint64) error {
+	if f.Stack.Contains(addr) && addr+f.dump.Arch.RedZone < f.SP && f.SP-addr < maxStray {
+		return errBelow
+	}
+	return f.words.Read(p, addr)
+}
+
+func (f *frame) nested() (inner frame, ok bool) {
+	inner = *f
+	inner.depth++
+	return inner, inner.depth < maxNesting
+}
+
+// isLeaving reports whether the frame stopped at its return, with its frame pointer given back.
+func (f *frame) isLeaving() bool {
+	inst, _ := f.dump.Arch.Decode(f.modules.Code(f.Lookup), f.Lookup)
+	return inst.Flow == arch.Return && f.dump.Arch.Window == nil
+}
+
+func (f *frame) FrameBase() (uint64, error) {
+	inner, ok := f.nested()
+	if !ok {
+		return 0, errNoBase
+	}
+	program, _ := f.function().Location(dwarf.AttrFrameBase, f.address())
+	base := inner.machine().Locate(program)[0]
+	if base.Err == nil && base.Place == expr.InRegister {
+		return f.Regs.Need(arch.Column(base.Number))
+	}
+	return base.Number, base.Err
+}
+
+func (f *frame) CFA() (uint64, error) {
+	if f.Activation.CFA == 0 {
+		return 0, errNoBase
+	}
+	return f.Activation.CFA, nil
+}
+
+func (f *frame) Address(index uint64) uint64 { return f.function().AddressAt(index) }
+
+// AtEntry asks the caller's record of the call, if it is certain that this very call entered the function.
+func (f *frame) AtEntry(location []byte) (uint64, error) {
+	caller := f.frame(f.thread, f.stack, f.index+1)
+	if caller == nil || f.depth+1 >= maxNesting || caller.Stopped || caller.MayFollowGap || caller.Trust == report.Guessed || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
+		return 0, expr.ErrOptimizedOut
+	}
+	program := caller.function().Passed(caller.Frame.PC-caller.bias, location)
+	if len(program) == 0 {
+		return 0, expr.ErrOptimizedOut
+	}
+	caller.depth = f.depth + 1
+	return caller.machine().Eval(program)
+}
+
+func (f *frame) isEnteredBy(call *arch.Inst) bool {
+	entry := f.scope.Entry + f.bias
+	if call.Direct && call.Target == entry {
+		return true
+	}
+	name := f.modules.Callee(max(call.Target, call.Slot)) // of a PLT stub
+	return name != "" && name == f.modules.Callee(entry) && f.modules.At(entry) != f.modules.At(max(call.Target, call.Slot))
+}
+
+// register returns the bytes that a value of this size has in a register. widened says that they are in the register's own format.
+func (f *frame) register(number, size uint64) (stored []byte, widened bool, err error) {
+	cpu, port := f.dump.Arch, f.dump.Port()
+	if bank := port.FloatBank; number-bank.First < bank.Count {
+		// Only the innermost frame's are in the dump.
+		if f.Method != report.ByContext || f.Trust != report.Exact || f.thread.Floats == nil {
+			return nil, false, errNotSaved
+		}
+		c := cpu.Cursor(f.thread.Floats())
+		c.Seek(bank.Offset + (number-bank.First)*bank.Size)
+		if stored = c.Bytes(bank.Size); size > uint64(len(stored)) {
+			return nil, false, errNotSaved
+		} else if bank.Widens {
+			return stored, true, nil
+		}
+		return stored[:size], false, nil
+	}
+	reg := arch.Column(number)
+	value, known := f.Regs.Get(reg)
+	isFloat := slices.Contains(port.Floats, reg)
+	if !known || size > uint64(cpu.WordSize) || cpu.Names.Of(reg) == "" && (!isFloat || cpu.WordSize != 8) {
+		return nil, false, errNotSaved
+	}
+	if isFloat {
+		value >>= 64 - 8*size // a short value lies at the left
+	}
+	return f.encode(value, size), false, nil
+}
