@@ -82,11 +82,7 @@ func (t target) crashAll(root string, programs []string) []string {
 			fixture.Write(t, fixture.Read(t, t.library(name)), root, "srv/app", name)
 		}
 	}
-	cores := t.crashInGuest(root, programs...)
-	for i, core := range cores {
-		fixture.Write(t, fixture.Read(t, core), root, programs[i]+".core")
-	} // KEEP
-	return cores
+	return t.crashInGuest(root, programs...)
 }
 
 func TestCauses(t *testing.T) {
@@ -95,7 +91,7 @@ func TestCauses(t *testing.T) {
 		source, linking string
 	}
 	forEach(t, homeABIs(), func(t target) {
-		root := keptDir(t)
+		root := t.TempDir()
 		var jobs []job
 		var programs []string
 		for source, ways := range map[string][]failure{"testdata/causes.c": failures, "testdata/throws.cc": throws} {
@@ -157,11 +153,4 @@ func (t target) checkBlame(label, function, source string, r *report.Report) {
 	} else if s := r.Crash.Source; s == nil || !strings.Contains(s.Lines[line-s.FirstLine], "@"+mark) {
 		t.Errorf("%s: the source is %+v", label, s)
 	}
-}
-
-func keptDir(t target) string {
-	d := "/tmp/w/k/" + t.Name()
-	os.RemoveAll(d)
-	os.MkdirAll(d, 0o755)
-	return d
 }

@@ -27,7 +27,7 @@ var heldValues = map[string]string{
 
 func TestValues(t *testing.T) {
 	forEach(t, homeABIs(), func(t target) {
-		root := keptDir(t)
+		root := t.TempDir()
 		builds := [][]string{{"-O0"}, {"-O2"}, {"-O0", "-gdwarf-2"}, {"-O2", "-gdwarf-4"}, {"-O2", "-gsplit-dwarf"}, {"-O2", "-gdwarf-4", "-gsplit-dwarf"}}
 		if t.Arch == "riscv64" {
 			builds = builds[:4] // its linker moves code, so gcc's split DWARF is wrong

@@ -109,8 +109,8 @@ func (a *coreAnalysis) diagnose(r *report.Report) {
 		return
 	}
 	blamed := frames[*r.Crash.Frame]
-	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.DWARF() != nil {
-		r.Crash.Source = sourceAround(blamed, m.DWARF().Path, a.options.SourceMaps)
+	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.File() != nil {
+		r.Crash.Source = sourceAround(blamed, m.File().Path, a.options.SourceMaps)
 	}
 }
 

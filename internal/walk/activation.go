@@ -3,6 +3,7 @@ package walk
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -131,7 +132,9 @@ func (w *Walker) how(callee *site, s *state) string {
 	}
 	how := s.rule.words
 	if row != nil {
-		how += ": " + row.Spell(func(reg arch.Reg) string { return cmp.Or(w.cpu.Names.Of(reg), fmt.Sprint("dwarf", reg)) })
+		kept := *row
+		kept.Saved = slices.DeleteFunc(slices.Clone(row.Saved), func(saved cfi.SavedReg) bool { return saved.Kind == cfi.Undefined })
+		how += ": " + kept.Spell(func(reg arch.Reg) string { return cmp.Or(w.cpu.Names.Of(reg), fmt.Sprint("dwarf", reg)) })
 	}
 	if doubts := []string{afterNoCall: "; no call precedes this address", codeUnavailable: "; the code here is not at hand"}; !s.site.stopped && !s.site.isTrampoline() {
 		how += doubts[s.site.origin]

@@ -48,6 +48,7 @@ var spellings = []struct {
 	{0xff00, 0x6100, func(s *speller) string { s.implied(arch.Write, sp, -4); return fmt.Sprintf("bsr %#x", s.Target) }},
 	{0xb0c0, 0x80c0, (*speller).wordArithmetic},
 	{0xf000, 0xa000, nil},
+	{0xffc0, 0xf200, (*speller).float},
 	{0xe000, 0xe000, nil},
 	{0x8000, 0x8000, (*speller).arithmetic},
 }
@@ -210,4 +211,22 @@ func (s *speller) arithmetic() string {
 		name = "eor"
 	}
 	return s.sized(name) + spelled(s.dataReg()) + "," + s.ea(arch.Write, s.size())
+}
+
+// float spells the common operations that take or leave a value at an effective address.
+func (s *speller) float() string {
+	const fromAddress, toAddress = 2, 3
+	extension := s.code.Uint(2)
+	format, reg := extension>>10&7, fmt.Sprintf("%%fp%d", extension>>7&7)
+	size, suffix := [...]int64{4, 4, 12, 12, 2, 8, 1, 12}[format], "."+"lsxpwdbp"[format:][:1]+" "
+	name := map[uint64]string{0: "fmove", 0x20: "fdiv", 0x22: "fadd", 0x23: "fmul", 0x28: "fsub", 0x38: "fcmp", 0x40: "fsmove", 0x44: "fdmove"}[extension&0x7f]
+	switch direction := extension >> 13; {
+	case direction == toAddress:
+		return "fmove" + suffix + reg + "," + s.ea(arch.Write, size)
+	case direction == fromAddress && format != 7 && s.opcode&0x3f != 0x3c:
+		if source := s.ea(arch.Read, size); name != "" {
+			return name + suffix + source + "," + reg
+		}
+	}
+	return ""
 }

@@ -13,7 +13,7 @@ var names = arch.Named("pc", "g0-7 o0-5 sp o7 l0-7 i0-5 fp i7")
 // memoryOps are format 3's loads and stores by op3. Those from 0x10 and 0x30 on name an address space.
 var memoryOps = strings.Fields(`ld ldub lduh ldd st stb sth std ldsw ldsb ldsh ldx - ldstub stx swap
 	lda lduba lduha ldda sta stba stha stda ldswa ldsba ldsha ldxa - ldstuba stxa swapa
-	ld - ldq ldd st - stq std - - - - - - - -
+	ld ld ldq ldd st st stq std - - - - - - - -
 	lda - ldqa ldda sta - stqa stda - - - - casa - casxa -`)
 
 var divides = map[word]string{0x0d: "udivx", 0x0e: "udiv", 0x0f: "sdiv", 0x1e: "udivcc", 0x1f: "sdivcc", 0x2d: "sdivx"}
@@ -75,6 +75,8 @@ func describeMemoryOp(op *arch.Operation, w word) {
 		op.Text = fmt.Sprintf("%s [ %s ], %s, %s", strings.TrimSuffix(name, "a"), spelled(w>>14), spelled(w), data)
 		op.Uses(arch.Write, w.rs1(), 0)
 		return
+	case w.op3()&(float|3) == float|1:
+		name, data = name+"x"[:number&1], "%fsr"
 	case w.op3()&float != 0 && w.op3()&3 != 0: // a wide register's low bit is its number's highest
 		data = fmt.Sprintf("%%f%d", number&^1|number&1<<5)
 	case w.op3()&float != 0:

@@ -95,7 +95,7 @@ func (d *diagnosis) wildCall(i int) *report.Instruction {
 		return nil
 	}
 	wild, caller := d.frames[i], d.frames[i+1]
-	s := d.stopAt(wild, caller.Frame.PC-max(caller.Call.Len, d.cpu.ReturnOffset))
+	s := d.stopAt(wild, caller.PC-max(caller.Call.Len, d.cpu.ReturnOffset))
 	via := caller.Call.Via.First()
 	target, inRegister := wild.Regs.Get(via)
 	switch {

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ const (
 func (d *diagnosis) goroutineOf(frames []frame) uint64 {
 	sp := frames[len(frames)-1].SP
 	for _, g := range d.held(frames, true) {
-		if low, high := d.word(g, gStackLow), d.word(g, gStackHigh); low <= sp && sp < high && low%1024 == 0 && high%1024 == 0 && d.word(g, gPanic)-low < high-low {
+		if low, high := d.word(g, gStackLow), d.word(g, gStackHigh); low <= sp && sp < high && bits.OnesCount64(high-low) == 1 && low != 0 && d.word(g, gPanic)-low < high-low {
 			return g
 		}
 	}

@@ -37,19 +37,22 @@ func (d *diagnosis) savedSiginfo(i int, s *stop) (core.Signal, bool) {
 		return core.Signal{}, false
 	}
 	f, start := d.frames[i], d.frames[i-1].SP
-	addressAt := int64(8 + d.cpu.WordSize)
+	addressAt, expected := int64(8+d.cpu.WordSize), d.Dump.Signal.Blocked
+	if len(expected) == 0 {
+		expected = arch.FaultSignals
+	}
 	for at := start; at < start+frameSize; at += min(4, d.cpu.StackAlign) {
 		name := d.Dump.Signals.Name(uint64(d.int32At(at)))
 		// Systems differ in which of these is errno, which is zero.
 		first, second := d.int32At(at+4), d.int32At(at+8)
-		if code := first + second; !slices.Contains(arch.FaultSignals, name) || first*second != 0 || code < 1 || code > lastFaultCode {
+		if code := first + second; !slices.Contains(expected, name) || first*second != 0 || code < 1 || code > lastFaultCode {
 			continue
 		}
 		addr, err := d.words.At(at, addressAt)
 		signal := core.Signal{Name: name, HasAddress: true, Address: addr & s.mask, AddressIsPage: isMemoryFault(name) && d.Dump.Port().FaultAddressIsPage}
 		_, isOperand := s.using(signal.Address, signal.AddressIsPage)
 		isNearRegister := s.shown == nil && slices.ContainsFunc(d.held(d.frames[i:i+1], false), func(value uint64) bool { return signal.Address-value+pageSize < 2*pageSize })
-		if err == nil && (!signal.AddressIsPage || signal.Address%pageSize == 0) && (f.Lookup-signal.Address <= arch.MaxInstLen || isMemoryFault(name) && (isOperand || isNearRegister || d.overflows(i, f.SP, signal))) {
+		if err == nil && (f.Lookup-signal.Address <= arch.MaxInstLen || isMemoryFault(name) && (isOperand || isNearRegister || d.overflows(i, f.SP, signal))) {
 			return signal, true
 		}
 	}

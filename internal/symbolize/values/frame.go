@@ -58,9 +58,9 @@ func (f *frame) function() debuginfo.Node { return f.scope.Calls[len(f.scope.Cal
 // address is where location lists are read. A caller's is the last byte of its call, where gcc has already dropped what the call destroys.
 func (f *frame) address() uint64 {
 	if f.Stopped {
-		return f.Frame.PC - f.bias
+		return f.PC - f.bias
 	}
-	return f.Frame.PC - 1 - f.bias
+	return f.PC - 1 - f.bias
 }
 
 func (f *frame) machine() expr.Frame {
@@ -115,7 +115,7 @@ func (f *frame) AtEntry(location []byte) (uint64, error) {
 	if caller == nil || f.depth+1 >= maxNesting || caller.Stopped || caller.MayFollowGap || caller.Trust == report.Guessed || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
 		return 0, expr.ErrOptimizedOut
 	}
-	program := caller.function().Passed(caller.Frame.PC-caller.bias, location)
+	program := caller.function().Passed(caller.PC-caller.bias, location)
 	if len(program) == 0 {
 		return 0, expr.ErrOptimizedOut
 	}

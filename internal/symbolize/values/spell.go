@@ -122,8 +122,8 @@ func (o object) countedText() (string, error) {
 		return "", err
 	}
 	text := make([]byte, min(size, maxText))
-	if size > 0 && o.words.Read(text, addr) != nil {
-		return fmt.Sprintf("%#x <%d unreadable bytes>", addr, size), nil
+	if err := o.words.Read(text, addr); err != nil {
+		return "", fmt.Errorf("its text at %#x is %w", addr, err)
 	}
 	return quoted(string(text), size <= maxText), nil
 }
