@@ -11,11 +11,11 @@ import (
 )
 
 // layers are as in docs/architecture.md. A package may import its own layer and those after it.
-var layers = []string{"render", "crash", "symbolize", "walk", "module", "core", "report", "format", "arch", "memory", "ebcdic"}
+var layers = []string{"render", "triage", "crash", "symbolize", "walk", "module", "core", "report", "format", "arch", "memory", "ebcdic"}
 
 // forbidden narrows that, where the design says that a layer is ignorant of another.
 var forbidden = map[string][]string{
-	"render": {"crash", "symbolize", "walk", "module", "core", "format"},
+	"render": {"triage", "crash", "symbolize", "walk", "module", "core", "format"},
 	"walk":   {"module", "core/", "format/object", "format/debuginfo"},
 }
 

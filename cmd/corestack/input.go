@@ -43,7 +43,6 @@ func addZOSFlags(command *cobra.Command, options *crash.Options) {
 		}
 		return nil
 	})
-	options.CodePage = ebcdic.Default
 	pages := strings.Trim(fmt.Sprint(ebcdic.CodePages), "[]")
 	flags.Func("codepage", "z/OS: the EBCDIC code `page`, one of "+pages+" (default: the first)", func(text string) error {
 		number, _ := strconv.ParseUint(strings.TrimLeft(strings.ToUpper(text), "IBMCP-"), 10, 16)

@@ -10,6 +10,8 @@ import (
 const (
 	pageSize    = 4096
 	cachedPages = 64
+	// chunkSize divides the offsets of a z/OS dump's pages, and of most cores'.
+	chunkSize = 64
 )
 
 // PagedFile reads a dump through a small cache. Mapping it instead costs ten
@@ -19,6 +21,8 @@ type PagedFile struct {
 	Size  uint64
 	file  io.ReaderAt
 	pages [cachedPages]memory.Block
+	// read has a bit for each chunk that has been asked for, once NoteReads is called.
+	read map[uint64]uint64
 }
 
 // NewPagedFile reads the first size bytes of file.
@@ -30,6 +34,9 @@ func NewPagedFile(file io.ReaderAt, size uint64) *PagedFile {
 func (f *PagedFile) Read(p []byte, offset uint64) error {
 	if offset > f.Size || uint64(len(p)) > f.Size-offset {
 		return memory.ErrTruncated
+	}
+	for chunk := offset / chunkSize; f.read != nil && chunk*chunkSize < offset+uint64(len(p)); chunk++ {
+		f.read[chunk/64] |= 1 << (chunk % 64)
 	}
 	if len(p) > pageSize {
 		return f.readThrough(p, offset)
@@ -45,6 +52,26 @@ func (f *PagedFile) Read(p []byte, offset uint64) error {
 		p, offset = p[n:], offset+uint64(n)
 	}
 	return nil
+}
+
+// NoteReads makes the file remember which of its parts are read from now on.
+func (f *PagedFile) NoteReads() { f.read = map[uint64]uint64{} }
+
+// WasRead reports whether any of these bytes has been, or one close to them.
+func (f *PagedFile) WasRead(offset, size uint64) bool {
+	for chunk := offset / chunkSize; chunk*chunkSize < offset+size; chunk++ {
+		if bits := f.read[chunk/64]; bits == 0 {
+			chunk |= 63
+		} else if bits&(1<<(chunk%64)) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Section returns a part of the file, to be read past the cache.
+func (f *PagedFile) Section(offset, size uint64) io.Reader {
+	return io.NewSectionReader(f.file, int64(offset), int64(size))
 }
 
 // Available returns as much of size bytes from offset as the file has.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"io"
 	"sort"
 
 	"corestack/internal/format/le"
@@ -14,6 +15,8 @@ type AddressSpace struct {
 	Storage     *mvs.Storage
 	// Pages returns the address of every page that Storage holds, in order.
 	Pages func() []uint64
+	// Cut returns a dump with only the pages that have been read.
+	Cut func() io.Reader
 	// Tasks come in the order of their TCBs, but the one that the dump was taken for is first.
 	Tasks   []*Task
 	Modules LoadModules

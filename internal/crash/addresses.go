@@ -23,7 +23,7 @@ func Symbolize(path string, options Options, work func(Namer) error) error {
 			return &report.Places{SchemaVersion: report.SchemaVersion, Addresses: places, Warnings: slices.Concat(lead, modules.Warnings(), warnings)}
 		})
 	}
-	return withFile(path, options, func(file *load.File) error {
+	return withFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELFProgram:
 			return withProgram(file, options, func(modules *module.Set) error { return inModules(modules, nil) })
@@ -51,7 +51,7 @@ func Symbolize(path string, options Options, work func(Namer) error) error {
 // DWARF shows the entries and the unwind row behind an address in the ELF file at path. If attribute is set, it keeps only that one.
 func DWARF(path string, addr uint64, attribute debuginfo.Name, options Options) (*report.DWARF, error) {
 	result := &report.DWARF{SchemaVersion: report.SchemaVersion, Address: report.Address(addr)}
-	return result, withFile(path, options, func(file *load.File) error {
+	return result, withFile(path, &options, func(file *load.File) error {
 		if file.Kind != load.ELFProgram {
 			return file.Failure(report.NotADump.Fail("is not an executable, a library or a debug file; for a frame of a dump, " +
 				"name its module and the module_address that `bt --json` gives"))

@@ -2,6 +2,7 @@
 package crash
 
 import (
+	"cmp"
 	"io"
 	"runtime/debug"
 	"strings"
@@ -33,27 +34,32 @@ type Options struct {
 	// SP and PC, if set, restart the walk of the first thread that is shown.
 	SP, PC *uint64
 	// ASID selects a z/OS address space, unless it is zero.
-	ASID     uint16
+	ASID uint16
+	// CodePage is zero for the default.
 	CodePage ebcdic.CodePage
+
+	// A bundle is made from what is read. onStack is given the memory that each walk has passed over.
+	notesReads bool
+	onStack    func(core.Mapping)
 }
 
 func (o Options) restarts() bool { return o.SP != nil || o.PC != nil }
 
 func (o Options) zos() zosdump.Options {
-	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table()}
+	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table(), NotesReads: o.notesReads}
 }
 
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.
 func Analyze(path string, options Options) (result *report.Report, err error) {
-	err = withFile(path, options, func(file *load.File) error {
+	err = withFile(path, &options, func(file *load.File) error {
 		result, err = analyze(file, options)
 		return err
 	})
 	return result, err
 }
 
-// withFile runs work on the file at path, and turns a panic into an error.
-func withFile(path string, options Options, work func(*load.File) error) (err error) {
+// withFile runs work on the file at path, and turns a panic into an error. It completes options, from the bundle if that is one.
+func withFile(path string, options *Options, work func(*load.File) error) (err error) {
 	// Files are mapped, so one that shrinks meanwhile causes a fault.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -65,11 +71,16 @@ func withFile(path string, options Options, work func(*load.File) error) (err er
 			err = report.Internal.Fail("internal error: %v; please report it, with this trace:\n%s", cause, debug.Stack())
 		}
 	}()
-	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress})
+	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, NotesReads: options.notesReads})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	if b := file.Bundle; b != nil {
+		options.Files.Bundle, options.Files.AllowMismatch = b, options.Files.AllowMismatch || b.AllowMismatch
+		options.ASID, options.CodePage = cmp.Or(options.ASID, b.ASID), cmp.Or(options.CodePage, b.CodePage)
+	}
+	options.CodePage = cmp.Or(options.CodePage, ebcdic.Default)
 	return work(file)
 }
 

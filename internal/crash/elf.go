@@ -12,6 +12,7 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/crash/cause"
 	"corestack/internal/crash/role"
+	"corestack/internal/crash/signature"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -24,8 +25,9 @@ type coreAnalysis struct {
 	dump    *core.Dump
 	modules *module.Set
 	options Options
-	// first is the first thread's own stack, which the summary comes from whatever is shown.
+	// first and lead are the first thread's own stack, which the summary comes from whatever is shown.
 	first  walk.Stack
+	lead   report.Thread
 	stacks []walk.Stack
 	names  symbolize.Result
 	roles  role.Assigner
@@ -46,8 +48,13 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 
 	r := &report.Report{Summary: summarize(dump, modules, status(a.first, modules))}
 	a.diagnose(r)
+	r.Signature = signature.Of(r.Crash, &a.lead, options.Details.Explanations)
 	for i, thread := range threads {
-		r.Threads = append(r.Threads, a.thread(thread, &a.stacks[i]))
+		if a.isLead(i, thread) {
+			r.Threads = append(r.Threads, a.lead)
+		} else {
+			r.Threads = append(r.Threads, a.thread(thread, &a.stacks[i]))
+		}
 	}
 	if options.restarts() && r.Threads[0].Crashed {
 		r.Crash.ForgetFrames()
@@ -65,18 +72,23 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 
 func (a *coreAnalysis) walk(threads []*core.Thread) {
 	walker, request := walk.New(a.dump, a.modules), a.options.Details.request(0)
-	request.Keep = max(request.Keep, cause.FramesNeeded)
+	walker.OnStack, request.Keep = a.options.onStack, max(request.Keep, cause.FramesNeeded)
 	a.first, a.stacks = walker.Inspect(&a.dump.Threads[0], request), make([]walk.Stack, len(threads))
 	kept := 0
 	for i, thread := range threads {
 		if request = a.options.Details.request(kept); i == 0 {
 			request.SP, request.PC = a.options.SP, a.options.PC
 		}
-		if a.stacks[i] = a.first; thread != &a.dump.Threads[0] || a.options.restarts() && i == 0 {
+		if a.stacks[i] = a.first; !a.isLead(i, thread) {
 			a.stacks[i] = walker.Inspect(thread, request)
 		}
 		kept += len(a.stacks[i].Activations)
 	}
+}
+
+// isLead reports whether the i'th thread that is shown is the first, as it stands.
+func (a *coreAnalysis) isLead(i int, thread *core.Thread) bool {
+	return thread == &a.dump.Threads[0] && (i > 0 || !a.options.restarts())
 }
 
 func (a *coreAnalysis) thread(thread *core.Thread, stack *walk.Stack) report.Thread {
@@ -93,14 +105,13 @@ func (a *coreAnalysis) thread(thread *core.Thread, stack *walk.Stack) report.Thr
 }
 
 func (a *coreAnalysis) diagnose(r *report.Report) {
-	if r.Crash == nil {
+	if a.lead = a.thread(&a.dump.Threads[0], &a.first); r.Crash == nil {
 		return
 	}
-	frames := a.thread(&a.dump.Threads[0], &a.first).Frames
-	original := cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: frames}, r.Crash)
-	if original != nil && a.stepBack(r.Crash, frames) {
-		frames, r.Crash = a.thread(&a.dump.Threads[0], &a.first).Frames, summarize(a.dump, a.modules, r.Status).Crash
-		original = cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: frames}, r.Crash)
+	original := cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
+	if original != nil && a.stepBack(r.Crash, a.lead.Frames) {
+		a.lead, r.Crash = a.thread(&a.dump.Threads[0], &a.first), summarize(a.dump, a.modules, r.Status).Crash
+		original = cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
 	}
 	if original != nil && a.options.Details.Registers {
 		r.Crash.Original.Registers = listRegisters(a.dump.Arch.Names, original, true)
@@ -108,7 +119,7 @@ func (a *coreAnalysis) diagnose(r *report.Report) {
 	if r.Crash.Frame == nil {
 		return
 	}
-	blamed := frames[*r.Crash.Frame]
+	blamed := a.lead.Frames[*r.Crash.Frame]
 	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.File() != nil {
 		r.Crash.Source = sourceAround(blamed, m.File().Path, a.options.SourceMaps)
 	}

@@ -10,7 +10,7 @@ import (
 // Info describes the dump at path from that file alone.
 func Info(path string, options Options) (*report.Info, error) {
 	info := &report.Info{}
-	return info, withFile(path, options, func(file *load.File) error {
+	return info, withFile(path, &options, func(file *load.File) error {
 		if file.Kind == load.ELF {
 			dump, modules, err := openCore(file, options)
 			if err != nil {
@@ -26,7 +26,7 @@ func Info(path string, options Options) (*report.Info, error) {
 			}
 			info.Summary, info.ThreadCount, info.Warnings = r.Summary, len(r.Threads), r.Warnings
 		}
-		info.Status = report.Complete
+		info.Status, info.Signature = report.Complete, nil
 		if info.Dump.Truncated || slices.ContainsFunc(info.Warnings, func(w report.Warning) bool { return w.Code == report.DamagedDump || w.Code == report.PartialDump }) {
 			info.Status = report.Partial
 		}
@@ -37,7 +37,7 @@ func Info(path string, options Options) (*report.Info, error) {
 // Modules lists the files that the dump at path needs, and what was found for each.
 func Modules(path string, options Options) (*report.Modules, error) {
 	list := &report.Modules{SchemaVersion: report.SchemaVersion}
-	return list, withFile(path, options, func(file *load.File) error {
+	return list, withFile(path, &options, func(file *load.File) error {
 		if file.Kind != load.ELF {
 			r, err := analyze(file, options)
 			if err == nil {

@@ -11,13 +11,12 @@ import (
 	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
-	"corestack/internal/walk/dsa"
 )
 
 // Read returns memory of the dump at path, and what it lies in. It fails if none of it can be read.
 func Read(path string, addr, length uint64, options Options) (*report.Memory, error) {
 	m := &report.Memory{SchemaVersion: report.SchemaVersion, Address: report.Address(addr), Length: length}
-	return m, withFile(path, options, func(file *load.File) error {
+	return m, withFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELF:
 			return readCore(m, file, options)
@@ -66,22 +65,9 @@ func readSpace(m *report.Memory, file *load.File, options Options) error {
 
 // taskWithFrameAt returns the one that has addr among its frames, or nil.
 func taskWithFrameAt(space *core.AddressSpace, addr uint64) *core.Task {
-	// Frames that lie further apart are in different segments.
-	const xplinkBias, saveArea, largestFrame = 2048, 144, 1 << 20
-	walker := dsa.New(space, le.NewCode(space.Storage))
-	for _, task := range space.Tasks {
-		previous := uint64(0)
-		for _, frame := range walker.Walk(task).Frames {
-			low, high := frame.DSA, frame.DSA
-			if max(previous, low)-min(previous, low) < largestFrame {
-				low, high = min(previous, low), max(previous, low)
-			}
-			if previous = frame.DSA; frame.Format == report.Down {
-				high += xplinkBias
-			}
-			if frame.DSA != 0 && addr >= low && addr < high+saveArea {
-				return task
-			}
+	for task, span := range taskStacks(space) {
+		if span.Contains(addr) {
+			return task
 		}
 	}
 	return nil

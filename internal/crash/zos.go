@@ -2,6 +2,7 @@ package crash
 
 import (
 	"io"
+	"iter"
 	"slices"
 
 	"corestack/internal/arch"
@@ -10,6 +11,7 @@ import (
 	"corestack/internal/crash/cause"
 	"corestack/internal/crash/ceedump"
 	"corestack/internal/crash/role"
+	"corestack/internal/crash/signature"
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
@@ -52,6 +54,7 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 	if r.Crash != nil {
 		diagnoseTask(r.Crash, &lead, &first, space, options.Details)
 	}
+	r.Signature = signature.Of(r.Crash, &lead, options.Details.Explanations)
 	for i, task := range selected {
 		stack, thread := &first, lead
 		if task != tasks[0] {
@@ -206,8 +209,33 @@ func analyzeText(file *load.File, options Options) (*report.Report, error) {
 	if r.Crash != nil {
 		cause.DiagnoseZOS(r.Crash, r.Threads[0].Frames, nil, nil)
 	}
+	r.Signature = signature.Of(r.Crash, &r.Threads[0], options.Details.Explanations)
 	r.Status, r.Dump.Truncated = zosStatus(&r.Threads[0]), file.Flaw != ""
 	r.Warnings = slices.Concat(file.Warnings(), r.Warnings, options.Details.zosWarnings())
 	r.Threads, err = selectThreads(r.Threads, func(t report.Thread) report.ThreadID { return t.ID }, options)
 	return r, err
+}
+
+// taskStacks yields the storage of every task's frames.
+func taskStacks(space *core.AddressSpace) iter.Seq2[*core.Task, core.Mapping] {
+	// Frames that lie further apart are in different segments.
+	const xplinkBias, saveArea, largestFrame = 2048, 144, 1 << 20
+	walker := dsa.New(space, le.NewCode(space.Storage))
+	return func(yield func(*core.Task, core.Mapping) bool) {
+		for _, task := range space.Tasks {
+			previous := uint64(0)
+			for _, frame := range walker.Walk(task).Frames {
+				low, high := min(previous, frame.DSA), max(previous, frame.DSA)
+				if high-low >= largestFrame || previous == 0 {
+					low, high = frame.DSA, frame.DSA
+				}
+				if previous = frame.DSA; frame.Format == report.Down {
+					high += xplinkBias
+				}
+				if frame.DSA != 0 && !yield(task, core.Mapping{Start: low, End: high + saveArea}) {
+					return
+				}
+			}
+		}
+	}
 }

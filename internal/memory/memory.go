@@ -33,6 +33,15 @@ func (l Layout) Word(b []byte, index int) uint64 {
 	return l.Order.Uint64(b[8*index:])
 }
 
+// PutWord encodes a word at the start of b.
+func (l Layout) PutWord(b []byte, value uint64) {
+	if l.WordSize == 4 {
+		l.Order.PutUint32(b, uint32(value))
+	} else {
+		l.Order.PutUint64(b, value)
+	}
+}
+
 // UintAt decodes the unsigned integer of this size at an offset in data; zero if data ends before it does.
 func (l Layout) UintAt(data []byte, offset uint64, size int) uint64 {
 	c := l.Cursor(data)

@@ -14,13 +14,21 @@ import (
 
 // Without a build ID, a file is judged by what the dump holds of it.
 
-// sameHead compares the loaded part of the first page, except the file header, which strip rewrites.
-func sameHead(head []byte, file *object.File) bool {
+// loadedHead is the loaded part of a file's first page, except the file header, which strip rewrites.
+type loadedHead memory.Block
+
+func headOf(file *object.File) (loadedHead, bool) {
 	if len(file.Loads) == 0 || file.Loads[0].Off != 0 {
-		return true
+		return loadedHead{}, false
 	}
-	loaded := elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize))
-	return len(loaded) <= int(file.Size) || bytes.Equal(loaded[file.Size:], head[file.Size:len(loaded)])
+	return loadedHead{Start: file.Size, Data: elfraw.Slice(elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize)), file.Size, headSize)}, true
+}
+
+func (h loadedHead) matches(dumped []byte) bool { return bytes.HasPrefix(dumped[h.Start:], h.Data) }
+
+func sameHead(dumped []byte, file *object.File) bool {
+	head, _ := headOf(file)
+	return head.matches(dumped)
 }
 
 // compareContents fails if the dump contradicts the file. It proves them the same only if it holds all the code.

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"slices"
 
+	"corestack/internal/core/bundle"
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
@@ -53,7 +55,7 @@ func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string) places 
 	}
 	conventional := s.inDebugDirs(path.Join(".build-id", string(id[:2]), string(id[2:])+".debug"))
 	return places{
-		listed(conventional), listed(others), s.search.named(name), s.search.withBuildID(id),
+		listed(conventional), listed(others), s.search.fewNamed(name), s.search.withBuildID(id),
 		s.debugTree.withBuildID(id), func() []string { return s.server.Find(id, debuginfod.DebugInfo) },
 	}
 }
@@ -71,7 +73,7 @@ func (m *Module) debugCandidates() places {
 	if paths = append(paths, filepath.Join(s.options.DumpDir, name)); m == s.named && m.inDump {
 		paths = append(paths, s.options.Exe) // which may be only the debug file
 	}
-	return s.byBuildID(m.file.BuildID, name, paths)
+	return append(places{s.carried(bundle.Debug, m.Path)}, s.byBuildID(m.file.BuildID, name, paths)...)
 }
 
 // acceptDebug makes file the module's debug file, if it belongs to the accepted file.
@@ -116,15 +118,18 @@ func (m *Module) DebugInfo() *debuginfo.Data {
 
 // offer is firstAccepted for a companion, whose rejection needs no reason. A file is opened once, however many units it holds.
 func (s *Set) offer(where places, accept func(*object.File) bool) bool {
-	for path := range where.paths {
+	for path := range append(places{s.carried(bundle.Companion, "")}, where...).paths {
 		file, tried := s.companions[path]
 		if !tried {
-			if file, _ = object.Open(path); file != nil {
+			if file, _ = s.open(path); file != nil {
 				s.opened = append(s.opened, file)
 			}
 			s.companions[path] = file
 		}
 		if file != nil && accept(file) {
+			if !slices.Contains(s.taken, file) {
+				s.taken = append(s.taken, file)
+			}
 			return true
 		}
 	}

@@ -83,27 +83,40 @@ func (s *Set) findHeader(inside uint64) uint64 {
 	return 0
 }
 
-// addLibraries follows the linker's list, and reports whether it reached the end.
+// addLibraries reports whether it reached the end of the linker's list.
 func (s *Set) addLibraries() bool {
-	words := &memory.Words{Layout: s.dump.Arch.Layout, Reader: s.dump.Memory}
-	link, ok := s.firstLink(words)
-	fields := make([]byte, 4*words.WordSize)
-	for count := 0; ok && link != 0; count++ {
-		if count == maxLinks || words.Read(fields, link) != nil {
-			return false
-		}
-		bias, name, dynamic := words.Word(fields, 0), words.Word(fields, 1), words.Word(fields, 2)
-		link = words.Word(fields, 3)
+	return s.followLinks(func(path string, bias, dynamic uint64) {
 		// The bias is the start, unless the library was prelinked.
 		start := bias
 		if _, mapped := s.dump.Mappings.At(bias); !mapped && !s.dump.OmitsCode {
 			start = s.findHeader(dynamic)
 		}
-		if path := memory.Path(words, name); path != "" && start != 0 && start < dynamic && s.At(start) == nil && s.At(dynamic) == nil {
+		if path != "" && start != 0 && start < dynamic && s.At(start) == nil && s.At(dynamic) == nil {
 			s.addPlaced(path, start, dynamic).dynamic = dynamic
 		}
+	})
+}
+
+func (s *Set) followLinks(visit func(path string, bias, dynamic uint64)) (whole bool) {
+	words := &memory.Words{Layout: s.dump.Arch.Layout, Reader: s.dump.Memory}
+	link, ok := s.firstLink(words)
+	fields := make([]byte, 5*words.WordSize) // the last links back
+	for count := 0; ok && link != 0; count++ {
+		if count == maxLinks || words.Read(fields, link) != nil {
+			return false
+		}
+		visit(memory.Path(words, words.Word(fields, 1)), words.Word(fields, 0), words.Word(fields, 2))
+		link = words.Word(fields, 3)
 	}
 	return ok
+}
+
+// ReadForDebuggers reads what a later reader of the dump needs to find its files: their first pages, and the linker's list.
+func (s *Set) ReadForDebuggers() {
+	for _, m := range s.All {
+		m.File()
+	}
+	s.followLinks(func(string, uint64, uint64) {})
 }
 
 // firstLink finds the list through the linker's r_debug. A static program has an empty one.

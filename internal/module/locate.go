@@ -15,6 +15,7 @@ import (
 	securejoin "github.com/cyphar/filepath-securejoin"
 
 	"corestack/internal/arch"
+	"corestack/internal/core/bundle"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
 	"corestack/internal/module/debuginfod"
@@ -78,7 +79,7 @@ type rejection struct{ reason, otherBuild string }
 // firstAccepted offers files to accept until it takes one.
 func (m *Module) firstAccepted(where places, accept func(*object.File) error) (rejected rejection) {
 	for path := range where.paths {
-		file, err := object.Open(path)
+		file, err := m.set.open(path)
 		opened := err == nil
 		if opened {
 			if err = accept(file); err == nil {
@@ -86,7 +87,7 @@ func (m *Module) firstAccepted(where places, accept func(*object.File) error) (r
 				m.noteAttempt(path, "taken")
 				return rejection{}
 			}
-			file.Close()
+			m.set.cache.release(file)
 		}
 		m.noteAttempt(path, err.Error())
 		switch reason := fmt.Sprintf("%s was rejected: %v", path, err); {
@@ -127,12 +128,16 @@ func (m *Module) candidates() places {
 	if m == s.named {
 		return places{listed([]string{s.options.Exe})}
 	}
+	carried := s.carried(bundle.Code, m.Path)
 	// Without a build ID the first fit wins, so what the user named comes first.
 	// With one any match is as good, and searching a tree is the slow way.
 	if m.buildID == "" {
-		return places{s.search.named(m.Name), m.expectedPaths, s.search.withHead(m.head)}
+		return places{carried, s.search.named(m.Name), m.expectedPaths, s.search.withHead(m.head)}
 	}
-	return places{m.expectedPaths, s.search.named(m.Name), s.search.withBuildID(m.buildID), func() []string { return s.server.Find(m.buildID, debuginfod.Executable) }}
+	return places{
+		carried, m.expectedPaths, s.search.fewNamed(m.Name), s.search.withBuildID(m.buildID),
+		func() []string { return s.server.Find(m.buildID, debuginfod.Executable) },
+	}
 }
 
 func (m *Module) expectedPaths() (paths []string) {

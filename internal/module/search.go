@@ -5,47 +5,62 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
 )
 
 // searchTree is the files under --search or --debug-dir. They are listed when first needed,
-// and opened only if no file of the right name will do.
+// and opened only if no file of the right name will do. It is safe for concurrent use.
 type searchTree struct {
+	rooted, listed, identified sync.Once
+
 	roots     []string
 	paths     []string
 	byName    map[string][]string
 	byBuildID map[elfraw.BuildID][]string
+	// heads has the loaded part of the first page of each file that has no build ID there.
+	heads map[string]loadedHead
+}
+
+func (t *searchTree) at(roots []string) *searchTree {
+	t.rooted.Do(func() { t.roots = roots })
+	return t
 }
 
 func (t *searchTree) named(name string) func() []string {
 	return func() []string {
-		t.list()
+		t.listed.Do(t.list)
 		return t.byName[name]
+	}
+}
+
+// fewNamed is named where a search by build ID follows, which is quicker than trying a thousand builds called app.
+func (t *searchTree) fewNamed(name string) func() []string {
+	const few = 4
+	return func() []string {
+		paths := t.named(name)()
+		return paths[:min(len(paths), few)]
 	}
 }
 
 func (t *searchTree) withBuildID(id elfraw.BuildID) func() []string {
 	return func() []string {
-		t.identify()
+		t.identified.Do(t.identify)
 		return t.byBuildID[id]
 	}
 }
 
 // withHead finds a renamed file that has no build ID, by its first page.
 func (t *searchTree) withHead(head []byte) func() []string {
-	return t.filtered(func(path string) bool {
+	return func() []string {
 		if head == nil {
-			return false
+			return nil
 		}
-		file, err := object.Open(path)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		return len(file.Loads) > 0 && file.Loads[0].Off == 0 && sameHead(head, file)
-	})
+		t.identified.Do(t.identify)
+		return t.filtered(func(path string) bool { stored, ok := t.heads[path]; return ok && stored.matches(head) })()
+	}
 }
 
 func (t *searchTree) withSuffix(suffix string) func() []string {
@@ -54,15 +69,12 @@ func (t *searchTree) withSuffix(suffix string) func() []string {
 
 func (t *searchTree) filtered(wanted func(path string) bool) func() []string {
 	return func() []string {
-		t.list()
+		t.listed.Do(t.list)
 		return slices.DeleteFunc(slices.Clone(t.paths), func(path string) bool { return !wanted(path) })
 	}
 }
 
 func (t *searchTree) list() {
-	if t.byName != nil {
-		return
-	}
 	t.byName = map[string][]string{}
 	for _, root := range t.roots {
 		// The separator lets a root be a link; links to directories below it are not followed, so none can loop.
@@ -77,15 +89,18 @@ func (t *searchTree) list() {
 }
 
 func (t *searchTree) identify() {
-	if t.byBuildID != nil {
-		return
-	}
-	t.list()
-	t.byBuildID = map[elfraw.BuildID][]string{}
+	t.listed.Do(t.list)
+	t.byBuildID, t.heads = map[elfraw.BuildID][]string{}, map[string]loadedHead{}
 	for _, path := range t.paths {
-		if file, err := object.Open(path); err == nil {
-			t.byBuildID[file.BuildID] = append(t.byBuildID[file.BuildID], path)
-			file.Close()
+		file, err := object.Open(path)
+		if err != nil {
+			continue
 		}
+		t.byBuildID[file.BuildID] = append(t.byBuildID[file.BuildID], path)
+		if head, ok := headOf(file); ok && file.Header.BuildID(elfraw.Slice(file.Data, 0, headSize)) == "" {
+			head.Data = slices.Clone(head.Data)
+			t.heads[path] = head
+		}
+		file.Close()
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/arch/all"
 	"corestack/internal/core"
+	"corestack/internal/core/bundle"
 	"corestack/internal/format/object"
 	"corestack/internal/memory"
 	"corestack/internal/module/debuginfod"
@@ -29,6 +30,9 @@ type Options struct {
 	DumpDir string
 	// AllowMismatch uses a file of another build when the right one is not found.
 	AllowMismatch bool
+	// Bundle is the one that the dump came in, and Cache that of its batch. Either may be nil.
+	Bundle *bundle.Reader
+	Cache  *Cache
 	// Explain keeps what became of each path that was tried.
 	Explain bool
 	// Progress shows downloads. It may be nil.
@@ -52,19 +56,24 @@ type Set struct {
 	entry uint64
 	// roots are where the target's root may be, best first.
 	roots             []string
-	search, debugTree searchTree
+	search, debugTree *searchTree
+	cache             *Cache
 	server            *debuginfod.Client
 	companions        map[string]*object.File
-	opened            []*object.File
+	// opened are all the files to release, and taken the companions that served.
+	opened, taken []*object.File
 }
 
 // NewSet lists a dump's modules. It fails only if Options.Exe is unusable.
 func NewSet(dump *core.Dump, options Options) (*Set, error) {
 	s := newSet(dump, options)
-	if options.Exe != "" {
+	if named := s.carried(bundle.Named, "")(); options.Exe == "" && len(named) > 0 {
+		s.options.Exe = named[0]
+	}
+	if s.options.Exe != "" {
 		var err error
-		if s.exe, err = object.Open(options.Exe); err != nil {
-			return nil, report.Unreadable.Fail("the executable %s cannot be used: %v; name the program that crashed, or leave it out", options.Exe, err)
+		if s.exe, err = s.open(s.options.Exe); err != nil {
+			return nil, report.Unreadable.Fail("the executable %s cannot be used: %v; name the program that crashed, or leave it out", s.options.Exe, err)
 		}
 		s.opened = append(s.opened, s.exe)
 		// A core can be cut before it states the entry point.
@@ -85,8 +94,9 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 func newSet(dump *core.Dump, options Options) *Set {
 	s := &Set{
 		dump: dump, options: options, entry: dump.Process.Entry, companions: map[string]*object.File{},
-		search: searchTree{roots: options.Search}, debugTree: searchTree{roots: options.DebugDirs}, server: debuginfod.FromEnvironment(options.Progress),
+		cache: cmp.Or(options.Cache, &Cache{}), server: debuginfod.FromEnvironment(options.Progress),
 	}
+	s.search, s.debugTree = s.cache.search.at(options.Search), s.cache.debugTree.at(options.DebugDirs)
 	s.checkDirectories()
 	s.roots = s.findRoots()
 	return s
@@ -126,7 +136,10 @@ func (s *Set) StopFetching() { s.server.Stop() }
 // Close releases the files.
 func (s *Set) Close() {
 	for _, file := range s.opened {
-		file.Close()
+		s.cache.release(file)
+	}
+	if s.options.Cache == nil {
+		s.cache.Close()
 	}
 }
 

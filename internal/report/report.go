@@ -26,6 +26,8 @@ type Summary struct {
 	Dump          Dump   `json:"dump"`
 	// Crash is nil for a dump of a process in which nothing failed.
 	Crash *Crash `json:"crash,omitempty"`
+	// Signature is left out by `info`, which does not walk the stacks of a core.
+	Signature *Signature `json:"signature,omitempty"`
 }
 
 // Appendix is the part of a Report that follows the threads.

@@ -83,7 +83,7 @@ func (r *Result) findPlaces(m *module.Module, addrs []uint64, places []debuginfo
 	if len(others) == 0 || m.DWARF() == nil {
 		return
 	}
-	found, err := m.DebugInfo().Resolve(others)
+	found, err := m.Places(others)
 	r.Warnings = append(r.Warnings, DWARFWarnings(m, err)...)
 	for i := range places {
 		if places[i].Calls == nil {

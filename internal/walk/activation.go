@@ -167,3 +167,15 @@ func (w *Walker) restart(request Request, first *state) error {
 	}
 	return nil
 }
+
+// extentOf returns a frame's memory. Where the walk failed, that reaches on, for whoever goes on by hand.
+func extentOf(s, caller *state, stop report.Stop) core.Mapping {
+	const below, pastLast, pastFailure = 512, 4 << 10, 8 << 20
+	end := s.sp + pastLast
+	if stop == "" && s.stack.Contains(caller.sp) && caller.sp-s.sp < pastFailure {
+		end = caller.sp
+	} else if stop != "" && stop != report.Outermost {
+		end = s.sp + pastFailure
+	}
+	return core.Mapping{Start: max(s.sp-min(s.sp, below), s.stack.Start), End: min(end, s.stack.End)}
+}

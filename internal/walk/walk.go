@@ -62,6 +62,9 @@ type Stack struct {
 // Walker walks the threads of one dump, working out what it can once for each
 // address. It is not safe for concurrent use.
 type Walker struct {
+	// OnStack, if set, is given the memory of each frame.
+	OnStack func(core.Mapping)
+
 	cpu   *arch.Arch
 	words *memory.Words
 	// returnMask leaves the address in a saved return address.
@@ -143,6 +146,9 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 		}
 		if stack.Stop == "" && len(stack.Frames) == limit {
 			stack.Stop, stack.Detail = report.Limit, fmt.Sprintf("only the innermost %d frames are walked", limit)
+		}
+		if w.OnStack != nil {
+			w.OnStack(extentOf(callee, caller, stack.Stop))
 		}
 		if stack.Stop == report.Outermost && request.Explain {
 			stack.Detail = whyOutermost(callee.site)

@@ -42,7 +42,7 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 		Format:       report.ELF,
 		Arch:         all.Find(header.Machine, header.Layout),
 		Memory:       segments,
-		Mappings:     segments.mappings,
+		Mappings:     segments.whole(),
 		MissingBytes: segments.fullSize - min(segments.fullSize, file.Size),
 	}
 	if dump.MissingBytes > 0 {

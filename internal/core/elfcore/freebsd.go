@@ -70,5 +70,5 @@ func (r *reader) freeBSDMap(data []byte) {
 		data, r.OmitsCode = data[size:], false
 	}
 	r.segments.addUndumped(undumped)
-	r.Mappings = r.segments.mappings
+	r.Mappings = r.segments.whole()
 }

@@ -23,6 +23,7 @@ type segments struct {
 	fullSize uint64
 	// trimsZeros says that the system cuts the zeros off the end of what it dumps of a mapping.
 	trimsZeros bool
+	isCut      bool
 }
 
 type extent struct{ offset, size uint64 }
@@ -83,6 +84,7 @@ func (s *segments) add(p elf.ProgHeader) {
 	case p.Type == elf.PT_NOTE:
 		s.notes = append(s.notes, extent{offset: p.Off, size: p.Filesz})
 	case p.Type == elf.PT_LOAD && p.Vaddr+p.Memsz > p.Vaddr:
+		s.isCut = s.isCut || p.Flags&continues != 0
 		s.mappings = append(s.mappings, core.Mapping{Start: p.Vaddr, End: p.Vaddr + p.Memsz, Permissions: p.Flags})
 		s.stored = append(s.stored, extent{offset: p.Off, size: min(p.Filesz, p.Memsz)})
 	default:

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"corestack/internal/core"
+	"corestack/internal/core/bundle"
 	"corestack/internal/core/elfcore"
 	"corestack/internal/core/unpack"
 	"corestack/internal/core/zosdump"
@@ -38,7 +39,11 @@ type File struct {
 	Path string
 	Kind Kind
 	*unpack.File
+	// Bundle is the one that the file came in, or nil.
+	Bundle *bundle.Reader
 
+	// archive is the zip of that.
+	archive *unpack.File
 	paged   *core.PagedFile
 	head    []byte
 	options Options
@@ -53,6 +58,8 @@ const StandardInput = "-"
 type Options struct {
 	Stdin    io.Reader
 	Progress report.Progress
+	// NotesReads prepares for CutCore.
+	NotesReads bool
 }
 
 // Open opens a file, and takes off its containers.
@@ -67,17 +74,44 @@ func Open(path string, options Options) (f *File, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", f.Path, err)
 	}
-	f.paged = core.NewPagedFile(f, f.Size)
-	if f.head, err = f.paged.Available(0, zosdump.HeadSize); err != nil {
-		return nil, errors.Join(f.Failure(report.Unreadable.Fail("cannot be read: %v", err)), f.Close())
+	if err = f.readHead(); err == nil && bundle.IsZip(f.head) {
+		err = f.openBundle()
 	}
-	f.Kind = kindOf(f.head)
+	if err != nil {
+		return nil, errors.Join(f.Failure(err), f.Close())
+	}
+	if f.Kind = kindOf(f.head); options.NotesReads {
+		f.paged.NoteReads()
+	}
 	return f, nil
+}
+
+func (f *File) readHead() (err error) {
+	f.paged = core.NewPagedFile(f.File, f.Size)
+	if f.head, err = f.paged.Available(0, zosdump.HeadSize); err != nil {
+		return report.Unreadable.Fail("cannot be read: %v", err)
+	}
+	return nil
+}
+
+func (f *File) openBundle() (err error) {
+	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path); err != nil {
+		return err
+	}
+	dump, err := f.Bundle.Dump(f.options.Progress)
+	if err != nil {
+		return err
+	}
+	f.archive, f.File, dump.RecordLength = f.File, dump, f.Bundle.RecordLength
+	return f.readHead()
 }
 
 // Close closes the file and its further parts.
 func (f *File) Close() error {
 	err := f.File.Close()
+	if f.archive != nil {
+		err = errors.Join(err, f.archive.Close())
+	}
 	for _, other := range f.others {
 		err = errors.Join(err, other.Close())
 	}
@@ -175,4 +209,10 @@ func (f *File) readCore() (*core.Dump, error) {
 	default:
 		return elfcore.Read(f.paged, header)
 	}
+}
+
+// CutCore returns a core with only the memory that has been read of dump, which Core gave.
+func (f *File) CutCore(dump *core.Dump) (io.Reader, error) {
+	header, _ := elfraw.ParseHeader(f.head) // as Core did
+	return elfcore.Cut(f.paged, header, len(dump.SymbolTables) > 0)
 }

@@ -36,7 +36,10 @@ func parsePartName(path string) partName {
 
 // AddressSpace reads a file of kind ZOSDump, with the further parts that are named or lie beside it.
 func (f *File) AddressSpace(further []string, options zosdump.Options) (*core.AddressSpace, error) {
-	for _, path := range f.distinct(withSiblings(append([]string{f.Path}, further...))) {
+	if f.Bundle == nil { // which holds all that it needs of the parts
+		further = withSiblings(append([]string{f.Path}, further...))
+	}
+	for _, path := range f.distinct(further) {
 		other, err := Open(path, f.options)
 		if err != nil {
 			return nil, err
@@ -66,6 +69,29 @@ func (f *File) AddressSpace(further []string, options zosdump.Options) (*core.Ad
 	space.InParts = parsePartName(files[len(files)-1].Path).number > 0
 	space.Warnings = append(warnings, space.Warnings...)
 	return space, nil
+}
+
+// Paths lists the file and the further parts that have been opened.
+func (f *File) Paths() []string {
+	paths := []string{f.Path}
+	for _, other := range f.others {
+		paths = append(paths, other.Path)
+	}
+	return paths
+}
+
+// TotalSize is that of those, unpacked.
+func (f *File) TotalSize() uint64 {
+	size := f.Size
+	for _, other := range f.others {
+		size += other.Size
+	}
+	return size
+}
+
+// FirstPart returns the part that a dump starts with, among those beside path; path itself if it is not named like a part.
+func FirstPart(path string) string {
+	return slices.MinFunc(withSiblings([]string{path}), func(a, b string) int { return parsePartName(a).number - parsePartName(b).number })
 }
 
 // withSiblings adds the parts that are not named, from beside those that are.

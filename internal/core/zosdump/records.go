@@ -80,7 +80,9 @@ type section struct {
 	// low lists each address space's pages below 16 MiB, if any.
 	low map[owner][]uint64
 	// header is the first header record, if any.
-	header   []byte
+	header []byte
+	// marks are the records that hold no page, and are of use.
+	marks    []uint64
 	damaged  int
 	redacted bool
 	err      error
@@ -180,13 +182,14 @@ func (s *section) add(prefix []byte, record uint64) {
 	switch name := binary.BigEndian.Uint32(prefix[0x0c:]); {
 	case prefix[4] == header:
 		s.readHeader(record)
+		s.marks = append(s.marks, record)
 	case entry.address%mvs.PageSize != 0:
 	case name == sharedStorage:
 		entry.owner = shared
 	case name <= uint32(maxASID):
 		entry.owner, entry.secondary = owner(name), binary.BigEndian.Uint16(prefix[4:]) != virtualStorage
-	case prefix[0x0c] == 0xc2:
-		s.redacted = s.redacted || string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher("BLSREDCT")
+	case prefix[0x0c] == 0xc2 && !s.redacted && string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher("BLSREDCT"):
+		s.redacted, s.marks = true, append(s.marks, record)
 	}
 	if entry.owner != 0 {
 		s.insert(entry)

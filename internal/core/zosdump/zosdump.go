@@ -20,6 +20,8 @@ type Options struct {
 	// ASID is the address space; zero for the one that failed.
 	ASID uint16
 	Text *ebcdic.Table
+	// NotesReads prepares for the address space's Cut.
+	NotesReads bool
 }
 
 // Part is one file of a dump, for which IsDump holds.
@@ -59,6 +61,7 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 		Description: r.header.ZOSDump,
 		Storage:     chosen.Storage,
 		Pages:       func() []uint64 { return r.index.addresses(chosen.asid, common, shared) },
+		Cut:         r.index.cut,
 		Tasks:       chosen.tasks,
 		Modules:     chosen.modules(),
 		Truncated:   r.truncated,
@@ -79,7 +82,9 @@ func (r *reader) warn(w report.Warning) { r.warnings = append(r.warnings, w) }
 func (r *reader) add(file Part) error {
 	p := &part{File: file.File, cache: core.NewPagedFile(file, file.Size)}
 	head, err := p.cache.Available(0, HeadSize)
-	p.lead, _ = leadOf(head)
+	if p.lead, _ = leadOf(head); r.NotesReads {
+		p.cache.NoteReads()
+	}
 	sections := p.index()
 	var record []byte
 	var damaged int

@@ -111,18 +111,21 @@ func isForeign(frames []*report.Frame) bool {
 	})
 }
 
+func isWild(frame *report.Frame) bool { return frame.Module == "" && frame.Function == "" }
+
+// IsOwn reports whether the first of frames is in the user's own code.
+func IsOwn(frames []*report.Frame) bool {
+	return frames[0].Role == report.Program && !isWild(frames[0]) && !isForeign(frames) && !symbolize.IsLERoutine(frames[0])
+}
+
 // Blame returns the index of the first frame of the user's own code, from the fault's on. Failing
 // that, it is the first that is no machinery. There is none if the stack ends before it.
 func Blame(frames []*report.Frame, fault int) *int {
 	var fallback *int
 	for i := fault; i < min(len(frames), fault+4*maxRuntimeFrames); i++ {
-		frame := frames[i]
-		isWild := frame.Module == "" && frame.Function == ""
-		switch {
-		case frame.Role != report.Program || isWild:
-		case !isForeign(frames[i:]) && !symbolize.IsLERoutine(frame):
+		if IsOwn(frames[i:]) {
 			return new(i)
-		case fallback == nil:
+		} else if fallback == nil && frames[i].Role == report.Program && !isWild(frames[i]) {
 			fallback = new(i)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -30,6 +31,9 @@ type File struct {
 	// bias has been added to some of the pointers in a file that comes from memory.
 	bias   uint64
 	mapped mmap.MMap
+	// The dumps of a batch share a file, and so its symbols.
+	indexed sync.Once
+	symbols *Symbols
 }
 
 // ErrNotRegular reports a path that names a directory, a device or a pipe.

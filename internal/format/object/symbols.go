@@ -47,7 +47,10 @@ func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB
 
 // Symbols indexes the full symbol table, or else the dynamic one. Names are
 // decoded only when asked for; debug/elf would allocate every one.
-func (f *File) Symbols() *Symbols { return f.Index(f.symbolTable()) }
+func (f *File) Symbols() *Symbols {
+	f.indexed.Do(func() { f.symbols = f.Index(f.symbolTable()) })
+	return f.symbols
+}
 
 func (f *File) symbolTable() (symbols, names []byte, isFull bool) {
 	table := cmp.Or(f.elf.SectionByType(elf.SHT_SYMTAB), f.elf.SectionByType(elf.SHT_DYNSYM))

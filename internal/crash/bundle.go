@@ -1,0 +1,147 @@
+package crash
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"corestack/internal/core"
+	"corestack/internal/core/bundle"
+	"corestack/internal/core/load"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+)
+
+// bundler writes what a report was made from.
+type bundler struct {
+	report.Bundle
+	file      *load.File
+	options   Options
+	withFiles bool
+}
+
+// Bundle writes to target a bundle of the dump at path.
+func Bundle(path, target string, withFiles bool, options Options) (*report.Bundle, error) {
+	options.notesReads = true
+	b := bundler{Bundle: report.Bundle{SchemaVersion: report.SchemaVersion, Path: target, Files: []string{}}, withFiles: withFiles}
+	return &b.Bundle, withFile(path, &options, func(file *load.File) error {
+		b.file, b.options, b.DumpSize = file, options, file.Size
+		switch err := file.Refusal(); {
+		case err != nil:
+			return err
+		case file.Kind == load.ELF:
+			return b.ofCore()
+		case file.Kind == load.ZOSDump:
+			return b.ofSpace()
+		}
+		r, err := analyzeText(file, options)
+		if err != nil {
+			return err
+		}
+		b.Warnings = r.Warnings
+		return b.write(bundle.Manifest{CodePage: options.CodePage, RecordLength: file.RecordLength}, io.NewSectionReader(file, 0, int64(file.Size)), nil)
+	})
+}
+
+func (b *bundler) ofCore() error {
+	dump, modules, err := openCore(b.file, b.options)
+	if err != nil {
+		return err
+	}
+	defer modules.Close()
+	b.options.onStack = func(span core.Mapping) { touch(dump.Memory, span) }
+	r, err := analyzeCore(dump, modules, b.file.Path, b.options)
+	if err != nil {
+		return err
+	}
+	b.Warnings = r.Warnings
+	sources := modules.Used()
+	modules.StopFetching()
+	modules.ReadForDebuggers()
+	cut, err := b.file.CutCore(dump)
+	if err != nil {
+		return err
+	}
+	return b.write(bundle.Manifest{AllowMismatch: b.options.Files.AllowMismatch && b.withFiles}, cut, sources)
+}
+
+func (b *bundler) ofSpace() error {
+	space, err := b.file.AddressSpace(b.options.Further, b.options.zos())
+	if err != nil {
+		return err
+	}
+	r, err := analyzeSpace(space, b.options)
+	if err != nil {
+		return err
+	}
+	for _, span := range taskStacks(space) {
+		touch(space.Storage, span)
+	}
+	b.Warnings, b.DumpSize = r.Warnings, b.file.TotalSize()
+	return b.write(bundle.Manifest{ASID: uint16(space.Description.ASID), CodePage: b.options.CodePage}, space.Cut(), nil)
+}
+
+// touch reads a byte of each page, so that it is kept.
+func touch(source memory.Reader, span core.Mapping) {
+	const pageSize = 4096
+	for one, addr := make([]byte, 1), span.Start; span.Contains(addr); addr += pageSize - addr%pageSize {
+		_ = source.Read(one, addr) // what the dump lacks cannot be kept
+	}
+}
+
+func (b *bundler) write(manifest bundle.Manifest, dump io.Reader, sources []bundle.Source) error {
+	inputs := append(b.file.Paths(), b.options.Further...)
+	for _, source := range sources {
+		if inputs = append(inputs, source.Path); b.withFiles && !slices.Contains(b.Files, source.Path) {
+			b.Files = append(b.Files, source.Path)
+		}
+	}
+	if !b.withFiles {
+		sources = nil
+	}
+	if err := checkTarget(b.Path, inputs); err != nil {
+		return err
+	}
+	kept := &counter{Reader: dump}
+	from, to := io.Pipe()
+	written, whole := make(chan error, 1), &counter{Reader: from}
+	go func() {
+		err := atomic.WriteFile(b.Path, whole)
+		from.CloseWithError(err)
+		written <- err
+	}()
+	// This goroutine reads the mapped files, since it is the one that survives a fault.
+	defer to.CloseWithError(errors.ErrUnsupported)
+	to.CloseWithError(bundle.Write(to, manifest, kept, sources))
+	if err := <-written; err != nil {
+		return report.Unwritable.Fail("%s cannot be written: %v; name a file in a directory that exists and has room", b.Path, err)
+	}
+	b.KeptSize, b.Size = kept.count, whole.count
+	return nil
+}
+
+func checkTarget(target string, inputs []string) error {
+	existing, _ := os.Stat(target) // any other fault shows when it is written
+	switch {
+	case existing == nil:
+	case !existing.Mode().IsRegular():
+		return report.Usage.Fail("%s is not a regular file; name the file to write, such as crash.zip", target)
+	case slices.ContainsFunc(inputs, func(input string) bool { info, err := os.Stat(input); return err == nil && os.SameFile(info, existing) }):
+		return report.Usage.Fail("%s is one of the inputs; name another file to write", target)
+	}
+	return nil
+}
+
+type counter struct {
+	io.Reader
+	count uint64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count += uint64(n)
+	return n, err
+}

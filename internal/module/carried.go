@@ -1,0 +1,46 @@
+package module
+
+import (
+	"corestack/internal/core/bundle"
+	"corestack/internal/format/object"
+)
+
+// open returns the file at path, or the member of the bundle that goes by it. The cache must release it.
+func (s *Set) open(path string) (*object.File, error) {
+	if b := s.options.Bundle; b != nil && b.Holds(path) {
+		return s.cache.acquire(path, b.OpenFile)
+	}
+	return s.cache.acquire(path, object.Open)
+}
+
+// carried lists what the bundle, if the dump is in one, has in this role for the module at a recorded path.
+func (s *Set) carried(role bundle.Role, recorded string) func() []string {
+	return func() []string {
+		if s.options.Bundle == nil {
+			return nil
+		}
+		return s.options.Bundle.Paths(role, recorded)
+	}
+}
+
+// Used lists the files that have been needed so far. Their data lasts until the set is closed.
+func (s *Set) Used() (files []bundle.Source) {
+	add := func(role bundle.Role, recorded string, file *object.File) {
+		files = append(files, bundle.Source{File: bundle.File{Role: role, Module: recorded}, Path: file.Path, Data: file.Data})
+	}
+	if s.exe != nil {
+		add(bundle.Named, "", s.exe)
+	}
+	for _, m := range s.All {
+		if m.file != nil && !m.inDump {
+			add(bundle.Code, m.Path, m.file)
+		}
+		if m.debug != nil {
+			add(bundle.Debug, m.Path, m.debug)
+		}
+	}
+	for _, file := range s.taken {
+		add(bundle.Companion, "", file)
+	}
+	return files
+}
