@@ -20,7 +20,7 @@ func newBacktraceCommand(out *output) *cobra.Command {
 		Long: `Show where a process crashed, and every thread's stack.
 
 DUMP is an ELF core, a z/OS dump, or a CEEDUMP or job log. It may be compressed
-or inside an apport report; - is standard input.
+or inside a bundle or an apport report; - is standard input.
 
 A core's executable and libraries are looked for at the paths that it records,
 then beside it. A file that differs from the one that ran is not used.`,
@@ -44,7 +44,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 				return report.Unwritable.Fail("the report could not be written: %v", err)
 			}
 			if strict && result.Status == report.Partial {
-				return errPartial
+				return exitPartial
 			}
 			return nil
 		},
@@ -57,7 +57,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 	addDetailFlags(command, &options)
 	flags.Func("sp", "start the walk at this stack pointer or z/OS DSA `address`", setAddress(&options.SP))
 	flags.Func("pc", "start the walk at this code `address`", setAddress(&options.PC))
-	out.addFlags(command)
+	out.addFlags(command, formatCELQTBCK)
 	flags.BoolVar(&strict, "strict", false, "exit 1 when the report is partial")
 	command.MarkFlagsMutuallyExclusive("thread", "brief")
 	command.MarkFlagsMutuallyExclusive("full", "no-lines")
@@ -68,8 +68,12 @@ func addDetailFlags(command *cobra.Command, options *crash.Options) {
 	flags := command.Flags()
 	flags.BoolVar(&options.Details.Registers, "registers", false, "show each thread's registers")
 	flags.BoolVar(&options.Details.Values, "full", false, "show arguments and locals, which may hold secrets")
-	flags.BoolVar(&options.Details.Explanations, "explain", false, "say why each file and frame was chosen")
-	flags.Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
+	flags.BoolVar(&options.Details.Explanations, "explain", false, "say why each file, frame and signature was chosen")
+	addSourceFlag(command, options)
+}
+
+func addSourceFlag(command *cobra.Command, options *crash.Options) {
+	command.Flags().Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")
 		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
 			return errors.New("write it as OLD=NEW, such as /build/app=src")

@@ -21,12 +21,13 @@ const (
 	exitReport   exitStatus = 0
 	exitPartial  exitStatus = 1
 	exitNoReport exitStatus = 2
+	exitGate     exitStatus = 3
 	exitUsage    exitStatus = 64
 	exitInternal exitStatus = 70
 )
 
-// errPartial ends a --strict run whose report was printed.
-var errPartial = errors.New("the report is partial")
+// Error lets a command that has printed its report end with a status.
+func (s exitStatus) Error() string { return "" }
 
 func main() { os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))) }
 
@@ -38,8 +39,12 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newBacktraceCommand(&out), newInfoCommand(&out), newModulesCommand(&out), newReadCommand(&out),
-		newSymbolizeCommand(&out), newSymbolsCommand(&out), newDWARFCommand(&out))
+	for _, newCommand := range []func(*output) *cobra.Command{
+		newBacktraceCommand, newInfoCommand, newModulesCommand, newTriageCommand, newRunCommand, newBundleCommand,
+		newReadCommand, newSymbolizeCommand, newSymbolsCommand, newDWARFCommand,
+	} {
+		root.AddCommand(newCommand(&out))
+	}
 	root.SetIn(stdin)
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -49,8 +54,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	if err == nil {
 		return exitReport
 	}
-	if errors.Is(err, errPartial) {
-		return exitPartial
+	status, isStated := errors.AsType[exitStatus](err)
+	if _, failed := errors.AsType[*report.Failure](err); isStated && !failed {
+		return status
 	}
 	failure := describeFailure(command, err)
 	if failure.Code == report.Internal {
@@ -61,10 +67,12 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	if out.isJSON() {
 		_ = render.FailureJSON(stdout, failure) // the message is on stderr too
 	}
-	switch failure.Code {
-	case report.Usage:
+	switch {
+	case isStated:
+		return status
+	case failure.Code == report.Usage:
 		return exitUsage
-	case report.Internal:
+	case failure.Code == report.Internal:
 		return exitInternal
 	}
 	return exitNoReport
@@ -73,7 +81,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 // describeFailure treats an error that is not one of ours as cobra's, which is always about usage.
 func describeFailure(command *cobra.Command, err error) *report.Failure {
 	if cause, ok := errors.AsType[*report.Failure](err); ok {
-		return &report.Failure{Code: cause.Code, Message: err.Error()}
+		return &report.Failure{Code: cause.Code, Message: strings.TrimSpace(err.Error())}
 	}
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	return &report.Failure{Code: report.Usage, Message: fmt.Sprintf("%s; see `%s --help`", message, command.CommandPath())}

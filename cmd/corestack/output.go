@@ -19,6 +19,8 @@ const (
 	formatText     format = "text"
 	formatJSON     format = "json"
 	formatMarkdown format = "markdown"
+	formatJUnit    format = "junit"
+	formatHTML     format = "html"
 	formatCELQTBCK format = "celqtbck"
 )
 
@@ -42,8 +44,8 @@ func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
 	command.Flags().BoolVar(&o.json, "json", false, "short for --format json")
 }
 
-func (o *output) addFlags(command *cobra.Command) {
-	o.addFormatFlags(command, formatText, formatJSON, formatMarkdown, formatCELQTBCK)
+func (o *output) addFlags(command *cobra.Command, more ...format) {
+	o.addFormatFlags(command, append([]format{formatText, formatJSON, formatMarkdown}, more...)...)
 	flags := command.Flags()
 	flags.BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
 	flags.Var(newChoice(&o.color, colorAuto, colorAlways, colorNever), "color", "auto honours NO_COLOR and pipes")

@@ -11,45 +11,76 @@ import (
 	"corestack/internal/report"
 )
 
-// progressOn shows a bar on a terminal, for work that takes long enough to be noticed. Elsewhere it is nil.
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progressOn shows a bar of bytes on a terminal. Elsewhere it is nil.
 func progressOn(w io.Writer) report.Progress {
-	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(w) {
 		return nil
 	}
 	return func(label string, src io.Reader, total int64) (io.Reader, func()) {
-		m := &meter{src: src, terminal: w, label: label, total: total, started: time.Now()}
-		return m, m.finish
+		m := &meter{src: src, total: total, bar: lateBar{terminal: w, label: label, unit: progressbar.OptionShowBytes(true), started: time.Now()}}
+		return m, m.bar.finish
 	}
 }
 
-// meter counts bytes, and makes its bar only once the wait is long.
+// countOn is progressOn for files.
+func countOn(w io.Writer) func(done, total int) {
+	if !isTerminal(w) {
+		return nil
+	}
+	bar := lateBar{terminal: w, label: "reading dumps", unit: progressbar.OptionShowCount()}
+	return func(done, total int) {
+		if done == 1 {
+			bar.started = time.Now()
+		}
+		if bar.set(int64(done), int64(total)); done == total {
+			bar.finish()
+		}
+	}
+}
+
 type meter struct {
 	src         io.Reader
-	terminal    io.Writer
-	label       string
 	done, total int64
-	started     time.Time
-	bar         *progressbar.ProgressBar
+	bar         lateBar
 }
 
 func (m *meter) Read(p []byte) (int, error) {
-	const patience, redraw = 500 * time.Millisecond, 100 * time.Millisecond
 	if m.total > 0 {
 		p = p[:min(int64(len(p)), m.total/100+1)] // one buffer of packed zeros can be the whole job
 	}
 	n, err := m.src.Read(p)
-	if m.done += int64(n); m.bar == nil && time.Since(m.started) > patience {
-		m.bar = progressbar.NewOptions64(m.total, progressbar.OptionSetWriter(m.terminal), progressbar.OptionSetDescription(m.label),
-			progressbar.OptionShowBytes(true), progressbar.OptionThrottle(redraw), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(20))
-	}
-	if m.bar != nil {
-		_ = m.bar.Set64(m.done) // a bar that cannot be drawn must not stop the work
-	}
+	m.done += int64(n)
+	m.bar.set(m.done, m.total)
 	return n, err
 }
 
-func (m *meter) finish() {
-	if m.bar != nil {
-		_, _ = m.bar.Finish(), m.bar.Clear()
+// lateBar shows only once the wait is long enough to be noticed.
+type lateBar struct {
+	terminal io.Writer
+	label    string
+	unit     progressbar.Option
+	started  time.Time
+	shown    *progressbar.ProgressBar
+}
+
+func (b *lateBar) set(done, total int64) {
+	const patience, redraw = 500 * time.Millisecond, 100 * time.Millisecond
+	if b.shown == nil && time.Since(b.started) > patience {
+		b.shown = progressbar.NewOptions64(total, progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetDescription(b.label),
+			b.unit, progressbar.OptionThrottle(redraw), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(20))
+	}
+	if b.shown != nil {
+		_ = b.shown.Set64(done) // a bar that cannot be drawn must not stop the work
+	}
+}
+
+func (b *lateBar) finish() {
+	if b.shown != nil {
+		_, _ = b.shown.Finish(), b.shown.Clear()
 	}
 }

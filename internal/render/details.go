@@ -67,6 +67,17 @@ func (t *textWriter) variables(label string, list []report.Variable) {
 	}
 }
 
+func (t *textWriter) signatureReasons(s *report.Signature) {
+	if s == nil || len(s.Explanation) == 0 {
+		return
+	}
+	t.line("")
+	t.line(t.heading.Sprint("Signature"))
+	for _, reason := range s.Explanation {
+		t.line(Printable(reason))
+	}
+}
+
 // attempts writes what became of each path that was tried for each module.
 func (t *textWriter) attempts(modules []report.Module) {
 	if len(modules) > 0 {

@@ -15,8 +15,17 @@ func (t *textWriter) headline(r *report.Report) {
 	t.line(t.title(r))
 	if r.Dump.OS == arch.ZOS {
 		t.zosHeadline(r)
-		return
+	} else {
+		t.elfHeadline(r)
 	}
+	if s := r.Signature; s != nil && s.Quality == report.Strong {
+		t.line(t.aside.Sprint(Printable(fmt.Sprintf("Signature %s  %s", s.ID, s.Text))))
+	} else if s != nil {
+		t.line(t.aside.Sprint(Printable(fmt.Sprintf("Signature %s  %s", s.ID, s.Text))) + t.doubt.Sprint(" (weak)"))
+	}
+}
+
+func (t *textWriter) elfHeadline(r *report.Report) {
 	if r.Crash != nil {
 		t.cause(r)
 	}
@@ -27,7 +36,7 @@ func (t *textWriter) headline(r *report.Report) {
 	if r.Dump.PID != 0 {
 		facts = append(facts, fmt.Sprintf("pid %d", r.Dump.PID))
 	}
-	t.line(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, r.Dump.OS.Title())), ", "))
+	t.line(Printable(strings.Join(append(facts, fmt.Sprintf("%s %s", r.Dump.Arch, r.Dump.OS.Title())), ", ")))
 }
 
 // title is a report's first line.

@@ -1,4 +1,4 @@
-// Package render writes a report as text or JSON.
+// Package render writes reports as text, JSON, Markdown, JUnit or HTML.
 package render
 
 import (
@@ -16,6 +16,11 @@ const bufferSize = 64 << 10
 // and encodes each distinct one once, since there can be millions.
 func JSON(w io.Writer, r *report.Report) error {
 	out := bufio.NewWriterSize(w, bufferSize)
+	writeReport(out, r)
+	return out.Flush()
+}
+
+func writeReport(out *bufio.Writer, r *report.Report) {
 	appendix := r.Appendix
 	appendix.Modules, appendix.Warnings = orEmpty(appendix.Modules), orEmpty(appendix.Warnings)
 
@@ -36,7 +41,6 @@ func JSON(w io.Writer, r *report.Report) error {
 	out.WriteString("\n  ],\n  ")
 	out.Write(members(appendix, "  "))
 	out.WriteString("\n}\n")
-	return out.Flush()
 }
 
 // writeFrame adds the DSA, which is a frame's last member.
@@ -66,7 +70,7 @@ func FailureJSON(w io.Writer, failure *report.Failure) error {
 
 // Listing is what a command other than bt prints.
 type Listing interface {
-	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory
+	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory | report.Bundle
 }
 
 func writeListing[T Listing](w io.Writer, listing T) error {
@@ -76,7 +80,7 @@ func writeListing[T Listing](w io.Writer, listing T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | failedReport | Listing
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | failedReport | Listing
 }
 
 func encode[T part](value T, indent string) []byte {

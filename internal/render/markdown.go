@@ -1,10 +1,11 @@
 package render
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"corestack/internal/report"
@@ -20,9 +21,7 @@ func Markdown(w io.Writer, r *report.Report, options TextOptions) error {
 func plainTitle(r *report.Report) string { return newTextWriter(io.Discard, TextOptions{}).title(r) }
 
 func plainText(r *report.Report, options TextOptions) string {
-	var text bytes.Buffer
-	_ = Text(&text, r, options) // a buffer takes everything
-	return text.String()
+	return captured(options, func(t *textWriter) { t.report(r) })
 }
 
 // ticksAround returns more backticks than text has in a row, so that nothing in it ends the code that they start.
@@ -45,4 +44,48 @@ func codeSpan(text string) string {
 func fenced(text string) string {
 	fence := ticksAround(text, 3)
 	return fence + "text\n" + text + fence + "\n"
+}
+
+// TriageMarkdown writes a table of the bugs and a folded report of each, as far as they fit in a step summary on GitHub.
+func TriageMarkdown(w io.Writer, t *report.Triage) error {
+	const limit, mostRows, longestReport, longestLine = 1000 << 10, 200, 32 << 10, 300
+	var text strings.Builder
+	span := func(line string) string { return codeSpan(fmt.Sprintf("%.*s", longestLine, Printable(line))) }
+	fmt.Fprintf(&text, "### %s\n\n", tally(t))
+	for _, warning := range t.Warnings[:min(len(t.Warnings), maxListed)] {
+		fmt.Fprintf(&text, "Warning: %s\n\n", span(warning.Message))
+	}
+	for _, f := range t.Failed[:min(len(t.Failed), maxListed)] {
+		fmt.Fprintf(&text, "Failed: %s\n\n", span(failureText(f)))
+	}
+	// What is new must not be crowded out.
+	groups := slices.Concat(
+		slices.DeleteFunc(slices.Clone(t.Groups), func(g report.Group) bool { return g.Known }),
+		slices.DeleteFunc(slices.Clone(t.Groups), func(g report.Group) bool { return !g.Known }))
+	groups = groups[:min(len(groups), mostRows)]
+	if len(groups) > 0 {
+		text.WriteString("| Dumps | State | Id | Signature | CPUs |\n|---:|---|---|---|---|\n")
+	}
+	for _, g := range groups {
+		cell := func(line string) string { return strings.ReplaceAll(span(cmp.Or(line, "?")), "|", `\|`) }
+		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s |\n", g.Count, standing(&g), cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(listOf(g.CPUs)))
+	}
+	shown := 0
+	for _, g := range groups {
+		body := groupText(&g) + "\n" + plainText(g.Report, TextOptions{})
+		if len(body) > longestReport {
+			body = strings.ToValidUTF8(body[:longestReport], "") + "\n(cut here)\n"
+		}
+		block := fmt.Sprintf("\n<details><summary>%s, %s</summary>\n\n%s\n</details>\n", g.Signature.ID, standing(&g), fenced(body))
+		if text.Len()+len(block) > limit {
+			break
+		}
+		text.WriteString(block)
+		shown++
+	}
+	if shown < len(t.Groups) || len(t.Failed) > maxListed {
+		text.WriteString("\nNot everything fits here; `--format html` has it all.\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
 }

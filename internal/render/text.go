@@ -50,9 +50,23 @@ func newTextWriter(w io.Writer, options TextOptions) *textWriter {
 // Text writes the report for people: the cause, the stacks, and then the warnings.
 func Text(w io.Writer, r *report.Report, options TextOptions) error {
 	t := newTextWriter(w, options)
+	t.report(r)
+	return t.out.Flush()
+}
+
+// captured returns what write gives.
+func captured(options TextOptions, write func(*textWriter)) string {
+	var text strings.Builder
+	t := newTextWriter(&text, options)
+	write(t)
+	_ = t.out.Flush() // a builder takes everything
+	return text.String()
+}
+
+func (t *textWriter) report(r *report.Report) {
 	t.headline(r)
 	t.sourceLines(r)
-	if options.Raw {
+	if t.raw {
 		for i := range r.Threads {
 			t.threads(&r.Threads[i])
 		}
@@ -66,19 +80,24 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 		t.line(t.heading.Sprint("Registers at the original fault"))
 		t.registers(r.Crash.Original.Registers)
 	}
-	if options.Explain {
+	if t.explain {
+		t.signatureReasons(r.Signature)
 		t.attempts(r.Modules)
 	}
 	if len(r.Warnings) > 0 {
 		t.line("")
 	}
-	return t.finish(r.Warnings)
+	t.warnings(r.Warnings)
 }
 
-func (t *textWriter) finish(warnings []report.Warning) error {
+func (t *textWriter) warnings(warnings []report.Warning) {
 	for _, warning := range warnings {
 		t.line(t.doubt.Sprint("warning:") + " " + Printable(warning.Message))
 	}
+}
+
+func (t *textWriter) finish(warnings []report.Warning) error {
+	t.warnings(warnings)
 	return t.out.Flush()
 }
 
@@ -91,7 +110,7 @@ func (t *textWriter) line(text string) {
 func (t *textWriter) threads(group ...*report.Thread) {
 	thread := group[0]
 	t.line("")
-	t.line(t.heading.Sprint(heading(group)))
+	t.line(t.heading.Sprint(Printable(heading(group))))
 	t.registers(thread.Registers)
 	spans := []span{{kind: shown, limit: len(thread.Frames)}}
 	if !t.raw {
@@ -118,7 +137,7 @@ func (t *textWriter) threads(group ...*report.Thread) {
 	if thread.Stop == report.Outermost {
 		t.remark(t.aside.Sprint(strings.TrimSuffix("end of stack (outermost): "+Printable(thread.StopDetail), ": ")))
 	} else {
-		t.remark(t.doubt.Sprintf("stopped early (%s): %s", thread.Stop, Printable(thread.StopDetail)))
+		t.remark(t.doubt.Sprintf("stopped early (%s): %s", Printable(string(thread.Stop)), Printable(thread.StopDetail)))
 	}
 }
 
@@ -183,7 +202,7 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 	// Folding must not hide that some of these frames are less than certain.
 	doubt := ""
 	if weakest := frames[len(frames)-1].Trust; weakest != report.Exact {
-		doubt = " " + t.doubt.Sprintf("[%s]", weakest)
+		doubt = " " + t.doubt.Sprintf("[%s]", Printable(string(weakest)))
 	}
 	label := fmt.Sprintf("#%d-%d", s.first, s.limit-1)
 	t.line(fmt.Sprintf("%-*s %s%s", labelWidth-1, label, t.aside.Sprint(summary), doubt))
@@ -192,7 +211,7 @@ func (t *textWriter) folded(s span, summary string, frames []*report.Frame) {
 func (t *textWriter) frame(number int, frame *report.Frame) {
 	text := t.frames.text(frame)
 	if t.raw && frame.DSA != nil {
-		text += " DSA " + frame.DSA.String() + " " + string(frame.DSAFormat)
+		text += " DSA " + frame.DSA.String() + " " + Printable(string(frame.DSAFormat))
 	}
 	if frame.MayFollowGap && frame.Method != report.ByScan {
 		t.remark(t.doubt.Sprint("(frames may be missing here)"))
@@ -252,7 +271,7 @@ func (t *textWriter) describe(frame *report.Frame) string {
 		return text
 	}
 	// A frame with no mark is exact.
-	if how := fmt.Sprintf("[%s, %s]", frame.Method, frame.Trust); frame.Trust != report.Exact {
+	if how := Printable(fmt.Sprintf("[%s, %s]", frame.Method, frame.Trust)); frame.Trust != report.Exact {
 		text += " " + t.doubt.Sprint(how)
 	} else if t.raw || frame.Method == report.BySignal {
 		text += " " + t.aside.Sprint(how)

@@ -59,7 +59,7 @@ func (t *textWriter) zosTitle(r *report.Report) string {
 	}
 	line := t.alarm.Sprint(Printable(strings.ToUpper(cause[:1])+cause[1:])) + t.crashPlace(r)
 	if len(codes) > 0 {
-		line += " (" + strings.Join(codes, ", ") + ")"
+		line += " (" + Printable(strings.Join(codes, ", ")) + ")"
 	}
 	return line
 }
@@ -73,7 +73,7 @@ func (t *textWriter) zosCause(r *report.Report) {
 	}
 	t.fault(r)
 	if crash.Code != fault.Code {
-		t.line(fmt.Sprintf("  then ended by %s: %s", strings.Join(abendCodes(crash.Abend), ", "), crash.Meaning))
+		t.line(Printable(fmt.Sprintf("  then ended by %s: %s", strings.Join(abendCodes(crash.Abend), ", "), crash.Meaning)))
 	}
 }
 

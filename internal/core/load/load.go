@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"corestack/internal/core"
@@ -139,13 +140,21 @@ func (f *File) Warnings() []report.Warning {
 
 // IsProgram reports whether path is an ELF executable or library, as opposed to a dump.
 func IsProgram(path string) bool {
+	return slices.Contains([]elf.Type{elf.ET_EXEC, elf.ET_DYN}, elfType(path))
+}
+
+// IsCore reports whether path is an ELF core that is not packed.
+func IsCore(path string) bool { return elfType(path) == elf.ET_CORE }
+
+func elfType(path string) elf.Type {
 	file, size, err := openRegular(path)
 	if err != nil {
-		return false
+		return elf.ET_NONE
 	}
 	defer file.Close()
 	head, _ := core.NewPagedFile(file, size).Available(0, elfraw.MaxHeaderSize)
-	return kindOf(head) == ELFProgram
+	header, _ := elfraw.ParseHeader(head) // of no type, unless it is ELF
+	return header.Type
 }
 
 func openNamed(path string, progress report.Progress) (*unpack.File, error) {

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"corestack/internal/crash"
+	"corestack/internal/render"
+)
+
+func newBundleCommand(out *output) *cobra.Command {
+	var options crash.Options
+	var target string
+	var noFiles bool
+	command := &cobra.Command{
+		Use:   "bundle DUMP [EXE | PART...] -o FILE",
+		Short: "Write a small zip from which bt gives the same report anywhere",
+		Long: `Write a small zip from which bt gives the same report anywhere.
+
+It holds the dump, cut down to its stacks and the pages that the report read, and
+the files that the stacks run through. That memory can hold secrets.`,
+		Example: `  corestack bundle core.1234 -o crash.zip
+  corestack bt crash.zip`,
+		RunE: func(command *cobra.Command, args []string) error {
+			dump, further, err := sortArguments(args)
+			if err != nil {
+				return err
+			}
+			if options.Further = further; target == "" || target == "-" {
+				return errors.New("name the file to write, with -o")
+			}
+			written, err := crash.Bundle(dump, target, !noFiles, options)
+			if err != nil {
+				return err
+			}
+			return writeListing(command, out, written, render.BundleText, render.BundleJSON)
+		},
+	}
+	command.Flags().StringVarP(&target, "output", "o", "", "the `file` to write")
+	command.Flags().BoolVar(&noFiles, "no-files", false, "leave out executables, libraries and debug files")
+	addInputFlags(command, &options)
+	out.addFormatFlags(command, formatText, formatJSON)
+	return command
+}
