@@ -3,6 +3,7 @@ GO ?= go
 KERNELS ?= build/kernels
 KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
 export CGO_ENABLED := 0
 
@@ -29,6 +30,7 @@ lint:
 		{ echo "run gofmt on: $$unformatted"; exit 1; }
 	$(GO) vet -tags integration ./...
 	$(GO) run $(LINT) run
+	$(GO) run $(ACTIONLINT) docs/recipes/github.yml
 
 integration: $(KERNEL_IMAGES)
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration

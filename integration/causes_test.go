@@ -115,6 +115,7 @@ func TestCauses(t *testing.T) {
 			// The kernel records no pc here, and the stack holds no frame to search from.
 			if isLost := t.cpu.Window != nil && j.name == "huge_frame"; !isLost {
 				t.checkBlame(j.name+j.linking, cmp.Or(j.blamed, j.name), j.source, r)
+				t.checkSignature(j.name+j.linking, j.failure, r.Signature)
 			}
 			if j.linking == "-static" && j.kind != report.Exception && j.original == "" {
 				stripped := filepath.Join(t.TempDir(), "program")
@@ -138,6 +139,17 @@ func (t target) checkCause(label string, want failure, r *report.Report) {
 	if inst := got.Instruction; want.access != "" && (want.access != arch.Execute || t.Arch != "ppc64le") && (inst == nil || inst.Access != want.access || inst.Text == "" || inst.Register == "" ||
 		want.address != "" && fmt.Sprint(fault.Address) != want.address || fault.AddressIsPage) {
 		t.Errorf("%s: %+v at %v, want a %s at %s", label, inst, fault.Address, want.access, want.address)
+	}
+}
+
+// checkSignature requires what the failure alone decides, and so is the same on every CPU.
+func (t target) checkSignature(label string, want failure, got *report.Signature) {
+	frames := []string{want.name}
+	if want.blamed != "" {
+		frames = []string{want.blamed, want.name}
+	}
+	if !slices.Equal(got.Frames, frames) || !strings.HasPrefix(got.Text, string(want.kind)) || got.Quality != report.Strong {
+		t.Errorf("%s: the signature is %+v", label, got)
 	}
 }
 

@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -136,6 +137,10 @@ func TestFormsOfDebugInformation(t *testing.T) {
 			r := t.backtrace(core, module.Options{Search: []string{moved}})
 			if names[i] != "minidebuginfo" {
 				t.expectOrders(names[i], r)
+				zip := filepath.Join(t.TempDir(), "crash.zip")
+				_, err := crash.Bundle(core, zip, true, crash.Options{Files: module.Options{Search: []string{moved}}})
+				t.check(errors.Join(err, os.RemoveAll(moved)))
+				t.expectOrders(names[i]+" in a bundle", t.backtrace(zip, module.Options{}))
 			} else if got := functionsOf(r); !slices.Equal(got, []string{"price_order", "total_orders", "close_day", "main", "_start"}) {
 				t.Errorf("%s: got %q", names[i], got)
 			}

@@ -122,8 +122,9 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 			p.Off = end
 		}
 	}
+	// They keep their distance from the end of the file, so that as many bytes are missing as were.
 	for _, p := range missing {
-		p.Off, end = end, end+p.Filesz
+		p.Off += end - c.file.Size
 	}
 
 	head, err := c.file.Available(0, h.Size)

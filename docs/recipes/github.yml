@@ -1,0 +1,33 @@
+# Each shard triages its own cores, and one job merges the results and gates.
+# It assumes that corestack is installed, and that `make test` takes a shard's number.
+name: tests
+on: [push, pull_request]
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3]
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo sysctl kernel.core_pattern=core.%e.%p
+      - run: corestack run --timeout 30m --json -- make test SHARD=${{ matrix.shard }} >crashes-${{ matrix.shard }}.json
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: crashes-${{ matrix.shard }}
+          path: crashes-*.json
+
+  crashes:
+    needs: test
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: crashes-*
+          path: shards
+      - run: corestack triage shards --known known-crashes.txt --fail-on new --format markdown >>"$GITHUB_STEP_SUMMARY"

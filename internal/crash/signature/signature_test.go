@@ -1,0 +1,86 @@
+package signature_test
+
+import (
+	"strings"
+	"testing"
+
+	"corestack/internal/crash/role"
+	"corestack/internal/crash/signature"
+	"corestack/internal/report"
+)
+
+// stack reads frames that are set apart by commas. A mark before a name puts it in the C library (!),
+// or makes it a guess (?), a frame after a gap (_ and a space), or a trampoline (^).
+func stack(text string, stop report.Stop) *report.Thread {
+	thread := &report.Thread{ThreadHead: report.ThreadHead{Stop: stop}}
+	for word := range strings.SplitSeq(text, ", ") {
+		name, afterGap := strings.CutPrefix(word, "_ ")
+		frame := &report.Frame{Function: strings.TrimLeft(name, "!?^"), Module: "app", File: "src/app.c", Line: 7, Trust: report.Exact, MayFollowGap: afterGap}
+		switch {
+		case name == "":
+			frame.File, frame.ModuleAddress = "", new(report.Address(0x40))
+		case name[0] == '!':
+			frame.Module, frame.File = "libc.so.6", ""
+		case name[0] == '?':
+			frame.Trust = report.Guessed
+		case name[0] == '^':
+			frame.Role = report.Trampoline
+		}
+		thread.Frames = append(thread.Frames, frame)
+	}
+	role.NewAssigner().Assign(thread, false)
+	return thread
+}
+
+// These are stored by users. A change to any of them needs a new version.
+func TestVersion1(t *testing.T) {
+	const start, thread = ", !__libc_start_main, _start", ", !start_thread, !clone"
+	null, overflow := report.Crash{Kind: report.NullDereference}, report.Crash{Kind: report.StackOverflow}
+	for _, test := range []struct {
+		crash        report.Crash
+		frames, want string
+		cut, weak    bool
+	}{
+		{crash: null, frames: "a, b, c, d, main" + start, want: "null-dereference | a | b | c"},
+		{crash: null, frames: "a, b, main" + start, want: "null-dereference | a | b"},
+		{crash: null, frames: "a, b, worker" + thread, want: "null-dereference | a | b"},
+		{crash: null, frames: "main" + start, want: "null-dereference | main in app.c"},
+		{crash: null, frames: "!__strlen_avx2, a, !, !qsort, a, b, std::sort<int*>, c, main" + start, want: "null-dereference | a | b | c"},
+		{crash: null, frames: "on_alarm, ^, anywhere, main" + start, want: "null-dereference | on_alarm"},
+		{crash: null, frames: "Map<int, char>::get<3>, operator<< <T>, run::{lambda(int)#2}::operator(), main" + start},
+		{crash: null, frames: "Map<long>::get<4>, operator<<, run::{unnamed type}::operator(), main" + start},
+		{crash: null, frames: "<Book as Drop>::drop, f::{{closure}}, main.g.func2, main" + start, want: "null-dereference | <Book as Drop>::drop | f::{lambda} | main.g.{lambda}"},
+		{crash: null, frames: "a, ?b, ?c, ?main", want: "null-dereference | a", weak: true},
+		{crash: null, frames: "?a, ?main", want: "null-dereference", weak: true},
+		{crash: null, frames: "a, b", want: "null-dereference | a | b", cut: true, weak: true},
+		{crash: null, frames: "a, b, c", want: "null-dereference | a | b | c", cut: true},
+		{crash: null, frames: "a, _ b, c, main" + start, want: "null-dereference | a | b | c", weak: true},
+		{crash: null, frames: "", want: "null-dereference | app+0x40", weak: true},
+		{crash: report.Crash{Kind: report.Assert, Message: "n <\n 10"}, frames: "!, !abort, !, !__assert_fail, a, main" + start, want: "assert(n < 10) | a"},
+		{crash: report.Crash{Kind: report.Assert}, frames: "!abort, !__assert, a, main" + start, want: "assert(line 7) | a"},
+		{crash: report.Crash{Kind: report.HeapCorruption, Message: "free(): bad"}, frames: "!abort, !free, a, main" + start, want: "heap-corruption | a"},
+		{crash: report.Crash{Kind: report.Exception, Exception: "Error<int>", Message: "Error<int>: 7"}, frames: "a, main" + start, want: "exception(Error) | a"},
+		{crash: report.Crash{Kind: report.StackSmashing}, frames: "!__stack_chk_fail, a", want: "stack-smashing | a", cut: true},
+		{crash: report.Crash{Kind: report.OtherSignal, Fault: report.Fault{Signal: "SIGQUIT"}}, frames: "a, main" + start, want: "signal(SIGQUIT) | a"},
+		{crash: overflow, frames: "leaf, " + strings.Repeat("term, expr, factor, ", 30) + "parse, main" + start, want: "stack-overflow | expr | factor | term"},
+		{crash: overflow, frames: strings.Repeat("?expr, ?factor, ?term, ", 900) + "?main", want: "stack-overflow | expr | factor | term"},
+		{crash: overflow, frames: strings.Repeat("?expr, ", 900) + "?expr", want: "stack-overflow | expr", cut: true, weak: true},
+		{crash: overflow, frames: "huge, b, main" + start, want: "stack-overflow | huge | b"},
+	} {
+		stop, quality := report.Outermost, report.Strong
+		if test.cut {
+			stop = report.BadFrame
+		}
+		if test.weak {
+			quality = report.Weak
+		}
+		if test.want == "" {
+			test.want = "null-dereference | Map::get | operator<< | run::{lambda}::operator()"
+		}
+		thread := stack(strings.ReplaceAll(test.frames, "int, char", "int,char"), stop)
+		test.crash.Frame = role.Blame(thread.Frames, 0)
+		if got := signature.Of(&test.crash, thread, false); got.Text != test.want || got.Quality != quality {
+			t.Errorf("%.80s: got %q, %s; want %q, %s", test.frames, got.Text, got.Quality, test.want, quality)
+		}
+	}
+}
