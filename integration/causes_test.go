@@ -56,6 +56,10 @@ var failures = []failure{
 }
 
 var throws = []failure{
+	{name: "constant", kind: report.Exception, message: "bank::Frozen: the account is frozen"},
+	{name: "member", kind: report.Exception, message: "bank::Unknown: there is no account numbered 31"},
+	{name: "silent", kind: report.Exception, message: "bank::Silent"},
+	{name: "no_memory", kind: report.Exception, message: "std::bad_alloc: std::bad_alloc"},
 	{name: "derived", kind: report.Exception, message: "bank::Overdrawn: by 12 pounds"},
 	{name: "from_library", kind: report.Exception, message: "std::out_of_range: vector::_M_range_check: __n (which is 7) >= this->size() (which is 0)"},
 	{name: "number", kind: report.Exception, message: "int"},

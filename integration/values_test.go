@@ -12,6 +12,7 @@ import (
 	"corestack/internal/crash"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/tools/fixture"
 )
 
 // heldValues are what testdata/values.c was written to hold, by function and name. An address is left out.
@@ -49,6 +50,22 @@ func TestValues(t *testing.T) {
 	})
 }
 
+func TestValuesOfCXX(t *testing.T) {
+	x, dir := target{ABI: abisNamed("s390x")[0], T: t}, t.TempDir()
+	x.tool("g++", "-g", "-static", "-x", "c++", "-o", filepath.Join(dir, "app"), fixture.Write(t, []byte(`#include <string>
+		struct Base { int id = 4; };
+		struct Named : Base { std::string name = "ada"; };
+		int fail(const Named &who, int *nothing) { return *nothing; }
+		int main() { return fail(Named(), nullptr); }`), dir, "app.cc"))
+	core, err := x.Emulate(dir, "./app")
+	x.check(err)
+	r, err := crash.Analyze(core, crash.Options{Details: crash.Details{Values: true}})
+	x.check(err)
+	if who := r.Threads[0].Frames[0].Arguments[0]; who.Type != "const Named &" || !strings.HasSuffix(who.Value, `: {<Base> = {id = 4}, name = "ada"}`) {
+		t.Errorf("got %+v", who)
+	}
+}
+
 // checkValues counts those that are whole. Every other must be listed, and say that it is unavailable.
 func (t target) checkValues(label string, frames []*report.Frame) (shown int) {
 	listed := 0
@@ -64,7 +81,7 @@ func (t target) checkValues(label string, frames []*report.Frame) (shown int) {
 			got := regexp.MustCompile(`^0x\w+ `).ReplaceAllString(v.Value, "")
 			partly := regexp.MustCompile("^" + regexp.MustCompile("<[^>]*>").ReplaceAllString(regexp.QuoteMeta(got), ".+") + "$")
 			switch {
-			case v.Value == "" && v.Unavailable != "":
+			case v.Value == "" && v.Unavailable != "", v.MayBeUnset && !isSet:
 			case got == want:
 				shown++
 			case !partly.MatchString(want):

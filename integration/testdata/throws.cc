@@ -2,6 +2,7 @@
 #include <cstring>
 #include <exception>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #define APART extern "C" __attribute__((noipa))
@@ -10,6 +11,39 @@ namespace bank {
 struct Overdrawn : std::runtime_error {
 	using std::runtime_error::runtime_error;
 };
+struct Frozen : std::exception {
+	const char *what() const noexcept override { return "the account is frozen"; }
+};
+struct Unknown : std::exception {
+	std::string other = "not this one", text;
+	explicit Unknown(int id) : text("there is no account numbered " + std::to_string(id)) {}
+	const char *what() const noexcept override { return text.c_str(); }
+};
+struct Silent {
+	const char *text = "never printed";
+	virtual ~Silent() {}
+	virtual const char *describe() const { return text; }
+};
+}
+
+APART int constant()
+{
+	throw bank::Frozen(); /* @constant */
+}
+
+APART int member()
+{
+	throw bank::Unknown(31); /* @member */
+}
+
+APART int silent()
+{
+	throw bank::Silent(); /* @silent */
+}
+
+APART int no_memory()
+{
+	throw std::bad_alloc(); /* @no_memory */
 }
 
 APART int derived()
@@ -43,5 +77,5 @@ APART int after_caught()
 int main(int, char **arguments)
 {
 	const char *name = strrchr(arguments[0], '/') + 1;
-	WAY(derived) WAY(from_library) WAY(number) WAY(after_caught)
+	WAY(constant) WAY(member) WAY(silent) WAY(no_memory) WAY(derived) WAY(from_library) WAY(number) WAY(after_caught)
 }

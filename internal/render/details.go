@@ -62,6 +62,8 @@ func (t *textWriter) variables(label string, list []report.Variable) {
 		value := Printable(v.Value)
 		if v.Unavailable != "" {
 			value = t.aside.Sprint("<unavailable: " + Printable(v.Unavailable) + ">")
+		} else if v.MayBeUnset {
+			value += t.doubt.Sprint(" (perhaps not yet set)")
 		}
 		t.remark("  " + t.aside.Sprint(label) + " " + Printable(v.Name) + " = " + value)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"corestack/internal/report"
@@ -120,7 +121,7 @@ func failureText(f report.FailedDump) string {
 // TriageJSON streams each group's report as JSON does.
 func TriageJSON(w io.Writer, t *report.Triage) error {
 	out := bufio.NewWriterSize(w, bufferSize)
-	fmt.Fprintf(out, "{\n\"schema_version\": %d,\n\"groups\": [", t.SchemaVersion)
+	out.WriteString("{\n  \"schema_version\": " + strconv.Itoa(t.SchemaVersion) + ",\n  \"groups\": [")
 	for i, g := range t.Groups {
 		separate(out, i, "\n{\n  ")
 		out.Write(members(g.GroupHead, "  "))
@@ -128,7 +129,7 @@ func TriageJSON(w io.Writer, t *report.Triage) error {
 		writeReport(out, g.Report)
 		out.WriteString("}")
 	}
-	out.WriteString("\n],\n")
+	out.WriteString("\n  ],\n  ")
 	out.Write(members(t.Leftovers, "  "))
 	out.WriteString("\n}\n")
 	return out.Flush()

@@ -92,6 +92,8 @@ type Variable struct {
 	Type        string `json:"type,omitempty"`
 	Value       string `json:"value,omitempty"`
 	Unavailable string `json:"unavailable,omitempty"`
+	// MayBeUnset says that it is declared on the frame's line, so that Value may be what was there before.
+	MayBeUnset bool `json:"may_be_unset,omitempty"`
 }
 
 // Method is how a frame was found from the one it called.

@@ -2,8 +2,11 @@ package cause
 
 import (
 	"cmp"
+	"debug/elf"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"corestack/internal/symbolize"
 )
@@ -33,7 +36,7 @@ func (d *diagnosis) exception(frames []frame) (typeName, message string) {
 		return "", ""
 	}
 	typeName = d.typeName(live[0].typeInfo)
-	if what := d.what(live[0].object, live[0].typeInfo); what != "" {
+	if what := d.what(live[0].object, live[0].typeInfo, frames); what != "" {
 		return typeName, typeName + ": " + what
 	}
 	return typeName, typeName
@@ -104,8 +107,8 @@ func (d *diagnosis) typeName(typeInfo uint64) string {
 	return name
 }
 
-// what returns the text of what(), where its code is known without running it.
-func (d *diagnosis) what(object, typeInfo uint64) string {
+// what returns the text of what(), where that can be had without running it.
+func (d *diagnosis) what(object, typeInfo uint64, frames []frame) string {
 	const whatSlot, mostBases = 2, 4
 	if name := d.mangledName(typeInfo); name == "PKc" || name == "Pc" {
 		return d.cString(d.word(object, 0))
@@ -116,10 +119,65 @@ func (d *diagnosis) what(object, typeInfo uint64) string {
 		if d.word(table, -1) != typeInfo || (d.word(table, -2)+base-object)&d.cpu.WordMask() != 0 {
 			continue
 		}
-		name := symbolize.FunctionName(d.Modules.Callee(d.word(table, whatSlot) & d.cpu.AddressMask))
-		if name == "std::runtime_error::what" || name == "std::logic_error::what" {
+		code := d.word(table, whatSlot) & d.cpu.AddressMask
+		if name := symbolize.FunctionName(d.Modules.Callee(code)); name == "std::runtime_error::what" || name == "std::logic_error::what" {
 			return d.cString(d.word(base, 1))
+		} else if strings.HasSuffix(name, "::what") || name == "" && d.isStandard(typeInfo) {
+			return d.printed(frames, base, code, d.mangledName(typeInfo))
 		}
 	}
 	return ""
+}
+
+// isStandard reports whether a type derives from std::exception, by single inheritance.
+func (d *diagnosis) isStandard(typeInfo uint64) bool {
+	const baseSlot, deepest = 2, 16
+	for range deepest {
+		if d.mangledName(typeInfo) == "St9exception" {
+			return true
+		}
+		typeInfo = d.word(typeInfo, baseSlot)
+	}
+	return false
+}
+
+// printed returns what the code of what() gave libstdc++'s handler, which keeps that in a register until it aborts. It must
+// be the only text that the handler has put in one, and be the object's or a constant of that code's module.
+func (d *diagnosis) printed(frames []frame, object, code uint64, typeName string) (text string) {
+	const objectWords = 64
+	at := 1 + named(frames, func(name string) bool { return strings.HasSuffix(name, "abort") })
+	if at == 0 || at+1 >= len(frames) {
+		return ""
+	}
+	handler, caller := frames[at], frames[at+1]
+	isObjects := func(value uint64) bool {
+		for i := 1; i < objectWords; i++ {
+			if d.word(object, i) == value {
+				return true
+			}
+		}
+		return value > object && value-object < uint64(objectWords*d.cpu.WordSize)
+	}
+	for reg := range (handler.Regs.Known & d.cpu.Preserved).All {
+		value := handler.Regs.Value[reg]
+		if inherited, ok := caller.Regs.Get(reg); ok && inherited == value {
+			continue
+		}
+		mapping, _ := d.Dump.Mappings.At(value)
+		isConstant := d.Modules.At(value) == d.Modules.At(code) && mapping.Permissions&elf.PF_W == 0
+		found := d.cString(value)
+		if !isConstant && !isObjects(value) || !isMessage(found) || found == text || strings.TrimPrefix(found, "*") == typeName {
+			continue
+		} else if text != "" {
+			return ""
+		}
+		text = found
+	}
+	return text
+}
+
+// isMessage rules out what is not text, and the handler's own words.
+func isMessage(text string) bool {
+	return strings.TrimSpace(text) != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) }) &&
+		!strings.Contains(text, "what():") && !strings.HasPrefix(text, "terminate called") && text != "'\n"
 }

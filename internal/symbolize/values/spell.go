@@ -12,6 +12,7 @@ import (
 	"github.com/go-delve/delve/pkg/dwarf/op"
 
 	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/expr"
 	"corestack/internal/memory"
 	"corestack/internal/symbolize"
 )
@@ -58,24 +59,39 @@ func (s *speller) value(o object, depth int) string {
 		return s.leaf(o.base(t))
 	case t.Tag() == dwarf.TagEnumerationType:
 		return s.leaf(o.enumeration(t))
-	case isPointer(t):
+	case t.Tag() == dwarf.TagPointerType:
 		return s.leaf(o.pointer(t))
+	case isPointer(t):
+		return s.reference(o, t, depth)
 	case !isAggregate(t) || t.Has(dwarf.AttrDeclaration):
 		return s.leaf("", cmp.Or(o.pieces[0].Err, errType))
 	case t.Tag() == dwarf.TagArrayType:
 		return s.array(o.part(0, t.Type()), dimensions(t), depth)
-	case t.Name() == "string" && hasMember(t, "str"), t.Name() == "&str" && hasMember(t, "data_ptr"):
+	case t.Name() == "string" && hasMember(t, "str"), t.Name() == "&str" && hasMember(t, "data_ptr"),
+		strings.HasPrefix(t.Name(), "basic_string<char,") && hasMember(t, "_M_string_length"):
 		return s.leaf(o.countedText())
 	default:
 		return s.record(o, t, depth)
 	}
 }
 
-func hasMember(t debuginfo.Node, first string) bool {
+func hasMember(t debuginfo.Node, name string) bool {
 	for member := range t.Children {
-		return member.Name() == first
+		if member.Name() == name {
+			return true
+		}
 	}
 	return false
+}
+
+// reference gives the address, and what is there if that can be had.
+func (s *speller) reference(o object, t debuginfo.Node, depth int) string {
+	addr, err := o.unsigned(o.sizeOf(t, 0))
+	text := s.leaf(fmt.Sprintf("@%#x", addr), err)
+	if err != nil || depth >= maxDepth {
+		return text
+	}
+	return text + ": " + s.value(object{frame: o.frame, pieces: []expr.Piece{{Number: addr}}, of: t.Type()}, depth+1)
 }
 
 func (o object) enumeration(t debuginfo.Node) (string, error) {
@@ -92,7 +108,7 @@ func (o object) pointer(t debuginfo.Node) (string, error) {
 	text := fmt.Sprintf("%#x", addr)
 	switch {
 	case err != nil, addr == 0:
-	case t.Tag() == dwarf.TagPointerType && isText(t.Type()):
+	case isText(t.Type()):
 		if pointed, whole := memory.CString(o.words, addr, maxText); pointed == "" && !whole {
 			text += " <unreadable>"
 		} else {
@@ -113,7 +129,7 @@ func quoted(text string, whole bool) string {
 	return strconv.Quote(text) + "..."
 }
 
-// countedText reads a Go string or a Rust &str.
+// countedText reads a Go string, a Rust &str or libstdc++'s string, which all start with a pointer and a length.
 func (o object) countedText() (string, error) {
 	word := uint64(o.words.WordSize)
 	addr, addrErr := o.unsigned(word)

@@ -71,11 +71,11 @@ func (f *frame) variables(nodes []debuginfo.Node, call *report.Frame) (variables
 		if v.Name == "" || isResult || node.Tag() == dwarf.TagVariable && (node.Has(dwarf.AttrArtificial) || node.Has(dwarf.AttrDeclaration)) {
 			continue
 		}
-		pieces, err := f.locate(node, call)
+		pieces, isSet, err := f.locate(node, call)
 		if err == nil {
 			v.Value, err = spell(object{frame: f, pieces: pieces, of: node.Type()})
 		}
-		if err != nil {
+		if v.MayBeUnset = err == nil && !isSet; err != nil {
 			v.Unavailable = err.Error()
 		}
 		variables = append(variables, v)
@@ -90,29 +90,31 @@ var (
 	errNotDeclared = errors.New("not yet set")
 )
 
-func (f *frame) locate(node debuginfo.Node, call *report.Frame) ([]expr.Piece, error) {
+func (f *frame) locate(node debuginfo.Node, call *report.Frame) (pieces []expr.Piece, isSet bool, err error) {
 	switch {
 	case call.Mismatch:
-		return nil, errOtherBuild
+		return nil, false, errOtherBuild
 	case f.Trust == report.Guessed:
-		return nil, errGuessed
+		return nil, false, errGuessed
 	}
 	if number, ok := node.Number(dwarf.AttrConstValue); ok {
-		return []expr.Piece{{Place: expr.Constant, Number: number}}, nil
+		return []expr.Piece{{Place: expr.Constant, Number: number}}, true, nil
 	} else if stored := node.Block(dwarf.AttrConstValue); stored != nil {
-		return []expr.Piece{{Place: expr.Literal, Bytes: stored}}, nil
+		return []expr.Piece{{Place: expr.Literal, Bytes: stored}}, true, nil
 	}
 	program, isListed := node.Location(dwarf.AttrLocation, f.address())
-	pieces := f.machine().Locate(program)
+	pieces = f.machine().Locate(program)
 	if isListed || len(program) == 0 || expr.IsStatic(program) || pieces[0].Place == expr.Computed {
-		return pieces, nil
+		return pieces, true, nil
 	}
 	// One place for the whole function holds whatever was there before, until the variable is set.
-	if declared, _ := node.Number(dwarf.AttrDeclLine); node.Tag() == dwarf.TagVariable && int(declared) >= call.Line && call.Line > 0 {
-		return nil, errNotDeclared
+	declared, _ := node.Number(dwarf.AttrDeclLine)
+	switch isLocal := node.Tag() == dwarf.TagVariable; {
+	case isLocal && call.Line > 0 && int(declared) > call.Line:
+		return nil, false, errNotDeclared
+	case f.Stopped && (f.scope.InPrologue() || f.isLeaving()):
+		return nil, false, errPrologue
+	default:
+		return pieces, !isLocal || int(declared) < call.Line, nil
 	}
-	if f.Stopped && (f.scope.InPrologue() || f.isLeaving()) {
-		return nil, errPrologue
-	}
-	return pieces, nil
 }

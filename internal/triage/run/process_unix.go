@@ -47,8 +47,11 @@ func (o *Outcome) execute(options Options, cores *watch) error {
 		}
 		return failure
 	}
-	ended, target := make(chan error, 1), command.Process.Pid
-	go func() { ended <- command.Wait() }()
+	ended, target := make(chan *os.ProcessState), command.Process.Pid
+	go func() {
+		_ = command.Wait() // its state says how it ended
+		ended <- command.ProcessState
+	}()
 	var expired <-chan time.Time
 	if options.Timeout > 0 {
 		expired, target = time.After(options.Timeout), -target
@@ -60,8 +63,8 @@ func (o *Outcome) execute(options Options, cores *watch) error {
 		case <-expired:
 			o.TimedOut = true
 			dumpAll(command.Process.Pid, cores)
-		case <-ended:
-			o.noteStatus(command.ProcessState.Sys().(syscall.WaitStatus))
+		case state := <-ended:
+			o.noteStatus(state.Sys().(syscall.WaitStatus))
 			return nil
 		}
 	}
