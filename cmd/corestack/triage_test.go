@@ -91,7 +91,7 @@ func TestTriageOfAnUntidyTree(t *testing.T) {
 	for name, data := range map[string]string{
 		"whole": string(core), "orders": string(fixture.Read(t, fixture.Path("s390x", "orders"))), "saved": saved, "package.json": `{"dump": 1}`,
 		"cut": string(core[:100]), "core.77": "", "half.json": saved[:len(saved)/2], "newer.json": strings.Replace(saved, `"schema_version": 1`, `"schema_version": 2`, 1),
-		"hollow.json": strings.Replace(saved, `"frames":[`, `"frames":[null,`, 1),
+		"noisy.json": "testing\n" + saved, "hollow.json": strings.Replace(saved, `"frames":[`, `"frames":[null,`, 1),
 	} {
 		fixture.Write(t, []byte(data), dir, name)
 	}
@@ -112,7 +112,7 @@ func TestTriageOfAnUntidyTree(t *testing.T) {
 	for _, s := range got.Skipped {
 		skipped = append(skipped, filepath.Base(s.Path))
 	}
-	expectAll(t, "the failed", failed, []string{"core.77", "cut", "half.json", "hollow.json", "newer.json"})
+	expectAll(t, "the failed", failed, []string{"core.77", "cut", "half.json", "hollow.json", "newer.json", "noisy.json"})
 	expectAll(t, "the skipped", skipped, []string{"core", "device", "loop", "orders", "package.json", "twin", "up"})
 	expect(t, "the status with --strict", corestack("triage", dir, "--strict").status, exitPartial)
 	expect(t, "the status for a mistyped path", corestack("triage", dir+"x").status, exitNoReport)

@@ -2,10 +2,8 @@ package render
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -224,85 +222,4 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	if t.line(text); frame.Particulars != nil {
 		t.particulars(frame.Particulars)
 	}
-}
-
-// frameAddress is the pc, or in a text that lacks it the call.
-func frameAddress(frame *report.Frame) string {
-	if address := cmp.Or(frame.PC, frame.CallInstruction); address != nil {
-		return address.String()
-	}
-	return ""
-}
-
-func (t *textWriter) name(function string) string { return t.function.Sprint(t.shortened(function)) }
-
-func (t *textWriter) shortened(name string) string {
-	if runes := []rune(name); !t.raw && len(runes) > maxName {
-		name = fmt.Sprintf("%s... (%d characters)", string(runes[:maxName]), len(runes))
-	}
-	return Printable(name)
-}
-
-func (t *textWriter) describe(frame *report.Frame) string {
-	text := t.name(cmp.Or(frame.Function, "??"))
-	if address := frameAddress(frame); address != "" {
-		text = address + " in " + text
-	}
-	if frame.Line == 0 && frame.Offset != nil {
-		text += strings.Replace("+"+frame.Offset.String(), "+-", "-", 1)
-	}
-	text += t.source(frame)
-	if t.raw && frame.File != "" {
-		text += from(frame)
-	}
-	if frame.Role == report.Trampoline {
-		text += " " + t.heading.Sprint("<signal handler called>")
-	}
-	if frame.Inlined {
-		text += " " + t.aside.Sprint("(inlined)")
-	}
-	if details := zosDetails(frame); details != "" {
-		text += " " + t.aside.Sprint("("+details+")")
-	}
-	if frame.Mismatch {
-		text += " " + t.doubt.Sprint("(from another build)")
-	}
-	if frame.Method == "" {
-		return text
-	}
-	// A frame with no mark is exact.
-	if how := Printable(fmt.Sprintf("[%s, %s]", frame.Method, frame.Trust)); frame.Trust != report.Exact {
-		text += " " + t.doubt.Sprint(how)
-	} else if t.raw || frame.Method == report.BySignal {
-		text += " " + t.aside.Sprint(how)
-	}
-	return text
-}
-
-// source says where a frame's code is: its file and line, or else its module.
-func (t *textWriter) source(frame *report.Frame) string {
-	switch {
-	case frame.File != "":
-		place := frame.File
-		if t.raw {
-			place = path.Join(frame.Directory, place)
-		}
-		if frame.Line != 0 {
-			place += ":" + strconv.Itoa(frame.Line)
-		}
-		return " at " + t.place.Sprint(Printable(place))
-	case frame.Statement != "":
-		place := strings.TrimSpace(frame.CompileUnit + " statement " + frame.Statement)
-		return " at " + t.place.Sprint(Printable(place)) + from(frame)
-	case frame.Function == "" && frame.ModuleAddress != nil && *frame.ModuleAddress != *frame.PC:
-		return from(frame) + "+" + frame.ModuleAddress.String()
-	}
-	return from(frame)
-}
-
-func from(frame *report.Frame) string {
-	if frame.Module == "" {
-		return ""
-	}
-	return " from " + Printable(frame.Module)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -36,11 +37,14 @@ func readSaved(path string) *report.Triage {
 	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	head, _ := text.Peek(1024)
 	isOurs := func(key string) bool { return bytes.Contains(head, []byte(key)) }
+	isMarked := isOurs(`"schema_version"`) && slices.ContainsFunc([]string{`"status"`, `"groups"`}, isOurs)
+	switch isObject := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")); {
+	case !isObject && isMarked && filepath.Ext(path) == ".json":
+		return damaged(path, errors.New("other text precedes it"))
 	// The others lead where a tool has sorted the keys.
-	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) || !slices.ContainsFunc([]string{`"schema_version"`, `"crash"`, `"dump"`, `"failed"`}, isOurs) {
+	case !isObject || !slices.ContainsFunc([]string{`"schema_version"`, `"crash"`, `"dump"`, `"failed"`}, isOurs):
 		return nil
 	}
-	isMarked := isOurs(`"schema_version"`) && slices.ContainsFunc([]string{`"status"`, `"groups"`}, isOurs)
 	all, decoder := &report.Triage{}, json.NewDecoder(text)
 	for count := 1; ; count++ {
 		var s saved
