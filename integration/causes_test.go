@@ -57,6 +57,7 @@ var failures = []failure{
 
 var throws = []failure{
 	{name: "constant", kind: report.Exception, message: "bank::Frozen: the account is frozen"},
+	{name: "text_nearby", kind: report.Exception, message: "bank::Frozen: the account is frozen"},
 	{name: "member", kind: report.Exception, message: "bank::Unknown: there is no account numbered 31"},
 	{name: "silent", kind: report.Exception, message: "bank::Silent"},
 	{name: "no_memory", kind: report.Exception, message: "std::bad_alloc: std::bad_alloc"},

@@ -72,10 +72,25 @@ APART int after_caught()
 	throw std::range_error("the live one"); /* @after_caught */
 }
 
+// In a dynamic program this keeps the text of the handler's own buffer, which lies just past the exception.
+static bool keep_freed;
+extern "C" void __libc_free(void *);
+extern "C" __attribute__((weak)) void free(void *block) noexcept
+{
+	if (!keep_freed)
+		__libc_free(block);
+}
+
+APART int text_nearby()
+{
+	keep_freed = true;
+	throw bank::Frozen(); /* @text_nearby */
+}
+
 #define WAY(function) if (!strcmp(name, #function)) return function() + 1;
 
 int main(int, char **arguments)
 {
 	const char *name = strrchr(arguments[0], '/') + 1;
-	WAY(constant) WAY(member) WAY(silent) WAY(no_memory) WAY(derived) WAY(from_library) WAY(number) WAY(after_caught)
+	WAY(constant) WAY(member) WAY(silent) WAY(no_memory) WAY(derived) WAY(from_library) WAY(number) WAY(after_caught) WAY(text_nearby)
 }

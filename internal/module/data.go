@@ -25,6 +25,12 @@ func (s *Set) Read(p []byte, addr uint64) error {
 	return err
 }
 
+// IsConstant reports whether addr lies in a part of a file that neither the loader nor the program changes.
+func (s *Set) IsConstant(addr uint64) bool {
+	m := s.withFile(addr)
+	return m != nil && !m.file.IsWritable(addr-m.bias)
+}
+
 // variables yields those in the fullest table that is at hand, at the process's addresses.
 func (m *Module) variables(yield func(object.Variable) bool) {
 	file := m.File()

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"debug/elf"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,6 +15,8 @@ type thrown struct {
 	header, older uint64
 	// object is what was thrown, and typeInfo its type.
 	object, typeInfo uint64
+	// block is where the object's allocation starts.
+	block uint64
 }
 
 // The words of a header, which is followed by the unwinder's own.
@@ -36,7 +37,7 @@ func (d *diagnosis) exception(frames []frame) (typeName, message string) {
 		return "", ""
 	}
 	typeName = d.typeName(live[0].typeInfo)
-	if what := d.what(live[0].object, live[0].typeInfo, frames); what != "" {
+	if what := d.what(live[0], frames); what != "" {
 		return typeName, typeName + ": " + what
 	}
 	return typeName, typeName
@@ -85,8 +86,8 @@ func (d *diagnosis) thrownAt(header uint64) (thrown, bool) {
 		primary = e.object - unwinderSize - headerSize
 	}
 	// Freeing one overwrites its count of references, or leaves it at zero.
-	countAt := primary - max(d.cpu.MaxAlign, 4)
-	references := cmp.Or(d.int32At(countAt), int64(d.word(countAt, 0))) // a long on sparc64
+	e.block = primary - max(d.cpu.MaxAlign, 4)
+	references := cmp.Or(d.int32At(e.block), int64(d.word(e.block, 0))) // a long on sparc64
 	if class&^1 == llvm {
 		references = int64(d.word(primary, -1))
 	}
@@ -108,8 +109,9 @@ func (d *diagnosis) typeName(typeInfo uint64) string {
 }
 
 // what returns the text of what(), where that can be had without running it.
-func (d *diagnosis) what(object, typeInfo uint64, frames []frame) string {
+func (d *diagnosis) what(e thrown, frames []frame) string {
 	const whatSlot, mostBases = 2, 4
+	object, typeInfo := e.object, e.typeInfo
 	if name := d.mangledName(typeInfo); name == "PKc" || name == "Pc" {
 		return d.cString(d.word(object, 0))
 	}
@@ -123,7 +125,7 @@ func (d *diagnosis) what(object, typeInfo uint64, frames []frame) string {
 		if name := symbolize.FunctionName(d.Modules.Callee(code)); name == "std::runtime_error::what" || name == "std::logic_error::what" {
 			return d.cString(d.word(base, 1))
 		} else if strings.HasSuffix(name, "::what") || name == "" && d.isStandard(typeInfo) {
-			return d.printed(frames, base, code, d.mangledName(typeInfo))
+			return d.printed(frames, e, code)
 		}
 	}
 	return ""
@@ -143,30 +145,20 @@ func (d *diagnosis) isStandard(typeInfo uint64) bool {
 
 // printed returns what the code of what() gave libstdc++'s handler, which keeps that in a register until it aborts. It must
 // be the only text that the handler has put in one, and be the object's or a constant of that code's module.
-func (d *diagnosis) printed(frames []frame, object, code uint64, typeName string) (text string) {
-	const objectWords = 64
+func (d *diagnosis) printed(frames []frame, e thrown, code uint64) (text string) {
 	at := 1 + named(frames, func(name string) bool { return strings.HasSuffix(name, "abort") })
 	if at == 0 || at+1 >= len(frames) {
 		return ""
 	}
 	handler, caller := frames[at], frames[at+1]
-	isObjects := func(value uint64) bool {
-		for i := 1; i < objectWords; i++ {
-			if d.word(object, i) == value {
-				return true
-			}
-		}
-		return value > object && value-object < uint64(objectWords*d.cpu.WordSize)
-	}
 	for reg := range (handler.Regs.Known & d.cpu.Preserved).All {
 		value := handler.Regs.Value[reg]
 		if inherited, ok := caller.Regs.Get(reg); ok && inherited == value {
 			continue
 		}
-		mapping, _ := d.Dump.Mappings.At(value)
-		isConstant := d.Modules.At(value) == d.Modules.At(code) && mapping.Permissions&elf.PF_W == 0
+		isConstant := d.Modules.At(value) == d.Modules.At(code) && d.Modules.IsConstant(value)
 		found := d.cString(value)
-		if !isConstant && !isObjects(value) || !isMessage(found) || found == text || strings.TrimPrefix(found, "*") == typeName {
+		if !isConstant && !d.holds(e, value) || !isMessage(found) || found == text || strings.TrimPrefix(found, "*") == d.mangledName(e.typeInfo) {
 			continue
 		} else if text != "" {
 			return ""
@@ -174,6 +166,23 @@ func (d *diagnosis) printed(frames []frame, object, code uint64, typeName string
 		text = found
 	}
 	return text
+}
+
+// holds reports whether addr lies in the object, or a member points there. Only the size that glibc's malloc puts before
+// a block says where the object ends; what follows is often the handler's own, freed buffer.
+func (d *diagnosis) holds(e thrown, addr uint64) bool {
+	const flagBits, largestBlock = 7, 64 << 10
+	word, size := uint64(d.cpu.WordSize), d.word(e.block, -1)&^flagBits
+	if size > largestBlock {
+		return false
+	}
+	end := e.block + size - word
+	for member := e.object + word; member < end; member += word {
+		if d.word(member, 0) == addr {
+			return true
+		}
+	}
+	return addr > e.object && addr < end
 }
 
 // isMessage rules out what is not text, and the handler's own words.
