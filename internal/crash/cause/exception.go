@@ -173,16 +173,17 @@ func (d *diagnosis) printed(frames []frame, e thrown, code uint64) (text string)
 func (d *diagnosis) holds(e thrown, addr uint64) bool {
 	const flagBits, largestBlock = 7, 64 << 10
 	word, size := uint64(d.cpu.WordSize), d.word(e.block, -1)&^flagBits
-	if size > largestBlock {
+	before := e.object - e.block + word
+	if size < before || size > largestBlock {
 		return false
 	}
-	end := e.block + size - word
-	for member := e.object + word; member < end; member += word {
-		if d.word(member, 0) == addr {
+	size -= before
+	for member := 1; member < int(size/word); member++ {
+		if d.word(e.object, member) == addr {
 			return true
 		}
 	}
-	return addr > e.object && addr < end
+	return addr > e.object && addr-e.object < size
 }
 
 // isMessage rules out what is not text, and the handler's own words.
