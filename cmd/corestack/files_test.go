@@ -169,7 +169,7 @@ func TestDebugLinkChecksumStandsInForABuildID(t *testing.T) {
 func TestCoreWithNoListOfFiles(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, cpu *arch.Arch, dir string) {
 		fileNote := []byte("....CORE")
-		cpu.Order.PutUint32(fileNote, 0x46494c45)
+		cpu.Order.Standard().PutUint32(fileNote, 0x46494c45)
 		core := fixture.Write(t, bytes.Replace(fixture.Read(t, fixture.Path(dir, "cache.core")), fileNote, []byte("....CORE"), 1), t.TempDir(), "core")
 		r := backtrace(t, core, "--search", fixture.Path(dir))
 		expectAll(t, "the stack", places(r.Threads[0]), cacheStack(t))

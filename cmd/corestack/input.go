@@ -26,8 +26,8 @@ func addInputFlags(command *cobra.Command, options *crash.Options) {
 func addSearchFlags(command *cobra.Command, options *crash.Options) {
 	flags := command.Flags()
 	flags.StringVar(&options.Files.Sysroot, "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
-	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries and debug files (repeatable)")
-	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
+	flags.FuncP("search", "s", "a `dir` tree of binaries and debug files (repeatable)", appendTo(&options.Files.Search))
+	flags.Func("debug-dir", "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)", appendTo(&options.Files.DebugDirs))
 	command.Flags().SortFlags = false
 	command.PreRun = func(command *cobra.Command, _ []string) {
 		options.Stdin, options.Files.Progress = command.InOrStdin(), progressOn(command.ErrOrStderr())
@@ -51,4 +51,12 @@ func addZOSFlags(command *cobra.Command, options *crash.Options) {
 		}
 		return nil
 	})
+}
+
+// appendTo serves a repeatable flag. pflag's own kind sets up a CSV writer for each, at every start.
+func appendTo(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = append(*list, text)
+		return nil
+	}
 }

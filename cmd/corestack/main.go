@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "corestack/cmd/corestack/startup"
 	"corestack/internal/render"
 	"corestack/internal/report"
 )
@@ -29,7 +30,10 @@ const (
 // Error lets a command that has printed its report end with a status.
 func (s exitStatus) Error() string { return "" }
 
-func main() { os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))) }
+func main() {
+	delayCollection()
+	os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
+}
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	var out output

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 )
 
@@ -90,7 +89,7 @@ func (c *Cursor) Uint(size int) uint64 {
 	}
 	var value uint64
 	for i := range b {
-		if c.Order == binary.LittleEndian {
+		if c.Order == LittleEndian {
 			i = len(b) - 1 - i
 		}
 		value = value<<8 | uint64(b[i])
@@ -106,6 +105,10 @@ func (c *Cursor) Address() uint64 { return c.Uint(c.WordSize) }
 
 // ULEB reads an unsigned LEB128 number.
 func (c *Cursor) ULEB() uint64 {
+	if c.pos < len(c.data) && c.data[c.pos] < 0x80 {
+		c.pos++
+		return uint64(c.data[c.pos-1])
+	}
 	value, _ := c.leb()
 	return value
 }

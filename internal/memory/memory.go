@@ -2,7 +2,6 @@
 package memory
 
 import (
-	"encoding/binary"
 	"errors"
 )
 
@@ -21,7 +20,7 @@ type Reader interface {
 
 // Layout is how a target stores an address-sized integer.
 type Layout struct {
-	Order    binary.ByteOrder
+	Order    Order
 	WordSize int // 4 or 8
 }
 
@@ -36,9 +35,9 @@ func (l Layout) Word(b []byte, index int) uint64 {
 // PutWord encodes a word at the start of b.
 func (l Layout) PutWord(b []byte, value uint64) {
 	if l.WordSize == 4 {
-		l.Order.PutUint32(b, uint32(value))
+		l.Order.Standard().PutUint32(b, uint32(value))
 	} else {
-		l.Order.PutUint64(b, value)
+		l.Order.Standard().PutUint64(b, value)
 	}
 }
 

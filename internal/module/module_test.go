@@ -103,7 +103,7 @@ func TestCodeInTheDumpIsAnalysedOnlyIfWhole(t *testing.T) {
 	data := append(fixture.Read(t, fixture.Path("x86-64", "chain.stripped")), make([]byte, size)...)
 	start := x86.AMD64.Word(data[firstSegmentAt:], 2)
 	for _, sizeAt := range []int{32, 40} {
-		x86.AMD64.Order.PutUint64(data[firstSegmentAt+sizeAt:], size)
+		x86.AMD64.Order.Standard().PutUint64(data[firstSegmentAt+sizeAt:], size)
 	}
 	for dumped, want := range map[int]core.ExtentKind{size: core.Gap, size - page: core.NoFile} {
 		set := newSet(t, &core.Dump{OS: arch.Linux,

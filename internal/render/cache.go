@@ -15,10 +15,12 @@ func newFrameCache(spell func(*report.Frame) string) frameCache {
 
 func (c frameCache) text(frame *report.Frame) string {
 	if frame.DSA == nil {
-		if c.byPointer[frame] == "" {
-			c.byPointer[frame] = c.spell(frame)
+		text := c.byPointer[frame]
+		if text == "" {
+			text = c.spell(frame)
+			c.byPointer[frame] = text
 		}
-		return c.byPointer[frame]
+		return text
 	}
 	rest := *frame
 	rest.DSA = nil

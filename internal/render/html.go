@@ -1,75 +1,106 @@
 package render
 
 import (
-	_ "embed" // for the page
-	"html/template"
+	"bufio"
+	_ "embed" // for the style
+	"html"
 	"io"
+	"strconv"
 	"strings"
 
 	"corestack/internal/report"
 )
 
-//go:embed triage.html
-var pageTemplate string
+//go:embed triage.css
+var pageStyle markup
 
-type htmlPage struct {
-	Tally    string
-	Problems []string
-	Bugs     []htmlBug
-}
+// markup is HTML of our own. All other text is escaped, and goes only into an element or a quoted attribute.
+type markup string
 
-type htmlBug struct {
-	ID                                            report.SignatureID
-	Count                                         int
-	State, Signature, Title, CPUs, Example, Cause string
-	Related                                       []report.SignatureID
-	Folds                                         []htmlFold
-}
+type htmlWriter struct{ *bufio.Writer }
 
-type htmlFold struct {
-	Heading, Text string
-	IsOpen        bool
+// add writes a piece of the page, with a %s for each text.
+func (h htmlWriter) add(piece markup, texts ...string) {
+	parts := strings.Split(string(piece), "%s")
+	for i, text := range texts {
+		h.WriteString(parts[i] + html.EscapeString(text))
+	}
+	h.WriteString(parts[len(texts)] + "\n")
 }
 
 // TriageHTML writes one page that needs no other file, and has no script.
 func TriageHTML(w io.Writer, t *report.Triage) error {
-	page := htmlPage{Tally: tally(t)}
+	h := htmlWriter{bufio.NewWriterSize(w, bufferSize)}
+	h.add(`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%s</title>`, tally(t))
+	h.add("<style>\n" + pageStyle + "</style>\n</head>\n<body>")
+	h.add("<h1>%s</h1>", tally(t))
 	for _, warning := range t.Warnings {
-		page.Problems = append(page.Problems, "Warning: "+Printable(warning.Message))
+		h.add("<p>Warning: %s</p>", Printable(warning.Message))
 	}
 	for _, f := range t.Failed {
-		page.Problems = append(page.Problems, "Failed: "+failureText(f))
+		h.add("<p>Failed: %s</p>", failureText(f))
+	}
+	if len(t.Groups) > 0 {
+		h.contents(t.Groups)
 	}
 	for i := range t.Groups {
-		page.Bugs = append(page.Bugs, newHTMLBug(&t.Groups[i]))
+		h.bug(&t.Groups[i])
 	}
-	return template.Must(template.New("triage").Parse(pageTemplate)).Execute(w, page)
+	h.add("</body>\n</html>")
+	return h.Flush()
 }
 
-func newHTMLBug(g *report.Group) htmlBug {
+func (h htmlWriter) contents(groups []report.Group) {
+	h.add("<table>\n<thead><tr><th>Dumps</th><th>State</th><th>Signature</th></tr></thead>\n<tbody>")
+	for i := range groups {
+		g := &groups[i]
+		h.add(`<tr><td>%s</td><td><span class="state %s">%s</span></td><td><a href="#%s"><code>%s</code></a></td></tr>`,
+			strconv.Itoa(g.Count), standing(g), standing(g), string(g.Signature.ID), Printable(g.Signature.Text))
+	}
+	h.add("</tbody>\n</table>")
+}
+
+func (h htmlWriter) bug(g *report.Group) {
 	r := g.Report
-	bug := htmlBug{
-		ID: g.Signature.ID, Count: g.Count, State: standing(g), Signature: Printable(g.Signature.Text),
-		CPUs: listOf(g.CPUs), Example: Printable(g.Example), Related: g.Related,
+	title, cause := headed(func(t *textWriter) { t.headline(r); t.sourceLines(r) })
+	h.add(`<section id="%s">`, string(g.Signature.ID))
+	h.add(`<h2><span class="state %s">%s</span> %s</h2>`, standing(g), standing(g), title)
+	h.add("<div>CPUs: %s. Shown: <code>%s</code>.", listOf(g.CPUs), Printable(g.Example))
+	if len(g.Related) > 0 {
+		h.add("Related:")
 	}
-	bug.Title, bug.Cause = headed(func(t *textWriter) { t.headline(r); t.sourceLines(r) })
-	add := func(isOpen bool, write func(*textWriter)) {
-		heading, text := headed(write)
-		bug.Folds = append(bug.Folds, htmlFold{Heading: heading, Text: text, IsOpen: isOpen})
+	for _, id := range g.Related {
+		h.add(`<a href="#%s"><code>%s</code></a>`, string(id), string(id))
 	}
+	h.add("</div>\n<pre>%s</pre>", cause)
 	for i, threads := range groupThreads(r.Threads) {
-		add(i == 0 && !g.Known, func(t *textWriter) { t.threads(threads...) })
+		h.fold(i == 0 && !g.Known, func(t *textWriter) { t.threads(threads...) })
 	}
 	if len(r.Warnings) > 0 {
-		add(false, func(t *textWriter) { t.line(plural(len(r.Warnings), "warning")); t.warnings(r.Warnings) })
+		h.fold(false, func(t *textWriter) { t.line(plural(len(r.Warnings), "warning")); t.warnings(r.Warnings) })
 	}
-	add(false, func(t *textWriter) {
+	h.fold(false, func(t *textWriter) {
 		t.line(plural(g.Count, "dump"))
 		for _, dump := range g.Dumps {
 			t.line(Printable(dump))
 		}
 	})
-	return bug
+	h.add("</section>")
+}
+
+func (h htmlWriter) fold(isOpen bool, write func(*textWriter)) {
+	opening := markup("<details>")
+	if isOpen {
+		opening = "<details open>"
+	}
+	heading, text := headed(write)
+	h.add(opening+"<summary>%s</summary><pre>%s</pre></details>", heading, text)
 }
 
 // headed returns the first line of what write gives, and the rest.

@@ -65,9 +65,18 @@ func (w *Walker) stoppedAt(pc uint64) *site { return w.site(siteKey{pc: pc, stop
 func (w *Walker) returnTo(pc uint64) *site  { return w.site(siteKey{pc: pc}) }
 
 func (w *Walker) site(key siteKey) *site {
-	if known := w.sites[key]; known != nil {
-		return known
+	const hashBits, golden = 8, 0x9e3779b97f4a7c15
+	recent := &w.recent[key.pc*golden>>(64-hashBits)]
+	if *recent == nil || (*recent).siteKey != key {
+		*recent = w.sites[key]
 	}
+	if *recent == nil {
+		*recent = w.newSite(key)
+	}
+	return *recent
+}
+
+func (w *Walker) newSite(key siteKey) *site {
 	s := &site{siteKey: key, lookup: key.pc, forced: w.program.IsForced(key.pc)}
 	if s.trampoline = w.trampolineAt(key); s.trampoline != nil {
 		s.origin = afterNoCall

@@ -28,6 +28,7 @@ var strategies = [...]strategy{
 	{step: (*Walker).byCallFrame, words: "the frame that the call instruction built"},
 	{step: (*Walker).byWildCall, words: "where a call leaves its return address, since nothing ran at the last pc"},
 	{step: (*Walker).byEpilogue, words: "the last function's code, whose CFI is stale in its epilogue", row: analysedRow},
+
 	{step: (*Walker).byCFI, words: "the last function's unwind table", row: statedRow},
 	{step: (*Walker).byGuaranteedChain, words: "the chain that the ABI guarantees"},
 	{step: (*Walker).byCode, words: "the last function's code", row: analysedRow},
@@ -40,7 +41,7 @@ func (w *Walker) step(callee, caller *state) error {
 		return errOutermost
 	}
 	reason := errNotApplicable
-	for i := range strategies {
+	for i := w.firstStrategy(callee.site); i < len(strategies); i++ {
 		switch err := strategies[i].step(w, callee, caller); {
 		case err == nil:
 			caller.rule = &strategies[i]
@@ -53,6 +54,15 @@ func (w *Walker) step(callee, caller *state) error {
 		}
 	}
 	return reason
+}
+
+// firstStrategy passes over those that serve only a special frame, as nearly none is.
+func (w *Walker) firstStrategy(s *site) int {
+	const specialStrategies = 4
+	if s.stopped || s.trampoline != nil || w.cpu.Chained == arch.AllFrames {
+		return 0
+	}
+	return specialStrategies
 }
 
 func (w *Walker) stepByRow(row *cfi.Row, method report.Method, callee, caller *state) error {

@@ -6,6 +6,7 @@ package walk
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -78,6 +79,9 @@ type Walker struct {
 	sites           map[siteKey]*site
 	code, verifier  *flow.Analyzer
 	budget, scanned int
+	// recent spares most frames the map, and frames is where each walk grows.
+	recent [256]*site
+	frames []*Frame
 }
 
 // New returns a Walker for the threads of dump.
@@ -134,9 +138,12 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 		stack.Stop, stack.Detail = w.explain(callee, err)
 		return stack
 	}
-	k := keeper{Request: request}
+	k, frames := keeper{Request: request}, w.frames[:0]
 	for limit := min(maxFramesPerThread, max(w.budget, reservedFrames)); stack.Stop == ""; callee, caller = caller, callee {
-		stack.Frames = append(stack.Frames, callee.frame())
+		if len(frames) == cap(frames) {
+			frames = slices.Grow(frames, len(frames)) // append would grow a long one by a quarter
+		}
+		frames = append(frames, callee.frame())
 		w.budget--
 		w.keep(&k, callee)
 		if err := w.step(callee, caller); err != nil {
@@ -144,7 +151,7 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 				stack.Stop, stack.Detail = kind, detail
 			}
 		}
-		if stack.Stop == "" && len(stack.Frames) == limit {
+		if stack.Stop == "" && len(frames) == limit {
 			stack.Stop, stack.Detail = report.Limit, fmt.Sprintf("only the innermost %d frames are walked", limit)
 		}
 		if w.OnStack != nil {
@@ -154,7 +161,7 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 			stack.Detail = whyOutermost(callee.site)
 		}
 	}
-	stack.Activations = k.kept
+	stack.Frames, stack.Activations, w.frames = slices.Clone(frames), k.kept, frames
 	return stack
 }
 

@@ -79,9 +79,9 @@ func (p *process) Read(buf []byte, addr uint64) error {
 	case !ok:
 		return memory.ErrUnmapped
 	case len(buf) == 4:
-		p.cpu.Order.PutUint32(buf, uint32(value))
+		p.cpu.Order.Standard().PutUint32(buf, uint32(value))
 	default:
-		p.cpu.Order.PutUint64(buf, value)
+		p.cpu.Order.Standard().PutUint64(buf, value)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package all
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"strconv"
 	"strings"
 
@@ -41,7 +40,7 @@ func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
 		name = "machine" + strconv.Itoa(int(machine))
 	}
 	// These keep it from being taken for a supported CPU of the same machine.
-	name += "-" + strconv.Itoa(8*layout.WordSize) + map[bool]string{true: "be", false: "le"}[layout.Order == binary.BigEndian]
+	name += "-" + strconv.Itoa(8*layout.WordSize) + map[bool]string{true: "be", false: "le"}[layout.Order == memory.BigEndian]
 	return &arch.Arch{
 		Name: arch.Name(name), Layout: layout, Machines: []elf.Machine{machine}, AddressMask: layout.WordMask(),
 		Ports: map[arch.OS]arch.Port{arch.Linux: {LinuxQuirks: arch.LinuxQuirks{Signals: linuxSignals(machine)}}},

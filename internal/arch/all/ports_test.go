@@ -12,7 +12,7 @@ import (
 
 // There is no x32 core among the fixtures. Its note is x86-64's: rbp, rip and rsp are the 64-bit words 4, 16 and 19.
 func TestX32ReadsHalfOfEachRegister(t *testing.T) {
-	cpu := all.Find(elf.EM_X86_64, memory.Layout{Order: binary.LittleEndian, WordSize: 4})
+	cpu := all.Find(elf.EM_X86_64, memory.Layout{Order: memory.LittleEndian, WordSize: 4})
 	var note []byte
 	for i := range uint64(27) {
 		note = binary.LittleEndian.AppendUint64(note, 0x100+i)
@@ -30,7 +30,7 @@ func TestX32ReadsHalfOfEachRegister(t *testing.T) {
 }
 
 func TestVAXCallFrameRestoresWhatRETWould(t *testing.T) {
-	cpu := all.Find(elf.EM_VAX, memory.Layout{Order: binary.LittleEndian, WordSize: 4})
+	cpu := all.Find(elf.EM_VAX, memory.Layout{Order: memory.LittleEndian, WordSize: 4})
 	// CALLS dropped 3 bytes to align the frame, and the entry mask named r6 and r11.
 	var frame []byte
 	for _, word := range []uint32{0, 3<<30 | 1<<29 | (1<<6|1<<11)<<16, 0xa9, 0xf9, 0x10200, 0x66, 0xbb} {

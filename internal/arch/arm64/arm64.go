@@ -3,22 +3,19 @@ package arm64
 
 import (
 	"debug/elf"
-	"encoding/binary"
-
-	"github.com/go-delve/delve/pkg/dwarf/regnum"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 )
 
 const (
-	x0 arch.Reg = regnum.ARM64_X0
-	fp arch.Reg = regnum.ARM64_BP
-	lr arch.Reg = regnum.ARM64_LR
-	sp arch.Reg = regnum.ARM64_SP
+	x0 arch.Reg = 0
+	fp arch.Reg = 29
+	lr arch.Reg = 30
+	sp arch.Reg = 31
 )
 
-var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 8}
+var layout = memory.Layout{Order: memory.LittleEndian, WordSize: 8}
 
 // state is x0 to x30, sp and the pc, as every system saves them.
 var state = arch.Record{Regs: arch.Sequence(x0, sp), PC: 32}

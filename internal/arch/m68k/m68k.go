@@ -3,7 +3,6 @@ package m68k
 
 import (
 	"debug/elf"
-	"encoding/binary"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
@@ -22,7 +21,7 @@ const (
 	fp0 arch.Reg = 16
 )
 
-var layout = memory.Layout{Order: binary.BigEndian, WordSize: 4}
+var layout = memory.Layout{Order: memory.BigEndian, WordSize: 4}
 
 // M68k is the family's one ABI.
 var M68k = &arch.Arch{

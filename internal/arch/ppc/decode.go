@@ -16,7 +16,7 @@ var asmLock sync.Mutex
 func (d decoder) disassemble(code []byte) (ppc64asm.Inst, error) {
 	asmLock.Lock()
 	defer asmLock.Unlock()
-	return ppc64asm.Decode(code, d.Order)
+	return ppc64asm.Decode(code, d.Order.Standard())
 }
 
 type decoder struct{ memory.Layout }

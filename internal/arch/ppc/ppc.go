@@ -3,7 +3,6 @@ package ppc
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"slices"
 
 	"corestack/internal/arch"
@@ -38,7 +37,7 @@ func fromUcontext(cpu *arch.Arch, regs *arch.Regs, stack *memory.Words, interrup
 }
 
 // PPC64LE has the ELFv2 ABI.
-var PPC64LE = describe("ppc64le", elf.EM_PPC64, memory.Layout{Order: binary.LittleEndian, WordSize: 8}, 16, arch.Port{
+var PPC64LE = describe("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.LittleEndian, WordSize: 8}, 16, arch.Port{
 	Thread: state,
 	Trampolines: []arch.Trampoline{
 		{Code: []string{popFrame, rtSigreturn, systemCall}, Interrupted: fromUcontext},
@@ -48,7 +47,7 @@ var PPC64LE = describe("ppc64le", elf.EM_PPC64, memory.Layout{Order: binary.Litt
 })
 
 // PPC has the System V ABI.
-var PPC = describe("ppc", elf.EM_PPC, memory.Layout{Order: binary.BigEndian, WordSize: 4}, 4, arch.Port{
+var PPC = describe("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, WordSize: 4}, 4, arch.Port{
 	Thread: state,
 	// li r0, 119 or 172; sc. The sigcontext and the ucontext point to the registers.
 	Trampolines: []arch.Trampoline{

@@ -3,23 +3,20 @@ package riscv
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"slices"
-
-	"github.com/go-delve/delve/pkg/dwarf/regnum"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 )
 
 const (
-	ra arch.Reg = regnum.RISCV64_LR
-	sp arch.Reg = regnum.RISCV64_SP
-	s0 arch.Reg = regnum.RISCV64_FP
+	ra arch.Reg = 1
+	sp arch.Reg = 2
+	s0 arch.Reg = 8
 	a0 arch.Reg = 10
 )
 
-var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 8}
+var layout = memory.Layout{Order: memory.LittleEndian, WordSize: 8}
 
 // state has the pc in the place of x0.
 var state = arch.Record{Regs: slices.Concat(arch.Unused(1), arch.Sequence(ra, 31))}

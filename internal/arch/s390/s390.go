@@ -3,7 +3,6 @@ package s390
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 
 	"corestack/internal/arch"
@@ -29,7 +28,7 @@ var (
 )
 
 func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet) *arch.Arch {
-	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
+	layout := memory.Layout{Order: memory.BigEndian, WordSize: wordSize}
 	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,

@@ -3,7 +3,6 @@ package sparc
 
 import (
 	"debug/elf"
-	"encoding/binary"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
@@ -29,7 +28,7 @@ var (
 )
 
 func describe(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Port, machines ...elf.Machine) *arch.Arch {
-	layout := memory.Layout{Order: binary.BigEndian, WordSize: wordSize}
+	layout := memory.Layout{Order: memory.BigEndian, WordSize: wordSize}
 	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,

@@ -3,7 +3,6 @@ package vax
 
 import (
 	"debug/elf"
-	"encoding/binary"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
@@ -17,7 +16,7 @@ const (
 	sp  arch.Reg = 14
 )
 
-var layout = memory.Layout{Order: binary.LittleEndian, WordSize: 4}
+var layout = memory.Layout{Order: memory.LittleEndian, WordSize: 4}
 
 var state = arch.Record{Regs: arch.Sequence(r0, sp), PC: 15}
 

@@ -3,24 +3,22 @@ package x86
 
 import (
 	"debug/elf"
-	"encoding/binary"
-
-	"github.com/go-delve/delve/pkg/dwarf/regnum"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 )
 
+// The DWARF numbers of x86-64.
 const (
-	rax arch.Reg = regnum.AMD64_Rax
-	rdx arch.Reg = regnum.AMD64_Rdx
-	rcx arch.Reg = regnum.AMD64_Rcx
-	rbx arch.Reg = regnum.AMD64_Rbx
-	rsi arch.Reg = regnum.AMD64_Rsi
-	rdi arch.Reg = regnum.AMD64_Rdi
-	rbp arch.Reg = regnum.AMD64_Rbp
-	rsp arch.Reg = regnum.AMD64_Rsp
-	rip arch.Reg = regnum.AMD64_Rip
+	rax arch.Reg = iota
+	rdx
+	rcx
+	rbx
+	rsi
+	rdi
+	rbp
+	rsp
+	rip arch.Reg = 16
 )
 
 // On i386 DWARF numbers the registers as instructions do.
@@ -61,7 +59,7 @@ var (
 )
 
 func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports map[arch.OS]arch.Port) *arch.Arch {
-	layout, slot := memory.Layout{Order: binary.LittleEndian, WordSize: wordSize}, m.slot()
+	layout, slot := memory.Layout{Order: memory.LittleEndian, WordSize: wordSize}, m.slot()
 	m.narrowPointers = wordSize == 4
 	a := &arch.Arch{
 		Name:        name,

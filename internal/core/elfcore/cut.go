@@ -94,7 +94,7 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 		if len(sections) == 0 {
 			sections = make([]byte, c.sectionSize())
 		}
-		h.Order.PutUint32(sections[12+4*word:], uint32(len(c.segments)))
+		h.Order.Standard().PutUint32(sections[12+4*word:], uint32(len(c.segments)))
 	}
 	sectionsAt := h.Size + uint64(len(c.segments))*h.SegmentSize()
 	end := sectionsAt + uint64(len(sections))
@@ -137,10 +137,10 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 		sectionsAt = 0
 	}
 	h.PutWord(head[24+2*word:], sectionsAt)
-	h.Order.PutUint16(counts, uint16(min(len(c.segments), extendedNumbering)))
-	h.Order.PutUint16(counts[2:], uint16(c.sectionSize()))
-	if h.Order.PutUint16(counts[4:], uint16(uint64(len(sections))/c.sectionSize())); uint64(len(sections)) <= c.sectionSize() {
-		h.Order.PutUint16(counts[6:], 0)
+	h.Order.Standard().PutUint16(counts, uint16(min(len(c.segments), extendedNumbering)))
+	h.Order.Standard().PutUint16(counts[2:], uint16(c.sectionSize()))
+	if h.Order.Standard().PutUint16(counts[4:], uint16(uint64(len(sections))/c.sectionSize())); uint64(len(sections)) <= c.sectionSize() {
+		h.Order.Standard().PutUint16(counts[6:], 0)
 	}
 	for _, p := range c.segments {
 		if head, err = c.appendSegment(head, p); err != nil {
@@ -152,9 +152,9 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 
 func (c *cutter) appendSegment(to []byte, p elf.ProgHeader) ([]byte, error) {
 	if c.header.WordSize == 8 {
-		return binary.Append(to, c.header.Order, elf.Prog64{Type: uint32(p.Type), Flags: uint32(p.Flags), Off: p.Off, Vaddr: p.Vaddr, Filesz: p.Filesz, Memsz: p.Memsz, Align: p.Align})
+		return binary.Append(to, c.header.Order.Standard(), elf.Prog64{Type: uint32(p.Type), Flags: uint32(p.Flags), Off: p.Off, Vaddr: p.Vaddr, Filesz: p.Filesz, Memsz: p.Memsz, Align: p.Align})
 	}
-	return binary.Append(to, c.header.Order, elf.Prog32{
+	return binary.Append(to, c.header.Order.Standard(), elf.Prog32{
 		Type: uint32(p.Type), Flags: uint32(p.Flags), Off: uint32(p.Off), Vaddr: uint32(p.Vaddr), Filesz: uint32(p.Filesz), Memsz: uint32(p.Memsz), Align: uint32(p.Align),
 	})
 }

@@ -63,3 +63,12 @@ func listNotes(file *core.PagedFile, layout memory.Layout, segments []extent) (n
 	}
 	return notes, whole
 }
+
+func countOf(notes []note, kind elf.NType) (count int) {
+	for i := range notes {
+		if notes[i].kind == kind {
+			count++
+		}
+	}
+	return count
+}

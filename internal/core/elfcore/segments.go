@@ -24,6 +24,8 @@ type segments struct {
 	// trimsZeros says that the system cuts the zeros off the end of what it dumps of a mapping.
 	trimsZeros bool
 	isCut      bool
+	// last is the mapping that was last read, since a walk stays in one.
+	last int
 }
 
 type extent struct{ offset, size uint64 }
@@ -111,9 +113,12 @@ func (s *segments) Swap(i, j int) {
 // Read implements memory.Reader.
 func (s *segments) Read(p []byte, addr uint64) error {
 	for len(p) > 0 {
-		i, ok := s.mappings.Index(addr)
+		i, ok := s.last, s.last < len(s.mappings) && s.mappings[s.last].Contains(addr)
 		if !ok {
-			return memory.ErrUnmapped
+			if i, ok = s.mappings.Index(addr); !ok {
+				return memory.ErrUnmapped
+			}
+			s.last = i
 		}
 		into, stored := addr-s.mappings[i].Start, s.stored[i]
 		n := min(uint64(len(p)), s.mappings[i].End-addr)

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"corestack/internal/core/unpack"
@@ -14,7 +13,7 @@ func foreignDump(head []byte) string {
 	starts := func(magics ...string) bool { return unpack.StartsWith(magics...)(head) }
 	// hasWord tries both byte orders.
 	hasWord := func(at, mask, value uint64) bool {
-		return slices.ContainsFunc([]binary.ByteOrder{binary.LittleEndian, binary.BigEndian}, func(order binary.ByteOrder) bool {
+		return slices.ContainsFunc([]memory.Order{memory.LittleEndian, memory.BigEndian}, func(order memory.Order) bool {
 			return memory.Layout{Order: order}.UintAt(head, at, 4)&mask == value
 		})
 	}

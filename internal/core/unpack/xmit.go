@@ -3,7 +3,6 @@ package unpack
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 
@@ -99,7 +98,7 @@ func nextRecord(src *bufio.Reader, record *[]byte) (byte, error) {
 
 func describe(record []byte) (number uint64, set dataSet, err error) {
 	const formatBits, variable, fixed = 0xc000, 0x4000, 0x8000
-	fields := memory.Layout{Order: binary.BigEndian}.Cursor(record)
+	fields := memory.Layout{Order: memory.BigEndian}.Cursor(record)
 	number = fields.Uint(4)
 	var format, length uint64
 	for fields.Len() > 0 {

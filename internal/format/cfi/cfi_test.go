@@ -12,7 +12,7 @@ import (
 	"corestack/tools/fixture"
 )
 
-var bigEndian32 = memory.Layout{Order: binary.BigEndian, WordSize: 4}
+var bigEndian32 = memory.Layout{Order: memory.BigEndian, WordSize: 4}
 
 const (
 	// Code alignment 2, data alignment -4, return column 24; the CFA is r15+4 and holds the return address below it.

@@ -39,29 +39,30 @@ func (u *unit) functionsOf(queries []query) []function {
 	return functions
 }
 
-// resolve answers queries, which are sorted and lie in this unit.
-func (u *unit) resolve(queries []query) {
-	lines := u.readLines(queries)
-	u = u.entriesHolder()
-	functions := u.functionsOf(queries)
+// inlinedAt is where an inlined call's caller stands.
+type inlinedAt struct{ file, line value }
+
+// nameCalls gives each query, which lies in this unit, its calls. It returns where the inlined ones were made.
+func (u *unit) nameCalls(queries []query) [][]inlinedAt {
+	functions, sites := u.functionsOf(queries), make([][]inlinedAt, len(queries))
 	trees := map[uint64]*godwarf.Tree{}
 	for i, q := range queries {
-		call := lines.position(lines.rows[i])
+		var outer Call
 		if pos := functions[i].pos; pos != 0 {
 			if trees[pos] == nil {
 				trees[pos] = u.inlineTree(pos)
 			}
-			// An inlined call's entry says where its caller stands.
 			for _, inlined := range reader.InlineStack(trees[pos], q.addr) {
+				var call Call
 				call.Name, call.LinkageName = u.names(uint64(inlined.Offset))
-				q.place.Calls = append(q.place.Calls, call)
 				e, _, _ := u.entryAt(uint64(inlined.Offset))
-				call = lines.position(lines.callSite(&e))
+				q.place.Calls, sites[i] = append(q.place.Calls, call), append(sites[i], inlinedAt{file: e.callFile, line: e.callLine})
 			}
-			call.Name, call.LinkageName = u.names(pos)
+			outer.Name, outer.LinkageName = u.names(pos)
 		}
-		q.place.Calls, q.place.Entry = append(q.place.Calls, call), functions[i].entry
+		q.place.Calls, q.place.Entry = append(q.place.Calls, outer), functions[i].entry
 	}
+	return sites
 }
 
 // inlineTree returns the calls inlined into the function at pos, with their

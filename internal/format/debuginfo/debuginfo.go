@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 
 	"corestack/internal/format/object"
 	"corestack/internal/memory"
@@ -41,7 +42,9 @@ type Data struct {
 	// codeStart tells real addresses from those of functions that the linker discarded.
 	codeStart uint64
 
-	info, abbrev, aranges, line, str, lineStr, strOffsets, addr, ranges, rngLists, loc, locLists *object.Section
+	section func(name string) *object.Section
+
+	info, abbrev, aranges, str, lineStr, strOffsets, addr, ranges, rngLists, loc, locLists *object.Section
 
 	lastAbbrevKey abbrevKey
 	lastAbbrevs   *abbrevTable
@@ -66,10 +69,10 @@ func newData(layout memory.Layout, codeStart uint64, section func(name string) *
 	return &Data{
 		layout:     layout,
 		codeStart:  codeStart,
+		section:    section,
 		info:       section(".debug_info"),
 		abbrev:     section(".debug_abbrev"),
 		aranges:    section(".debug_aranges"),
-		line:       section(".debug_line"),
 		str:        section(".debug_str"),
 		lineStr:    section(".debug_line_str"),
 		strOffsets: section(".debug_str_offsets"),
@@ -90,18 +93,6 @@ func (d *Data) note(err error) { *d.damage = cmp.Or(*d.damage, err) }
 type query struct {
 	addr  uint64
 	place *Place
-}
-
-// Resolve returns the place of each of addrs, which must be sorted. With an
-// error it still returns all that could be read.
-func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
-	places := make([]Place, len(addrs))
-	queries := make([]query, len(addrs))
-	for i, addr := range addrs {
-		queries[i] = query{addr: addr, place: &places[i]}
-	}
-	d.visitUnits(queries, (*unit).resolve)
-	return places, *d.damage
 }
 
 // visitUnits gives each unit the queries that lie in it.
@@ -172,10 +163,9 @@ func (d *Data) visitIfCovered(offset uint64, queries []query, visit func(*unit, 
 
 // within returns the indexes of the sorted queries that lie in [start, end).
 func within(queries []query, start, end uint64) (first, limit int) {
-	search := func(addr uint64) int {
-		i, _ := slices.BinarySearchFunc(queries, addr, func(q query, addr uint64) int { return cmp.Compare(q.addr, addr) })
-		return i
+	first = sort.Search(len(queries), func(i int) bool { return queries[i].addr >= start })
+	for limit = first; limit < len(queries) && queries[limit].addr < end; {
+		limit++
 	}
-	first = search(start)
-	return first, max(first, search(end))
+	return first, limit
 }

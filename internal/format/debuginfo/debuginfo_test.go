@@ -11,7 +11,7 @@ import (
 	"corestack/tools/fixture"
 )
 
-var layout = memory.Layout{Order: binary.BigEndian, WordSize: 4}
+var layout = memory.Layout{Order: memory.BigEndian, WordSize: 4}
 
 const abbrevs = `
 	01 11 01 1101 1206 0000 # 1: unit, with children: low_pc, high_pc

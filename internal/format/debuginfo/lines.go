@@ -12,11 +12,26 @@ import (
 	"corestack/internal/memory"
 )
 
+// lineTables are the sections that line programs need. One is not safe for concurrent use, but it shares nothing with a Data.
+type lineTables struct {
+	layout             memory.Layout
+	codeStart          uint64
+	line, str, lineStr *object.Section
+}
+
+func (d *Data) newLineTables() *lineTables {
+	return &lineTables{layout: d.layout, codeStart: d.codeStart, line: d.section(".debug_line"), str: d.section(".debug_str"), lineStr: d.section(".debug_line_str")}
+}
+
 // lines is what one unit's line table says of some queries.
 type lines struct {
+	table     value
 	directory string
-	files     []*dwarf.LineFile
-	rows      []row // one for each query
+	queries   []query
+
+	files []*dwarf.LineFile
+	rows  []row // one for each query
+	err   error
 }
 
 type row struct {
@@ -24,20 +39,20 @@ type row struct {
 	line int
 }
 
-func (l *lines) callSite(e *entry) row {
-	site := row{line: int(e.callLine.number)}
-	if e.callFile.present() && e.callFile.number < uint64(len(l.files)) {
-		site.file = l.files[e.callFile.number]
+func (l *lines) callSite(call inlinedAt) row {
+	site := row{line: int(call.line.number)}
+	if call.file.present() && call.file.number < uint64(len(l.files)) {
+		site.file = l.files[call.file.number]
 	}
 	return site
 }
 
-// position returns a Call with only its source position set.
-func (l *lines) position(r row) Call {
+// position gives a call the source position of a row.
+func (l *lines) position(call *Call, r row) {
 	if r.file == nil {
-		return Call{}
+		return
 	}
-	call := Call{File: path.Clean(r.file.Name), Line: r.line}
+	call.File, call.Line = path.Clean(r.file.Name), r.line
 	if path.IsAbs(l.directory) {
 		call.File = strings.TrimPrefix(call.File, l.directory+"/")
 	}
@@ -45,25 +60,23 @@ func (l *lines) position(r row) Call {
 	if !path.IsAbs(call.File) && path.IsAbs(l.directory) {
 		call.Directory = l.directory
 	}
-	return call
 }
 
-func (u *unit) readLines(queries []query) *lines {
-	l := &lines{directory: path.Clean(u.text(u.root.directory)), rows: make([]row, len(queries))}
-	if u.root.lineTable.present() {
-		if err := u.runLineProgram(l, queries); err != nil {
-			u.note(fmt.Errorf("the line table at %#x: %w", u.root.lineTable.number, err))
-		}
+// linesFor prepares the reading of a unit's lines.
+func (u *unit) linesFor(queries []query) *lines {
+	return &lines{table: u.root.lineTable, directory: path.Clean(u.text(u.root.directory)), queries: queries, rows: make([]row, len(queries))}
+}
+
+// read makes one pass for all queries; LineReader.SeekPC misses addresses in unsorted tables.
+func (t *lineTables) read(l *lines) {
+	if !l.table.present() {
+		return
 	}
-	return l
-}
-
-// runLineProgram makes one pass for all queries; LineReader.SeekPC misses addresses in unsorted tables.
-func (u *unit) runLineProgram(l *lines, queries []query) (err error) {
+	queries := l.queries
 	previous, discarded, pending := dwarf.LineEntry{EndSequence: true}, false, len(queries)
-	l.files, err = u.readRows(func(current *dwarf.LineEntry) bool {
+	l.files, l.err = t.readRows(l.table.number, func(current *dwarf.LineEntry) bool {
 		if previous.EndSequence {
-			discarded = current.Address < u.codeStart || current.Address >= u.layout.WordMask()-1
+			discarded = current.Address < t.codeStart || current.Address >= t.layout.WordMask()-1
 		} else if !discarded && current.Address > queries[0].addr && previous.Address <= queries[len(queries)-1].addr {
 			for i, limit := within(queries, previous.Address, current.Address); i < limit; i++ {
 				if l.rows[i].file == nil && previous.File != nil {
@@ -75,17 +88,19 @@ func (u *unit) runLineProgram(l *lines, queries []query) (err error) {
 		previous = *current
 		return pending > 0
 	})
-	return err
+	if l.err != nil {
+		l.err = fmt.Errorf("the line table at %#x: %w", l.table.number, l.err)
+	}
 }
 
 // readRows passes the table's rows to visit for as long as it asks for more.
-func (u *unit) readRows(visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineFile, err error) {
+func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineFile, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("invalid program: %v", cause)
 		}
 	}()
-	program, err := u.lineReader()
+	program, err := t.lineReader(offset)
 	if err != nil {
 		return nil, err
 	}
@@ -101,26 +116,26 @@ func (u *unit) readRows(visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineF
 
 // lineReader gives debug/dwarf this one table under an empty unit, since it
 // would otherwise parse the header and abbreviations of every unit in the file.
-func (u *unit) lineReader() (*dwarf.LineReader, error) {
-	table, err := u.line.Record(u.root.lineTable.number)
+func (t *lineTables) lineReader(offset uint64) (*dwarf.LineReader, error) {
+	table, err := t.line.Record(offset)
 	if err != nil {
 		return nil, err
 	}
-	needs, err := checkLineHeader(u.layout.Cursor(table))
+	needs, err := checkLineHeader(t.layout.Cursor(table))
 	if err != nil {
 		return nil, err
 	}
-	str, strErr := prefixThrough(u.str, needs[formStrp])
-	lineStr, lineStrErr := prefixThrough(u.lineStr, needs[formLineStrp])
+	str, strErr := prefixThrough(t.str, needs[formStrp])
+	lineStr, lineStrErr := prefixThrough(t.lineStr, needs[formLineStrp])
 	if err := errors.Join(strErr, lineStrErr); err != nil {
 		return nil, err
 	}
 
 	const stubVersion, stubRoot = 4, 11
 	stub := make([]byte, stubRoot+1)
-	u.layout.Order.PutUint32(stub, uint32(len(stub)-4))
-	u.layout.Order.PutUint16(stub[4:], stubVersion)
-	stub[stubRoot-1] = byte(u.sizes.address)
+	t.layout.Order.Standard().PutUint32(stub, uint32(len(stub)-4))
+	t.layout.Order.Standard().PutUint16(stub[4:], stubVersion)
+	stub[stubRoot-1] = byte(t.layout.WordSize)
 	data, err := dwarf.New([]byte{0}, nil, nil, stub, table, nil, nil, str)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 	for i, addr := range addrs {
 		queries[i].addr = addr
 	}
+	tables := d.newLineTables()
 	d.visitUnits(queries, func(skeleton *unit, queries []query) {
 		u := skeleton.entriesHolder()
 		for i, function := range u.functionsOf(queries) {
@@ -31,7 +32,7 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 				continue
 			}
 			node := u.node(function.pos)
-			scope := Scope{Entry: function.entry, InPrologue: sync.OnceValue(func() bool { return skeleton.inPrologue(node.ranges()[0], addr) })}
+			scope := Scope{Entry: function.entry, InPrologue: sync.OnceValue(func() bool { return skeleton.inPrologue(tables, node.ranges()[0], addr) })}
 			for _, inlined := range reader.InlineStack(u.inlineTree(function.pos), addr) {
 				scope.Calls = append(scope.Calls, u.node(uint64(inlined.Offset)))
 			}
@@ -44,12 +45,12 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 }
 
 // inPrologue goes by the mark of its end, or else takes the function's first row for it.
-func (u *unit) inPrologue(function [2]uint64, addr uint64) (inside bool) {
+func (u *unit) inPrologue(tables *lineTables, function [2]uint64, addr uint64) (inside bool) {
 	if !(ranges{function}).contain(addr) {
 		return false
 	}
 	rowsBefore := 0
-	_, err := u.readRows(func(row *dwarf.LineEntry) bool {
+	_, err := tables.readRows(u.root.lineTable.number, func(row *dwarf.LineEntry) bool {
 		if !row.EndSequence && row.Address >= function[0] && row.Address < function[1] {
 			if row.Address <= addr {
 				rowsBefore++

@@ -6,7 +6,6 @@ package elfraw
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"slices"
 
@@ -54,9 +53,9 @@ func ParseHeader(data []byte) (Header, error) {
 	}
 	switch elf.Data(data[elf.EI_DATA]) {
 	case elf.ELFDATA2LSB:
-		h.Order = binary.LittleEndian
+		h.Order = memory.LittleEndian
 	case elf.ELFDATA2MSB:
-		h.Order = binary.BigEndian
+		h.Order = memory.BigEndian
 	default:
 		return Header{}, ErrBadHeader
 	}

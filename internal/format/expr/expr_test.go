@@ -1,7 +1,6 @@
 package expr_test
 
 import (
-	"encoding/binary"
 	"errors"
 	"testing"
 
@@ -18,7 +17,7 @@ func frame() expr.Frame {
 	return expr.Frame{
 		Regs: &regs, Bias: 0x100,
 		Memory: &memory.Words{
-			Layout: memory.Layout{Order: binary.BigEndian, WordSize: 4},
+			Layout: memory.Layout{Order: memory.BigEndian, WordSize: 4},
 			Reader: memory.Block{Start: 0x8000, Data: []byte{0x11, 0x22, 0x33, 0x44}},
 		},
 	}

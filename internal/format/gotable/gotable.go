@@ -70,8 +70,8 @@ func (t *Table) readModuleData(tableAt, namesAt uint64) {
 	var head []byte
 	for _, addr := range []uint64{tableAt, namesAt} {
 		word := make([]byte, 8)
-		if t.file.Order.PutUint64(word, addr); t.file.WordSize == 4 {
-			t.file.Order.PutUint32(word, uint32(addr))
+		if t.file.Order.Standard().PutUint64(word, addr); t.file.WordSize == 4 {
+			t.file.Order.Standard().PutUint32(word, uint32(addr))
 		}
 		head = append(head, word[:t.file.WordSize]...)
 	}

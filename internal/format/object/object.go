@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -71,7 +72,7 @@ func Map(opened *os.File, path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := Parse(mapped)
+	file, err := parse(mapped, opened) // reading every section's header through the mapping would bring in its neighbours
 	if err != nil {
 		return nil, errors.Join(err, mapped.Unmap())
 	}
@@ -80,7 +81,10 @@ func Map(opened *os.File, path string) (*File, error) {
 }
 
 // Parse reads a file that is already in memory.
-func Parse(data []byte) (*File, error) {
+func Parse(data []byte) (*File, error) { return parse(data, bytes.NewReader(data)) }
+
+// parse takes the headers from a reader of the same data, which it does not use afterwards.
+func parse(data []byte, headers io.ReaderAt) (*File, error) {
 	header, err := elfraw.ParseHeader(data)
 	if err != nil {
 		return nil, err
@@ -88,7 +92,7 @@ func Parse(data []byte) (*File, error) {
 	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN && header.Type != elf.ET_REL { // as .dwo and dwz files are
 		return nil, errors.New("not an executable or a shared library")
 	}
-	parsed, err := elf.NewFile(bytes.NewReader(data))
+	parsed, err := elf.NewFile(headers)
 	if err != nil {
 		return nil, fmt.Errorf("damaged or cut short (%w)", err)
 	}

@@ -2,13 +2,19 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"debug/elf"
-	"encoding/binary"
+	"math"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"testing"
 
+	"github.com/edsrzf/mmap-go"
+
 	"corestack/internal/memory"
+	"corestack/tools/fixture"
 )
 
 func compressed(t *testing.T, contents []byte) *Section {
@@ -18,7 +24,7 @@ func compressed(t *testing.T, contents []byte) *Section {
 	if _, err := writer.Write(contents); err != nil || writer.Close() != nil {
 		t.Fatal(err)
 	}
-	s := NewSection(".debug_info", memory.Layout{Order: binary.BigEndian, WordSize: 4}, nil)
+	s := NewSection(".debug_info", memory.Layout{Order: memory.BigEndian, WordSize: 4}, nil)
 	s.setDeflated(deflated.Bytes(), uint64(len(contents)))
 	return s
 }
@@ -85,5 +91,47 @@ func TestChoiceOfSymbol(t *testing.T) {
 	s.arrange()
 	if got, ok := s.At(0x60); ok {
 		t.Errorf("with local functions unlisted, %s must not reach 0x60", got.Name)
+	}
+}
+
+func TestSymbolsSortAsByComparing(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, spread := range []uint64{1, 10, 1 << 20, math.MaxUint64} {
+		for _, count := range []int{0, 1, 2, 1000} {
+			entries := make([]symbolEntry, count)
+			for i := range entries {
+				entries[i] = symbolEntry{start: random.Uint64N(spread) >> random.IntN(64), name: uint32(i)}
+			}
+			got := sortedByStart(slices.Values(entries))
+			if slices.SortStableFunc(entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) }); !slices.Equal(got, entries) {
+				t.Errorf("%d entries below %#x are out of order", count, spread)
+			}
+		}
+	}
+}
+
+func TestSectionReadsTheSameAfterItsPagesAreGivenUp(t *testing.T) {
+	const start = 100
+	contents := make([]byte, 5<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(contents)
+	file, err := os.Open(fixture.Write(t, contents, t.TempDir(), "file"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	mapped, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer (&File{mapped: mapped}).Close()
+	s := NewSection(".debug_info", memory.Layout{}, mapped[start:])
+	s.pages = residence{mapped: mapped, start: start}
+	for _, offset := range []uint64{0, 3 << 20, 0, s.Size - 10, 3 << 20} {
+		if got, err := s.Extract(offset, 10); !bytes.Equal(got, contents[start+offset:][:10]) {
+			t.Errorf("wrong bytes at %d, %v", offset, err)
+		}
+	}
+	if s.pages.released != s.Size-10 {
+		t.Errorf("gave up %d of %d bytes", s.pages.released, s.Size)
 	}
 }

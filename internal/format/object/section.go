@@ -10,10 +10,10 @@ import (
 	"math"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
 	"corestack/internal/format/elfraw"
+	"corestack/internal/format/inflate"
 	"corestack/internal/memory"
 )
 
@@ -22,7 +22,7 @@ const (
 	maxInflated = 1 << 30
 	// maxDeflateRatio is the most that deflate can expand; a larger size is a lie.
 	maxDeflateRatio = 1032
-	// inflateStep keeps small reads from costing a call into flate each.
+	// inflateStep keeps small reads from costing a call into the decoder each.
 	inflateStep    = 16 << 10
 	zlibHeaderSize = 2
 )
@@ -38,6 +38,7 @@ type Section struct {
 	Origin uint64
 
 	layout   memory.Layout
+	pages    residence
 	deflated []byte
 	isZstd   bool
 	err      error
@@ -90,7 +91,7 @@ func (s *Section) IsCompressed() bool { return s.deflated != nil }
 func (f *File) section(name string, header *elf.Section) *Section {
 	stored := f.stored(header)
 	s := NewSection(name, f.Layout, stored)
-	s.Addr = header.Addr
+	s.Addr, s.pages = header.Addr, residence{mapped: f.mapped, start: header.Offset}
 	switch c := f.Cursor(stored); {
 	case header.Flags&elf.SHF_COMPRESSED != 0:
 		method := elf.CompressionType(c.Uint(4))
@@ -134,6 +135,9 @@ func (s *Section) from(offset, size uint64) ([]byte, error) {
 			return nil, err
 		}
 		s.prefix = s.prefix[:end]
+	}
+	if s.deflated == nil {
+		s.pages.reached(offset)
 	}
 	return s.prefix[offset:], nil
 }
@@ -211,17 +215,11 @@ func (s *Section) tooLarge() error {
 
 // inflate discards skip bytes of a stream, opening it if need be, and then fills p.
 func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
+	if *stream == nil && s.err == nil {
+		*stream, s.err = s.openStream()
+	}
 	if s.err != nil {
 		return s.err
-	}
-	if *stream == nil && s.isZstd {
-		// Without concurrency it starts no goroutine, and so needs no closing.
-		if *stream, s.err = zstd.NewReader(bytes.NewReader(s.deflated), zstd.WithDecoderConcurrency(1)); s.err != nil {
-			return s.err
-		}
-	} else if *stream == nil {
-		// zlib's checksum costs a tenth of the time, and lies at the end, which is rarely reached.
-		*stream = flate.NewReader(bytes.NewReader(elfraw.Slice(s.deflated, zlibHeaderSize, math.MaxUint64)))
 	}
 	_, err := io.CopyN(io.Discard, *stream, int64(skip))
 	if err == nil {
@@ -234,4 +232,31 @@ func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 		s.err = fmt.Errorf("%s cannot be inflated: %w", s.Name, err)
 	}
 	return s.err
+}
+
+func (s *Section) openStream() (io.Reader, error) {
+	stream := &inflating{pages: residence{mapped: s.pages.mapped, start: s.pages.start}}
+	if s.isZstd {
+		// Without concurrency it starts no goroutine, and so needs no closing.
+		packed := bytes.NewReader(s.deflated)
+		decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1))
+		stream.decoder, stream.consumed = decoder, func() int { return len(s.deflated) - packed.Len() }
+		return stream, err
+	}
+	// zlib's checksum lies at the end, which is rarely reached.
+	decoder := inflate.NewReader(elfraw.Slice(s.deflated, zlibHeaderSize, math.MaxUint64))
+	stream.decoder, stream.consumed = decoder, decoder.Consumed
+	return stream, nil
+}
+
+// inflating gives up the pages of its input as it passes them.
+type inflating struct {
+	decoder  io.Reader
+	consumed func() int
+	pages    residence
+}
+
+func (i *inflating) Read(p []byte) (int, error) {
+	i.pages.reached(uint64(i.consumed()))
+	return i.decoder.Read(p)
 }

@@ -29,17 +29,16 @@ type Symbols struct {
 	Complete bool
 
 	names   []byte
-	entries []symbolEntry // by start
+	entries []symbolEntry // by start, and then in the table's order
 }
 
 type symbolEntry struct {
 	start, end uint64
 	// reach is the highest end up to this entry, which bounds a search backwards.
 	reach uint64
-	// position is its place in the table.
-	name, position uint32
-	info           byte
-	sized          bool
+	name  uint32
+	info  byte
+	sized bool
 }
 
 // HasSymbolTable reports whether the file has its full symbol table.
@@ -64,13 +63,13 @@ func (f *File) symbolTable() (symbols, names []byte, isFull bool) {
 // Index indexes a table of the file's symbols, which is the full one or the dynamic one.
 func (f *File) Index(data, names []byte, isFull bool) *Symbols {
 	s, size := &Symbols{names: names}, 8+2*f.WordSize
-	s.entries = make([]symbolEntry, 0, len(data)/size)
-	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
-		if entry, ok := f.codeSymbol(raw); ok && s.namesCode(entry) {
-			entry.position = uint32(len(s.entries))
-			s.entries = append(s.entries, entry)
+	s.entries = sortedByStart(func(yield func(symbolEntry) bool) {
+		for rest := data; len(rest) >= size; rest = rest[size:] {
+			if entry, ok := f.codeSymbol(rest); ok && s.namesCode(entry) && !yield(entry) {
+				return
+			}
 		}
-	}
+	})
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
 	s.Complete = isFull && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
 	s.arrange()
@@ -79,11 +78,12 @@ func (f *File) Index(data, names []byte, isFull bool) *Symbols {
 
 // With returns the symbols together with the local functions that their table was stripped of.
 func (s *Symbols) With(functions []Symbol) *Symbols {
-	all := &Symbols{Complete: true, names: slices.Clone(s.names), entries: slices.Clone(s.entries)}
+	all := &Symbols{Complete: true, names: slices.Clone(s.names)}
 	for _, f := range functions {
 		entry := symbolEntry{start: f.Start, end: f.End, sized: true, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
 		all.names, all.entries = append(append(all.names, f.Name...), 0), append(all.entries, entry)
 	}
+	all.entries = sortedByStart(slices.Values(append(all.entries, s.entries...)))
 	all.arrange()
 	return all
 }
@@ -151,10 +151,9 @@ func (s *Symbols) namesCode(entry symbolEntry) bool {
 	return len(first) == 1 && first[0] != 0 && first[0] != '$' && first[0] != '.'
 }
 
-// arrange sorts the symbols, and ends each symbol without a size at the next symbol. In a table
+// arrange ends each symbol without a size at the next symbol. In a table
 // without local symbols the next function may be unlisted, so there it covers one byte.
 func (s *Symbols) arrange() {
-	slices.SortFunc(s.entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) })
 	next := ^uint64(0)
 	for i := len(s.entries) - 1; i >= 0; i-- {
 		entry := &s.entries[i]
@@ -215,7 +214,7 @@ func (s *Symbols) Functions() []Symbol {
 	return functions
 }
 
-// compare puts first a sized symbol, then the innermost; among aliases the
+// compare is given an entry and a later one. It puts first a sized symbol, then the innermost; among aliases the
 // one with the fewest leading underscores, then global before weak before local.
 func (s *Symbols) compare(a, b *symbolEntry) int {
 	nameA, nameB := s.name(a), s.name(b)
@@ -228,7 +227,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
 	folded := 0
 	if isMangled(nameA) && isMangled(nameB) {
-		folded = cmp.Compare(b.position, a.position)
+		folded = 1
 	}
 	return cmp.Or(
 		cmp.Compare(b.start, a.start),

@@ -10,6 +10,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/expr"
+	"corestack/internal/memory"
 )
 
 // object is a variable, or the part of one that starts at offset.
@@ -25,7 +26,7 @@ func (o object) part(offset uint64, of debuginfo.Node) object {
 	return o
 }
 
-func (f *frame) isBigEndian() bool { return f.words.Order == binary.BigEndian }
+func (f *frame) isBigEndian() bool { return f.words.Order == memory.BigEndian }
 
 // encode returns the low bytes of a number, as the target stores them.
 func (f *frame) encode(number, size uint64) []byte {
