@@ -1,16 +1,19 @@
 GO ?= go
-# Where the guest kernels are, or are to be built. Only `cores` and `integration` need them.
+# Where the guest kernels are, or are to be built. Only `cores`, `integration` and `bench` need them.
 KERNELS ?= build/kernels
 KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
+# Most of a short run's memory is the binary's own pages, so it is kept small. debuginfod needs no HTTP/2.
+BUILD_FLAGS := -trimpath -tags nethttpomithttp2 -ldflags '-s -w -funcalign=16'
+
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint integration accuracy bench-zos cores clean
+.PHONY: build demo test lint integration accuracy bench cores clean
 
 build:
-	$(GO) build -trimpath -o bin/corestack ./cmd/corestack
+	$(GO) build $(BUILD_FLAGS) -o bin/corestack ./cmd/corestack
 
 demo: build
 	@for core in sparc64/orders s390x/cache m68k/hook sparc/recursion s390/threads; do \
@@ -38,8 +41,9 @@ integration: $(KERNEL_IMAGES)
 accuracy:
 	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere' ./integration
 
-bench-zos: build
-	$(GO) test -tags integration -run '^$$' -bench ZOS -benchtime 10x ./integration
+# ROWS names some of those in docs/performance.md.
+bench: build $(foreach cpu,sparc64 s390x m68k,$(KERNELS)/$(cpu).xz)
+	$(GO) run ./tools/bench $(KERNELS) build/bench $(ROWS)
 
 cores: $(KERNEL_IMAGES)
 	$(GO) run ./tools/mkcores $(KERNELS)

@@ -203,12 +203,16 @@ func summarize(dump *core.Dump, modules *module.Set, status report.Status) repor
 }
 
 func status(stack walk.Stack, modules *module.Set) report.Status {
-	isInDoubt := func(frame *walk.Frame) bool {
-		m := modules.At(frame.Lookup)
-		return m != nil && m.IsWanted() || frame.Trust == report.Guessed
-	}
-	if stack.Stop != report.Outermost || slices.ContainsFunc(stack.Frames, isInDoubt) {
+	if stack.Stop != report.Outermost {
 		return report.Partial
+	}
+	for i, frame := range stack.Frames {
+		if i > 0 && frame == stack.Frames[i-1] {
+			continue
+		}
+		if m := modules.At(frame.Lookup); m != nil && m.IsWanted() || frame.Trust == report.Guessed {
+			return report.Partial
+		}
 	}
 	return report.Complete
 }
@@ -223,8 +227,12 @@ func unusedExeWarnings(modules *module.Set, names symbolize.Result) []report.War
 
 func namedFrames(stack []*walk.Frame, names symbolize.Result) []*report.Frame {
 	frames := make([]*report.Frame, 0, len(stack))
-	for _, physical := range stack {
-		frames = append(frames, names.Frames[physical]...)
+	var calls []*report.Frame
+	for i, physical := range stack {
+		if i == 0 || physical != stack[i-1] {
+			calls = names.Frames[physical]
+		}
+		frames = append(frames, calls...)
 	}
 	return frames
 }

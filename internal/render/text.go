@@ -218,8 +218,7 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	for label = append(label, ' '); len(label) < labelWidth; {
 		label = append(label, ' ')
 	}
-	t.out.Write(label)
-	if t.line(text); frame.Particulars != nil {
+	if t.out.Write(append(append(label, text...), '\n')); frame.Particulars != nil {
 		t.particulars(frame.Particulars)
 	}
 }

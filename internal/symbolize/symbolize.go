@@ -26,8 +26,8 @@ func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
 	result := Result{Frames: map[*walk.Frame][]*report.Frame{}}
 	byModule := map[*module.Module][]*walk.Frame{}
 	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			if _, seen := result.Frames[frame]; seen {
+		for i, frame := range stack.Frames {
+			if i > 0 && frame == stack.Frames[i-1] || result.Frames[frame] != nil {
 				continue
 			}
 			result.Frames[frame] = []*report.Frame{unnamed(frame)}

@@ -54,7 +54,7 @@ func (w *Walker) keep(k *keeper, s *state) {
 	}
 	a := Activation{Context: s.Context, Stopped: s.site.stopped, SP: s.sp, Stack: s.stack, Call: &s.site.call}
 	if row := cmp.Or(s.site.row, s.site.layout); row != nil && (!row.BodyOnly || !a.Stopped) {
-		if cfa, err := w.evalCFA(row.CFA, expr.Frame{Regs: &s.Regs, Memory: w.words, Bias: s.site.bias}); err == nil {
+		if cfa, err := w.evalCFA(&row.CFA, &expr.Frame{Regs: &s.Regs, Memory: w.words, Bias: s.site.bias}); err == nil {
 			a.CFA = cfa
 		}
 	}

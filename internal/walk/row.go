@@ -16,8 +16,8 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	if row.Return.Kind == cfi.Undefined {
 		return errOutermost
 	}
-	frame := expr.Frame{Regs: callee, Memory: w.words, Bias: bias}
-	cfa, err := w.evalCFA(row.CFA, frame)
+	frame := &expr.Frame{Regs: callee, Memory: w.words, Bias: bias}
+	cfa, err := w.evalCFA(&row.CFA, frame)
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	if err != nil {
 		return err
 	}
-	if caller.PC, err = w.eval(row.Return, frame, cfa); err != nil {
+	if caller.PC, err = w.eval(&row.Return, frame, cfa); err != nil {
 		return err
 	}
 
@@ -37,7 +37,7 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	caller.Regs.Set(w.cpu.SP, callerSP)
 	for i := range row.Saved {
 		saved := &row.Saved[i]
-		switch value, err := w.eval(saved.Rule, frame, cfa); {
+		switch value, err := w.eval(&saved.Rule, frame, cfa); {
 		case err == nil:
 			caller.Regs.Set(saved.Reg, value)
 		case saved.Reg == w.cpu.SP: // the CFA gives it too
@@ -50,14 +50,14 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	return nil
 }
 
-func (w *Walker) evalCFA(rule cfi.Rule, frame expr.Frame) (uint64, error) {
+func (w *Walker) evalCFA(rule *cfi.Rule, frame *expr.Frame) (uint64, error) {
 	if rule.Kind == cfi.ValueOfExpr {
 		return frame.Eval(rule.Expr)
 	}
 	return w.eval(rule, frame, 0)
 }
 
-func (w *Walker) eval(rule cfi.Rule, frame expr.Frame, cfa uint64) (uint64, error) {
+func (w *Walker) eval(rule *cfi.Rule, frame *expr.Frame, cfa uint64) (uint64, error) {
 	switch rule.Kind {
 	case cfi.RegOffset:
 		base, err := frame.Regs.Need(rule.Source)

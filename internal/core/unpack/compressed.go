@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	"github.com/ulikunitz/xz"
 )
@@ -29,16 +28,6 @@ func isBzip2(head []byte) bool {
 func drain(dst io.Writer, src io.Reader) (int, error) {
 	_, err := io.Copy(dst, struct{ io.Reader }{src})
 	return 0, err
-}
-
-func unzstd(dst io.Writer, src *bufio.Reader) (int, error) {
-	const longestWindow = 1 << 31 // that of --long=31
-	in, err := zstd.NewReader(src, zstd.WithDecoderMaxWindow(longestWindow))
-	if err != nil {
-		return 0, err
-	}
-	defer in.Close()
-	return drain(dst, in)
 }
 
 func unxz(dst io.Writer, src *bufio.Reader) (int, error) {

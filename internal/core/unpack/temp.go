@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 
 	"corestack/internal/report"
 )
@@ -33,13 +34,29 @@ func (t *tempFile) Write(p []byte) (int, error) {
 	if t.size+uint64(len(p)) > maxSize {
 		return 0, report.Unsupported.Fail("unpacks to more than %d GiB, which is the limit; unpack it by hand", maxSize>>30)
 	}
-	if bytes.Count(p, []byte{0}) < len(p) {
-		if _, err := t.file.WriteAt(p, int64(t.size)); err != nil {
+	for start := 0; start < len(p); {
+		start += leadingPages(p[start:], true)
+		end := start + leadingPages(p[start:], false)
+		if _, err := t.file.WriteAt(p[start:end], int64(t.size)+int64(start)); err != nil {
 			return 0, cannotWrite(err)
 		}
+		start = end
 	}
 	t.size += uint64(len(p))
 	return len(p), nil
+}
+
+var zeroPage [4096]byte
+
+// leadingPages returns the size of the first pages that are all zeros, or of those that are not.
+func leadingPages(p []byte, zeros bool) (size int) {
+	for page := range slices.Chunk(p, len(zeroPage)) {
+		if bytes.HasPrefix(zeroPage[:], page) != zeros {
+			break
+		}
+		size += len(page)
+	}
+	return size
 }
 
 // finish writes what is buffered, and extends the file over a final hole.

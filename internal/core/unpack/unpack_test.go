@@ -36,6 +36,23 @@ func TestBzip2(t *testing.T) {
 	}
 }
 
+// The frames were put together from RFC 8878. The zstd program reads them, and wrote the last.
+func TestZstdBlocksThatRepeatAByte(t *testing.T) {
+	packed := fixture.Hex(t, `
+		502a4d18 02000000 0300 # to be skipped
+		28b52ffd 0058 02000f 00  1a0000 61  100000 6263  230000 00 # 122,880 zeros; aaa; bc, raw; 4 zeros
+		28b52ffd04585400001000000100fbff39c00202001000039f04002d28de26 # 300,000 zeros, and a checksum`)
+	want := slices.Concat(make([]byte, 122_880), []byte("aaabc"), make([]byte, 4+300_000))
+	if f, contents, err := open(t, packed); err != nil || f.Flaw != "" || !bytes.Equal(contents, want) {
+		t.Fatalf("got %d bytes of %d, %v", len(contents), len(want), err)
+	}
+	for size := len(packed) - 20; size < len(packed); size++ {
+		if f, contents, err := open(t, packed[:size]); err != nil || f.Flaw == "" || !bytes.HasPrefix(want, contents) {
+			t.Errorf("cut to %d: got %d bytes, %v", size, len(contents), err)
+		}
+	}
+}
+
 // A model is a dictionary as its description reads, with whole strings and no thought for speed.
 type model interface {
 	// usable lists the entries that an encoder could refer to next.

@@ -1,0 +1,81 @@
+package main
+
+import "strings"
+
+// A row is one job, for corestack and for its peers.
+type row struct {
+	name      string
+	workload  workload
+	arguments string
+	peers     []peer
+
+	// count is the workload's size, in units. If growsFrom is set, that size and ten times it are compared.
+	count, growsFrom int
+	unit             string
+
+	// A whole report has at least frames, and framesEach for each unit.
+	frames, framesEach int
+	lacksLines         bool
+}
+
+func (r row) leastFrames(count int) int { return r.frames + r.framesEach*count }
+
+type peer struct {
+	name    string
+	command []string
+}
+
+const (
+	backtrace = "bt --raw --exe app core"
+	euNames   = "eu-stack -e app --core core -n 0"
+	euLines   = euNames + " -s -i -m"
+)
+
+var (
+	euStack = peer{name: "eu-stack", command: strings.Fields(euLines)}
+	gdb     = peer{name: "gdb", command: gdbCommand("gdb")}
+	foreign = []peer{euStack, {name: "gdb", command: gdbCommand("gdb-multiarch")}}
+)
+
+func gdbCommand(program string) []string {
+	return []string{program, "-nx", "-batch", "app", "core", "-ex", "thread apply all bt -frame-arguments none"}
+}
+
+func shell(name, script string) []peer {
+	return []peer{{name: name, command: []string{"sh", "-c", script}}}
+}
+
+// Where one peer is listed, the other is several times slower.
+var rows = []row{
+	{name: "small", workload: native("small"), arguments: backtrace, peers: []peer{euStack}, frames: 11},
+	{
+		name: "small-names", workload: native("small"), arguments: backtrace + " --no-lines",
+		peers: []peer{{name: "eu-stack", command: strings.Fields(euNames)}}, frames: 9, lacksLines: true,
+	},
+	{name: "bigheap", workload: native("bigheap"), arguments: backtrace, peers: []peer{euStack}, count: 4, growsFrom: 4, unit: "GiB", frames: 5},
+	{name: "manymaps", workload: manyMaps, arguments: backtrace, peers: []peer{euStack}, count: 60_000, growsFrom: 60_000, unit: "mappings", frames: 5},
+	{name: "threads", workload: native("threads"), arguments: backtrace, peers: []peer{gdb}, count: 2000, growsFrom: 2000, unit: "threads", framesEach: 33},
+	{name: "deep", workload: native("deep"), arguments: backtrace, peers: []peer{gdb}, count: 100_000, growsFrom: 100_000, unit: "frames", framesEach: 1},
+	{name: "bigdwarf", workload: bigDWARF("none"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},
+	{name: "bigdwarf-zlib", workload: bigDWARF("zlib"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},
+	smallOn("sparc64"), smallOn("s390x"), smallOn("m68k"),
+	deepOn("sparc64"), deepOn("s390x"), deepOn("m68k"),
+	{
+		name: "zstd", workload: zstdCore, arguments: backtrace + ".zst", count: 4, frames: 5,
+		peers: shell("zstd, eu-stack", "zstd -qd core.zst && "+euLines+"; rm core"),
+	},
+	{name: "zos", workload: zosDump, arguments: "bt --raw dump", count: 4100, growsFrom: 410, unit: "MiB", frames: 3, lacksLines: true},
+	{
+		name: "triage", workload: batch, arguments: "triage cores", count: 100, growsFrom: 100, unit: "cores", frames: 11,
+		peers: shell("eu-stack on each", `for core in cores/*; do eu-stack -e "app-${core##*-}" --core "$core" -n 0 -s -i -m; done`),
+	},
+}
+
+// These are linked statically, so that a peer needs no sysroot. The cross compilers' libc has no lines.
+func smallOn(cpu string) row {
+	return row{name: cpu, workload: inGuest(cpu, "small"), arguments: backtrace, peers: foreign, frames: 8, lacksLines: true}
+}
+
+func deepOn(cpu string) row {
+	return row{name: cpu + "-deep", workload: inGuest(cpu, "deep"), arguments: backtrace, peers: foreign, count: 10_000, framesEach: 1}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"corestack/tools/guest"
+)
+
+// A workload fills a directory with what its rows read: most often a program, app, and its core.
+type workload struct {
+	name  string
+	build func(site) error
+}
+
+// site is where a workload of one size is built.
+type site struct {
+	bench
+	dir   string
+	count int
+}
+
+// built returns a workload's directory, and builds it if that has not been done.
+func (b bench) built(w workload, count int) (string, error) {
+	s := site{bench: b, dir: filepath.Join(b.root, fmt.Sprint(w.name, "-", count)), count: count}
+	done := filepath.Join(s.dir, "done")
+	if _, err := os.Stat(done); err == nil {
+		return s.dir, nil
+	}
+	if err := errors.Join(os.RemoveAll(s.dir), os.MkdirAll(s.dir, 0o755)); err != nil {
+		return "", err
+	}
+	if err := w.build(s); err != nil {
+		return "", err
+	}
+	// Writing back would otherwise go on while it is timed.
+	return s.dir, errors.Join(s.shell("sync"), os.WriteFile(done, nil, 0o644))
+}
+
+// shell runs a script, which finds the sources in $src and has `crash PROGRAM CORE`.
+func (s site) shell(script string) error {
+	const preamble = `set -eu; src=$1/bench count=$2
+		flags="-g -O2 -fno-optimize-sibling-calls -Wl,--build-id -DCOUNT=$count"
+		crash() { ! (ulimit -c unlimited -s 65536; "./$1"; exit) 2>/dev/null; mv core "$2" 2>/dev/null || test -f "$2"; }
+	`
+	_, err := guest.Command(s.dir, "bash", "-c", preamble+script, "bash", s.sources, fmt.Sprint(s.count))
+	return err
+}
+
+func scripted(name, script string) workload {
+	return workload{name: name, build: func(s site) error { return s.shell(script) }}
+}
+
+func native(source string) workload {
+	return scripted(source, `gcc $flags -pthread -o app "$src/`+source+`.c"; crash app core`)
+}
+
+// bigDWARF dissolves the unit's COMDAT groups and hides its symbols, so that the linker keeps each copy whole.
+func bigDWARF(compression string) workload {
+	return scripted("bigdwarf-"+compression, `
+		g++ $flags -std=c++17 -c "$src/unit.cc"
+		ld -r --force-group-allocation -o whole.o unit.o
+		nm --defined-only --extern-only --format=just-symbols whole.o >hidden
+		objcopy --weaken-symbols=hidden whole.o
+		objcopy --localize-symbols=hidden whole.o
+		gcc $flags -o app "$src/bigdwarf.c" -Wl,--compress-debug-sections=`+compression+`,--no-as-needed -lstdc++ $(yes whole.o | head -n $count)
+		crash app core`)
+}
+
+var zstdCore = scripted("zstd", `gcc $flags -o app "$src/bigheap.c"; crash app core; zstd -q --rm core`)
+
+// batch is the cores of ten builds.
+var batch = scripted("triage", `
+	mkdir cores
+	for build in {0..9}; do
+		gcc $flags -Wl,--build-id=uuid -o app-$build "$src/small.c"
+		for ((i = 0; i < count / 10; i++)); do crash app-$build cores/$i-$build; done
+	done`)
+
+func inGuest(cpu, source string) workload {
+	return workload{name: cpu + "-" + source, build: func(s site) error {
+		abi := guest.ABIs[slices.IndexFunc(guest.ABIs, func(abi guest.ABI) bool { return abi.Arch == cpu })]
+		if err := s.shell(abi.Triplet() + `-gcc $flags -static -o app "$src/` + source + `.c"`); err != nil {
+			return err
+		}
+		machine := guest.Machine{ABI: abi, Kernels: s.kernels, Init: filepath.Join(s.sources, "guest", "init.c"), Root: s.dir, StackLimit: 8 << 20}
+		cores, err := machine.Crash([]string{"/app"})
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(s.dir, "core"), cores[0], 0o644)
+	}}
+}
