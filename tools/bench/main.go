@@ -73,7 +73,7 @@ func (b bench) race(r row) ([]string, error) {
 	peak, err := ours.peakMemory()
 	cells := []string{r.name, milliseconds(times[0]), peak.String()}
 	if len(runs) == 1 {
-		return append(cells, "none reads it", "", ""), err
+		return append(cells, "none", "", ""), err
 	}
 	best := 1 + slices.Index(times[1:], slices.Min(times[1:]))
 	return append(cells, names[best], milliseconds(times[best]), fmt.Sprintf("%.1f", times[best].Seconds()/times[0].Seconds())), err

@@ -45,7 +45,6 @@ func shell(name, script string) []peer {
 	return []peer{{name: name, command: []string{"sh", "-c", script}}}
 }
 
-// Where one peer is listed, the other is several times slower.
 var rows = []row{
 	{name: "small", workload: native("small"), arguments: backtrace, peers: []peer{euStack}, frames: 11},
 	{

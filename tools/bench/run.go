@@ -32,7 +32,7 @@ func (r run) prepare() *exec.Cmd {
 
 // printsMost reports whether a peer finds three in four of the frames. It can run for ever on a core that it misreads.
 func (r run) printsMost(frames int) bool {
-	const seconds, addressSpace, killed = "120", "--as=17179869184", 124
+	const seconds, addressSpace, killed = "30", "--as=17179869184", 124
 	command := r.under("timeout", seconds, "prlimit", addressSpace).prepare()
 	output, _ := command.Output() // a peer fails at the last frame of many a good stack
 	return command.ProcessState.ExitCode() != killed && 4*bytes.Count(output, []byte("\n#")) >= 3*frames

@@ -35,7 +35,7 @@ type Reader struct {
 	// The output from start to end is not yet read. What precedes it is history.
 	start, end int
 	// These are no pointers, since the inner loop has no registers to spare for them.
-	codes
+	codes  codes
 	buffer [bufferMask + 1 + wideCopy]byte
 }
 
@@ -143,12 +143,12 @@ func (r *Reader) decodeSymbols(limit int) (err error) {
 		// With 56 bits there are enough for three literals, or for a length and its distance.
 		bits |= binary.LittleEndian.Uint64(r.data[r.pos:r.pos+8]) << (count & 63)
 		r.pos, count = r.pos+int((count^63)>>3), count|56
-		e := r.symbols[bits&symbolMask]
+		e := r.codes.symbols[bits&symbolMask]
 		if e&isLiteral != 0 {
 			r.buffer[end&bufferMask], end, bits, count = byte(e.value()), end+1, bits>>e.width(), count-e.width()
-			if e = r.symbols[bits&symbolMask]; e&isLiteral != 0 {
+			if e = r.codes.symbols[bits&symbolMask]; e&isLiteral != 0 {
 				r.buffer[end&bufferMask], end, bits, count = byte(e.value()), end+1, bits>>e.width(), count-e.width()
-				if e = r.symbols[bits&symbolMask]; e&isLiteral != 0 {
+				if e = r.codes.symbols[bits&symbolMask]; e&isLiteral != 0 {
 					r.buffer[end&bufferMask], end, bits, count = byte(e.value()), end+1, bits>>e.width(), count-e.width()
 					continue
 				}
@@ -158,7 +158,7 @@ func (r *Reader) decodeSymbols(limit int) (err error) {
 		}
 		if e&isRare != 0 {
 			if e&isLink != 0 {
-				e = r.symbols[e.linked(bits>>symbolBits)%tableSize]
+				e = r.codes.symbols[e.linked(bits>>symbolBits)%tableSize]
 			}
 			if e&isLiteral != 0 {
 				r.buffer[end&bufferMask], end, bits, count = byte(e.value()), end+1, bits>>e.width(), count-e.width()
@@ -174,8 +174,8 @@ func (r *Reader) decodeSymbols(limit int) (err error) {
 		length := e.amount(bits)
 		bits, count = bits>>e.width(), count-e.width()
 
-		if e = r.distances[bits&distanceMask]; e&isLink != 0 {
-			e = r.distances[e.linked(bits>>distanceBits)%tableSize]
+		if e = r.codes.distances[bits&distanceMask]; e&isLink != 0 {
+			e = r.codes.distances[e.linked(bits>>distanceBits)%tableSize]
 		}
 		distance := e.amount(bits)
 		bits, count = bits>>e.width(), count-e.width()
