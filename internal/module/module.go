@@ -118,7 +118,7 @@ func (m *Module) Symbols() *object.Symbols {
 func (m *Module) readDumpedSymbols() bool {
 	if read := m.set.dump.SymbolTables[m.Start]; read != nil {
 		if symbols, names := read(); symbols != nil && names != nil {
-			m.symbols = m.file.Index(symbols, names, true)
+			m.symbols = m.file.SymbolsIn(symbols, names, true)
 		}
 	}
 	return m.symbols != nil

@@ -23,7 +23,7 @@ func (f *File) Imports() *Imports {
 	if table == nil || uint64(table.Link) >= uint64(len(f.elf.Sections)) {
 		return imports
 	}
-	symbols, names, symbolSize := f.stored(table), f.stored(f.elf.Sections[table.Link]), uint64(8+2*f.WordSize)
+	symbols, names, symbolSize := f.stored(table), f.stored(f.elf.Sections[table.Link]), uint64(f.symbolSize())
 	for _, section := range f.elf.Sections {
 		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
 			continue

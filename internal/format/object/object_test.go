@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"compress/zlib"
 	"debug/elf"
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -133,5 +134,35 @@ func TestSectionReadsTheSameAfterItsPagesAreGivenUp(t *testing.T) {
 	}
 	if s.pages.released != s.Size-10 {
 		t.Errorf("gave up %d of %d bytes", s.pages.released, s.Size)
+	}
+}
+
+func TestScanningAndIndexChooseTheSameSymbol(t *testing.T) {
+	const text = 1
+	random, names := rand.New(rand.NewPCG(1, 2)), []byte("\x00_Z1a\x00_Z2bb\x00__c\x00d\x00$x\x00")
+	file := &File{elf: &elf.File{Sections: []*elf.Section{{}, {SectionHeader: elf.SectionHeader{Flags: elf.SHF_EXECINSTR, Size: 300}}}}}
+	file.WordSize = 8
+	var table []byte
+	for range 80 {
+		kind := []elf.SymType{elf.STT_FUNC, elf.STT_FUNC, elf.STT_NOTYPE, elf.STT_OBJECT}[random.IntN(4)]
+		table, _ = binary.Append(table, binary.LittleEndian, elf.Sym64{
+			Name: []uint32{1, 6, 12, 16, 18}[random.IntN(5)], Info: elf.ST_INFO(elf.SymBind(random.IntN(3)), kind), Shndx: text,
+			Value: 10 * random.Uint64N(25), Size: 7 * random.Uint64N(4),
+		})
+	}
+	indexed, scanned := file.SymbolsIn(table, names, true), 0
+	indexed.index()
+	for addr := range uint64(320) {
+		fresh := file.SymbolsIn(table, names, true)
+		got, _ := fresh.At(addr)
+		if want, _ := indexed.At(addr); got != want {
+			t.Errorf("at %d: %v, but by the index %v", addr, got, want)
+		}
+		if fresh.entries == nil {
+			scanned++
+		}
+	}
+	if scanned < 100 {
+		t.Errorf("only %d addresses were found by scanning", scanned)
 	}
 }

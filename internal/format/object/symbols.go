@@ -6,13 +6,12 @@ import (
 	"debug/elf"
 	"io"
 	"slices"
-	"sort"
-	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/ulikunitz/xz"
 
 	"corestack/internal/format/elfraw"
-	"corestack/internal/memory"
 )
 
 // Symbol is a named range of code.
@@ -28,9 +27,15 @@ type Symbols struct {
 	// Complete says that the table lists local symbols too, unlike the dynamic one.
 	Complete bool
 
-	names   []byte
+	file         *File
+	table, names []byte
+	// The first few addresses are looked for in the table itself, which costs a small part of indexing it.
+	scans   atomic.Int64
+	indexed sync.Once
 	entries []symbolEntry // by start, and then in the table's order
 }
+
+const maxScans = 16
 
 type symbolEntry struct {
 	start, end uint64
@@ -44,10 +49,10 @@ type symbolEntry struct {
 // HasSymbolTable reports whether the file has its full symbol table.
 func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB) != nil }
 
-// Symbols indexes the full symbol table, or else the dynamic one. Names are
+// Symbols returns the full symbol table, or else the dynamic one. Names are
 // decoded only when asked for; debug/elf would allocate every one.
 func (f *File) Symbols() *Symbols {
-	f.indexed.Do(func() { f.symbols = f.Index(f.symbolTable()) })
+	f.indexed.Do(func() { f.symbols = f.SymbolsIn(f.symbolTable()) })
 	return f.symbols
 }
 
@@ -60,20 +65,23 @@ func (f *File) symbolTable() (symbols, names []byte, isFull bool) {
 	return f.stored(table), f.stored(f.elf.Sections[table.Link]), table.Type == elf.SHT_SYMTAB
 }
 
-// Index indexes a table of the file's symbols, which is the full one or the dynamic one.
-func (f *File) Index(data, names []byte, isFull bool) *Symbols {
-	s, size := &Symbols{names: names}, 8+2*f.WordSize
-	s.entries = sortedByStart(func(yield func(symbolEntry) bool) {
-		for rest := data; len(rest) >= size; rest = rest[size:] {
-			if entry, ok := f.codeSymbol(rest); ok && s.namesCode(entry) && !yield(entry) {
-				return
-			}
-		}
-	})
+// SymbolsIn returns those of a table, which is the file's full one or its dynamic one.
+func (f *File) SymbolsIn(table, names []byte, isFull bool) *Symbols {
+	s := &Symbols{file: f, table: table[:len(table)-len(table)%f.symbolSize()], names: names}
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
-	s.Complete = isFull && (f.elf.Section(".fini") == nil || slices.ContainsFunc(s.entries, isLocalFunction))
-	s.arrange()
+	s.Complete = isFull && (f.elf.Section(".fini") == nil || s.hasLocalFunction())
 	return s
+}
+
+func (f *File) symbolSize() int { return 8 + 2*f.WordSize }
+
+// inTable yields the symbols that name code.
+func (s *Symbols) inTable(yield func(symbolEntry) bool) {
+	for rest := s.table; len(rest) > 0; rest = rest[s.file.symbolSize():] {
+		if entry, ok := s.file.codeSymbol(rest); ok && s.namesCode(entry) && !yield(entry) {
+			return
+		}
+	}
 }
 
 // With returns the symbols together with the local functions that their table was stripped of.
@@ -83,8 +91,7 @@ func (s *Symbols) With(functions []Symbol) *Symbols {
 		entry := symbolEntry{start: f.Start, end: f.End, sized: true, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
 		all.names, all.entries = append(append(all.names, f.Name...), 0), append(all.entries, entry)
 	}
-	all.entries = sortedByStart(slices.Values(append(all.entries, s.entries...)))
-	all.arrange()
+	all.entries = sortedByStart(slices.Values(append(all.entries, s.index()...)))
 	return all
 }
 
@@ -109,8 +116,13 @@ func (f *File) MiniDebugInfo() ([]Symbol, error) {
 	return inner.Symbols().Functions(), nil
 }
 
-func isLocalFunction(entry symbolEntry) bool {
-	return entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)
+func (s *Symbols) hasLocalFunction() bool {
+	for entry := range s.inTable {
+		if entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
@@ -149,115 +161,4 @@ func (s *Symbols) namesCode(entry symbolEntry) bool {
 	}
 	first := elfraw.Slice(s.names, uint64(entry.name), 1)
 	return len(first) == 1 && first[0] != 0 && first[0] != '$' && first[0] != '.'
-}
-
-// arrange ends each symbol without a size at the next symbol. In a table
-// without local symbols the next function may be unlisted, so there it covers one byte.
-func (s *Symbols) arrange() {
-	next := ^uint64(0)
-	for i := len(s.entries) - 1; i >= 0; i-- {
-		entry := &s.entries[i]
-		if i+1 < len(s.entries) && s.entries[i+1].start > entry.start {
-			next = s.entries[i+1].start
-		}
-		if !entry.sized && s.Complete {
-			entry.end = min(entry.end, next)
-		} else if !entry.sized {
-			entry.end = entry.start + 1
-		}
-	}
-	var reach uint64
-	for i := range s.entries {
-		reach = max(reach, s.entries[i].end)
-		s.entries[i].reach = reach
-	}
-}
-
-// At returns the best symbol that covers addr.
-func (s *Symbols) At(addr uint64) (Symbol, bool) {
-	var best *symbolEntry
-	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].start > addr })
-	for i--; i >= 0 && s.entries[i].reach > addr; i-- {
-		if entry := &s.entries[i]; entry.end > addr && (best == nil || s.compare(entry, best) < 0) {
-			best = entry
-		}
-	}
-	if best == nil {
-		return Symbol{}, false
-	}
-	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
-}
-
-// Gap returns the range around addr, which no symbol covers, up to the nearest symbols.
-func (s *Symbols) Gap(addr uint64) (start, end uint64) {
-	i := sort.Search(len(s.entries), func(i int) bool { return s.entries[i].start > addr })
-	if end = ^uint64(0); i < len(s.entries) {
-		end = s.entries[i].start
-	}
-	if i > 0 {
-		start = s.entries[i-1].reach
-	}
-	return start, end
-}
-
-// Functions returns the functions by address, each under its best name.
-func (s *Symbols) Functions() []Symbol {
-	var functions []Symbol
-	for i, entry := range s.entries {
-		if i > 0 && s.entries[i-1].start == entry.start {
-			continue
-		}
-		if best, ok := s.At(entry.start); ok && best.IsFunction && best.Start == entry.start {
-			functions = append(functions, best)
-		}
-	}
-	return functions
-}
-
-// compare is given an entry and a later one. It puts first a sized symbol, then the innermost; among aliases the
-// one with the fewest leading underscores, then global before weak before local.
-func (s *Symbols) compare(a, b *symbolEntry) int {
-	nameA, nameB := s.name(a), s.name(b)
-	if a.sized != b.sized {
-		if a.sized {
-			return -1
-		}
-		return 1
-	}
-	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
-	folded := 0
-	if isMangled(nameA) && isMangled(nameB) {
-		folded = 1
-	}
-	return cmp.Or(
-		cmp.Compare(b.start, a.start),
-		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
-		cmp.Compare(bindingRank(a.info), bindingRank(b.info)),
-		folded,
-		cmp.Compare(len(nameA), len(nameB)),
-		cmp.Compare(nameA, nameB),
-	)
-}
-
-func (s *Symbols) name(entry *symbolEntry) string {
-	return memory.Text(elfraw.Slice(s.names, uint64(entry.name), MaxNameLength))
-}
-
-// MaxNameLength bounds a name that is read from a file.
-const MaxNameLength = 1 << 16
-
-func isMangled(name string) bool {
-	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
-}
-
-func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
-
-func bindingRank(info byte) int {
-	switch elf.ST_BIND(info) {
-	case elf.STB_LOCAL:
-		return 2
-	case elf.STB_WEAK:
-		return 1
-	}
-	return 0
 }

@@ -28,7 +28,7 @@ func (v Variable) Is(name string) bool {
 // Variables yields those in the full symbol table, or else the dynamic one. Few are ever wanted, so there is no index.
 func (f *File) Variables(yield func(Variable) bool) {
 	data, names, _ := f.symbolTable()
-	size := 8 + 2*f.WordSize
+	size := f.symbolSize()
 	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
 		if info, index := f.symbolKind(raw); elf.ST_TYPE(info) == elf.STT_OBJECT && index != elf.SHN_UNDEF && index != elf.SHN_ABS &&
 			!yield(Variable{Start: f.Word(raw, 1), Size: f.Word(raw, 2), name: elfraw.Slice(names, uint64(f.Order.Uint32(raw)), MaxNameLength)}) {

@@ -1,0 +1,161 @@
+package object
+
+import (
+	"cmp"
+	"debug/elf"
+	"sort"
+	"strings"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/memory"
+)
+
+func (s *Symbols) index() []symbolEntry {
+	s.indexed.Do(func() {
+		s.scans.Store(maxScans)
+		if s.table != nil {
+			s.entries = sortedByStart(s.inTable)
+		}
+		s.arrange()
+	})
+	return s.entries
+}
+
+// arrange ends each symbol without a size at the next symbol. In a table
+// without local symbols the next function may be unlisted, so there it covers one byte.
+func (s *Symbols) arrange() {
+	next := ^uint64(0)
+	for i := len(s.entries) - 1; i >= 0; i-- {
+		entry := &s.entries[i]
+		if i+1 < len(s.entries) && s.entries[i+1].start > entry.start {
+			next = s.entries[i+1].start
+		}
+		if !entry.sized && s.Complete {
+			entry.end = min(entry.end, next)
+		} else if !entry.sized {
+			entry.end = entry.start + 1
+		}
+	}
+	var reach uint64
+	for i := range s.entries {
+		reach = max(reach, s.entries[i].end)
+		s.entries[i].reach = reach
+	}
+}
+
+// scan returns the best of the symbols that have a size and cover addr. None without a size could be better.
+func (s *Symbols) scan(addr uint64) (best *symbolEntry) {
+	f := s.file
+	layout, size, mask := f.Layout, f.symbolSize(), f.AddressMask()
+	for at := len(s.table) - size; at >= 0; at -= size {
+		if raw := s.table[at:]; addr-layout.Word(raw, 1)&mask < layout.Word(raw, 2) {
+			entry, ok := f.codeSymbol(raw)
+			if ok && s.namesCode(entry) && entry.start <= addr && addr < entry.end && (best == nil || s.compare(&entry, best) < 0) {
+				best = new(entry)
+			}
+		}
+	}
+	return best
+}
+
+func (s *Symbols) search(addr uint64) (best *symbolEntry) {
+	entries := s.index()
+	i := sort.Search(len(entries), func(i int) bool { return entries[i].start > addr })
+	for i--; i >= 0 && entries[i].reach > addr; i-- {
+		if entry := &entries[i]; entry.end > addr && (best == nil || s.compare(entry, best) < 0) {
+			best = entry
+		}
+	}
+	return best
+}
+
+// At returns the best symbol that covers addr.
+func (s *Symbols) At(addr uint64) (Symbol, bool) {
+	var best *symbolEntry
+	if s.table != nil && s.scans.Add(1) <= maxScans {
+		best = s.scan(addr)
+	}
+	if best == nil {
+		best = s.search(addr)
+	}
+	if best == nil {
+		return Symbol{}, false
+	}
+	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
+}
+
+// Gap returns the range around addr, which no symbol covers, up to the nearest symbols.
+func (s *Symbols) Gap(addr uint64) (start, end uint64) {
+	entries := s.index()
+	i := sort.Search(len(entries), func(i int) bool { return entries[i].start > addr })
+	if end = ^uint64(0); i < len(entries) {
+		end = entries[i].start
+	}
+	if i > 0 {
+		start = entries[i-1].reach
+	}
+	return start, end
+}
+
+// Functions returns the functions by address, each under its best name.
+func (s *Symbols) Functions() []Symbol {
+	var functions []Symbol
+	entries := s.index()
+	for i, entry := range entries {
+		if i > 0 && entries[i-1].start == entry.start {
+			continue
+		}
+		if best, ok := s.At(entry.start); ok && best.IsFunction && best.Start == entry.start {
+			functions = append(functions, best)
+		}
+	}
+	return functions
+}
+
+// compare is given an entry and a later one. It puts first a sized symbol, then the innermost; among aliases the
+// one with the fewest leading underscores, then global before weak before local.
+func (s *Symbols) compare(a, b *symbolEntry) int {
+	nameA, nameB := s.name(a), s.name(b)
+	if a.sized != b.sized {
+		if a.sized {
+			return -1
+		}
+		return 1
+	}
+	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
+	folded := 0
+	if isMangled(nameA) && isMangled(nameB) {
+		folded = 1
+	}
+	return cmp.Or(
+		cmp.Compare(b.start, a.start),
+		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
+		cmp.Compare(bindingRank(a.info), bindingRank(b.info)),
+		folded,
+		cmp.Compare(len(nameA), len(nameB)),
+		cmp.Compare(nameA, nameB),
+	)
+}
+
+func (s *Symbols) name(entry *symbolEntry) string {
+	return memory.Text(elfraw.Slice(s.names, uint64(entry.name), MaxNameLength))
+}
+
+// MaxNameLength bounds a name that is read from a file.
+const MaxNameLength = 1 << 16
+
+func isMangled(name string) bool {
+	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
+}
+
+func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
+
+func bindingRank(info byte) int {
+	switch elf.ST_BIND(info) {
+	case elf.STB_LOCAL:
+		return 2
+	case elf.STB_WEAK:
+		return 1
+	}
+	return 0
+}
