@@ -21,6 +21,9 @@ type strategy struct {
 func statedRow(s *site) *cfi.Row   { return s.row }
 func analysedRow(s *site) *cfi.Row { return s.layout }
 
+// specialStrategies is how many precede CFI.
+const specialStrategies = 4
+
 // strategies are in order of merit. Code analysis precedes an optional chain,
 // which silently skips any function that keeps no frame pointer.
 var strategies = [...]strategy{
@@ -58,7 +61,6 @@ func (w *Walker) step(callee, caller *state) error {
 
 // firstStrategy passes over those that serve only a special frame, as nearly none is.
 func (w *Walker) firstStrategy(s *site) int {
-	const specialStrategies = 4
 	if s.stopped || s.trampoline != nil || w.cpu.Chained == arch.AllFrames {
 		return 0
 	}

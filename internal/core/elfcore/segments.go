@@ -110,15 +110,23 @@ func (s *segments) Swap(i, j int) {
 	s.stored[i], s.stored[j] = s.stored[j], s.stored[i]
 }
 
+// index is Mappings.Index, also where a damaged size makes one mapping cover the next.
+func (s *segments) index(addr uint64) (i int, ok bool) {
+	if rest := s.mappings[s.last:]; len(rest) > 0 && rest[0].Contains(addr) && (len(rest) == 1 || addr < rest[1].Start) {
+		return s.last, true
+	}
+	if i, ok = s.mappings.Index(addr); ok {
+		s.last = i
+	}
+	return i, ok
+}
+
 // Read implements memory.Reader.
 func (s *segments) Read(p []byte, addr uint64) error {
 	for len(p) > 0 {
-		i, ok := s.last, s.last < len(s.mappings) && s.mappings[s.last].Contains(addr)
+		i, ok := s.index(addr)
 		if !ok {
-			if i, ok = s.mappings.Index(addr); !ok {
-				return memory.ErrUnmapped
-			}
-			s.last = i
+			return memory.ErrUnmapped
 		}
 		into, stored := addr-s.mappings[i].Start, s.stored[i]
 		n := min(uint64(len(p)), s.mappings[i].End-addr)
