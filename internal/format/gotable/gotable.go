@@ -67,14 +67,9 @@ func Read(file *object.File) *Table {
 // readModuleData finds the runtime's moduledata by its first two words, which point at the table and at its names.
 func (t *Table) readModuleData(tableAt, namesAt uint64) {
 	const textWord = 22
-	var head []byte
-	for _, addr := range []uint64{tableAt, namesAt} {
-		word := make([]byte, 8)
-		if t.file.Order.Standard().PutUint64(word, addr); t.file.WordSize == 4 {
-			t.file.Order.Standard().PutUint32(word, uint32(addr))
-		}
-		head = append(head, word[:t.file.WordSize]...)
-	}
+	head := make([]byte, 2*t.file.WordSize)
+	t.file.PutWord(head, tableAt)
+	t.file.PutWord(head[t.file.WordSize:], namesAt)
 	for _, name := range []string{".go.module", ".noptrdata"} {
 		data, _ := t.file.Section(name).Bytes()
 		if at := bytes.Index(data, head); at >= 0 && len(data)-at > (t.funcDataWord+1)*t.file.WordSize {

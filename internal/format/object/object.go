@@ -33,7 +33,7 @@ type File struct {
 	bias   uint64
 	mapped mmap.MMap
 	// The dumps of a batch share a file, and so its symbols.
-	indexed sync.Once
+	located sync.Once
 	symbols *Symbols
 }
 

@@ -235,7 +235,7 @@ func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 }
 
 func (s *Section) openStream() (io.Reader, error) {
-	stream := &inflating{pages: residence{mapped: s.pages.mapped, start: s.pages.start}}
+	stream := &inflating{pages: s.pages}
 	if s.isZstd {
 		// Without concurrency it starts no goroutine, and so needs no closing.
 		packed := bytes.NewReader(s.deflated)

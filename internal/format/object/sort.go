@@ -8,7 +8,7 @@ import (
 )
 
 // sortedByStart is a stable sort that first deals the entries into ranges of addresses. They lie
-// so evenly that little is left to compare, where comparing alone is most of a short run's work.
+// so evenly that little is left to compare.
 func sortedByStart(entries iter.Seq[symbolEntry]) []symbolEntry {
 	count, low, high := 0, ^uint64(0), uint64(0)
 	for entry := range entries {

@@ -52,7 +52,7 @@ func (f *File) HasSymbolTable() bool { return f.elf.SectionByType(elf.SHT_SYMTAB
 // Symbols returns the full symbol table, or else the dynamic one. Names are
 // decoded only when asked for; debug/elf would allocate every one.
 func (f *File) Symbols() *Symbols {
-	f.indexed.Do(func() { f.symbols = f.SymbolsIn(f.symbolTable()) })
+	f.located.Do(func() { f.symbols = f.SymbolsIn(f.symbolTable()) })
 	return f.symbols
 }
 
