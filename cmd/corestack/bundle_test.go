@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -17,14 +18,8 @@ import (
 )
 
 // everyDump lists the cores, z/OS dumps and texts under testdata.
-func everyDump(t *testing.T) (paths []string) {
-	for _, pattern := range []string{"*/*.core", "zos/*.gz", "../ceedump/*.txt"} {
-		found, err := filepath.Glob(fixture.Path(pattern))
-		if paths = append(paths, found...); err != nil || len(found) == 0 {
-			t.Fatalf("%s matches nothing: %v", pattern, err)
-		}
-	}
-	return paths
+func everyDump(t *testing.T) []string {
+	return slices.Concat(matching(t, "*/*.core"), matching(t, "zos/*.gz"), matching(t, "../ceedump/*.txt"))
 }
 
 func bundled(t *testing.T, args ...string) string {
@@ -95,11 +90,10 @@ func TestBundleFaults(t *testing.T) {
 
 // What was stored with a release must open in every later one. These files are never made again.
 func TestStoredFilesStillOpen(t *testing.T) {
-	stored := func(name string) string { return fixture.Path("..", "stored", "v1", name) }
-	got := triaged(t, stored("report.json"), stored("triage.json"), "--known", stored("known.txt"), "--fail-on", "new")
+	got := triaged(t, storedPath("report.json"), storedPath("triage.json"), "--known", storedPath("known.txt"), "--fail-on", "new")
 	expectAll(t, "the bugs", bugs(got), []string{"2 " + ordersID + " " + ordersText, "1 " + hookID + " " + hookText})
-	expectAll(t, "the stack in a core's bundle", places(backtrace(t, stored("cache.zip")).Threads[0]), places(backtrace(t, fixture.Path("m68k", "cache.core")).Threads[0]))
+	expectAll(t, "the stack in a core's bundle", places(backtrace(t, storedPath("cache.zip")).Threads[0]), places(backtrace(t, fixture.Path("m68k", "cache.core")).Threads[0]))
 	for _, task := range whatRan(t, "spaces-asid").Threads {
-		expectFrames(t, backtrace(t, stored("zos.zip"), "--thread", string(task.TID)).Threads[0].Frames, task.Frames)
+		expectFrames(t, backtrace(t, storedPath("zos.zip"), "--thread", string(task.TID)).Threads[0].Frames, task.Frames)
 	}
 }

@@ -71,7 +71,7 @@ func prefixed(text string, prefix func(int) string) string {
 	return eachLine(text, func(i int, line string) string { return prefix(i) + line })
 }
 
-func asPeopleSaveIt(t *testing.T, text string) map[string]string {
+func asPeopleSaveIt(t testing.TB, text string) map[string]string {
 	inEBCDIC, _ := charmap.CodePage1047.NewEncoder().String(text)
 	inUTF16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	variable := bytes.Split([]byte(strings.TrimSuffix(inEBCDIC, "\x25")), []byte{0x25})
@@ -163,13 +163,15 @@ func TestSeveralReportsInOneText(t *testing.T) {
 	expectText(t, warning(r, report.SeveralReports), "holds 2 reports")
 }
 
-func TestOldSingleTable(t *testing.T) {
-	r := backtrace(t, textFile(t, `  Traceback:
+const oldSingleTable = `  Traceback:
     DSA Addr  Program Unit  PU Addr   PU Offset  Entry         E Addr    E  Offset   Statement  Load Mod  Service  Status
     00023018  CEEHDSP       04C4A3A8  +000030D0  CEEHDSP       04C4A3A8  +000030D0              CEEPLPKA  UQ12345  Call
     000211E0                0D100000  +000004B4  per_day       0D100458  +0000005C         214  RATES              Exception
     00021018  CEEBBEXT      0000A000  +0000013C  CEEBBEXT      0000A000  +0000013C              CEEBINIT           Call
-`))
+`
+
+func TestOldSingleTable(t *testing.T) {
+	r := backtrace(t, textFile(t, oldSingleTable))
 	expectAll(t, "the frames", rows(r.Threads[0]), []string{"CEEHDSP|0x30d0||CEEPLPKA|CEEHDSP|UQ12345", "per_day|0x5c|214|RATES||", "CEEBBEXT|0x13c||CEEBINIT|CEEBBEXT|"})
 	expect(t, "the fault's DSA", *r.Threads[0].Frames[*r.Crash.Original.Frame].DSA, 0x211e0)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -86,38 +87,33 @@ func cuts(core []byte) func(func(int) bool) {
 	}
 }
 
-// scramble overwrites a few bytes near ones that are in use.
-func scramble(random *rand.Rand, data []byte) []byte {
-	damaged := slices.Clone(data)
-	for remaining := 1 + random.IntN(6); remaining > 0; {
-		if at := random.IntN(len(data)); data[at] != 0 {
-			damaged[max(0, at-random.IntN(4))] = [...]byte{0, 0xff, 0x80, byte(random.Uint32())}[random.IntN(4)]
-			remaining--
-		}
+func TestDamagedFilesGiveAReportOrAnError(t *testing.T) {
+	const rounds = 400
+	for kind := range kindsOfVictim {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			for args := range damaged(t, kind, rounds) {
+				expectSurvival(t, args)
+			}
+		})
 	}
-	return damaged
 }
 
-func TestCorruptFilesGiveAReportOrAnError(t *testing.T) {
-	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
-		random := rand.New(rand.NewPCG(1, 2))
-		for _, files := range [][]string{{"orders.core", "orders"}, {"chain.core", "chain"}, {"cache.core", "cache", "cache.debug"}} {
-			home := t.TempDir()
-			for _, name := range files {
-				copyOf(t, dir, name, home, name)
+// damaged yields commands that read a damaged file of one kind, which is written anew for each. A fifth are cut.
+func damaged(t *testing.T, kind string, rounds int) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		victims, random, path := kindsOfVictim[kind](t), rand.New(rand.NewPCG(uint64(rounds), 2)), filepath.Join(t.TempDir(), "damaged")
+		for round := range rounds {
+			v := victims[round%len(victims)]
+			data := v.Edited(fixture.RandomEdits(random))
+			if random.IntN(5) == 0 {
+				data = data[:random.IntN(len(data)+1)]
 			}
-			for _, victim := range files {
-				intact := fixture.Read(t, fixture.Path(dir, victim))
-				for round := range 100 {
-					fixture.Write(t, scramble(random, intact), home, victim)
-					if got := corestack("bt", filepath.Join(home, files[0])); got.status != exitReport && got.status != exitNoReport {
-						t.Fatalf("%s, round %d: exit %d: %s", victim, round, got.status, got.stderr)
-					}
-				}
-				fixture.Write(t, intact, home, victim)
+			if !yield(v.command(random.Int(), fixture.Write(t, data, path))) {
+				return
 			}
 		}
-	})
+	}
 }
 
 func TestDamagedDWARFCostsOnlyLinesAndInlinedCalls(t *testing.T) {

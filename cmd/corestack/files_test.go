@@ -15,7 +15,7 @@ import (
 )
 
 // copyOf copies a fixture to a new place, and returns that.
-func copyOf(t *testing.T, dir, name string, to ...string) string {
+func copyOf(t testing.TB, dir, name string, to ...string) string {
 	t.Helper()
 	return fixture.Write(t, fixture.Read(t, fixture.Path(dir, name)), to...)
 }

@@ -28,7 +28,7 @@ func piped(stdin []byte, args ...string) result {
 }
 
 // backtrace runs `bt --json`, which must print a report and nothing on stderr.
-func backtrace(t *testing.T, args ...string) *report.Report {
+func backtrace(t testing.TB, args ...string) *report.Report {
 	t.Helper()
 	got := corestack(append([]string{"bt", "--json"}, args...)...)
 	if got.status != exitReport || got.stderr != "" {
@@ -37,7 +37,7 @@ func backtrace(t *testing.T, args ...string) *report.Report {
 	return parseReport(t, got.stdout)
 }
 
-func parseReport(t *testing.T, text string) *report.Report {
+func parseReport(t testing.TB, text string) *report.Report {
 	t.Helper()
 	var r report.Report
 	if err := json.Unmarshal([]byte(text), &r); err != nil {

@@ -21,7 +21,7 @@ import (
 )
 
 // compress packs data in pieces, so that a cut stream still has whole ones.
-func compress(t *testing.T, method string, data []byte) []byte {
+func compress(t testing.TB, method string, data []byte) []byte {
 	t.Helper()
 	var packed bytes.Buffer
 	for piece := range slices.Chunk(data, 8192) {

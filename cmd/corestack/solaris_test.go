@@ -49,7 +49,7 @@ func solarisNotes(c *fixture.Core, dir string, afterCulprit []byte) (old, curren
 			shared, c.Note("CORE", 16, thread(1, 9)), c.Note("CORE", 16, thread(2, 11)), afterCulprit)
 }
 
-func solarisCore(t *testing.T, dir string) *fixture.Core {
+func solarisCore(t testing.TB, dir string) *fixture.Core {
 	c := fixture.OpenCore(t, dir, "chain")
 	c.DumpCode(t)
 	c.WithSymbols = true

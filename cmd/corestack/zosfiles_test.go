@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,26 +12,30 @@ import (
 	"corestack/tools/fixture"
 )
 
-func TestZOSDumpAsItArrives(t *testing.T) {
-	dump := fixture.ZOS(t, "le31")
-	want := corestack("bt", "--json", dump.Save()).stdout
-	expectText(t, want, `"function":"main"`)
-	layout := fixture.Layout{Length: fixture.RecordSize}
-	tersed := fixture.Terse(fixture.Spack, layout, dump.Records)
-	var blocks []byte
-	for pair := range slices.Chunk(dump.Records, 2) {
+// inBlocks puts two records in each, all with their descriptor words.
+func inBlocks(records [][]byte) (blocks []byte) {
+	for pair := range slices.Chunk(records, 2) {
 		var block []byte
 		for _, record := range pair {
 			block = append(block, fixture.Described(record)...)
 		}
 		blocks = append(blocks, fixture.Described(block)...)
 	}
+	return blocks
+}
+
+func TestZOSDumpAsItArrives(t *testing.T) {
+	dump := fixture.ZOS(t, "le31")
+	want := corestack("bt", "--json", dump.Save()).stdout
+	expectText(t, want, `"function":"main"`)
+	layout := fixture.Layout{Length: fixture.RecordSize}
+	tersed := fixture.Terse(fixture.Spack, layout, dump.Records)
 	for name, file := range map[string][]byte{
 		"PACK":                    fixture.Terse(fixture.Pack, layout, dump.Records),
 		"SPACK":                   tersed,
 		"XMIT":                    fixture.XMIT(t, layout, dump.Records),
 		"gzip, padded to records": append(fixture.Gzip(t, dump.Bytes()), make([]byte, 70)...),
-		"BDWs and RDWs":           blocks,
+		"BDWs and RDWs":           inBlocks(dump.Records),
 		"all at once":             fixture.Gzip(t, fixture.XMIT(t, fixture.Layout{Length: 1024}, slices.Collect(slices.Chunk(tersed, 1024)))),
 	} {
 		expect(t, name, corestack("bt", "--json", fixture.Write(t, file, t.TempDir(), "dump")).stdout, want)
@@ -137,31 +140,6 @@ func TestZOSDumpWithoutAPageShowsNoFalseFrame(t *testing.T) {
 			}
 			if shortened == 0 {
 				t.Error("no page mattered")
-			}
-		})
-	}
-}
-
-func TestCorruptZOSFilesGiveAReportOrAnError(t *testing.T) {
-	files := map[string][]byte{"text": fixture.Read(t, textPath("threads.txt"))}
-	for _, name := range []string{"u4039", "le31-nested", "le31-mixed", "f4sa"} {
-		files[name] = fixture.ZOS(t, name).Bytes()
-	}
-	for name, intact := range files {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			random, path := rand.New(rand.NewPCG(5, 6)), filepath.Join(t.TempDir(), "dump")
-			for round := range 150 {
-				damaged := scramble(random, scramble(random, intact))
-				if round%5 == 0 {
-					damaged = damaged[:random.IntN(len(damaged))]
-				}
-				fixture.Write(t, damaged, path)
-				for _, command := range []string{"bt", "symbols"} {
-					if got := corestack(command, path); got.status != exitReport && got.status != exitNoReport {
-						t.Fatalf("%s, round %d: exit %d: %s", command, round, got.status, got.stderr)
-					}
-				}
 			}
 		})
 	}

@@ -47,3 +47,14 @@ func TestZOSFunctionName(t *testing.T) {
 		}
 	}
 }
+
+func FuzzNames(f *testing.F) {
+	for _, symbol := range []string{"_ZZ3runiENKUlvE_clEv", "_Z3maxIdET_S0_S0_.part.0", "_RINvNtCs1234_3app5store6lookupTlB2_EE", "_ZN3std3_io17h0123456789abcdefE", "operator<<(A<int>&)"} {
+		f.Add(symbol)
+	}
+	f.Fuzz(func(t *testing.T, symbol string) {
+		if longest := max(len(symbolize.FunctionName(symbol)), len(symbolize.ZOSFunctionName(symbol))); longest > max(len(symbol), 64<<10) {
+			t.Fatalf("it grows to %d bytes", longest)
+		}
+	})
+}

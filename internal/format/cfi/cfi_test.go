@@ -107,3 +107,18 @@ func TestDamagedInstructionsAreAnError(t *testing.T) {
 		}
 	}
 }
+
+// No instruction that passes the filter may make delve panic.
+func FuzzTable(f *testing.F) {
+	f.Add(fixture.Hex(f, "0000000e "+version1+" 00000020 "+function+" 091808 8202 41 d8 0a 41 2d 0b 0f027f08 140f18 0718"), uint32(0x1004))
+	f.Add(fixture.Hex(f, "00000017 ffffffff 01 7a504c5200 02 7c 18 04 010000 1b 0c0f04 0000000f 00000000 00001000 00020000 00 0e10"), uint32(0x1100))
+	f.Fuzz(func(t *testing.T, section []byte, addr uint32) {
+		table := debugFrame(section)
+		row, err := table.Row(uint64(addr))
+		if start, end, covered := table.Extent(uint64(addr)); row != nil && (!covered || uint64(addr)-start >= end-start) {
+			t.Fatalf("the row %v is from an FDE for %#x-%#x", row, start, end)
+		} else if err != nil && strings.Contains(err.Error(), "invalid instructions") {
+			t.Fatal(err)
+		}
+	})
+}

@@ -54,3 +54,26 @@ func TestBadProgramsAreErrors(t *testing.T) {
 		}
 	}
 }
+
+type function struct{}
+
+func (function) FrameBase() (uint64, error)     { return 0x8000, nil }
+func (function) CFA() (uint64, error)           { return 0x9000, nil }
+func (function) Address(index uint64) uint64    { return index }
+func (function) AtEntry([]byte) (uint64, error) { return 0, expr.ErrOptimizedOut }
+
+func FuzzExpression(f *testing.F) {
+	for _, program := range []string{"7f00 06", "35 31 280001 36", "9100 9304 53 9302 9e020102 9302", "a30153 9f"} {
+		f.Add(fixture.Hex(f, program))
+	}
+	f.Fuzz(func(t *testing.T, program []byte) {
+		target := frame()
+		if value, err := target.Eval(program, 0x9000); err == nil && value>>32 != 0 {
+			t.Fatalf("%#x is wider than a word", value)
+		}
+		target.Function = function{}
+		if pieces := target.Locate(program); pieces[len(pieces)-1].Size != 0 {
+			t.Fatalf("the pieces %v do not end", pieces)
+		}
+	})
+}

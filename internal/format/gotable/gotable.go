@@ -41,6 +41,15 @@ func Read(file *object.File) *Table {
 		section = file.Section(".data.rel.ro.gopclntab")
 	}
 	data, _ := section.Bytes() // without them, no magic matches
+	t, namesAt := parse(file, data)
+	if t != nil {
+		t.text = cmp.Or(t.text, file.Section(".text").Addr)
+		t.readModuleData(section.Addr, section.Addr+namesAt)
+	}
+	return t
+}
+
+func parse(file *object.File, data []byte) (_ *Table, namesAt uint64) {
 	c, t := file.Cursor(data), &Table{file: file}
 	switch c.Uint(4) {
 	case 0xfffffff0:
@@ -48,20 +57,18 @@ func Read(file *object.File) *Table {
 	case 0xfffffff1:
 		t.version = version{flagsAt: 41, callSize: 16, callNameAt: 4, funcDataWord: 40}
 	default:
-		return nil
+		return nil, 0
 	}
 	c.Skip(2)
 	t.quantum = uint64(c.Byte())
 	c.Skip(1) // the size of a pointer
 	count, _, text := c.Address(), c.Address(), c.Address()
-	var namesAt uint64
 	for _, part := range []*[]byte{&t.names, &t.units, &t.files, &t.values, &t.records} {
 		offset := c.Address()
-		*part, namesAt = elfraw.Slice(data, offset, section.Size), cmp.Or(namesAt, offset)
+		*part, namesAt = elfraw.Slice(data, offset, uint64(len(data))), cmp.Or(namesAt, offset)
 	}
-	t.count, t.text = int(min(count, uint64(len(t.records))/8)), cmp.Or(text, file.Section(".text").Addr)
-	t.readModuleData(section.Addr, section.Addr+namesAt)
-	return t
+	t.count, t.text = int(min(count, uint64(len(t.records))/8)), text
+	return t, namesAt
 }
 
 // readModuleData finds the runtime's moduledata by its first two words, which point at the table and at its names.
