@@ -8,12 +8,60 @@ ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 # Most of a short run's memory is the binary's own pages, so it is kept small. debuginfod needs no HTTP/2.
 BUILD_FLAGS := -trimpath -tags nethttpomithttp2 -ldflags '-s -w -funcalign=16'
 
+VERSION := $(shell cat cmd/corestack/VERSION)
+PREFIX ?= /usr/local
+LINUX_CPUS := amd64 arm64 s390x ppc64le riscv64
+TARGETS := $(addprefix linux/,$(LINUX_CPUS)) darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+RELEASE := $(GO) run ./tools/release
+NOTICES := build/share/doc/corestack/THIRD_PARTY_NOTICES.txt
+# $(call package,FORMAT,CPU,BINARY). nfpm has a module file of its own, which keeps its dependencies out of ours.
+package = VERSION=$(VERSION) ARCH=$(2) BINARY=$(3) $(GO) tool -modfile packaging/tools.mod nfpm package -f packaging/nfpm.yaml -p $(1) -t dist/
+
+FUZZTIME ?= 5m
+ROUNDS ?= 10000
+
+export GO
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint integration accuracy bench cores clean
+.PHONY: build share install deb dist demo test lint integration accuracy fuzz damage bench cores clean
 
 build:
 	$(GO) build $(BUILD_FLAGS) -o bin/corestack ./cmd/corestack
+
+# What is installed beside the program, laid out as under PREFIX/share.
+share:
+	rm -rf build/share
+	mkdir -p $(addprefix build/share/,man/man1 doc/corestack bash-completion/completions zsh/site-functions fish/vendor_completions.d)
+	$(GO) build -trimpath -tags manual -o build/describe ./cmd/corestack
+	build/describe manual build/share/man/man1
+	$(RELEASE) gzip build/share/man/man1/*.1
+	build/describe completion bash >build/share/bash-completion/completions/corestack
+	build/describe completion zsh >build/share/zsh/site-functions/_corestack
+	build/describe completion fish >build/share/fish/vendor_completions.d/corestack.fish
+	cp -R README.md docs build/share/doc/corestack
+	$(RELEASE) notices $(NOTICES) $(TARGETS)
+	chmod -R u=rwX,go=rX build/share
+
+install: build share
+	umask 022 && mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share" && cp -R build/share/. "$(DESTDIR)$(PREFIX)/share"
+	install -m 755 bin/corestack "$(DESTDIR)$(PREFIX)/bin/corestack"
+
+deb: share
+	mkdir -p dist
+	GOOS=linux $(GO) build $(BUILD_FLAGS) -o build/packaged ./cmd/corestack
+	$(call package,deb,$$($(GO) env GOARCH),build/packaged)
+
+dist: share
+	rm -rf dist
+	for target in $(TARGETS); do \
+		export GOOS=$${target%/*} GOARCH=$${target#*/}; \
+		$(GO) build $(BUILD_FLAGS) -o dist/corestack_$(VERSION)_$${GOOS}_$$GOARCH$$($(GO) env GOEXE) ./cmd/corestack || exit; \
+	done
+	for cpu in $(LINUX_CPUS); do for format in deb rpm; do \
+		$(call package,$$format,$$cpu,dist/corestack_$(VERSION)_linux_$$cpu) || exit; \
+	done; done
+	cp $(NOTICES) dist
+	$(RELEASE) sums dist
 
 demo: build
 	@for core in sparc64/orders s390x/cache m68k/hook sparc/recursion s390/threads; do \
@@ -31,7 +79,8 @@ test:
 lint:
 	@unformatted=$$(gofmt -l cmd integration internal tools) && test -z "$$unformatted" || \
 		{ echo "run gofmt on: $$unformatted"; exit 1; }
-	$(GO) vet -tags integration ./...
+	$(GO) vet -tags integration,manual,damage ./...
+	GOOS=windows $(GO) vet ./cmd/... ./internal/...
 	$(GO) run $(LINT) run
 	$(GO) run $(ACTIONLINT) docs/recipes/github.yml
 
@@ -40,6 +89,15 @@ integration: $(KERNEL_IMAGES)
 
 accuracy:
 	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere' ./integration
+
+# ONLY is a pattern for the targets' names. An input that fails is left in its package's testdata/fuzz.
+fuzz:
+	for package in $$($(GO) list ./...); do for target in $$($(GO) test -list 'Fuzz.*$(ONLY)' $$package | grep ^Fuzz); do \
+		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 30x $$package || exit; \
+	done; done
+
+damage: build
+	DAMAGE_ROUNDS=$(ROUNDS) $(GO) test -tags damage -count=1 -timeout 0 -v -run Campaign ./cmd/corestack
 
 # ROWS names some of those in docs/performance.md.
 bench: build $(foreach cpu,sparc64 s390x m68k,$(KERNELS)/$(cpu).xz)
@@ -52,4 +110,4 @@ $(KERNELS)/%.xz:
 	testdata/guest/build-kernel $* $(KERNELS)
 
 clean:
-	rm -rf bin
+	rm -rf bin dist build/share build/describe build/packaged

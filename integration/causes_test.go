@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"corestack/internal/arch"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
@@ -115,7 +116,7 @@ func TestCauses(t *testing.T) {
 		}
 		for i, core := range t.crashAll(root, programs) {
 			j := jobs[i]
-			r := t.backtrace(core, module.Options{Sysroot: root})
+			r := t.backtrace(core, module.Options{Sysroot: disk.Root(root)})
 			t.checkCause(j.name+j.linking, j.failure, r)
 			// The kernel records no pc here, and the stack holds no frame to search from.
 			if isLost := t.cpu.Window != nil && j.name == "huge_frame"; !isLost {
@@ -125,7 +126,7 @@ func TestCauses(t *testing.T) {
 			if j.linking == "-static" && j.kind != report.Exception && j.original == "" {
 				stripped := filepath.Join(t.TempDir(), "program")
 				t.tool("strip", filepath.Join(root, programs[i]), "-o", stripped)
-				t.checkCause(j.name+", stripped", j.failure, t.backtrace(core, module.Options{Sysroot: root, Exe: stripped}))
+				t.checkCause(j.name+", stripped", j.failure, t.backtrace(core, module.Options{Sysroot: disk.Root(root), Exe: stripped}))
 			}
 		}
 	})

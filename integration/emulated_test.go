@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
@@ -35,7 +36,7 @@ func TestCoresThatQEMUWrites(t *testing.T) {
 				t.tool("gcc", "-O2", "-g", "-fPIE", linking, "-DSCENARIO="+s.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)
 				core, err := t.Emulate(dir, "-L", root, "-E", "LD_LIBRARY_PATH="+filepath.Join(root, "lib"), exe)
 				t.check(err)
-				for _, files := range []module.Options{{Exe: exe, Sysroot: root}, {}} {
+				for _, files := range []module.Options{{Exe: exe, Sysroot: disk.Root(root)}, {}} {
 					r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true})
 					t.check(err)
 					t.checkScenario(s, r)

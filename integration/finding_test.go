@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
@@ -37,7 +38,7 @@ func TestProgramsStartedAndKeptInOddWays(t *testing.T) {
 		cores := t.crashInGuest(root, "/alias", "/patched", "/doomed", "/assembly")
 		t.check(os.Remove(filepath.Join(root, "doomed")))
 
-		inRoot := module.Options{Sysroot: root}
+		inRoot := module.Options{Sysroot: disk.Root(root)}
 		linked := t.backtrace(cores[0], inRoot)
 		if t.checkScenario(failedAssert, linked); linked.Dump.Executable != "/app" {
 			t.Errorf("through a link, the executable is %s", linked.Dump.Executable)
@@ -51,7 +52,7 @@ func TestProgramsStartedAndKeptInOddWays(t *testing.T) {
 		patched.Modules = nil
 		t.checkScenario(failedAssert, patched)
 
-		t.checkScenario(deleted, t.backtrace(cores[2], module.Options{Sysroot: root, Search: []string{filepath.Dir(kept)}}))
+		t.checkScenario(deleted, t.backtrace(cores[2], module.Options{Sysroot: disk.Root(root), Search: []string{filepath.Dir(kept)}}))
 
 		assembly := t.backtrace(cores[3], inRoot)
 		if t.checkScenario(inAssembly, assembly); assembly.Threads[0].Frames[1].Method != report.ByPrologue {

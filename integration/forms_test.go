@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
@@ -154,7 +155,7 @@ func TestMissingCompanionCostsOnlyTheInlinedCalls(t *testing.T) {
 		t.shell(filepath.Join(root, "split"), debugForms["dwo-5"]+" && cp app kept && "+debugForms["dwo-5"]+" -O1 && mv kept app")
 		t.shell(filepath.Join(root, "shared"), debugForms["dwz"]+" && rm common.debug")
 		for i, core := range t.crashInGuest(root, "/split/app", "/shared/app") {
-			r := t.backtrace(core, module.Options{Sysroot: root})
+			r := t.backtrace(core, module.Options{Sysroot: disk.Root(root)})
 			frames := slices.DeleteFunc(r.Threads[0].Frames, func(f *report.Frame) bool { return f.Inlined })
 			if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].Message, []string{".dwo, with ID", "common.debug, with ID"}[i]) ||
 				frames[3].Function != "main" || frames[3].Line != fixture.MarkedLine(t, ordersSource, "main") {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
@@ -57,7 +58,7 @@ func TestCoresOfDynamicPrograms(t *testing.T) {
 			for label, sysroot := range map[string]string{"with CFI": root, "without CFI": bare} {
 				t.Run(label, func(inner *testing.T) {
 					t := target{ABI: t.ABI, T: inner, cpu: t.cpu}
-					r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: sysroot}, Brief: true, ListModules: true})
+					r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: disk.Root(sysroot)}, Brief: true, ListModules: true})
 					t.check(err)
 					t.checkScenario(s, r)
 				})

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"corestack/internal/core"
+	"corestack/internal/disk"
 	"corestack/internal/format/object"
 	"corestack/internal/memory"
 	"corestack/internal/module"
@@ -51,7 +52,7 @@ func mappingsOf(file *object.File, bias uint64) (mappings []core.FileMapping) {
 func (t target) withoutCFI(file *object.File) *module.Set {
 	root := t.TempDir()
 	t.copyInto(filepath.Join(root, filepath.Base(file.Path)), file.Path, false)
-	modules, err := module.NewSet(&core.Dump{Arch: t.cpu, Memory: memory.Block{}, Files: mappingsOf(file, 0), Process: core.Process{Entry: file.Entry}}, module.Options{Sysroot: root})
+	modules, err := module.NewSet(&core.Dump{Arch: t.cpu, Memory: memory.Block{}, Files: mappingsOf(file, 0), Process: core.Process{Entry: file.Entry}}, module.Options{Sysroot: disk.Root(root)})
 	t.check(err)
 	t.Cleanup(modules.Close)
 	if modules.All[0].File() == nil {

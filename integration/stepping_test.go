@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"corestack/internal/core"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/walk"
@@ -87,7 +88,7 @@ func TestStoppedAnywhere(t *testing.T) {
 		var walkers [2]*walk.Walker
 		var programs [2]*module.Set
 		for i, root := range roots {
-			modules, err := module.NewSet(dump, module.Options{Sysroot: root})
+			modules, err := module.NewSet(dump, module.Options{Sysroot: disk.Root(root)})
 			t.check(err)
 			t.Cleanup(modules.Close)
 			walkers[i], programs[i] = walk.New(dump, modules), modules

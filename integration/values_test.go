@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
+	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
@@ -39,7 +40,7 @@ func TestValues(t *testing.T) {
 			t.tool("gcc", append(flags, "-g", "testdata/values.c", "-o", filepath.Join(root, programs[len(programs)-1]))...)
 		}
 		for i, core := range t.crashAll(root, programs) {
-			r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: root}, Details: crash.Details{Values: true}})
+			r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: disk.Root(root)}, Details: crash.Details{Values: true}})
 			t.check(err)
 			shown := t.checkValues(programs[i], r.Threads[0].Frames)
 			t.Logf("%s: %d of %d are shown", programs[i], shown, len(heldValues))

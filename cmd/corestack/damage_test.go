@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"iter"
 	"math/rand/v2"
@@ -74,8 +75,50 @@ func TestCutCoreGivesAPrefixOfTheWholeStack(t *testing.T) {
 	})
 }
 
+func TestNoCutGivesAnExactFrameThatTheWholeDumpLacks(t *testing.T) {
+	type frameOf struct {
+		thread   report.ThreadID
+		pc       report.Address
+		function string
+	}
+	for i, path := range slices.Concat(matching(t, "*/*.core"), matching(t, "zos/*.gz")) {
+		if strings.Contains(path, "recursion") || strings.Contains(path, "multi-part") {
+			continue
+		}
+		t.Run(filepath.Base(filepath.Dir(path))+" "+filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			data, isTrue := fixture.Read(t, path), map[frameOf]bool{}
+			if name, isZOS := strings.CutSuffix(filepath.Base(path), ".gz"); isZOS {
+				data = fixture.ZOS(t, name).Bytes()
+			}
+			whole := backtrace(t, path)
+			for _, thread := range whole.Threads {
+				for _, f := range thread.Frames {
+					// A cut can cost a frame its name, and a z/OS task its TCB.
+					for _, id := range []report.ThreadID{thread.ID, "1"} {
+						pc := *cmp.Or(f.PC, new(report.Address))
+						isTrue[frameOf{id, pc, f.Function}], isTrue[frameOf{id, pc, ""}] = true, true
+					}
+				}
+			}
+			random, sizes, scratch := rand.New(rand.NewPCG(7, uint64(i))), slices.Collect(cuts(data)), t.TempDir()
+			for range 20 {
+				size := sizes[random.IntN(len(sizes))] - random.IntN(4)
+				args := []string{"bt", "--json", fixture.Write(t, data[:size], scratch, "dump"), "-s", filepath.Dir(path), "--asid", cmp.Or(whole.Dump.ASID, 1).String()}
+				for _, thread := range parseReport(t, corestack(args...).stdout).Threads {
+					for _, f := range thread.Frames {
+						if frame := (frameOf{thread.ID, *cmp.Or(f.PC, new(report.Address)), f.Function}); f.Trust == report.Exact && !isTrue[frame] {
+							t.Errorf("cut at %d, it has %+v", size, frame)
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
 // cuts yields sizes to cut a core to, passing quickly over its zeros.
-func cuts(core []byte) func(func(int) bool) {
+func cuts(core []byte) iter.Seq[int] {
 	const step = 44
 	return func(yield func(int) bool) {
 		for size := step; size < len(core); size += step {

@@ -67,6 +67,16 @@ func TestBadUsage(t *testing.T) {
 	}
 }
 
+func TestVersionHelpAndCompletion(t *testing.T) {
+	expectText(t, corestack("--version").stdout, "corestack version "+strings.TrimSpace(string(fixture.Read(t, "VERSION"))))
+	for _, command := range newRootCommand(&output{}).Commands() {
+		expectText(t, corestack(command.Name(), "--help").stdout, "Examples:\n  corestack "+command.Name()+" ")
+	}
+	expectText(t, corestack("completion", "--help").stdout, "Examples:")
+	expectText(t, corestack("completion", "bash").stdout, "__start_corestack")
+	expectText(t, corestack("__complete", "triage", "--format", "").stdout, "\njunit\n")
+}
+
 func TestFailureAsJSON(t *testing.T) {
 	got := corestack("bt", "--json", fixture.Write(t, nil, t.TempDir(), "core"))
 	var failed struct {

@@ -2,11 +2,15 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"corestack/internal/arch"
 	"corestack/internal/arch/all"
@@ -114,4 +118,26 @@ func expectText(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
+}
+
+const asProgram = "CORESTACK_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// process is corestack with signals and limits of its own. It is killed if it hangs.
+func process(t *testing.T, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := exec.CommandContext(ctx, self, args...)
+	command.Env = append(os.Environ(), asProgram+"=1")
+	return command
 }

@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
+	"corestack/internal/core/unpack"
 	"corestack/internal/crash"
 	"corestack/internal/ebcdic"
 )
@@ -25,10 +27,17 @@ func addInputFlags(command *cobra.Command, options *crash.Options) {
 // addSearchFlags adds those that a command needs even without a dump, and gives the options the command's streams.
 func addSearchFlags(command *cobra.Command, options *crash.Options) {
 	flags := command.Flags()
-	flags.StringVar(&options.Files.Sysroot, "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
+	flags.StringVar((*string)(&options.Files.Sysroot), "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
 	flags.FuncP("search", "s", "a `dir` tree of binaries and debug files (repeatable)", appendTo(&options.Files.Search))
 	flags.Func("debug-dir", "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)", appendTo(&options.Files.DebugDirs))
-	command.Flags().SortFlags = false
+	flags.Func("max-size", "the largest `size` that a dump may unpack to, such as 2T (default: "+unpack.DefaultMaxSize.String()+")", func(text string) error {
+		size, err := units.RAMInBytes(text)
+		if options.MaxSize = unpack.Size(size); err != nil || size <= 0 {
+			return errors.New("use a size such as 500M, 64G or 2T")
+		}
+		return nil
+	})
+	flags.SortFlags = false
 	command.PreRun = func(command *cobra.Command, _ []string) {
 		options.Stdin, options.Files.Progress = command.InOrStdin(), progressOn(command.ErrOrStderr())
 	}

@@ -35,26 +35,52 @@ func main() {
 	os.Exit(int(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
 }
 
-func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
-	var out output
+var commands = []func(*output) *cobra.Command{
+	newBacktraceCommand, newInfoCommand, newModulesCommand, newTriageCommand, newRunCommand, newBundleCommand,
+	newReadCommand, newSymbolizeCommand, newSymbolsCommand, newDWARFCommand,
+}
+
+func newRootCommand(out *output) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "corestack",
-		Short:         "Print the backtraces in a core dump, on any machine",
+		Use:   "corestack",
+		Short: "Print the backtraces in a core dump, on any machine",
+		Long: `Print the cause and the backtraces in an ELF core, a z/OS dump or a CEEDUMP.
+It needs no debugger, and no toolchain for the system that the dump is from.`,
+		Example: `  corestack bt core.1234
+  corestack triage cores/ --search build/`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	for _, newCommand := range []func(*output) *cobra.Command{
-		newBacktraceCommand, newInfoCommand, newModulesCommand, newTriageCommand, newRunCommand, newBundleCommand,
-		newReadCommand, newSymbolizeCommand, newSymbolsCommand, newDWARFCommand,
-	} {
-		root.AddCommand(newCommand(&out))
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(out))
 	}
+	return root
+}
+
+// addCompletionCommand must follow SetOut, which cobra reads at this point.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if command, _, err := root.Find([]string{"completion"}); err == nil {
+		command.Example = "  source <(corestack completion bash)"
+	}
+}
+
+func execute(root *cobra.Command) (command *cobra.Command, err error) {
+	defer report.Recover(&err)
+	return root.ExecuteC()
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
+	var out output
+	root := newRootCommand(&out)
 	root.SetIn(stdin)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	command, err := root.ExecuteC()
+	addCompletionCommand(root)
+	command, err := execute(root)
 	if err == nil {
 		return exitReport
 	}

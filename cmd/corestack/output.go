@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
@@ -40,15 +37,14 @@ type output struct {
 }
 
 func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
-	command.Flags().Var(newChoice(&o.format, formats...), "format", "the output's form")
+	addChoice(command, &o.format, "format", "the output's `form`", formats...)
 	command.Flags().BoolVar(&o.json, "json", false, "short for --format json")
 }
 
 func (o *output) addFlags(command *cobra.Command, more ...format) {
 	o.addFormatFlags(command, append([]format{formatText, formatJSON, formatMarkdown}, more...)...)
-	flags := command.Flags()
-	flags.BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
-	flags.Var(newChoice(&o.color, colorAuto, colorAlways, colorNever), "color", "auto honours NO_COLOR and pipes")
+	command.Flags().BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
+	addChoice(command, &o.color, "color", "`when` to use colour, where auto honours NO_COLOR and pipes", colorAuto, colorAlways, colorNever)
 }
 
 func (o *output) isJSON() bool { return o.json || o.format == formatJSON }
@@ -78,34 +74,5 @@ func writeListing[T render.Listing](command *cobra.Command, out *output, listing
 	if err := write(command.OutOrStdout(), listing); err != nil {
 		return report.Unwritable.Fail("the output could not be written: %v", err)
 	}
-	return nil
-}
-
-// choice is a flag that takes one of a few words; the first is the default.
-type choice[T ~string] struct {
-	value   *T
-	allowed []T
-}
-
-func newChoice[T ~string](value *T, allowed ...T) choice[T] {
-	*value = allowed[0]
-	return choice[T]{value: value, allowed: allowed}
-}
-
-func (c choice[T]) String() string { return string(*c.value) }
-
-func (c choice[T]) Type() string {
-	words := make([]string, len(c.allowed))
-	for i, word := range c.allowed {
-		words[i] = string(word)
-	}
-	return strings.Join(words, "|")
-}
-
-func (c choice[T]) Set(word string) error {
-	if !slices.Contains(c.allowed, T(word)) {
-		return fmt.Errorf("use %s", c.Type())
-	}
-	*c.value = T(word)
 	return nil
 }

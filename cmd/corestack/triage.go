@@ -66,7 +66,7 @@ func (b *batch) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&b.knownPath, "known", "", "a `file` that lists the signatures of known bugs")
 	flags.BoolVar(&b.writeKnown, "write-known", false, "add the new signatures to that file")
-	flags.Var(newChoice(&b.failOn, failNever, failOnNew, failOnAny), "fail-on", "exit 3 on such a bug, or on a dump that cannot be read")
+	addChoice(command, &b.failOn, "fail-on", "exit 3 on this `kind` of bug, or on a dump that cannot be read", failNever, failOnNew, failOnAny)
 	flags.Func("ignore-program", "leave out the dumps of programs that match this `pattern` (repeatable)", func(pattern string) error {
 		b.options.Ignored = append(b.options.Ignored, pattern)
 		return triage.CheckPattern(pattern)

@@ -36,6 +36,8 @@ type Task struct {
 	Failure *TaskState
 	// States are the other places where the task's registers lie, likeliest to be the program's first.
 	States []TaskState
+	// LacksStates says that the linkage stack, which has the likeliest of those during a PC, is not dumped.
+	LacksStates bool
 	// Stacked are the callers that the linkage stack holds, newest first.
 	Stacked      []mvs.State
 	Environments []le.Environment

@@ -1,16 +1,14 @@
 package crash
 
 import (
-	"errors"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
 	"corestack/internal/core"
 	"corestack/internal/core/bundle"
 	"corestack/internal/core/load"
+	"corestack/internal/disk"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 )
@@ -105,21 +103,12 @@ func (b *bundler) write(manifest bundle.Manifest, dump io.Reader, sources []bund
 	if err := checkTarget(b.Path, inputs); err != nil {
 		return err
 	}
-	kept := &counter{Reader: dump}
-	from, to := io.Pipe()
-	written, whole := make(chan error, 1), &counter{Reader: from}
-	go func() {
-		err := atomic.WriteFile(b.Path, whole)
-		from.CloseWithError(err)
-		written <- err
-	}()
-	// This goroutine reads the mapped files, since it is the one that survives a fault.
-	defer to.CloseWithError(errors.ErrUnsupported)
-	to.CloseWithError(bundle.Write(to, manifest, kept, sources))
-	if err := <-written; err != nil {
+	err := disk.Replace(b.Path, func(w io.Writer) error {
+		return bundle.Write(io.MultiWriter(w, (*counter)(&b.Size)), manifest, io.TeeReader(dump, (*counter)(&b.KeptSize)), sources)
+	})
+	if err != nil {
 		return report.Unwritable.Fail("%s cannot be written: %v; name a file in a directory that exists and has room", b.Path, err)
 	}
-	b.KeptSize, b.Size = kept.count, whole.count
 	return nil
 }
 
@@ -135,13 +124,10 @@ func checkTarget(target string, inputs []string) error {
 	return nil
 }
 
-type counter struct {
-	io.Reader
-	count uint64
-}
+// counter adds up what is written to it.
+type counter uint64
 
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.count += uint64(n)
-	return n, err
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/core/unpack"
 	"corestack/internal/core/zosdump"
 	"corestack/internal/ebcdic"
 	"corestack/internal/module"
@@ -20,6 +21,8 @@ type Options struct {
 	Files module.Options
 	// Stdin is the dump called "-".
 	Stdin io.Reader
+	// MaxSize bounds a dump that is unpacked, unless it is zero.
+	MaxSize unpack.Size
 	// Further are the files named after the dump: a core's executable, or more parts of a z/OS dump.
 	Further []string
 	// Thread, if set, selects one thread. Brief selects the crashed one.
@@ -60,18 +63,9 @@ func Analyze(path string, options Options) (result *report.Report, err error) {
 
 // withFile runs work on the file at path, and turns a panic into an error. It completes options, from the bundle if that is one.
 func withFile(path string, options *Options, work func(*load.File) error) (err error) {
-	// Files are mapped, so one that shrinks meanwhile causes a fault.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = report.Unreadable.Fail("an executable or debug file changed while it was being read; run again")
-		default:
-			err = report.Internal.Fail("internal error: %v; please report it, with this trace:\n%s", cause, debug.Stack())
-		}
-	}()
-	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, NotesReads: options.notesReads})
+	defer report.Recover(&err)
+	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, MaxSize: options.MaxSize, NotesReads: options.notesReads})
 	if err != nil {
 		return err
 	}

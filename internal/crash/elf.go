@@ -31,6 +31,8 @@ type coreAnalysis struct {
 	stacks []walk.Stack
 	names  symbolize.Result
 	roles  role.Assigner
+	// calls counts the frames that have been listed.
+	calls int
 }
 
 func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Options) (*report.Report, error) {
@@ -46,12 +48,13 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 	a.walk(threads)
 	a.names = symbolize.Stacks(append(slices.Clip(a.stacks), a.first), modules, !options.NoLines)
 
+	a.lead = a.thread(&dump.Threads[0], &a.first)
 	r := &report.Report{Summary: summarize(dump, modules, status(a.first, modules))}
 	a.diagnose(r)
 	r.Signature = signature.Of(r.Crash, &a.lead, options.Details.Explanations)
 	for i, thread := range threads {
 		if a.isLead(i, thread) {
-			r.Threads = append(r.Threads, a.lead)
+			r.Threads, a.stacks[i] = append(r.Threads, a.lead), a.first
 		} else {
 			r.Threads = append(r.Threads, a.thread(thread, &a.stacks[i]))
 		}
@@ -60,7 +63,7 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 		r.Crash.ForgetFrames()
 	}
 	leftOut := a.addDetails(r, threads)
-	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExeWarnings(modules, a.names), a.names.Warnings, leftOut)
+	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExeWarnings(modules, a.names), a.names.Warnings, leftOut, limitWarnings(r.Threads))
 	if options.ListModules || options.Details.Explanations {
 		modules.StopFetching() // what no stack needed is not worth a download
 		for _, m := range modules.All {
@@ -93,10 +96,9 @@ func (a *coreAnalysis) isLead(i int, thread *core.Thread) bool {
 
 func (a *coreAnalysis) thread(thread *core.Thread, stack *walk.Stack) report.Thread {
 	crashed := thread == &a.dump.Threads[0] && a.dump.Signal.Name != ""
-	named := report.Thread{
-		ThreadHead: report.ThreadHead{ID: threadID(thread), Crashed: crashed, Stop: stack.Stop, StopDetail: stack.Detail},
-		Frames:     namedFrames(stack.Frames, a.names),
-	}
+	named := report.Thread{Frames: namedFrames(stack, a.names, maxCalls-a.calls)}
+	named.ThreadHead = report.ThreadHead{ID: threadID(thread), Crashed: crashed, Stop: stack.Stop, StopDetail: stack.Detail}
+	a.calls += len(named.Frames)
 	a.roles.Assign(&named, crashed && a.dump.Signal.Name == arch.SIGABRT)
 	if a.options.Details.Registers {
 		named.Registers = threadRegisters(a.dump, thread)
@@ -105,11 +107,12 @@ func (a *coreAnalysis) thread(thread *core.Thread, stack *walk.Stack) report.Thr
 }
 
 func (a *coreAnalysis) diagnose(r *report.Report) {
-	if a.lead = a.thread(&a.dump.Threads[0], &a.first); r.Crash == nil {
+	if r.Crash == nil {
 		return
 	}
 	original := cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
 	if original != nil && a.stepBack(r.Crash, a.lead.Frames) {
+		a.calls = 0
 		a.lead, r.Crash = a.thread(&a.dump.Threads[0], &a.first), summarize(a.dump, a.modules, r.Status).Crash
 		original = cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
 	}
@@ -121,7 +124,7 @@ func (a *coreAnalysis) diagnose(r *report.Report) {
 	}
 	blamed := a.lead.Frames[*r.Crash.Frame]
 	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.File() != nil {
-		r.Crash.Source = sourceAround(blamed, m.File().Path, a.options.SourceMaps)
+		r.Crash.Source = sourceAround(blamed, m, a.options.SourceMaps)
 	}
 }
 
@@ -223,16 +226,4 @@ func unusedExeWarnings(modules *module.Set, names symbolize.Result) []report.War
 		return nil
 	}
 	return slices.DeleteFunc(modules.Main.Warnings(false), func(w report.Warning) bool { return slices.Contains(names.Warnings, w) })
-}
-
-func namedFrames(stack []*walk.Frame, names symbolize.Result) []*report.Frame {
-	frames := make([]*report.Frame, 0, len(stack))
-	var calls []*report.Frame
-	for i, physical := range stack {
-		if i == 0 || physical != stack[i-1] {
-			calls = names.Frames[physical]
-		}
-		frames = append(frames, calls...)
-	}
-	return frames
 }

@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"corestack/internal/disk"
+	"corestack/internal/module"
 	"corestack/internal/report"
 )
 
@@ -21,26 +24,22 @@ type SourceMap struct{ Old, New string }
 // sourceSuffixes keep a stranger's binary from having any other file of this machine printed.
 var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx")
 
-// sourceAround returns the lines around a frame's, or nil. program is the file that it was compiled into.
-func sourceAround(frame *report.Frame, program string, maps []SourceMap) *report.Source {
+// sourceAround returns the lines around a frame's, or nil. m holds the frame, and has its file.
+func sourceAround(frame *report.Frame, m *module.Module, maps []SourceMap) *report.Source {
 	if frame.Line == 0 || frame.Mismatch || !slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File))) {
 		return nil
 	}
-	for _, candidate := range sourcePaths(frame, maps) {
-		info, err := os.Stat(candidate)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if source := readLines(candidate, frame.Line); source != nil {
-			built, err := os.Stat(program)
-			source.Newer = err == nil && info.ModTime().After(built.ModTime())
+	for _, candidate := range sourcePaths(frame, m.SourceRoot(), maps) {
+		if source, changed := readLines(candidate, frame.Line); source != nil {
+			built, err := os.Stat(m.File().Path)
+			source.Newer = err == nil && changed.After(built.ModTime())
 			return source
 		}
 	}
 	return nil
 }
 
-func sourcePaths(frame *report.Frame, maps []SourceMap) (paths []string) {
+func sourcePaths(frame *report.Frame, root disk.Root, maps []SourceMap) (paths []string) {
 	recorded := path.Join(frame.Directory, frame.File)
 	for _, m := range maps {
 		for _, name := range []string{recorded, frame.File} {
@@ -49,14 +48,14 @@ func sourcePaths(frame *report.Frame, maps []SourceMap) (paths []string) {
 			}
 		}
 	}
-	return append(paths, filepath.FromSlash(recorded))
+	return append(paths, root.Find(recorded))
 }
 
-func readLines(name string, line int) *report.Source {
+func readLines(name string, line int) (_ *report.Source, changed time.Time) {
 	const context, widest = 2, 200
-	file, err := os.Open(name)
+	file, info, err := disk.OpenRegular(name)
 	if err != nil {
-		return nil
+		return nil, changed
 	}
 	defer file.Close()
 	source := &report.Source{Path: name, FirstLine: max(1, line-context)}
@@ -67,7 +66,7 @@ func readLines(name string, line int) *report.Source {
 		}
 	}
 	if source.FirstLine+len(source.Lines) <= line {
-		return nil
+		return nil, changed
 	}
-	return source
+	return source, info.ModTime()
 }

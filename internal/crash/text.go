@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"corestack/internal/core"
 	"corestack/internal/core/load"
 	"corestack/internal/crash/cause"
 	"corestack/internal/crash/ceedump"
@@ -30,6 +31,9 @@ func analyzeText(file *load.File, options Options) (*report.Report, error) {
 	if options.restarts() {
 		return nil, report.Usage.Fail("%s is a z/OS text, which holds no stack to walk again; leave out --sp and --pc", file.Path)
 	}
+	if len(r.Threads) > core.MaxThreads {
+		r.Threads, r.Warnings = r.Threads[:core.MaxThreads], append(r.Warnings, core.TooManyThreads())
+	}
 	for i := range r.Threads {
 		fault := 0
 		if i == 0 && r.Crash != nil {
@@ -43,7 +47,7 @@ func analyzeText(file *load.File, options Options) (*report.Report, error) {
 	}
 	r.Signature = signature.Of(r.Crash, &r.Threads[0], options.Details.Explanations)
 	r.Status, r.Dump.Truncated = zosStatus(&r.Threads[0]), file.Flaw != ""
-	r.Warnings = slices.Concat(file.Warnings(), r.Warnings, options.Details.zosWarnings())
+	r.Warnings = slices.Concat(file.Warnings(), r.Warnings, options.Details.zosWarnings(), limitWarnings(r.Threads))
 	r.Threads, err = selectThreads(r.Threads, func(t report.Thread) report.ThreadID { return t.ID }, options)
 	return r, err
 }

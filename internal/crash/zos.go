@@ -67,7 +67,7 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 		options.Details.addToTask(&thread, stack.State)
 		r.Threads = append(r.Threads, thread)
 	}
-	r.Modules, r.Warnings = loadModules(space), slices.Concat(space.Warnings, missingStorageWarnings(space, &first), options.Details.zosWarnings())
+	r.Modules, r.Warnings = loadModules(space), slices.Concat(space.Warnings, missingStorageWarnings(space, &first), options.Details.zosWarnings(), limitWarnings(r.Threads))
 	if r.Status == report.Complete && slices.ContainsFunc(first.Frames, func(f dsa.Frame) bool { return lacksCode(space, f) }) {
 		r.Status = report.Partial
 	}

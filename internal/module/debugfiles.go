@@ -41,9 +41,9 @@ func (m *Module) DWARF() *object.File {
 func (s *Set) inDebugDirs(relatives ...string) (paths []string) {
 	for _, relative := range relatives {
 		for _, dir := range s.options.DebugDirs {
-			paths = append(paths, filepath.Join(dir, relative))
+			paths = append(paths, s.beside(dir, relative))
 		}
-		paths = append(paths, inside(s.options.Sysroot, path.Join(systemDebugDir, relative)))
+		paths = append(paths, s.options.Sysroot.Find(path.Join(systemDebugDir, relative)))
 	}
 	return paths
 }
@@ -67,10 +67,10 @@ func (m *Module) debugCandidates() places {
 		name = path.Base(link)
 	}
 	paths := s.inDebugDirs(path.Join(path.Dir(path.Join("/", m.Path)), name), name)
-	if beside := filepath.Dir(m.file.Path); !m.inDump {
-		paths = append(paths, filepath.Join(beside, name), filepath.Join(beside, ".debug", name))
+	if home := filepath.Dir(m.file.Path); !m.inDump {
+		paths = append(paths, s.beside(home, name), s.beside(home, ".debug/"+name))
 	}
-	if paths = append(paths, filepath.Join(s.options.DumpDir, name)); m == s.named && m.inDump {
+	if paths = append(paths, s.beside(s.options.DumpDir, name)); m == s.named && m.inDump {
 		paths = append(paths, s.options.Exe) // which may be only the debug file
 	}
 	return append(places{s.carried(bundle.Debug, m.Path)}, s.byBuildID(m.file.BuildID, name, paths)...)
@@ -139,7 +139,7 @@ func (s *Set) offer(where places, accept func(*object.File) bool) bool {
 // nearby returns the places for a file that a module's DWARF names, if it was moved along with the others.
 func (m *Module) nearby(name string) (paths []string) {
 	for _, dir := range []string{filepath.Dir(m.DWARF().Path), filepath.Dir(m.file.Path), m.set.options.DumpDir} {
-		paths = append(paths, filepath.Join(dir, name), filepath.Join(dir, path.Base(name)))
+		paths = append(paths, m.set.beside(dir, name), m.set.beside(dir, path.Base(name)))
 	}
 	return append(paths, m.set.inDebugDirs(path.Base(name))...)
 }
@@ -148,9 +148,9 @@ func (m *Module) findSupplement(recorded string, id elfraw.BuildID, accept func(
 	paths := append(m.nearby(recorded), m.set.inDebugDirs(path.Join(".dwz", path.Base(recorded)))...)
 	// A relative path counts from the debug file itself, not from the link to it under .build-id.
 	if target, err := filepath.EvalSymlinks(m.DWARF().Path); err == nil {
-		paths = append(paths, filepath.Join(filepath.Dir(target), recorded))
+		paths = append(paths, m.set.beside(filepath.Dir(target), recorded))
 	}
-	return m.set.offer(m.set.byBuildID(id, path.Base(recorded), append(paths, inside(m.set.options.Sysroot, recorded))), accept)
+	return m.set.offer(m.set.byBuildID(id, path.Base(recorded), append(paths, m.set.options.Sysroot.Find(recorded))), accept)
 }
 
 func (m *Module) findSplit(name, directory string, accept func(*object.File) bool) bool {
@@ -158,9 +158,12 @@ func (m *Module) findSplit(name, directory string, accept func(*object.File) boo
 	if !path.IsAbs(name) {
 		recorded = path.Join(directory, name)
 	}
-	packages := append(m.nearby(m.Name+".dwp"), m.file.Path+".dwp", m.DWARF().Path+".dwp")
+	packages := m.nearby(m.Name + ".dwp")
+	for _, file := range []*object.File{m.file, m.DWARF()} {
+		packages = append(packages, s.beside(filepath.Dir(file.Path), filepath.Base(file.Path)+".dwp"))
+	}
 	return s.offer(places{
-		listed(packages), listed(append(m.nearby(name), inside(s.options.Sysroot, recorded))),
+		listed(packages), listed(append(m.nearby(name), s.options.Sysroot.Find(recorded))),
 		s.search.named(path.Base(name)), s.debugTree.named(path.Base(name)), s.search.withSuffix(".dwp"), s.debugTree.withSuffix(".dwp"),
 	}, accept)
 }

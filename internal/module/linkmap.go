@@ -15,7 +15,7 @@ import (
 // program's entry point and the dynamic linker's own list.
 
 const (
-	// maxLinks ends a list that loops.
+	// maxLinks is far more libraries than a process loads.
 	maxLinks = 10_000
 	// maxModuleMappings bounds the search back from a module's interior to its start.
 	maxModuleMappings = 16
@@ -24,8 +24,8 @@ const (
 func (s *Set) addUnlisted() {
 	s.addProgram()
 	if !s.addLibraries() {
-		s.warnings = append(s.warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read, "+
-			"so frames in shared libraries have no names; if the program is missing, --exe leads to that list"))
+		s.warnings = append(s.warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read to its end, "+
+			"so frames in shared libraries may have no names; if the program is missing, --exe leads to that list"))
 	}
 	if p := &s.dump.Process; p.LoaderPath != "" && p.Loader != 0 && s.At(p.Loader) == nil {
 		s.addPlaced(p.LoaderPath, p.Loader, p.Loader)
@@ -101,10 +101,11 @@ func (s *Set) followLinks(visit func(path string, bias, dynamic uint64)) (whole 
 	words := &memory.Words{Layout: s.dump.Arch.Layout, Reader: s.dump.Memory}
 	link, ok := s.firstLink(words)
 	fields := make([]byte, 5*words.WordSize) // the last links back
-	for count := 0; ok && link != 0; count++ {
-		if count == maxLinks || words.Read(fields, link) != nil {
+	for seen := map[uint64]bool{}; ok && link != 0; {
+		if seen[link] || len(seen) == maxLinks || words.Read(fields, link) != nil {
 			return false
 		}
+		seen[link] = true
 		visit(memory.Path(words, words.Word(fields, 1)), words.Word(fields, 0), words.Word(fields, 2))
 		link = words.Word(fields, 3)
 	}

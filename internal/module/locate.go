@@ -6,16 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 
-	securejoin "github.com/cyphar/filepath-securejoin"
-
 	"corestack/internal/arch"
 	"corestack/internal/core/bundle"
+	"corestack/internal/disk"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
 	"corestack/internal/module/debuginfod"
@@ -143,58 +141,45 @@ func (m *Module) candidates() places {
 func (m *Module) expectedPaths() (paths []string) {
 	const maxComponents = 32
 	for _, root := range m.set.roots {
-		if paths = append(paths, inside(root, m.Path)); root == hostRoot {
+		if paths = append(paths, root.Find(m.Path)); root == disk.Host {
 			continue
 		}
 		// A container's files can be recorded as its host sees them, under some prefix.
 		for parts := strings.SplitN(strings.TrimPrefix(m.Path, "/"), "/", maxComponents); len(parts) > 2; parts = parts[1:] {
-			paths = append(paths, inside(root, path.Join(parts[1:]...)))
+			paths = append(paths, root.Find(path.Join(parts[1:]...)))
 		}
 		for _, dir := range libraryDirs {
-			paths = append(paths, inside(root, path.Join(dir, m.Name)))
+			paths = append(paths, root.Find(path.Join(dir, m.Name)))
 		}
 	}
-	return append(paths, filepath.Join(m.set.options.DumpDir, m.Name))
+	return append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
 }
 
-// hostRoot stands for this machine's own files.
-const hostRoot = ""
-
-func (s *Set) findRoots() []string {
+func (s *Set) findRoots() (roots []disk.Root) {
 	switch {
-	case s.options.Sysroot != "":
-		return []string{s.options.Sysroot}
+	case s.options.Sysroot != disk.Host:
+		return []disk.Root{s.options.Sysroot}
 	case s.dump.OS != arch.Linux:
 		// Without build IDs, a file of this system would pass too easily for one of another.
 		if string(s.dump.OS) == strings.Replace(runtime.GOOS, "illumos", "solaris", 1) {
-			return []string{hostRoot}
+			return []disk.Root{disk.Host}
 		}
 		return nil
 	}
-	foreign := slices.DeleteFunc(append([]string{os.Getenv("QEMU_LD_PREFIX")}, s.dump.Port().Roots...), func(dir string) bool {
-		_, err := os.Stat(dir)
-		return err != nil
-	})
+	for _, dir := range append([]string{os.Getenv("QEMU_LD_PREFIX")}, s.dump.Port().Roots...) {
+		if _, err := os.Stat(dir); err == nil {
+			roots = append(roots, disk.Root(dir))
+		}
+	}
 	// qemu-user lists no files, and itself prefers its prefix.
 	if len(s.dump.Files) == 0 {
-		return append(foreign, hostRoot)
+		return append(roots, disk.Host)
 	}
-	return append([]string{hostRoot}, foreign...)
+	return append([]disk.Root{disk.Host}, roots...)
 }
 
-// inside returns where a path of the target is on this machine.
-func inside(root, recorded string) string {
-	if root == hostRoot {
-		return filepath.FromSlash(recorded)
-	}
-	root, err := filepath.Abs(root)
-	if err != nil {
-		return ""
-	}
-	// Links are resolved inside the root. After an error the path is empty, and names no file.
-	joined, _ := securejoin.SecureJoin(root, filepath.FromSlash(recorded))
-	return joined
-}
+// beside returns where a name from a dump or its files leads from a directory, if it stays within bounds.
+func (s *Set) beside(dir, name string) string { return s.options.Sysroot.Beside(dir, name) }
 
 // checkDirectories warns of a mistyped flag, which would otherwise look like a missing file.
 func (s *Set) checkDirectories() {
@@ -205,7 +190,7 @@ func (s *Set) checkDirectories() {
 			}
 		}
 	}
-	check("--sysroot", s.options.Sysroot)
+	check("--sysroot", string(s.options.Sysroot))
 	check("--search", s.options.Search...)
 	check("--debug-dir", s.options.DebugDirs...)
 }

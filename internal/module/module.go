@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"corestack/internal/core"
+	"corestack/internal/disk"
 	"corestack/internal/format/cfi"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/gotable"
@@ -143,6 +144,14 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 		m.debugFrame = cfi.DebugFrame(file.Section(".debug_frame"), file.Layout, file.CodeStart())
 	}
 	yield(m.debugFrame)
+}
+
+// SourceRoot is where the paths of the module's sources count from. A file that came with the dump may not lead out of the sysroot.
+func (m *Module) SourceRoot() disk.Root {
+	if o := &m.set.options; m.File() == nil || m.inDump || o.Sysroot.Holds(m.file.Path) || o.Bundle != nil && o.Bundle.Holds(m.file.Path) {
+		return o.Sysroot
+	}
+	return disk.Host
 }
 
 // Describe returns the module's row in a report.

@@ -2,11 +2,13 @@ package module_test
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"testing"
 
 	"corestack/internal/arch"
 	"corestack/internal/arch/x86"
 	"corestack/internal/core"
+	"corestack/internal/disk"
 	"corestack/internal/memory"
 	"corestack/internal/module"
 	"corestack/internal/report"
@@ -91,7 +93,7 @@ func TestRecordedPaths(t *testing.T) {
 			Memory:   memory.Block{Start: at, Data: data},
 			Mappings: core.Mappings{{Start: at, End: at + page, Permissions: elf.PF_X}},
 			Files:    []core.FileMapping{{Start: at, End: at + page, Path: test.recorded}},
-		}, module.Options{Sysroot: test.sysroot})
+		}, module.Options{Sysroot: disk.Root(test.sysroot)})
 		if got := set.At(at).Describe().Match; got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
@@ -110,9 +112,24 @@ func TestCodeInTheDumpIsAnalysedOnlyIfWhole(t *testing.T) {
 			Memory:   memory.Block{Start: start, Data: data[:dumped]},
 			Mappings: core.Mappings{{Start: start, End: start + size, Permissions: elf.PF_X}},
 			Files:    []core.FileMapping{{Start: start, End: start + size, Path: "/absent"}},
-		}, module.Options{Sysroot: t.TempDir()})
+		}, module.Options{Sysroot: disk.Root(t.TempDir())})
 		if got := set.Extent(start + 2*page).Kind; got != want {
 			t.Errorf("with %d bytes dumped: got %v, want %v", dumped, got, want)
 		}
+	}
+}
+
+func TestLinkMapThatLoops(t *testing.T) {
+	const debug, first, second, name = 0x1000, 0x1010, 0x1038, 0x1060
+	var data []byte
+	for _, word := range []uint64{1, first, 0x10000, name, 0x10100, second, 0, 0x20000, name, 0x20100, first, first} {
+		data = binary.LittleEndian.AppendUint64(data, word)
+	}
+	set := newSet(t, &core.Dump{OS: arch.OpenBSD,
+		Process: core.Process{LinkerData: debug}, OmitsCode: true,
+		Memory: memory.Block{Start: debug, Data: append(data, "/lib/a.so\x00"...)},
+	}, module.Options{})
+	if warnings := set.Warnings(); len(set.All) != 2 || len(warnings) != 1 || warnings[0].Code != report.NoFileList {
+		t.Errorf("got %d modules, and %v", len(set.All), warnings)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"corestack/internal/arch/all"
 	"corestack/internal/core"
 	"corestack/internal/core/bundle"
+	"corestack/internal/disk"
 	"corestack/internal/format/object"
 	"corestack/internal/memory"
 	"corestack/internal/module/debuginfod"
@@ -23,7 +24,7 @@ type Options struct {
 	// Exe is the main program; no other file is tried for it.
 	Exe string
 	// Sysroot is the target's root. With it, recorded paths never lead to the host's files.
-	Sysroot   string
+	Sysroot   disk.Root
 	Search    []string
 	DebugDirs []string
 	// DumpDir is the directory that holds the dump.
@@ -55,7 +56,7 @@ type Set struct {
 	// entry is the program's entry point, or 0 if that is not known.
 	entry uint64
 	// roots are where the target's root may be, best first.
-	roots             []string
+	roots             []disk.Root
 	search, debugTree *searchTree
 	cache             *Cache
 	server            *debuginfod.Client

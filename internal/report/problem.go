@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"runtime/debug"
+)
 
 // Warning is something that limits a report, with what to do about it.
 type Warning struct {
@@ -28,6 +31,7 @@ const (
 	DebuginfodFailed  WarningCode = "debuginfod-failed"
 	CompressedSection WarningCode = "compressed-section"
 	ValuesLeftOut     WarningCode = "values-left-out"
+	LimitReached      WarningCode = "limit"
 	NoCore            WarningCode = "no-core"
 	CoreSettings      WarningCode = "core-settings"
 	TimedOut          WarningCode = "timed-out"
@@ -56,6 +60,7 @@ const (
 	NotADump    FailureCode = "not-a-dump"
 	Unsupported FailureCode = "unsupported"
 	Damaged     FailureCode = "damaged"
+	OverLimit   FailureCode = "limit"
 	Unwritable  FailureCode = "unwritable"
 	Usage       FailureCode = "usage"
 	Internal    FailureCode = "internal"
@@ -69,4 +74,15 @@ func (c WarningCode) Warn(format string, args ...any) Warning {
 // Fail returns a Failure of this kind.
 func (c FailureCode) Fail(format string, args ...any) error {
 	return &Failure{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+// Recover, when deferred, turns a panic into a Failure. With debug.SetPanicOnFault, that covers a mapped file that shrinks.
+func Recover(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		*err = Unreadable.Fail("an executable or debug file changed while it was being read; run again")
+	default:
+		*err = Internal.Fail("internal error: %v; please report it, with this trace:\n%s", cause, debug.Stack())
+	}
 }

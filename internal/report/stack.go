@@ -50,6 +50,11 @@ func (s Stop) Because(format string, args ...any) error {
 	return &StopError{Stop: s, Detail: fmt.Sprintf(format, args...)}
 }
 
+// TooManyFrames ends a walk that has this many.
+func TooManyFrames(count int) error {
+	return Limit.Because("only the innermost %d frames are walked", count)
+}
+
 // Frame is one call, real or inlined.
 type Frame struct {
 	// PC is nil only on z/OS, where a text or a saved stack pointer can show a frame without it.

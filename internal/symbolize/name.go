@@ -1,61 +1,42 @@
 package symbolize
 
 import (
-	"strconv"
+	"cmp"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/object"
+	"corestack/internal/report"
 )
-
-// maxNameBits bounds a demangled name at 64 KiB; substitutions can make one grow exponentially.
-const maxNameBits = 16
 
 // FunctionName returns the source name behind a symbol: qualified and with
 // template arguments, but with no parameters, ABI tag, hash, version or clone suffix.
 func FunctionName(symbol string) string {
 	symbol, _, _ = strings.Cut(symbol, "@")
 	symbol = withoutCloneSuffix(strings.TrimSuffix(symbol, ".abi0"))
-	if name, ok := demangled(symbol); ok {
+	return bounded(cmp.Or(demangled(symbol), symbol))
+}
+
+// callName prefers the mangled name, which is qualified. In C a linkage name
+// is only an assembler label, like glibc's __GI_raise.
+func callName(call debuginfo.Call) string {
+	return bounded(cmp.Or(demangled(call.LinkageName), call.Name, call.LinkageName))
+}
+
+// bounded marks a name that has reached the limit, where whatever gave it has cut it.
+func bounded(name string) string {
+	if len(name) < object.MaxNameLength {
 		return name
 	}
-	return symbol
+	return strings.ToValidUTF8(name[:object.MaxNameLength-len(ellipsis)], "?") + ellipsis
 }
 
-func demangled(symbol string) (name string, ok bool) {
-	defer func() {
-		if recover() != nil {
-			name, ok = "", false
-		}
-	}()
-	if !strings.HasPrefix(symbol, "_Z") && !strings.HasPrefix(symbol, "_R") {
-		return "", false
-	}
-	name, err := demangle.ToString(keepingRustUnderscores(symbol), demangle.NoParams, demangle.NoEnclosingParams, demangle.NoABITags, demangle.MaxLength(maxNameBits))
-	return name, err == nil
-}
+const ellipsis = "..."
 
-// keepingRustUnderscores doubles the underscore that starts a part of a name in Rust's older
-// scheme. Only one before a $ is an escape, but the demangler drops the first of any.
-func keepingRustUnderscores(symbol string) string {
-	const hashLength = len("17h0123456789abcdefE")
-	rest, ok := strings.CutPrefix(symbol, "_ZN")
-	if !ok || len(rest) < hashLength || !strings.HasPrefix(rest[len(rest)-hashLength:], "17h") {
-		return symbol
-	}
-	kept := []byte("_ZN")
-	for rest != "E" {
-		digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
-		length, err := strconv.Atoi(rest[:digits])
-		if err != nil || length >= len(rest)-digits {
-			return symbol
-		}
-		part := rest[digits:][:length]
-		if rest = rest[digits+length:]; strings.HasPrefix(part, "_") && !strings.HasPrefix(part, "_$") {
-			part = "_" + part
-		}
-		kept = append(strconv.AppendInt(kept, int64(len(part)), 10), part...)
-	}
-	return string(kept) + rest
+// IsCurtailed reports whether a limit has cut a frame's name, or left it mangled.
+func IsCurtailed(frame *report.Frame) bool {
+	name := frame.Function
+	return len(name) > maxMangled && strings.HasSuffix(name, ellipsis) || isBeyondDemangling(name)
 }
 
 // withoutCloneSuffix cuts at the first mark of a compiler's copy of a function.
@@ -74,6 +55,32 @@ func withoutCloneSuffix(symbol string) string {
 			continue
 		}
 		return strings.Join(parts[:i], ".")
+	}
+	return symbol
+}
+
+// ZOSFunctionName is FunctionName for z/OS, where @ and . are parts of names,
+// and where XL C++ stores its names demangled, with their parameters.
+func ZOSFunctionName(symbol string) string {
+	return bounded(cmp.Or(demangled(symbol), withoutParameters(symbol)))
+}
+
+func withoutParameters(symbol string) string {
+	depth := 0
+	for i := 0; i < len(symbol); i++ {
+		switch rest := symbol[i:]; {
+		case strings.HasPrefix(rest, "operator()"):
+			i += len("operator()") - 1
+		case strings.HasPrefix(rest, "operator"):
+			i += len(rest) - len(strings.TrimLeft(rest[len("operator"):], "<>=-")) - 1
+		case strings.HasPrefix(rest, "(anonymous namespace)"):
+		case rest[0] == '<':
+			depth++
+		case rest[0] == '>':
+			depth--
+		case rest[0] == '(' && depth == 0 && i > 0:
+			return symbol[:i]
+		}
 	}
 	return symbol
 }

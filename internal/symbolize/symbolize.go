@@ -3,7 +3,6 @@
 package symbolize
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -141,13 +140,4 @@ func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*rep
 		outer.Entry, outer.Offset = new(report.Address(start)), new(report.Offset(physical.PC-start))
 	}
 	return frames
-}
-
-// callName prefers the mangled name, which is qualified. In C a linkage name
-// is only an assembler label, like glibc's __GI_raise.
-func callName(call debuginfo.Call) string {
-	if name, ok := demangled(call.LinkageName); ok {
-		return name
-	}
-	return cmp.Or(call.Name, call.LinkageName)
 }

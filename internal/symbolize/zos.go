@@ -132,31 +132,6 @@ func IsLERoot(name string) bool {
 	return slices.Contains([]string{"CELQINIT", "CELQPCMM", "CEEBBEXT", "CEEOPCMM", "CEECRINI"}, name)
 }
 
-// ZOSFunctionName is FunctionName for z/OS, where @ and . are parts of names,
-// and where XL C++ stores its names demangled, with their parameters.
-func ZOSFunctionName(symbol string) string {
-	if name, ok := demangled(symbol); ok {
-		return name
-	}
-	depth := 0
-	for i := 0; i < len(symbol); i++ {
-		switch rest := symbol[i:]; {
-		case strings.HasPrefix(rest, "operator()"):
-			i += len("operator()") - 1
-		case strings.HasPrefix(rest, "operator"):
-			i += len(rest) - len(strings.TrimLeft(rest[len("operator"):], "<>=-")) - 1
-		case strings.HasPrefix(rest, "(anonymous namespace)"):
-		case rest[0] == '<':
-			depth++
-		case rest[0] == '>':
-			depth--
-		case rest[0] == '(' && depth == 0 && i > 0:
-			return symbol[:i]
-		}
-	}
-	return symbol
-}
-
 // Abend spells a completion code, with its meaning.
 func Abend(a mvs.Abend) report.Abend {
 	spelled := report.Abend{Code: a.Code(), Meaning: a.Meaning()}

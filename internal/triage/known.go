@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,10 +14,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"corestack/internal/disk"
 	"corestack/internal/report"
 )
 
@@ -32,10 +33,7 @@ type Known struct {
 // ReadKnown reads the list at path. With mayBeNew, one that does not exist is empty.
 func ReadKnown(path string, mayBeNew bool) (*Known, error) {
 	k := &Known{path: path, ids: map[report.SignatureID]bool{}}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := readList(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
 		return k, nil
@@ -55,6 +53,20 @@ func ReadKnown(path string, mayBeNew bool) (*Known, error) {
 		k.ids[report.SignatureID(words[0])] = true
 	}
 	return k, nil
+}
+
+func readList(path string) ([]byte, error) {
+	const maxSize = 64 << 20
+	file, err := os.Open(path) // it may be a shell's pipe
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize))
+	if len(data) == maxSize {
+		err = fmt.Errorf("%s reaches the limit of %d MiB", path, maxSize>>20)
+	}
+	return data, err
 }
 
 func isStrong(g *report.Group) bool {
@@ -101,7 +113,7 @@ func (k *Known) Write(t *report.Triage) error {
 func (k *Known) replace(text string) error {
 	const shared = 0o644
 	target, _ := filepath.EvalSymlinks(k.path) // empty for a new one
-	err := atomic.WriteFile(cmp.Or(target, k.path), strings.NewReader(text))
+	err := disk.ReplaceWith(cmp.Or(target, k.path), strings.NewReader(text))
 	if err == nil && !k.exists {
 		err = os.Chmod(k.path, shared)
 	}

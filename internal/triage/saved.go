@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"corestack/internal/disk"
 	"corestack/internal/report"
 )
 
@@ -29,7 +29,7 @@ type saved struct {
 
 // readSaved returns what a file of JSON reports holds, or nil if it is something else.
 func readSaved(path string) *report.Triage {
-	file, err := os.Open(path)
+	file, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return nil // the reader of dumps says why
 	}

@@ -4,7 +4,6 @@
 package walk
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -58,6 +57,12 @@ type Stack struct {
 	Detail string
 	// Activations go with the first frames, as many as were asked for.
 	Activations []Activation
+}
+
+// Cut keeps only the innermost frames.
+func (s *Stack) Cut(count int) {
+	s.Frames, s.Activations = s.Frames[:count], s.Activations[:min(count, len(s.Activations))]
+	s.Stop, s.Detail = report.Limit, report.TooManyFrames(count).Error()
 }
 
 // Walker walks the threads of one dump, working out what it can once for each
@@ -152,7 +157,7 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 			}
 		}
 		if stack.Stop == "" && len(frames) == limit {
-			stack.Stop, stack.Detail = report.Limit, fmt.Sprintf("only the innermost %d frames are walked", limit)
+			stack.Stop, stack.Detail = w.explain(callee, report.TooManyFrames(limit))
 		}
 		if w.OnStack != nil {
 			w.OnStack(extentOf(callee, caller, stack.Stop))

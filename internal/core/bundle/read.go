@@ -20,14 +20,15 @@ type Reader struct {
 	Manifest
 	archive *zip.Reader
 	// prefix makes a member's name a path for reports.
-	prefix string
+	prefix  string
+	options unpack.Options
 }
 
 // IsZip reports whether a file starts as a bundle does.
 func IsZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
 // Open reads the manifest of the zip at path. An error continues a sentence that starts with that.
-func Open(file *unpack.File, head []byte, path string) (*Reader, error) {
+func Open(file *unpack.File, head []byte, path string, options unpack.Options) (*Reader, error) {
 	const nameAt, maxManifest = 30, 16 << 20
 	damaged := func(err error) error {
 		return report.Damaged.Fail("is a bundle that is cut short or damaged (%v); transfer it again, in binary mode", err)
@@ -39,7 +40,7 @@ func Open(file *unpack.File, head []byte, path string) (*Reader, error) {
 	} else if err != nil {
 		return nil, other
 	}
-	r := &Reader{archive: archive, prefix: path + ":"}
+	r := &Reader{archive: archive, prefix: path + ":", options: options}
 	if _, err := fs.Stat(archive, dumpName); err != nil {
 		return nil, other
 	}
@@ -59,16 +60,14 @@ func Open(file *unpack.File, head []byte, path string) (*Reader, error) {
 }
 
 // Dump unpacks the dump.
-func (r *Reader) Dump(progress report.Progress) (*unpack.File, error) {
-	return r.unpack(dumpName, progress)
-}
+func (r *Reader) Dump() (*unpack.File, error) { return r.unpack(dumpName) }
 
-func (r *Reader) unpack(name string, progress report.Progress) (*unpack.File, error) {
+func (r *Reader) unpack(name string) (*unpack.File, error) {
 	member, err := r.archive.Open(name)
 	if err != nil {
 		return nil, report.Damaged.Fail("is a damaged bundle (%v); transfer it again, in binary mode", err)
 	}
-	return unpack.OpenStream(member, progress)
+	return unpack.OpenStream(member, r.options)
 }
 
 // Paths returns those of the files that have a role for a module.
@@ -89,7 +88,7 @@ func (r *Reader) Holds(path string) bool {
 
 // OpenFile is object.Open for such a path.
 func (r *Reader) OpenFile(path string) (*object.File, error) {
-	file, err := r.unpack(strings.TrimPrefix(path, r.prefix), nil)
+	file, err := r.unpack(strings.TrimPrefix(path, r.prefix))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"io"
+	"slices"
 
 	"corestack/internal/core"
 	"corestack/internal/format/elfraw"
@@ -40,14 +41,12 @@ func Cut(file *core.PagedFile, header elfraw.Header, keepsSections bool) (io.Rea
 	}
 	var sections []byte
 	if keepsSections {
-		if sections, err = file.Available(header.SectionsAt, header.SectionCount*c.sectionSize()); err != nil {
+		if sections, err = file.Available(header.SectionsAt, header.SectionCount*header.SectionSize()); err != nil {
 			return nil, err
 		}
 	}
-	return c.assemble(sections[:uint64(len(sections))/c.sectionSize()*c.sectionSize()])
+	return c.assemble(sections[:uint64(len(sections))/header.SectionSize()*header.SectionSize()])
 }
-
-func (c *cutter) sectionSize() uint64 { return uint64(16 + 6*c.header.WordSize) }
 
 // present is how much of an extent the file has.
 func (c *cutter) present(e extent) uint64 { return min(e.size, c.file.Size-min(e.offset, c.file.Size)) }
@@ -92,7 +91,7 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 	h, word := c.header, uint64(c.header.WordSize)
 	if len(c.segments) >= extendedNumbering {
 		if len(sections) == 0 {
-			sections = make([]byte, c.sectionSize())
+			sections = make([]byte, h.SectionSize())
 		}
 		h.Order.Standard().PutUint32(sections[12+4*word:], uint32(len(c.segments)))
 	}
@@ -105,11 +104,11 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 		end += padding + size
 		return end - size
 	}
-	for at := uint64(0); at < uint64(len(sections)); at += c.sectionSize() {
-		stored := extent{offset: h.UintAt(sections, at+8+2*word, h.WordSize), size: h.UintAt(sections, at+8+3*word, h.WordSize)}
-		if elf.SectionType(h.UintAt(sections, at+4, 4)) != elf.SHT_NULL {
-			h.PutWord(sections[at+8+2*word:], move(stored.offset, c.present(stored)))
-			h.PutWord(sections[at+8+3*word:], c.present(stored))
+	for raw := range slices.Chunk(sections, int(h.SectionSize())) {
+		if section := h.Section(raw); section.Type != elf.SHT_NULL {
+			size := c.present(extent{offset: section.Offset, size: section.Size})
+			h.PutWord(raw[8+2*word:], move(section.Offset, size))
+			h.PutWord(raw[8+3*word:], size)
 		}
 	}
 	var missing []*elf.ProgHeader
@@ -138,8 +137,8 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 	}
 	h.PutWord(head[24+2*word:], sectionsAt)
 	h.Order.Standard().PutUint16(counts, uint16(min(len(c.segments), extendedNumbering)))
-	h.Order.Standard().PutUint16(counts[2:], uint16(c.sectionSize()))
-	if h.Order.Standard().PutUint16(counts[4:], uint16(uint64(len(sections))/c.sectionSize())); uint64(len(sections)) <= c.sectionSize() {
+	h.Order.Standard().PutUint16(counts[2:], uint16(h.SectionSize()))
+	if h.Order.Standard().PutUint16(counts[4:], uint16(uint64(len(sections))/h.SectionSize())); uint64(len(sections)) <= h.SectionSize() {
 		h.Order.Standard().PutUint16(counts[6:], 0)
 	}
 	for _, p := range c.segments {

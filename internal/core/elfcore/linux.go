@@ -22,7 +22,7 @@ func isLinux(n note) bool { return n.owner == "CORE" }
 
 func (r *reader) readLinux(notes []note) {
 	const executedPath, vdso auxKey = 31, 33
-	r.Threads = make([]core.Thread, 0, countOf(notes, elf.NT_PRSTATUS))
+	r.Threads = make([]core.Thread, 0, min(countOf(notes, elf.NT_PRSTATUS), core.MaxThreads))
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
 		switch {

@@ -34,7 +34,7 @@ func (n note) data() []byte {
 
 // listNotes returns the notes that are entirely in the file, and whether that is all of them.
 func listNotes(file *core.PagedFile, layout memory.Layout, segments []extent) (notes []note, whole bool) {
-	const maxOwnerSize = 32
+	const maxOwnerSize, maxNotes = 32, 20 * core.MaxThreads
 	whole = true
 	var head [elfraw.NoteHeaderSize + maxOwnerSize]byte
 	var listed uint64 // damaged headers may list the same bytes many times over
@@ -54,7 +54,7 @@ func listNotes(file *core.PagedFile, layout memory.Layout, segments []extent) (n
 			}
 			n.offset, n.size = at+elfraw.NoteHeaderSize+elfraw.NotePadded(header.NameSize), header.DataSize
 			next := n.offset + elfraw.NotePadded(n.size)
-			if listed += next - at; c.Err() != nil || n.owner == "" || n.offset+n.size > min(end, file.Size) || listed > file.Size {
+			if listed += next - at; c.Err() != nil || n.owner == "" || n.offset+n.size > min(end, file.Size) || listed > file.Size || len(notes) == maxNotes {
 				whole = false
 				break
 			}

@@ -19,6 +19,8 @@ type reader struct {
 	segments *segments
 	port     arch.Port
 	stack    *memory.Words
+	// crashed is the thread that dumped, on the systems that do not list it first.
+	crashed uint64
 }
 
 func (r *reader) warn(warning report.Warning) {
@@ -43,8 +45,12 @@ func (r *reader) wordsOf(data []byte) *memory.Words {
 	return &memory.Words{Layout: r.Arch.Layout, Reader: memory.Block{Data: data}}
 }
 
-// addThread takes a thread's registers from a note. It returns nil if they are not all there.
+// addThread takes a thread's registers from a note. It returns nil if they are not all there, or if there are too many threads.
 func (r *reader) addThread(id uint64, data []byte, registersAt uint64) *core.Thread {
+	if len(r.Threads) >= core.MaxThreads && (id != r.crashed || len(r.Threads) > core.MaxThreads) {
+		r.warn(core.TooManyThreads())
+		return nil
+	}
 	thread := core.Thread{ID: id, PCLost: r.port.Thread.Regs == nil}
 	if uint64(len(data)) < registersAt+uint64(r.port.Thread.Words()*r.Arch.WordSize) {
 		r.warn(report.DamagedDump.Warn("a thread is left out: its note is too short for the registers of %s", r.Arch.Name))
@@ -58,12 +64,8 @@ func (r *reader) addThread(id uint64, data []byte, registersAt uint64) *core.Thr
 	return &r.Threads[len(r.Threads)-1]
 }
 
-// putFirst moves a thread to the front, if there is one of this id.
-func (r *reader) putFirst(id uint64) {
-	if i := slices.IndexFunc(r.Threads, func(t core.Thread) bool { return t.ID == id }); i > 0 {
-		thread := r.Threads[i]
-		r.Threads = slices.Insert(slices.Delete(r.Threads, i, i+1), 0, thread)
-	}
+func (r *reader) putCrashedFirst() {
+	core.PutFirst(r.Threads, slices.IndexFunc(r.Threads, func(t core.Thread) bool { return t.ID == r.crashed }))
 }
 
 // noteFault records the address in a siginfo, if its signal and code give it one.

@@ -53,6 +53,18 @@ func readSegments(file *core.PagedFile, header elfraw.Header) (*segments, error)
 	return s, nil
 }
 
+// StatedSize returns how long an ELF file says that it is, given its start; zero if it does not say.
+func StatedSize(file *core.PagedFile, header elfraw.Header) uint64 {
+	s, err := readSegments(file, header)
+	if err != nil {
+		return 0
+	}
+	if header.Type == elf.ET_CORE {
+		return s.fullSize
+	}
+	return max(s.fullSize, header.SectionsAt)
+}
+
 // segmentCount finds the true count when the header's 16 bits cannot hold it.
 func segmentCount(file *core.PagedFile, header elfraw.Header) uint64 {
 	const extendedNumbering = 0xffff

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"corestack/internal/core"
+	"corestack/internal/format/elfraw"
 )
 
 // The notes that Solaris has and Linux lacks, under the same owner.
@@ -34,16 +35,16 @@ func (r *reader) readSolaris(notes []note) {
 	r.Process.LoaderPath = map[int]string{4: "/lib/ld.so.1", 8: "/lib/64/ld.so.1"}[r.Arch.WordSize]
 	old := lwpLayout{kind: elf.NT_PRSTATUS, id: r.byClass(308, 520), signal: r.byClass(136, 264), siginfo: 8, registers: r.byClass(356, 600)}
 	current := lwpLayout{kind: solarisLWPStatus, id: 4, signal: 12, siginfo: 16, registers: r.byClass(344, 544)}
-	counts, crashed := map[elf.NType]int{}, uint64(0)
+	counts := map[elf.NType]int{}
 	for _, n := range notes {
 		// Bystanders show SIGKILL. The culprit is the first in the old notes, and ends the process's status in the new.
 		switch counts[n.kind]++; {
 		case counts[n.kind] > 1:
 		case n.kind == old.kind:
-			crashed = r.Arch.UintAt(n.data(), old.id, 4)
+			r.crashed = r.Arch.UintAt(n.data(), old.id, 4)
 			r.Process.PID = r.Arch.UintAt(n.data(), r.byClass(216, 360), 4)
 		case n.kind == solarisStatus:
-			crashed = cmp.Or(crashed, r.Arch.UintAt(n.data(), r.byClass(336, 384)+current.id, 4))
+			r.crashed = cmp.Or(r.crashed, r.Arch.UintAt(n.data(), r.byClass(336, 384)+current.id, 4))
 			r.Process.PID = r.Arch.UintAt(n.data(), 8, 4)
 		case n.kind == elf.NT_PRPSINFO:
 			r.solarisNames(n.data(), r.byClass(84, 120))
@@ -56,7 +57,7 @@ func (r *reader) readSolaris(notes []note) {
 	if counts[old.kind] > counts[current.kind] {
 		current = old
 	}
-	r.solarisThreads(notes, current, crashed)
+	r.solarisThreads(notes, current)
 	r.SymbolTables = r.symbolTables()
 }
 
@@ -66,14 +67,14 @@ func (r *reader) solarisNames(data []byte, at uint64) {
 	r.Process.Command = text(data, at+nameSize, commandSize)
 }
 
-func (r *reader) solarisThreads(notes []note, layout lwpLayout, crashed uint64) {
+func (r *reader) solarisThreads(notes []note, layout lwpLayout) {
 	var thread *core.Thread // the one that the notes now belong to
 	var culprit []byte
 	for _, n := range notes {
 		switch {
 		case n.kind == layout.kind:
 			data := n.data()
-			if thread = r.addThread(r.Arch.UintAt(data, layout.id, 4), data, layout.registers); thread != nil && (culprit == nil || thread.ID == crashed) {
+			if thread = r.addThread(r.Arch.UintAt(data, layout.id, 4), data, layout.registers); thread != nil && (culprit == nil || thread.ID == r.crashed) {
 				culprit = data
 			}
 		case n.kind == elf.NT_PRSTATUS, n.kind == solarisLWPStatus:
@@ -88,30 +89,33 @@ func (r *reader) solarisThreads(notes []note, layout lwpLayout, crashed uint64) 
 			}
 		}
 	}
-	r.putFirst(crashed)
+	r.putCrashedFirst()
 	r.Signal.Name = r.Signals.Name(r.Arch.UintAt(culprit, layout.signal, 2))
 	r.noteFault(int64(r.Arch.UintAt(culprit, layout.siginfo+4, 4)), r.Arch.UintAt(culprit, layout.siginfo+r.byClass(12, 16), r.Arch.WordSize))
 }
 
 // symbolTables lists the core's own sections of symbols. Each has its module's load address.
 func (r *reader) symbolTables() map[uint64]core.SymbolTable {
-	file, size := r.segments.file, r.byClass(40, 64)
+	const maxSymbolTable = 256 << 20
+	file, size := r.segments.file, r.header.SectionSize()
 	headers, err := file.Available(r.header.SectionsAt, r.header.SectionCount*size)
 	if err != nil {
 		return nil
 	}
-	word, tables := uint64(r.Arch.WordSize), map[uint64]core.SymbolTable{}
-	contents := func(at uint64) []byte {
-		offset, length := r.Arch.UintAt(headers, at+8+2*word, int(word)), r.Arch.UintAt(headers, at+8+3*word, int(word))
-		if data, err := file.Available(offset, length); err == nil && uint64(len(data)) == length {
+	contents := func(section elf.SectionHeader) []byte {
+		if section.Size > min(maxSymbolTable, file.Size-min(section.Offset, file.Size)) {
+			return nil
+		}
+		if data, err := file.Available(section.Offset, section.Size); err == nil {
 			return data
 		}
 		return nil
 	}
-	for at := uint64(0); at < uint64(len(headers)); at += size {
-		if elf.SectionType(r.Arch.UintAt(headers, at+4, 4)) == elf.SHT_SYMTAB {
-			tables[r.Arch.UintAt(headers, at+8+word, int(word))] = func() (symbols, names []byte) {
-				return contents(at), contents(r.Arch.UintAt(headers, at+8+4*word, 4) * size)
+	tables := map[uint64]core.SymbolTable{}
+	for raw := range slices.Chunk(headers, int(size)) {
+		if section := r.header.Section(raw); section.Type == elf.SHT_SYMTAB {
+			tables[section.Addr] = func() (symbols, names []byte) {
+				return contents(section), contents(r.header.Section(elfraw.Slice(headers, uint64(section.Link)*size, size)))
 			}
 		}
 	}

@@ -4,11 +4,29 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
+	"io"
 
+	"corestack/internal/core"
+	"corestack/internal/core/bundle"
+	"corestack/internal/core/elfcore"
+	"corestack/internal/core/unpack"
 	"corestack/internal/core/zosdump"
 	"corestack/internal/ebcdic"
 	"corestack/internal/format/elfraw"
-	"corestack/internal/report"
+)
+
+// Kind is what a file holds, once unpacked.
+type Kind uint8
+
+// The kinds of file.
+const (
+	// Other may be a text.
+	Other Kind = iota
+	// ELF is a core, or an ELF file that is neither that nor a program.
+	ELF
+	ELFProgram
+	ZOSDump
+	ZOSProgram
 )
 
 func kindOf(head []byte) Kind {
@@ -25,41 +43,20 @@ func kindOf(head []byte) Kind {
 	return Other
 }
 
-// Refusal says why a file is no dump, if its first bytes tell.
-func (f *File) Refusal() error {
-	if err := f.refusal(); err != nil {
-		return f.Failure(err)
+// claimedSize is unpack.Options.Claim.
+func claimedSize(contents *io.SectionReader) unpack.Size {
+	file := core.NewPagedFile(contents, uint64(contents.Size()))
+	head, _ := file.Available(0, zosdump.HeadSize) // without it, nothing is claimed
+	if header, err := elfraw.ParseHeader(head); err == nil {
+		return unpack.Size(elfcore.StatedSize(file, header))
 	}
-	return nil
-}
-
-func (f *File) refusal() error {
-	has := func(offset int, magic string) bool {
-		return offset <= len(f.head) && bytes.HasPrefix(f.head[offset:], []byte(magic))
+	switch kind := kindOf(head); {
+	case kind == ZOSDump:
+		return zosdump.UsefulSize(file, head)
+	case kind == ZOSProgram, bundle.IsZip(head):
+		return unpack.Unstated
+	case foreignDump(head) != "":
+		return unpack.Size(len(head)) // enough to say what it is
 	}
-	// A transfer that converts to UTF-8 can put a byte order mark first, and one with RDWs keeps them.
-	hasText := func(magic string) bool { return has(0, magic) || has(3, magic) || has(4, magic) }
-	switch {
-	case len(f.head) == 0:
-		return report.NotADump.Fail("is empty; check `ulimit -c` and the free space where it was written, and dump again")
-	case f.Kind == ELFProgram:
-		return report.NotADump.Fail("is an executable or library, not a core; name the core too: corestack bt CORE EXE")
-	case f.Kind == ZOSProgram:
-		return report.NotADump.Fail("is a z/OS program object, not a dump; `corestack symbols` lists its functions, and `bt` needs the dump or the CEEDUMP")
-	case has(0, "\x03\xf0\x00"):
-		return report.NotADump.Fail("is a z/OS GOFF object file, not a dump or a bound program; name the dump or the CEEDUMP")
-	case hasText("DR2 ") || hasText("DR1 "):
-		return report.Damaged.Fail("is a z/OS dump that was transferred in text mode, which destroys it; transfer it again in binary mode")
-	case has(2, "INMR01") || hasText("INMR01"):
-		return report.Damaged.Fail("is an XMIT file that was transferred in text mode, which destroys it; transfer it again in binary mode")
-	case has(0, "\x01\x89\x69\xa5") || has(0, "\x07\x89\x69\xa5"):
-		return report.Unsupported.Fail("was tersed on a workstation; unpack it with that program, or pack it on z/OS with AMATERSE")
-	}
-	if what := foreignDump(f.head); what != "" {
-		return report.Unsupported.Fail("is %s", what)
-	}
-	if has(0, "\x1f\x9d") {
-		return report.Unsupported.Fail("is compressed with compress; unpack it first with `gzip -d`")
-	}
-	return nil
+	return 0
 }

@@ -2,37 +2,19 @@
 package load
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"corestack/internal/core"
 	"corestack/internal/core/bundle"
-	"corestack/internal/core/elfcore"
 	"corestack/internal/core/unpack"
 	"corestack/internal/core/zosdump"
-	"corestack/internal/format/elfraw"
-	"corestack/internal/memory"
+	"corestack/internal/disk"
 	"corestack/internal/report"
-)
-
-// Kind is what a file holds, once unpacked.
-type Kind uint8
-
-// The kinds of file.
-const (
-	// Other may be a text.
-	Other Kind = iota
-	// ELF is a core, or an ELF file that is neither that nor a program.
-	ELF
-	ELFProgram
-	ZOSDump
-	ZOSProgram
 )
 
 // File is an input, open and unpacked. What is read from it stays valid until it is closed.
@@ -59,8 +41,14 @@ const StandardInput = "-"
 type Options struct {
 	Stdin    io.Reader
 	Progress report.Progress
+	// MaxSize is that of unpack.Options.
+	MaxSize unpack.Size
 	// NotesReads prepares for CutCore.
 	NotesReads bool
+}
+
+func (o Options) unpacking() unpack.Options {
+	return unpack.Options{Progress: o.Progress, MaxSize: o.MaxSize, Claim: claimedSize}
 }
 
 // Open opens a file, and takes off its containers.
@@ -68,9 +56,9 @@ func Open(path string, options Options) (f *File, err error) {
 	f = &File{Path: path, options: options}
 	if path == StandardInput {
 		f.Path = "standard input"
-		f.File, err = unpack.OpenStream(options.Stdin, options.Progress)
+		f.File, err = unpack.OpenStream(options.Stdin, options.unpacking())
 	} else {
-		f.File, err = openNamed(path, options.Progress)
+		f.File, err = openNamed(path, options.unpacking())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", f.Path, err)
@@ -96,10 +84,10 @@ func (f *File) readHead() (err error) {
 }
 
 func (f *File) openBundle() (err error) {
-	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path); err != nil {
+	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking()); err != nil {
 		return err
 	}
-	dump, err := f.Bundle.Dump(f.options.Progress)
+	dump, err := f.Bundle.Dump()
 	if err != nil {
 		return err
 	}
@@ -138,90 +126,30 @@ func (f *File) Warnings() []report.Warning {
 	return []report.Warning{report.TruncatedDump.Warn("%s was read only in part: %s; transfer it again, in binary mode", f.Path, f.Flaw)}
 }
 
-// IsProgram reports whether path is an ELF executable or library, as opposed to a dump.
-func IsProgram(path string) bool {
-	return slices.Contains([]elf.Type{elf.ET_EXEC, elf.ET_DYN}, elfType(path))
-}
-
-// IsCore reports whether path is an ELF core that is not packed.
-func IsCore(path string) bool { return elfType(path) == elf.ET_CORE }
-
-func elfType(path string) elf.Type {
-	file, size, err := openRegular(path)
-	if err != nil {
-		return elf.ET_NONE
-	}
-	defer file.Close()
-	head, _ := core.NewPagedFile(file, size).Available(0, elfraw.MaxHeaderSize)
-	header, _ := elfraw.ParseHeader(head) // of no type, unless it is ELF
-	return header.Type
-}
-
-func openNamed(path string, progress report.Progress) (*unpack.File, error) {
+func openNamed(path string, options unpack.Options) (*unpack.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		pipe, err := os.Open(path)
 		if err != nil {
-			return nil, cannotOpen(err)
+			return nil, cannotOpen(errors.Unwrap(err))
 		}
 		defer pipe.Close()
-		return unpack.OpenStream(pipe, progress)
+		return unpack.OpenStream(pipe, options)
 	}
-	file, size, err := openRegular(path)
+	file, info, err := disk.OpenRegular(path)
 	if err != nil {
-		return nil, err
+		return nil, cannotOpen(err)
 	}
-	return unpack.Open(file, size, progress)
-}
-
-func openRegular(path string) (*os.File, uint64, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, 0, cannotOpen(err)
-	case info.IsDir():
-		return nil, 0, report.NotADump.Fail("is a directory; name a core file in it")
-	case !info.Mode().IsRegular():
-		return nil, 0, report.Unsupported.Fail("is a device; name a file, or - for standard input")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, 0, cannotOpen(err)
-	}
-	return file, uint64(info.Size()), nil
+	return unpack.Open(file, uint64(info.Size()), options)
 }
 
 func cannotOpen(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return report.Unreadable.Fail("does not exist; check the path")
+	case errors.Is(err, disk.ErrDirectory):
+		return report.NotADump.Fail("is a directory; name a core file in it")
+	case errors.Is(err, disk.ErrNotRegular):
+		return report.Unsupported.Fail("is a device; name a file, or - for standard input")
 	}
-	return report.Unreadable.Fail("cannot be opened (%v); check the path and its permissions", errors.Unwrap(err))
-}
-
-// Core reads a file of kind ELF.
-func (f *File) Core() (*core.Dump, error) {
-	dump, err := f.readCore()
-	if err != nil {
-		return nil, f.Failure(err)
-	}
-	dump.Warnings = append(f.Warnings(), dump.Warnings...)
-	return dump, nil
-}
-
-func (f *File) readCore() (*core.Dump, error) {
-	switch header, err := elfraw.ParseHeader(f.head); {
-	case errors.Is(err, memory.ErrShort):
-		return nil, report.Damaged.Fail("is truncated inside its ELF header, after %d bytes; copy it again", len(f.head))
-	case err != nil:
-		return nil, report.Damaged.Fail("has a damaged ELF header; copy it again, in binary mode")
-	case header.Type != elf.ET_CORE:
-		return nil, report.NotADump.Fail("is an ELF file of type %v, not a core; name the core that the crash left", header.Type)
-	default:
-		return elfcore.Read(f.paged, header)
-	}
-}
-
-// CutCore returns a core with only the memory that has been read of dump, which Core gave.
-func (f *File) CutCore(dump *core.Dump) (io.Reader, error) {
-	header, _ := elfraw.ParseHeader(f.head) // as Core did
-	return elfcore.Cut(f.paged, header, len(dump.SymbolTables) > 0)
+	return report.Unreadable.Fail("cannot be opened (%v); check the path and its permissions", err)
 }

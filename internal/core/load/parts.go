@@ -112,9 +112,12 @@ func withSiblings(paths []string) []string {
 			for _, entry := range entries {
 				other := parsePartName(entry.Name())
 				isPart := strings.EqualFold(other.stem, name.stem) && (other.suffix == name.suffix || anySuffix && isPackedName(other.suffix))
-				if isPart && !given[other.number] {
-					given[other.number] = true
-					all = append(all, filepath.Join(filepath.Dir(path), entry.Name()))
+				if !isPart || given[other.number] {
+					continue
+				}
+				sibling := filepath.Join(filepath.Dir(path), entry.Name())
+				if info, err := os.Stat(sibling); err == nil && info.Mode().IsRegular() {
+					given[other.number], all = true, append(all, sibling)
 				}
 			}
 		}

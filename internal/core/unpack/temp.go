@@ -1,7 +1,6 @@
 package unpack
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"os"
@@ -12,18 +11,8 @@ import (
 
 // tempFile receives unpacked bytes, leaving holes for long runs of zeros.
 type tempFile struct {
-	file     *os.File
-	size     uint64
-	unlinked bool
-}
-
-func newTempFile() (*tempFile, error) {
-	file, err := os.CreateTemp("", "corestack-")
-	if err != nil {
-		return nil, cannotWrite(err)
-	}
-	// Where an open file can be removed, nothing is left behind even if we are killed.
-	return &tempFile{file: file, unlinked: os.Remove(file.Name()) == nil}, nil
+	file *os.File
+	size Size
 }
 
 func cannotWrite(err error) error {
@@ -31,9 +20,6 @@ func cannotWrite(err error) error {
 }
 
 func (t *tempFile) Write(p []byte) (int, error) {
-	if t.size+uint64(len(p)) > maxSize {
-		return 0, report.Unsupported.Fail("unpacks to more than %d GiB, which is the limit; unpack it by hand", maxSize>>30)
-	}
 	for start := 0; start < len(p); {
 		start += leadingPages(p[start:], true)
 		end := start + leadingPages(p[start:], false)
@@ -42,7 +28,7 @@ func (t *tempFile) Write(p []byte) (int, error) {
 		}
 		start = end
 	}
-	t.size += uint64(len(p))
+	t.size += Size(len(p))
 	return len(p), nil
 }
 
@@ -59,21 +45,10 @@ func leadingPages(p []byte, zeros bool) (size int) {
 	return size
 }
 
-// finish writes what is buffered, and extends the file over a final hole.
-func (t *tempFile) finish(buffered *bufio.Writer) error {
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
+// extend makes the file reach over a final hole.
+func (t *tempFile) extend() error {
 	if err := t.file.Truncate(int64(t.size)); err != nil {
 		return cannotWrite(err)
 	}
 	return nil
-}
-
-func (t *tempFile) Close() error {
-	err := t.file.Close()
-	if t.unlinked {
-		return err
-	}
-	return errors.Join(err, os.Remove(t.file.Name()))
 }

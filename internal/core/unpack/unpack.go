@@ -8,15 +8,11 @@ import (
 	"io"
 	"os"
 
+	"corestack/internal/disk"
 	"corestack/internal/report"
 )
 
-const (
-	maxNesting = 8
-	// maxSize is above any dump that is sent packed.
-	maxSize    = 256 << 30
-	bufferSize = 256 << 10
-)
+const bufferSize = 256 << 10
 
 // File is the contents of a file, unpacked if they were packed.
 type File struct {
@@ -30,12 +26,8 @@ type File struct {
 	// Flaw says how a container was cut or damaged. The contents are what preceded that.
 	Flaw string
 
-	close    func() error
-	progress report.Progress
+	options Options
 }
-
-// Close releases the file, and removes it if it is temporary.
-func (f *File) Close() error { return f.close() }
 
 // A container is a format that holds one other file.
 type container struct {
@@ -58,13 +50,26 @@ var containers = [...]container{
 }
 
 // Open unpacks file, which it takes over. An error continues a sentence that starts with the file's name.
-func Open(file *os.File, size uint64, progress report.Progress) (*File, error) {
-	return (&File{File: file, Size: size, close: file.Close, progress: progress}).unwrapAll()
+func Open(file *os.File, size uint64, options Options) (*File, error) {
+	return (&File{File: file, Size: size, options: options}).unwrapAll()
+}
+
+// OpenStream is Open for what can be read only once and in order, such as a pipe.
+func OpenStream(stream io.Reader, options Options) (*File, error) {
+	f := &File{options: options}
+	stream, done := options.Progress.Watch("reading", stream, -1)
+	flaw, err := f.refill(nil, func(dst io.Writer) (int, error) { return drain(dst, stream) })
+	if done(); err != nil {
+		return nil, err
+	} else if flaw != nil {
+		return nil, errors.Join(report.Unreadable.Fail("cannot be read: %v", flaw), f.Close())
+	}
+	return f.unwrapAll()
 }
 
 func (f *File) unwrapAll() (*File, error) {
 	for {
-		c, packed := f.container()
+		c, packed := containerOf(f)
 		if !packed {
 			return f, nil
 		}
@@ -74,32 +79,9 @@ func (f *File) unwrapAll() (*File, error) {
 	}
 }
 
-// OpenStream is Open for what can be read only once and in order, such as a pipe.
-func OpenStream(stream io.Reader, progress report.Progress) (*File, error) {
-	temp, err := newTempFile()
-	if err != nil {
-		return nil, err
-	}
-	stream, done := progress.Watch("reading", stream, -1)
-	out := bufio.NewWriterSize(temp, bufferSize)
-	_, err = drain(out, stream)
-	if done(); err != nil && !isRefusal(err) {
-		err = report.Unreadable.Fail("cannot be read: %v", err)
-	}
-	if err = cmp.Or(err, temp.finish(out)); err != nil {
-		return nil, errors.Join(err, temp.Close())
-	}
-	return (&File{File: temp.file, Size: temp.size, close: temp.Close, progress: progress}).unwrapAll()
-}
-
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[*report.Failure](err)
-	return refused
-}
-
-func (f *File) container() (container, bool) {
+func containerOf(file io.ReaderAt) (container, bool) {
 	head := make([]byte, 32)
-	n, _ := f.ReadAt(head, 0) // the reader of the contents reports an error
+	n, _ := file.ReadAt(head, 0) // the reader of the contents reports an error
 	for _, c := range containers {
 		if c.recognise(head[:n]) {
 			return c, true
@@ -110,30 +92,43 @@ func (f *File) container() (container, bool) {
 
 func (f *File) unwrap(c container) error {
 	if len(f.Containers) == maxNesting {
-		return report.Unsupported.Fail("is packed more than %d times over, which is the limit; unpack it by hand", maxNesting)
+		return report.OverLimit.Fail("is packed more than %d times over, which is the limit on nesting; unpack the outer layers by hand", maxNesting)
 	}
-	temp, err := newTempFile()
-	if err != nil {
+	outer := f.File
+	watched, done := f.options.Progress.Watch("unpacking "+c.name, io.NewSectionReader(outer, 0, int64(f.Size)), int64(f.Size))
+	// The inner buffer is small, so that what has been read is close to what has been used.
+	packed := &source{Reader: bufio.NewReaderSize(watched, bufferSize), size: Size(f.Size)}
+	flaw, err := f.refill(packed, func(dst io.Writer) (int, error) { return c.extract(dst, bufio.NewReader(packed)) })
+	if done(); err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(temp, bufferSize)
-	packed, done := f.progress.Watch("unpacking "+c.name, io.NewSectionReader(f.File, 0, int64(f.Size)), int64(f.Size))
-	f.RecordLength, err = c.extract(out, bufio.NewReaderSize(packed, bufferSize))
-	if done(); isRefusal(err) {
-		return errors.Join(err, temp.Close())
-	}
-	if err := temp.finish(out); err != nil {
-		return errors.Join(err, temp.Close())
-	}
-	switch {
-	case f.Flaw != "" || err == nil:
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	switch f.Containers = append(f.Containers, c.name); {
+	case f.Flaw != "" || flaw == nil:
+	case errors.Is(flaw, io.EOF), errors.Is(flaw, io.ErrUnexpectedEOF):
 		f.Flaw = "its " + c.name + " data is cut short"
 	default:
-		f.Flaw = "its " + c.name + " data is damaged (" + err.Error() + ")"
+		f.Flaw = "its " + c.name + " data is damaged (" + flaw.Error() + ")"
 	}
-	err = f.Close()
-	f.File, f.Size, f.close = temp.file, temp.size, temp.Close
-	f.Containers = append(f.Containers, c.name)
-	return err
+	return outer.Close()
+}
+
+// refill makes f a temporary file of what extract writes. flaw is what ended that early; after err, f is as it was.
+func (f *File) refill(from *source, extract func(dst io.Writer) (recordLength int, err error)) (flaw, err error) {
+	file, err := disk.CreateTemp()
+	if err != nil {
+		return nil, cannotWrite(err)
+	}
+	temp := &tempFile{file: file}
+	out := bufio.NewWriterSize(limiter{tempFile: temp, Options: f.options, source: from}, bufferSize)
+	recordLength, flaw := extract(out)
+	if err = out.Flush(); errors.Is(err, errEnough) {
+		flaw, err = nil, nil
+	} else if _, isRefusal := errors.AsType[*report.Failure](flaw); isRefusal && err == nil {
+		err = flaw
+	}
+	if err = cmp.Or(err, temp.extend()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	f.File, f.Size, f.RecordLength = file, uint64(temp.size), recordLength
+	return flaw, nil
 }

@@ -19,7 +19,7 @@ func open(t *testing.T, data []byte) (*unpack.File, []byte, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := unpack.Open(file, uint64(len(data)), nil)
+	f, err := unpack.Open(file, uint64(len(data)), unpack.Options{})
 	if err != nil {
 		return nil, nil, err
 	}

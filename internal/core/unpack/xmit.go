@@ -42,14 +42,14 @@ func receive(dst io.Writer, src *bufio.Reader) (int, error) {
 	current, started := dataSet{isMessage: true}, uint64(0)
 	var record []byte
 	for {
-		flags, err := nextRecord(src, &record)
-		if flags&controlSegment == 0 && !current.isMessage && (err == nil || !current.isVariable) {
+		isControl, err := nextRecord(src, &record)
+		if !isControl && !current.isMessage && (err == nil || !current.isVariable) {
 			err = errors.Join(err, current.write(dst, record))
 		}
 		if err != nil {
 			return current.recordLength, err
 		}
-		if flags&controlSegment == 0 || len(record) < nameSize {
+		if !isControl || len(record) < nameSize {
 			continue
 		}
 		switch string(record[:nameSize]) {
@@ -76,22 +76,25 @@ func (d dataSet) write(dst io.Writer, record []byte) error {
 	return err
 }
 
-// nextRecord joins segments into record, and returns the last one's flags.
-func nextRecord(src *bufio.Reader, record *[]byte) (byte, error) {
+// nextRecord joins segments into record, and says whether it is a control record.
+func nextRecord(src *bufio.Reader, record *[]byte) (isControl bool, err error) {
 	const maxJoined = 1 << 20
 	*record = (*record)[:0]
 	var segment [255]byte
 	for {
 		if _, err := io.ReadFull(src, segment[:2]); err != nil {
-			return segment[1], err
+			return isControl, err
 		}
 		length, flags := segment[0], segment[1]
 		if length < 2 || len(*record) > maxJoined {
-			return flags, errors.New("a segment has a bad length")
+			return isControl, errors.New("a segment has a bad length")
+		}
+		if len(*record) == 0 {
+			isControl = flags&controlSegment != 0
 		}
 		n, err := io.ReadFull(src, segment[2:length])
 		if *record = append(*record, segment[2:2+n]...); err != nil || flags&lastSegment != 0 {
-			return flags, err
+			return isControl, err
 		}
 	}
 }

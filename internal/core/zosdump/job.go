@@ -76,6 +76,9 @@ func (j *job) findTasks() {
 				"the chain of tasks is broken or not dumped, and %d were found by searching, so some may be missing or stale; dump with SDATA=(PSA,SQA,LSQA,NUC,RGN)", len(tcbs)-chained))
 		}
 	}
+	if len(tcbs) > core.MaxThreads {
+		tcbs, j.warnings = tcbs[:core.MaxThreads], append(j.warnings, core.TooManyThreads())
+	}
 	for _, tcb := range tcbs {
 		j.tasks = append(j.tasks, j.task(tcb))
 	}

@@ -40,6 +40,20 @@ func IsDump(head []byte) bool {
 	return ok
 }
 
+// UsefulSize says of a dump that is being unpacked whether its records still go on.
+func UsefulSize(file *core.PagedFile, head []byte) unpack.Size {
+	lead, _ := leadOf(head)
+	p := part{lead: lead}
+	last := file.Size/(recordSize+lead) - 1
+	for eyecatcher := make([]byte, 4); last > 0 && (file.Read(eyecatcher, p.offset(last)) != nil || !isRecord(eyecatcher)); {
+		last--
+	}
+	if end := unpack.Size(p.offset(last + 1)); end+unpack.Unquestioned <= unpack.Size(file.Size) {
+		return end
+	}
+	return unpack.Unstated
+}
+
 // leadOf returns how many bytes precede each record. The second record serves if the first is damaged.
 func leadOf(head []byte) (uint64, bool) {
 	for number := range 2 {

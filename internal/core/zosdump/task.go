@@ -23,7 +23,9 @@ func (j *job) task(tcb uint64) *core.Task {
 	}
 	programs, services := j.runningStates(tcb, stcb)
 	var calls []core.TaskState
-	for _, entry := range j.linkageStack(stcb) {
+	entries := j.linkageStack(stcb)
+	task.LacksStates = len(entries) == 0 && stcb != 0 && (!j.Dumped(stcb+0x80) || j.Pointer(stcb, 0x74) != j.Pointer(stcb, 0x80))
+	for _, entry := range entries {
 		if entry.InProgramCall {
 			calls = append(calls, entry)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"corestack/internal/core"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -57,10 +58,7 @@ func (p *parser) ordered() ([]*thread, map[*thread]int) {
 			threads, numbers[t] = append(threads, t), i+1
 		}
 	}
-	if i := slices.IndexFunc(threads, (*thread).failed); i > 0 {
-		lead := threads[i]
-		threads = slices.Insert(slices.Delete(threads, i, i+1), 0, lead)
-	}
+	core.PutFirst(threads, slices.IndexFunc(threads, (*thread).failed))
 	return threads, numbers
 }
 

@@ -20,6 +20,9 @@ type abbrev struct {
 	fieldsAt uint64
 }
 
+// maxFields bounds the work for an entry, which may be one byte whatever their number.
+const maxFields = 256
+
 type field struct {
 	attr     dwarf.Attr
 	form     form
@@ -70,6 +73,8 @@ func parseAbbrevs(c *memory.Cursor, s sizes) *abbrevTable {
 			f := field{attr: dwarf.Attr(c.ULEB()), form: form(c.ULEB())}
 			if f.attr == 0 && f.form == 0 {
 				break
+			} else if len(fields)-first == maxFields {
+				return table // an entry of this shape or a later one is then an error
 			}
 			if f.form == formImplicitConst {
 				f.implicit = c.SLEB()

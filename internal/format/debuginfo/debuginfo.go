@@ -4,6 +4,7 @@ package debuginfo
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -51,6 +52,7 @@ type Data struct {
 	// unitStarts and referenced serve references from one unit into another.
 	unitStarts []uint64
 	referenced map[uint64]*unit
+	emptyUnits int
 	// damage is the first fault met. Work goes on, and loses only what depends on it.
 	damage *error
 }
@@ -126,12 +128,24 @@ func (d *Data) visitUnits(queries []query, visit func(*unit, []query)) {
 // unitOffsets yields where each unit starts. It reads nothing of one until the caller has had it.
 func (d *Data) unitOffsets(yield func(uint64) bool) {
 	for offset := uint64(0); offset < d.info.Size && yield(offset); {
-		var err error
-		if offset, err = d.info.RecordEnd(offset); err != nil {
-			d.note(err)
+		var ok bool
+		if offset, ok = d.unitEnd(offset); !ok {
 			return
 		}
 	}
+}
+
+// unitEnd allows for a little padding between units, but not for megabytes of it.
+func (d *Data) unitEnd(offset uint64) (uint64, bool) {
+	const smallestUnit, maxEmpty = 12, 10_000
+	end, err := d.info.RecordEnd(offset)
+	if err == nil && end-offset < smallestUnit {
+		if d.emptyUnits++; d.emptyUnits > maxEmpty {
+			err = fmt.Errorf(".debug_info at %#x: too many units are empty", offset)
+		}
+	}
+	d.note(err)
+	return end, err == nil
 }
 
 func (d *Data) visitUnit(offset uint64, queries []query, visit func(*unit, []query)) {

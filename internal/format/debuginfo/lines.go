@@ -96,8 +96,8 @@ func (t *lineTables) read(l *lines) {
 // readRows passes the table's rows to visit for as long as it asks for more.
 func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineFile, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("invalid program: %v", cause)
+		if recover() != nil {
+			err = errors.New("it is invalid, or its file changed while it was being read")
 		}
 	}()
 	program, err := t.lineReader(offset)

@@ -9,7 +9,7 @@ import (
 // maxDepth bounds how deep entries may nest.
 const maxDepth = 1024
 
-var errTooDeep = fmt.Errorf("entries nest more than %d deep", maxDepth)
+var errTooDeep = fmt.Errorf("entries nest more than %d deep, which is the limit", maxDepth)
 
 // scope is an entry whose name qualifies those inside it.
 type scope struct {

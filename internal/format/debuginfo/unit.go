@@ -132,9 +132,8 @@ func (u *unit) follow(ref value) (*unit, uint64) {
 // unitHolding finds the unit around an offset, by following the units' lengths as far as it.
 func (d *Data) unitHolding(offset uint64) *unit {
 	for last := d.unitStarts[len(d.unitStarts)-1]; last <= offset; {
-		var err error
-		if last, err = d.info.RecordEnd(last); err != nil {
-			d.note(err)
+		var ok bool
+		if last, ok = d.unitEnd(last); !ok {
 			return nil
 		}
 		d.unitStarts = append(d.unitStarts, last)

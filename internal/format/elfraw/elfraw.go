@@ -30,6 +30,8 @@ type Header struct {
 	SegmentsAt                 uint64
 	SectionsAt                 uint64
 	SegmentCount, SectionCount uint64
+	// SectionStride is the distance between section headers, and NamesSection the one that holds their names.
+	SectionStride, NamesSection uint64
 	// Size is the header's own.
 	Size uint64
 }
@@ -67,9 +69,7 @@ func ParseHeader(data []byte) (Header, error) {
 	c.Skip(6) // flags, header size
 	segmentSize := c.Uint(2)
 	h.SegmentCount = c.Uint(2)
-	c.Skip(2) // a section header's size
-	h.SectionCount = c.Uint(2)
-	c.Skip(2) // the section of their names
+	h.SectionStride, h.SectionCount, h.NamesSection = c.Uint(2), c.Uint(2), c.Uint(2)
 	h.Size = c.Pos()
 	if c.Err() == nil && h.SegmentCount > 0 && segmentSize != h.SegmentSize() {
 		return Header{}, ErrBadHeader
@@ -104,6 +104,19 @@ func (h Header) Segment(data []byte) elf.ProgHeader {
 		p.Flags, p.Align = elf.ProgFlag(h.Order.Uint32(data[4:])), h.Word(data, 6)
 	}
 	return p
+}
+
+// SectionSize is the size of one section header.
+func (h Header) SectionSize() uint64 { return uint64(16 + 6*h.WordSize) }
+
+// Section decodes a section header, less its name. What data lacks of it is zero.
+func (h Header) Section(data []byte) elf.SectionHeader {
+	c := h.Cursor(data)
+	c.Skip(4)
+	return elf.SectionHeader{
+		Type: elf.SectionType(c.Uint(4)), Flags: elf.SectionFlag(c.Address()), Addr: c.Address(), Offset: c.Address(), Size: c.Address(),
+		Link: uint32(c.Uint(4)), Info: uint32(c.Uint(4)),
+	}
 }
 
 // Segments decodes the program headers that lie within image, the start of a file.

@@ -124,7 +124,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 	}
 	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
 	folded := 0
-	if isMangled(nameA) && isMangled(nameB) {
+	if IsMangled(nameA) && IsMangled(nameB) {
 		folded = 1
 	}
 	return cmp.Or(
@@ -144,7 +144,8 @@ func (s *Symbols) name(entry *symbolEntry) string {
 // MaxNameLength bounds a name that is read from a file.
 const MaxNameLength = 1 << 16
 
-func isMangled(name string) bool {
+// IsMangled reports whether a symbol is in the scheme of C++ or Rust.
+func IsMangled(name string) bool {
 	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
 }
 

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/edsrzf/mmap-go"
 
+	"corestack/internal/disk"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 )
@@ -37,33 +37,17 @@ type File struct {
 	symbols *Symbols
 }
 
-// ErrNotRegular reports a path that names a directory, a device or a pipe.
-var ErrNotRegular = errors.New("not a regular file")
-
-// Open maps the file at path. Errors do not repeat the path.
+// Open maps the file at path, which may come from a dump. Errors do not repeat the path.
 func Open(path string) (*File, error) {
-	file, err := openRegular(path)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		return nil, pathErr.Err
-	}
+	file, info, err := disk.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return Map(file, path)
-}
-
-func openRegular(path string) (*os.File, error) {
-	// The path may come from a dump, and opening a FIFO would block.
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, ErrNotRegular
-	case info.Size() == 0:
+	if info.Size() == 0 {
 		return nil, elfraw.ErrNotELF
 	}
-	return os.Open(path)
+	return Map(file, path)
 }
 
 // Map maps a file that is open, and goes by this path.
@@ -91,6 +75,9 @@ func parse(data []byte, headers io.ReaderAt) (*File, error) {
 	}
 	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN && header.Type != elf.ET_REL { // as .dwo and dwz files are
 		return nil, errors.New("not an executable or a shared library")
+	}
+	if hasExplodingNames(header, headers) {
+		return nil, errors.New("damaged in the names of its sections")
 	}
 	parsed, err := elf.NewFile(headers)
 	if err != nil {

@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -20,8 +21,8 @@ import (
 const (
 	// maxInflated bounds the memory that one compressed section may hold.
 	maxInflated = 1 << 30
-	// maxDeflateRatio is the most that deflate can expand; a larger size is a lie.
-	maxDeflateRatio = 1032
+	// Beyond smallSection, one may expand only maxRatio times, so that a small file cannot cost much. DWARF expands about five times.
+	smallSection, maxRatio = 64 << 20, 200
 	// inflateStep keeps small reads from costing a call into the decoder each.
 	inflateStep    = 16 << 10
 	zlibHeaderSize = 2
@@ -108,8 +109,8 @@ func (f *File) section(name string, header *elf.Section) *Section {
 
 func (s *Section) setDeflated(deflated []byte, size uint64) {
 	s.prefix, s.deflated, s.Size = nil, deflated, size
-	if !s.isZstd && size/maxDeflateRatio > uint64(len(deflated)) {
-		s.err = fmt.Errorf("%s: impossible size %d", s.Name, size)
+	if size > smallSection && size/maxRatio > uint64(len(deflated)) {
+		s.err = fmt.Errorf("%s claims to inflate to %d bytes, past the limit of %d times its size", s.Name, size, maxRatio)
 	}
 }
 
@@ -173,8 +174,8 @@ func (s *Section) Extract(offset, size uint64) ([]byte, error) {
 	if uint64(len(have)) >= size {
 		return have[:size], nil
 	}
-	if size > maxInflated {
-		return nil, s.tooLarge()
+	if size > maxInflated || s.err != nil {
+		return nil, cmp.Or(s.err, s.tooLarge())
 	}
 	position := s.window.Start + uint64(len(s.window.Data))
 	data := make([]byte, size)

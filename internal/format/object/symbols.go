@@ -105,7 +105,7 @@ func (f *File) MiniDebugInfo() ([]Symbol, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxLoaded))
+	data, err := io.ReadAll(io.LimitReader(in, max(smallSection, min(maxRatio*int64(len(packed)), maxLoaded))))
 	if err != nil {
 		return nil, err
 	}

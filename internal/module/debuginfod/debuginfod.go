@@ -18,8 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
-
+	"corestack/internal/disk"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/report"
 )
@@ -217,7 +216,7 @@ func keep(path string, contents io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, contents)
+	return disk.ReplaceWith(path, contents)
 }
 
 // download ends at a size, and tells of each read.

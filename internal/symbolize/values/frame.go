@@ -24,12 +24,11 @@ type frame struct {
 	index  int
 	scope  debuginfo.Scope
 	bias   uint64
-	// depth counts the frame bases and entry values that are being worked out.
-	depth int
 }
 
 const (
-	maxNesting = 6
+	// maxDetours bounds the frame bases and entry values for one variable, which can refer to each other.
+	maxDetours = 64
 	// maxStray leaves alone the heap that a stack may be carved from.
 	maxStray = 1024
 )
@@ -75,10 +74,9 @@ func (f *frame) Read(p []byte, addr uint64) error {
 	return f.words.Read(p, addr)
 }
 
-func (f *frame) nested() (inner frame, ok bool) {
-	inner = *f
-	inner.depth++
-	return inner, inner.depth < maxNesting
+func (r *Reader) mayDetour() bool {
+	r.detours++
+	return r.detours <= maxDetours
 }
 
 // isLeaving reports whether the frame stopped at its return, with its frame pointer given back.
@@ -88,12 +86,11 @@ func (f *frame) isLeaving() bool {
 }
 
 func (f *frame) FrameBase() (uint64, error) {
-	inner, ok := f.nested()
-	if !ok {
+	if !f.mayDetour() {
 		return 0, errNoBase
 	}
 	program, _ := f.function().Location(dwarf.AttrFrameBase, f.address())
-	base := inner.machine().Locate(program)[0]
+	base := f.machine().Locate(program)[0]
 	if base.Err == nil && base.Place == expr.InRegister {
 		return f.Regs.Need(arch.Column(base.Number))
 	}
@@ -111,15 +108,17 @@ func (f *frame) Address(index uint64) uint64 { return f.function().AddressAt(ind
 
 // AtEntry asks the caller's record of the call, if it is certain that this very call entered the function.
 func (f *frame) AtEntry(location []byte) (uint64, error) {
+	if !f.mayDetour() {
+		return 0, expr.ErrOptimizedOut
+	}
 	caller := f.frame(f.thread, f.stack, f.index+1)
-	if caller == nil || f.depth+1 >= maxNesting || caller.Stopped || caller.MayFollowGap || caller.Trust == report.Guessed || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
+	if caller == nil || caller.Stopped || caller.MayFollowGap || caller.Trust == report.Guessed || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
 		return 0, expr.ErrOptimizedOut
 	}
 	program := caller.function().Passed(caller.PC-caller.bias, location)
 	if len(program) == 0 {
 		return 0, expr.ErrOptimizedOut
 	}
-	caller.depth = f.depth + 1
 	return caller.machine().Eval(program)
 }
 

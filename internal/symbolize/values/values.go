@@ -23,6 +23,8 @@ type Reader struct {
 	words   *memory.Words
 	// scopes are by the address that a frame is named by.
 	scopes map[uint64]debuginfo.Scope
+	// detours counts those for the present variable.
+	detours int
 }
 
 // NewReader finds the scopes of the frames that have activations.
@@ -102,6 +104,7 @@ func (f *frame) locate(node debuginfo.Node, call *report.Frame) (pieces []expr.P
 	} else if stored := node.Block(dwarf.AttrConstValue); stored != nil {
 		return []expr.Piece{{Place: expr.Literal, Bytes: stored}}, true, nil
 	}
+	f.detours = 0
 	program, isListed := node.Location(dwarf.AttrLocation, f.address())
 	pieces = f.machine().Locate(program)
 	if isListed || len(program) == 0 || expr.IsStatic(program) || pieces[0].Place == expr.Computed {

@@ -106,7 +106,17 @@ func (w *Walker) soundest(task *core.Task, states []core.TaskState) Stack {
 			best = stack
 		}
 	}
+	if task.LacksStates && best.merit() == 0 {
+		best.weaken() // it may stand in a system service, far from its program
+	}
 	return best
+}
+
+// weaken marks a walk from registers that need not be the program's own.
+func (s *Stack) weaken() {
+	for i := range s.Frames {
+		s.Frames[i].Trust = s.Frames[i].Trust.Weakest(report.Derived)
+	}
 }
 
 // merit counts the frames whose routines are known.

@@ -19,9 +19,7 @@ func (w *Walker) Restart(task *core.Task, own *Stack, dsa, pc *uint64) Stack {
 	} else {
 		best = w.fromDSA(task, &state, *dsa, pc)
 	}
-	for i := range best.Frames {
-		best.Frames[i].Trust = best.Frames[i].Trust.Weakest(report.Derived)
-	}
+	best.weaken()
 	best.Source, best.State = own.Source, own.State
 	return best
 }

@@ -106,7 +106,7 @@ func (t *trace) run(current position) Stack {
 			}
 		}
 		if err == nil && len(stack.Frames) >= limit {
-			err = report.Limit.Because("only the innermost %d frames are walked", limit)
+			err = report.TooManyFrames(limit)
 		}
 		if reason, ended := errors.AsType[*report.StopError](err); ended {
 			stack.Stop, stack.Detail = reason.Stop, reason.Detail
