@@ -113,7 +113,7 @@ func TestStoppedAnywhere(t *testing.T) {
 					if code, _ := dump.Mappings.At(context.PC); code.Permissions == elf.PF_W {
 						walker = walk.New(dump, programs[i])
 					}
-					stack := walker.Walk(&core.Thread{Context: context})
+					stack := walker.Walk(&core.Thread{Context: context}, walk.Request{})
 					v := truth.judge(stack, startupFrames)
 					if scores[i][v]++; v != right && os.Getenv("EXPLAIN") != "" {
 						t.Logf("%s, CFI %t: %s; the calls were %x", v, i == 0, describeStack(dump, stack), truth.calls)

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"corestack/internal/core/load"
 	"corestack/internal/crash"
 	"corestack/internal/report"
 )
@@ -30,11 +26,10 @@ then beside it. A file that differs from the one that ran is not used.`,
   coredumpctl dump | corestack bt -
   corestack bt PAYROLL.SYSMDUMP.TRS --format celqtbck`,
 		RunE: func(command *cobra.Command, args []string) error {
-			dump, further, err := sortArguments(args)
+			dump, err := sortArguments(args, &options)
 			if err != nil {
 				return err
 			}
-			options.Further = further
 			options.ListModules = out.isJSON()
 			result, err := crash.Analyze(dump, options)
 			if err != nil {
@@ -72,33 +67,10 @@ func addDetailFlags(command *cobra.Command, options *crash.Options) {
 	addSourceFlag(command, options)
 }
 
-func addSourceFlag(command *cobra.Command, options *crash.Options) {
-	command.Flags().Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
-		old, now, ok := strings.Cut(text, "=")
-		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
-			return errors.New("write it as OLD=NEW, such as /build/app=src")
-		}
-		return nil
-	})
-}
-
 func setAddress(target **uint64) func(string) error {
 	return func(text string) error {
 		addr, err := parseAddress(text)
 		*target = &addr
 		return err
 	}
-}
-
-// sortArguments returns the dump, and the other files. An executable may come first.
-func sortArguments(args []string) (dump string, further []string, err error) {
-	switch {
-	case len(args) == 0:
-		return "", nil, errors.New("name a core file, a z/OS dump or a CEEDUMP")
-	case len(args) == 2 && load.IsProgram(args[0]):
-		dump, further = args[1], args[:1]
-	default:
-		dump, further = args[0], args[1:]
-	}
-	return dump, further, nil
 }

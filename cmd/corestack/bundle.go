@@ -23,18 +23,18 @@ the files that the stacks run through. That memory can hold secrets.`,
 		Example: `  corestack bundle core.1234 -o crash.zip
   corestack bt crash.zip`,
 		RunE: func(command *cobra.Command, args []string) error {
-			dump, further, err := sortArguments(args)
+			dump, err := sortArguments(args, &options)
 			if err != nil {
 				return err
 			}
-			if options.Further = further; target == "" || target == "-" {
+			if target == "" || target == "-" {
 				return errors.New("name the file to write, with -o")
 			}
 			written, err := crash.Bundle(dump, target, !noFiles, options)
 			if err != nil {
 				return err
 			}
-			return writeListing(command, out, written, render.BundleText, render.BundleJSON)
+			return writeListing(command, out, written, render.BundleText)
 		},
 	}
 	command.Flags().StringVarP(&target, "output", "o", "", "the `file` to write")

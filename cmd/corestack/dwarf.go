@@ -34,7 +34,7 @@ the section, offset and length of its value.`,
 			if err != nil {
 				return err
 			}
-			return writeListing(command, out, entries, render.DWARFText, render.DWARFJSON)
+			return writeListing(command, out, entries, render.DWARFText)
 		},
 	}
 	command.Flags().Func("attr", "show only the attribute of this `name`", func(text string) error {

@@ -10,7 +10,7 @@ import (
 )
 
 func newInfoCommand(out *output) *cobra.Command {
-	return describing(out, crash.Info, render.InfoText, render.InfoJSON, &cobra.Command{
+	return describing(out, crash.Info, render.InfoText, &cobra.Command{
 		Use:   "info DUMP [PART...]",
 		Short: "Show a dump's process, CPU, system and cause, and whether it is whole",
 		Example: `  corestack info core.zst
@@ -19,7 +19,7 @@ func newInfoCommand(out *output) *cobra.Command {
 }
 
 func newModulesCommand(out *output) *cobra.Command {
-	return describing(out, crash.Modules, render.ModulesText, render.ModulesJSON, &cobra.Command{
+	return describing(out, crash.Modules, render.ModulesText, &cobra.Command{
 		Use:   "modules DUMP [EXE | PART...]",
 		Short: "List the files that a dump needs, and what was found for each",
 		Example: `  corestack modules core.1234
@@ -28,19 +28,18 @@ func newModulesCommand(out *output) *cobra.Command {
 }
 
 // describing completes a command that takes a dump as bt does, and prints one listing.
-func describing[T render.Listing](out *output, describe func(string, crash.Options) (*T, error), asText, asJSON func(io.Writer, *T) error, command *cobra.Command) *cobra.Command {
+func describing[T render.Listing](out *output, describe func(string, crash.Options) (*T, error), asText func(io.Writer, *T) error, command *cobra.Command) *cobra.Command {
 	var options crash.Options
 	command.RunE = func(command *cobra.Command, args []string) error {
-		dump, further, err := sortArguments(args)
+		dump, err := sortArguments(args, &options)
 		if err != nil {
 			return err
 		}
-		options.Further = further
 		listing, err := describe(dump, options)
 		if err != nil {
 			return err
 		}
-		return writeListing(command, out, listing, asText, asJSON)
+		return writeListing(command, out, listing, asText)
 	}
 	addInputFlags(command, &options)
 	out.addFormatFlags(command, formatText, formatJSON)

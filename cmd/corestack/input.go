@@ -10,6 +10,7 @@ import (
 	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
+	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
 	"corestack/internal/crash"
 	"corestack/internal/ebcdic"
@@ -68,4 +69,36 @@ func appendTo(list *[]string) func(string) error {
 		*list = append(*list, text)
 		return nil
 	}
+}
+
+func addSourceFlag(command *cobra.Command, options *crash.Options) {
+	command.Flags().Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
+		old, now, ok := strings.Cut(text, "=")
+		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
+			return errors.New("write it as OLD=NEW, such as /build/app=src")
+		}
+		return nil
+	})
+}
+
+// sortArguments returns the dump, and notes the other files. An executable may come first.
+func sortArguments(args []string, options *crash.Options) (dump string, err error) {
+	switch {
+	case len(args) == 0:
+		return "", errors.New("name a core file, a z/OS dump or a CEEDUMP")
+	case len(args) == 2 && load.IsProgram(args[0]):
+		dump, options.Further = args[1], args[:1]
+	default:
+		dump, options.Further = args[0], args[1:]
+	}
+	return dump, nil
+}
+
+func parseAddress(text string) (uint64, error) {
+	// IPCS puts an underscore between the halves.
+	addr, err := strconv.ParseUint(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(text), "0x"), "_", ""), 16, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is not an address; write it in hex, such as 0x401136", text)
+	}
+	return addr, nil
 }

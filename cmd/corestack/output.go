@@ -66,10 +66,9 @@ func (o *output) write(w io.Writer, r *report.Report, explain bool) error {
 	return render.Text(w, r, options)
 }
 
-func writeListing[T render.Listing](command *cobra.Command, out *output, listing *T, asText, asJSON func(io.Writer, *T) error) error {
-	write := asText
+func writeListing[T render.Listing](command *cobra.Command, out *output, listing *T, write func(io.Writer, *T) error) error {
 	if out.isJSON() {
-		write = asJSON
+		write = render.ListingJSON
 	}
 	if err := write(command.OutOrStdout(), listing); err != nil {
 		return report.Unwritable.Fail("the output could not be written: %v", err)

@@ -39,7 +39,7 @@ ADDRESS is in hex. LENGTH is in bytes, in decimal or with 0x; the default is 128
 			if err != nil {
 				return err
 			}
-			return writeListing(command, out, memory, render.MemoryText, render.MemoryJSON)
+			return writeListing(command, out, memory, render.MemoryText)
 		},
 	}
 	addInputFlags(command, &options)

@@ -3,10 +3,8 @@ package main
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,7 +42,7 @@ none given, they are read from standard input.`,
 					places := name(addrs)
 					places.Warnings = slices.DeleteFunc(slices.Clone(places.Warnings), func(w report.Warning) bool { return slices.Contains(shown, w) })
 					shown = append(shown, places.Warnings...)
-					return writeListing(command, out, places, render.PlacesText, render.PlacesJSON)
+					return writeListing(command, out, places, render.PlacesText)
 				})
 			})
 		},
@@ -79,13 +77,4 @@ func readAddresses(source io.Reader, isLive bool, answer func([]uint64) error) e
 			addrs = nil
 		}
 	}
-}
-
-func parseAddress(text string) (uint64, error) {
-	// IPCS puts an underscore between the halves.
-	addr, err := strconv.ParseUint(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(text), "0x"), "_", ""), 16, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%.40q is not an address; write it in hex, such as 0x401136", text)
-	}
-	return addr, nil
 }

@@ -29,7 +29,7 @@ object the entry point is a file offset.`,
 			if err != nil {
 				return err
 			}
-			return writeListing(command, out, list, render.SymbolsText, render.SymbolsJSON)
+			return writeListing(command, out, list, render.SymbolsText)
 		},
 	}
 	addInputFlags(command, &options)

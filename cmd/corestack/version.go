@@ -18,7 +18,7 @@ func version() string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range build.Settings {
 			if setting.Key == "vcs.revision" {
-				text += fmt.Sprintf(" (%.12s)", setting.Value)
+				return fmt.Sprintf("%s (%.12s)", text, setting.Value)
 			}
 		}
 	}

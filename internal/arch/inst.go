@@ -1,5 +1,7 @@
 package arch
 
+import "sync"
+
 // MaxInstLen is the length of the longest instruction of any CPU, an m68k move.
 const MaxInstLen = 22
 
@@ -112,4 +114,14 @@ func (i *Inst) Pop(sp, dst Reg, size int64) {
 // Transfer makes the instruction a direct branch, jump or call.
 func (i *Inst) Transfer(flow Flow, target uint64) {
 	i.Flow, i.Direct, i.Target = flow, true, target
+}
+
+// OneAtATime serialises a decoder of x/arch, several of which write a package variable.
+func OneAtATime[T any](decode func([]byte) (T, error)) func([]byte) (T, error) {
+	var lock sync.Mutex
+	return func(code []byte) (T, error) {
+		lock.Lock()
+		defer lock.Unlock()
+		return decode(code)
+	}
 }

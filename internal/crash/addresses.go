@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"corestack/internal/core"
 	"corestack/internal/core/load"
-	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/le"
 	"corestack/internal/module"
 	"corestack/internal/report"
@@ -28,12 +28,9 @@ func Symbolize(path string, options Options, work func(Namer) error) error {
 		case load.ELFProgram:
 			return withProgram(file, options, func(modules *module.Set) error { return inModules(modules, nil) })
 		case load.ELF:
-			dump, modules, err := openCore(file, options)
-			if err != nil {
-				return err
-			}
-			defer modules.Close()
-			return inModules(modules, dump.Warnings)
+			return withCore(file, options, func(dump *core.Dump, modules *module.Set) error {
+				return inModules(modules, dump.Warnings)
+			})
 		case load.ZOSDump:
 			space, err := file.AddressSpace(nil, options.zos())
 			if err != nil {
@@ -46,47 +43,4 @@ func Symbolize(path string, options Options, work func(Namer) error) error {
 		}
 		return cmp.Or(file.Refusal(), file.Failure(report.NotADump.Fail("is not an ELF file or a binary dump; name one of those, transferred in binary mode")))
 	})
-}
-
-// DWARF shows the entries and the unwind row behind an address in the ELF file at path. If attribute is set, it keeps only that one.
-func DWARF(path string, addr uint64, attribute debuginfo.Name, options Options) (*report.DWARF, error) {
-	result := &report.DWARF{SchemaVersion: report.SchemaVersion, Address: report.Address(addr)}
-	return result, withFile(path, &options, func(file *load.File) error {
-		if file.Kind != load.ELFProgram {
-			return file.Failure(report.NotADump.Fail("is not an executable, a library or a debug file; for a frame of a dump, " +
-				"name its module and the module_address that `bt --json` gives"))
-		}
-		return withProgram(file, options, func(modules *module.Set) error {
-			m := modules.Main
-			if data := m.DebugInfo(); data != nil {
-				entries, err := data.Describe(addr)
-				for _, entry := range entries {
-					result.Entries = append(result.Entries, describeEntry(entry, attribute))
-				}
-				result.Warnings = symbolize.DWARFWarnings(m, err)
-				if m.DWARF().Section(".debug_info").IsCompressed() {
-					result.Warnings = append(result.Warnings, report.CompressedSection.Warn(
-						"the offsets are those in the inflated sections; before patching, run objcopy --decompress-debug-sections on %s", m.DWARF().Path))
-				}
-			}
-			result.Unwind, result.Warnings = m.DescribeUnwinding(addr), slices.Concat(modules.Warnings(), m.Warnings(true), result.Warnings)
-			return nil
-		})
-	})
-}
-
-func describeEntry(e debuginfo.Entry, only debuginfo.Name) report.Entry {
-	entry := report.Entry{Tag: e.Tag, File: e.File.Path, Offset: report.Address(e.Offset), Attributes: []report.Attribute{}}
-	if e.FixedSize >= 0 {
-		entry.FixedSize = &e.FixedSize
-	}
-	for _, a := range e.Attributes {
-		if only == "" || a.Name == only {
-			entry.Attributes = append(entry.Attributes, report.Attribute{
-				Name: a.Name, Form: a.Form, Value: a.Value, AttrOffset: report.Address(a.NameAt), FormOffset: report.Address(a.FormAt),
-				ValueSection: a.ValueSection, ValueOffset: report.Address(a.ValueAt), ValueLength: a.ValueSize,
-			})
-		}
-	}
-	return entry
 }

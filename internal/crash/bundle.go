@@ -10,6 +10,7 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/disk"
 	"corestack/internal/memory"
+	"corestack/internal/module"
 	"corestack/internal/report"
 )
 
@@ -31,7 +32,7 @@ func Bundle(path, target string, withFiles bool, options Options) (*report.Bundl
 		case err != nil:
 			return err
 		case file.Kind == load.ELF:
-			return b.ofCore()
+			return withCore(file, options, b.ofCore)
 		case file.Kind == load.ZOSDump:
 			return b.ofSpace()
 		}
@@ -44,12 +45,7 @@ func Bundle(path, target string, withFiles bool, options Options) (*report.Bundl
 	})
 }
 
-func (b *bundler) ofCore() error {
-	dump, modules, err := openCore(b.file, b.options)
-	if err != nil {
-		return err
-	}
-	defer modules.Close()
+func (b *bundler) ofCore(dump *core.Dump, modules *module.Set) error {
 	b.options.onStack = func(span core.Mapping) { touch(dump.Memory, span) }
 	r, err := analyzeCore(dump, modules, b.file.Path, b.options)
 	if err != nil {

@@ -2,10 +2,7 @@
 package crash
 
 import (
-	"cmp"
 	"io"
-	"runtime/debug"
-	"strings"
 
 	"corestack/internal/core"
 	"corestack/internal/core/load"
@@ -61,23 +58,6 @@ func Analyze(path string, options Options) (result *report.Report, err error) {
 	return result, err
 }
 
-// withFile runs work on the file at path, and turns a panic into an error. It completes options, from the bundle if that is one.
-func withFile(path string, options *Options, work func(*load.File) error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer report.Recover(&err)
-	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, MaxSize: options.MaxSize, NotesReads: options.notesReads})
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if b := file.Bundle; b != nil {
-		options.Files.Bundle, options.Files.AllowMismatch = b, options.Files.AllowMismatch || b.AllowMismatch
-		options.ASID, options.CodePage = cmp.Or(options.ASID, b.ASID), cmp.Or(options.CodePage, b.CodePage)
-	}
-	options.CodePage = cmp.Or(options.CodePage, ebcdic.Default)
-	return work(file)
-}
-
 func analyze(file *load.File, options Options) (*report.Report, error) {
 	if err := file.Refusal(); err != nil {
 		return nil, err
@@ -92,36 +72,10 @@ func analyze(file *load.File, options Options) (*report.Report, error) {
 	if file.Kind != load.ELF {
 		return analyzeText(file, options)
 	}
-	dump, modules, err := openCore(file, options)
-	if err != nil {
-		return nil, err
-	}
-	defer modules.Close()
-	return analyzeCore(dump, modules, file.Path, options)
-}
-
-// selectThreads keeps the threads that the options ask for. The crashed one is the first.
-func selectThreads[T *core.Thread | *core.Task | report.Thread](threads []T, idOf func(T) report.ThreadID, options Options) ([]T, error) {
-	// A TCB's address may be typed as z/OS prints it.
-	plain := func(id report.ThreadID) string {
-		return strings.TrimLeft(strings.TrimPrefix(strings.ToLower(string(id)), "0x"), "0")
-	}
-	var selected []T
-	for i, thread := range threads {
-		if (options.Thread == "" || plain(options.Thread) == plain(idOf(thread))) && (!options.Brief || i == 0) {
-			selected = append(selected, thread)
-		}
-	}
-	if len(selected) > 0 {
-		return selected, nil
-	}
-	const maxListed = 20
-	var ids []string
-	for _, thread := range threads[:min(len(threads), maxListed)] {
-		ids = append(ids, string(idOf(thread)))
-	}
-	if len(threads) > maxListed {
-		ids = append(ids, "...")
-	}
-	return nil, report.Usage.Fail("the dump has no thread %s; its threads are %s", options.Thread, strings.Join(ids, ", "))
+	var r *report.Report
+	err := withCore(file, options, func(dump *core.Dump, modules *module.Set) (err error) {
+		r, err = analyzeCore(dump, modules, file.Path, options)
+		return err
+	})
+	return r, err
 }

@@ -3,13 +3,10 @@ package crash
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
-	"corestack/internal/core/load"
 	"corestack/internal/crash/cause"
 	"corestack/internal/crash/role"
 	"corestack/internal/crash/signature"
@@ -76,14 +73,14 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 func (a *coreAnalysis) walk(threads []*core.Thread) {
 	walker, request := walk.New(a.dump, a.modules), a.options.Details.request(0)
 	walker.OnStack, request.Keep = a.options.onStack, max(request.Keep, cause.FramesNeeded)
-	a.first, a.stacks = walker.Inspect(&a.dump.Threads[0], request), make([]walk.Stack, len(threads))
+	a.first, a.stacks = walker.Walk(&a.dump.Threads[0], request), make([]walk.Stack, len(threads))
 	kept := 0
 	for i, thread := range threads {
 		if request = a.options.Details.request(kept); i == 0 {
 			request.SP, request.PC = a.options.SP, a.options.PC
 		}
 		if a.stacks[i] = a.first; !a.isLead(i, thread) {
-			a.stacks[i] = walker.Inspect(thread, request)
+			a.stacks[i] = walker.Walk(thread, request)
 		}
 		kept += len(a.stacks[i].Activations)
 	}
@@ -158,29 +155,6 @@ func (a *coreAnalysis) addDetails(r *report.Report, threads []*core.Thread) (war
 		}
 	}
 	return warnings
-}
-
-// openCore reads a file of kind ELF, and lists its modules.
-func openCore(file *load.File, options Options) (*core.Dump, *module.Set, error) {
-	switch {
-	case len(options.Further) > 1:
-		return nil, nil, report.Usage.Fail("name one core file, and at most its executable; only a z/OS dump comes in parts")
-	case len(options.Further) == 1 && options.Files.Exe != "":
-		return nil, nil, report.Usage.Fail("the executable is named twice, with --exe and as an argument")
-	case len(options.Further) == 1:
-		options.Files.Exe = options.Further[0]
-	}
-	dump, err := file.Core()
-	if err != nil {
-		return nil, nil, err
-	}
-	options.Files.DumpDir, options.Files.Explain = filepath.Dir(file.Path), options.Details.Explanations
-	modules, err := module.NewSet(dump, options.Files)
-	return dump, modules, err
-}
-
-func threadID(thread *core.Thread) report.ThreadID {
-	return report.ThreadID(strconv.FormatUint(thread.ID, 10))
 }
 
 func summarize(dump *core.Dump, modules *module.Set, status report.Status) report.Summary {

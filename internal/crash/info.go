@@ -3,7 +3,9 @@ package crash
 import (
 	"slices"
 
+	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/module"
 	"corestack/internal/report"
 )
 
@@ -12,26 +14,27 @@ func Info(path string, options Options) (*report.Info, error) {
 	info := &report.Info{}
 	return info, withFile(path, &options, func(file *load.File) error {
 		if file.Kind == load.ELF {
-			dump, modules, err := openCore(file, options)
-			if err != nil {
-				return err
-			}
-			defer modules.Close()
-			info.Summary, info.ThreadCount = summarize(dump, modules, report.Complete), len(dump.Threads)
-			info.Warnings = slices.Concat(emulatorWarnings(info.Dump, file.Path), dump.Warnings)
-		} else {
-			r, err := analyze(file, options)
-			if err != nil {
-				return err
-			}
-			info.Summary, info.ThreadCount, info.Warnings = r.Summary, len(r.Threads), r.Warnings
+			return withCore(file, options, func(dump *core.Dump, modules *module.Set) error {
+				summary := summarize(dump, modules, report.Complete)
+				*info = infoOf(summary, len(dump.Threads), slices.Concat(emulatorWarnings(summary.Dump, file.Path), dump.Warnings))
+				return nil
+			})
 		}
-		info.Status, info.Signature = report.Complete, nil
-		if info.Dump.Truncated || slices.ContainsFunc(info.Warnings, func(w report.Warning) bool { return w.Code == report.DamagedDump || w.Code == report.PartialDump }) {
-			info.Status = report.Partial
+		r, err := analyze(file, options)
+		if err == nil {
+			*info = infoOf(r.Summary, len(r.Threads), r.Warnings)
 		}
-		return nil
+		return err
 	})
+}
+
+// infoOf has the status say whether the dump is whole, and not whether a stack is.
+func infoOf(summary report.Summary, threads int, warnings []report.Warning) report.Info {
+	summary.Status, summary.Signature = report.Complete, nil
+	if summary.Dump.Truncated || slices.ContainsFunc(warnings, func(w report.Warning) bool { return w.Code == report.DamagedDump || w.Code == report.PartialDump }) {
+		summary.Status = report.Partial
+	}
+	return report.Info{Summary: summary, ThreadCount: threads, Warnings: warnings}
 }
 
 // Modules lists the files that the dump at path needs, and what was found for each.
@@ -45,16 +48,13 @@ func Modules(path string, options Options) (*report.Modules, error) {
 			}
 			return err
 		}
-		dump, modules, err := openCore(file, options)
-		if err != nil {
-			return err
-		}
-		defer modules.Close()
-		for _, m := range modules.All {
-			m.DWARF() // so that its debug file is looked for
-			list.Modules = append(list.Modules, m.Describe())
-		}
-		list.Warnings = slices.Concat(dump.Warnings, modules.Warnings())
-		return nil
+		return withCore(file, options, func(dump *core.Dump, modules *module.Set) error {
+			for _, m := range modules.All {
+				m.DWARF() // so that its debug file is looked for
+				list.Modules = append(list.Modules, m.Describe())
+			}
+			list.Warnings = slices.Concat(dump.Warnings, modules.Warnings())
+			return nil
+		})
 	})
 }

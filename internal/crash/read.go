@@ -9,6 +9,7 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/format/le"
 	"corestack/internal/memory"
+	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
@@ -19,7 +20,7 @@ func Read(path string, addr, length uint64, options Options) (*report.Memory, er
 	return m, withFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELF:
-			return readCore(m, file, options)
+			return withCore(file, options, func(dump *core.Dump, modules *module.Set) error { return readCore(m, dump, modules) })
 		case load.ZOSDump:
 			return readSpace(m, file, options)
 		}
@@ -27,12 +28,7 @@ func Read(path string, addr, length uint64, options Options) (*report.Memory, er
 	})
 }
 
-func readCore(m *report.Memory, file *load.File, options Options) error {
-	dump, modules, err := openCore(file, options)
-	if err != nil {
-		return err
-	}
-	defer modules.Close()
+func readCore(m *report.Memory, dump *core.Dump, modules *module.Set) error {
 	addr := uint64(m.Address)
 	if name, start := modules.SymbolAt(addr); name != "" {
 		m.Symbol, m.Offset = symbolize.FunctionName(name), new(report.Offset(addr-start))

@@ -1,7 +1,6 @@
 package crash
 
 import (
-	"path/filepath"
 	"slices"
 
 	"corestack/internal/core"
@@ -62,19 +61,6 @@ func listRoutines(list *report.Symbols, storage *mvs.Storage, pages []uint64, mo
 	}
 }
 
-// withProgram runs work on a file of kind ELFProgram, as a set of one module.
-func withProgram(file *load.File, options Options, work func(*module.Set) error) error {
-	program, err := object.Map(file.File.File, file.Path)
-	if err != nil {
-		return file.Failure(report.Damaged.Fail("is %v; copy it again", err))
-	}
-	defer program.Close()
-	options.Files.DumpDir = filepath.Dir(file.Path)
-	modules := module.OfFile(program, options.Files)
-	defer modules.Close()
-	return work(modules)
-}
-
 func listProgram(list *report.Symbols, file *load.File, options Options) error {
 	return withProgram(file, options, func(modules *module.Set) error {
 		addELFSymbols(list, modules.Main.Symbols(), 0, "")
@@ -87,17 +73,14 @@ func listProgram(list *report.Symbols, file *load.File, options Options) error {
 
 // listCore lists the functions of a process's files, at the addresses that they ran at.
 func listCore(list *report.Symbols, file *load.File, options Options) error {
-	dump, modules, err := openCore(file, options)
-	if err != nil {
-		return err
-	}
-	defer modules.Close()
-	for _, m := range modules.All {
-		addELFSymbols(list, m.Symbols(), m.Bias(), m.Name)
-		list.Warnings = append(list.Warnings, m.Warnings(false)...)
-	}
-	list.Warnings = slices.Concat(dump.Warnings, modules.Warnings(), list.Warnings)
-	return nil
+	return withCore(file, options, func(dump *core.Dump, modules *module.Set) error {
+		for _, m := range modules.All {
+			addELFSymbols(list, m.Symbols(), m.Bias(), m.Name)
+			list.Warnings = append(list.Warnings, m.Warnings(false)...)
+		}
+		list.Warnings = slices.Concat(dump.Warnings, modules.Warnings(), list.Warnings)
+		return nil
+	})
 }
 
 func addELFSymbols(list *report.Symbols, symbols *object.Symbols, bias uint64, moduleName string) {

@@ -16,13 +16,6 @@ import (
 	"corestack/internal/walk/dsa"
 )
 
-func taskID(task *core.Task) report.ThreadID {
-	if task.TCB == 0 {
-		return "1"
-	}
-	return report.ThreadID(report.Address(task.TCB).String())
-}
-
 func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, error) {
 	if len(space.Tasks) == 0 {
 		return nil, noTasks(space)

@@ -84,6 +84,12 @@ func (w *Words) At(addr uint64, delta int64) (uint64, error) {
 	return w.Word(buf, 0), nil
 }
 
+// Field returns the index'th word of a record, or zero if that cannot be read. It serves where zero fails the checks that follow.
+func (w *Words) Field(record uint64, index int) uint64 {
+	value, _ := w.At(record, int64(index*w.WordSize))
+	return value
+}
+
 // CString returns up to limit bytes of the text at addr, and whether its end was reached.
 func CString(r Reader, addr uint64, limit int) (text string, whole bool) {
 	var read []byte

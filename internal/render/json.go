@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"strconv"
 
 	"corestack/internal/report"
 )
@@ -73,8 +74,26 @@ type Listing interface {
 	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory | report.Bundle
 }
 
-func writeListing[T Listing](w io.Writer, listing T) error {
-	_, err := w.Write(append(encode(listing, "  "), '\n'))
+// ListingJSON writes one object.
+func ListingJSON[T Listing](w io.Writer, listing *T) error {
+	whole := *listing
+	switch l := any(&whole).(type) {
+	case *report.Symbols:
+		l.Symbols, l.Warnings = orEmpty(l.Symbols), orEmpty(l.Warnings)
+	case *report.Modules:
+		l.Modules, l.Warnings = orEmpty(l.Modules), orEmpty(l.Warnings)
+	case *report.Places:
+		l.Addresses, l.Warnings = orEmpty(l.Addresses), orEmpty(l.Warnings)
+	case *report.DWARF:
+		l.Entries, l.Warnings = orEmpty(l.Entries), orEmpty(l.Warnings)
+	case *report.Info:
+		l.Warnings = orEmpty(l.Warnings)
+	case *report.Memory:
+		l.Warnings = orEmpty(l.Warnings)
+	case *report.Bundle:
+		l.Warnings = orEmpty(l.Warnings)
+	}
+	_, err := w.Write(append(encode(whole, "  "), '\n'))
 	return err
 }
 
@@ -113,4 +132,21 @@ func orEmpty[T report.Module | report.Warning | report.Symbol | report.Place | r
 		return []T{}
 	}
 	return list
+}
+
+// TriageJSON streams each group's report as JSON does.
+func TriageJSON(w io.Writer, t *report.Triage) error {
+	out := bufio.NewWriterSize(w, bufferSize)
+	out.WriteString("{\n  \"schema_version\": " + strconv.Itoa(t.SchemaVersion) + ",\n  \"groups\": [")
+	for i, g := range t.Groups {
+		separate(out, i, "\n{\n  ")
+		out.Write(members(g.GroupHead, "  "))
+		out.WriteString(",\n  \"report\": ")
+		writeReport(out, g.Report)
+		out.WriteString("}")
+	}
+	out.WriteString("\n  ],\n  ")
+	out.Write(members(t.Leftovers, "  "))
+	out.WriteString("\n}\n")
+	return out.Flush()
 }

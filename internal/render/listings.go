@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
+	"strconv"
 
 	"corestack/internal/report"
 )
@@ -37,13 +37,6 @@ func (t *textWriter) facts(indent string, facts [][2]string) {
 	}
 }
 
-// InfoJSON writes info as one object.
-func InfoJSON(w io.Writer, info *report.Info) error {
-	whole := *info
-	whole.Warnings = orEmpty(whole.Warnings)
-	return writeListing(w, whole)
-}
-
 // ModulesText writes each module's name and match, and under it what is known of its files.
 func ModulesText(w io.Writer, list *report.Modules) error {
 	t := newTextWriter(w, TextOptions{})
@@ -63,13 +56,6 @@ func ModulesText(w io.Writer, list *report.Modules) error {
 	return t.finish(list.Warnings)
 }
 
-// ModulesJSON writes the list as one object.
-func ModulesJSON(w io.Writer, list *report.Modules) error {
-	whole := *list
-	whole.Modules, whole.Warnings = orEmpty(whole.Modules), orEmpty(whole.Warnings)
-	return writeListing(w, whole)
-}
-
 // PlacesText writes a line for each call that an address stands for, as in a stack.
 func PlacesText(w io.Writer, list *report.Places) error {
 	t := newTextWriter(w, TextOptions{Raw: true})
@@ -81,48 +67,21 @@ func PlacesText(w io.Writer, list *report.Places) error {
 	return t.finish(list.Warnings)
 }
 
-// PlacesJSON writes the list as one object.
-func PlacesJSON(w io.Writer, list *report.Places) error {
-	whole := *list
-	whole.Addresses, whole.Warnings = orEmpty(whole.Addresses), orEmpty(whole.Warnings)
-	return writeListing(w, whole)
-}
-
-// DWARFText writes each entry with a table of its attributes, and then the unwind row.
-func DWARFText(w io.Writer, d *report.DWARF) error {
-	t, file := newTextWriter(w, TextOptions{}), ""
-	for _, entry := range d.Entries {
-		if entry.File != file {
-			file = entry.File
-			t.line("In " + Printable(file))
+// SymbolsText writes one function on each line: its entry point, its size and its name.
+func SymbolsText(w io.Writer, list *report.Symbols) error {
+	t := newTextWriter(w, TextOptions{})
+	for _, s := range list.Symbols {
+		size, name := "-", Printable(cmp.Or(s.Function, "??"))
+		if s.Size != 0 {
+			size = strconv.FormatUint(s.Size, 10)
 		}
-		size := "no fixed size"
-		if entry.FixedSize != nil {
-			size = fmt.Sprintf("fixed size %d", *entry.FixedSize)
+		if s.Module != "" {
+			name += " from " + Printable(s.Module)
 		}
-		t.line(fmt.Sprintf("%s at %v, %s", entry.Tag, entry.Offset, size))
-		for _, a := range entry.Attributes {
-			t.line(fmt.Sprintf("  %-22s at %-7v %-22s at %-7v %-23s %s", a.Name, a.AttrOffset, a.Form, a.FormOffset,
-				fmt.Sprintf("%s %v+%d", strings.TrimSuffix(a.ValueSection, ".dwo"), a.ValueOffset, a.ValueLength), Printable(cmp.Or(a.Value, `""`))))
-		}
+		t.line(fmt.Sprintf("%14v %7s %s", s.Entry, size, name))
 	}
-	if len(d.Entries) == 0 {
-		t.line("No entry covers " + d.Address.String())
+	if len(list.Symbols) == 0 {
+		t.line("no functions found")
 	}
-	switch u := d.Unwind; {
-	case u == nil:
-		t.line("No unwind row covers " + d.Address.String())
-	case u.Offset == nil:
-		t.line(fmt.Sprintf("Unwind row, from %s: %s", u.Section, u.Row))
-	default:
-		t.line(fmt.Sprintf("Unwind row, from the FDE at %s %v for %v-%v: %s", u.Section, u.Offset, u.Start, u.End, u.Row))
-	}
-	return t.finish(d.Warnings)
-}
-
-// DWARFJSON writes the entries as one object.
-func DWARFJSON(w io.Writer, d *report.DWARF) error {
-	whole := *d
-	whole.Entries, whole.Warnings = orEmpty(whole.Entries), orEmpty(whole.Warnings)
-	return writeListing(w, whole)
+	return t.finish(list.Warnings)
 }

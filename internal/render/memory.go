@@ -33,10 +33,3 @@ func MemoryText(w io.Writer, m *report.Memory) error {
 	}
 	return t.finish(m.Warnings)
 }
-
-// MemoryJSON writes the memory as one object.
-func MemoryJSON(w io.Writer, m *report.Memory) error {
-	whole := *m
-	whole.Warnings = orEmpty(whole.Warnings)
-	return writeListing(w, whole)
-}

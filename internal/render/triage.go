@@ -1,11 +1,9 @@
 package render
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"corestack/internal/report"
@@ -116,47 +114,4 @@ func failureText(f report.FailedDump) string {
 		return Printable(f.Error.Message)
 	}
 	return Printable(f.Path + ": " + f.Error.Message)
-}
-
-// TriageJSON streams each group's report as JSON does.
-func TriageJSON(w io.Writer, t *report.Triage) error {
-	out := bufio.NewWriterSize(w, bufferSize)
-	out.WriteString("{\n  \"schema_version\": " + strconv.Itoa(t.SchemaVersion) + ",\n  \"groups\": [")
-	for i, g := range t.Groups {
-		separate(out, i, "\n{\n  ")
-		out.Write(members(g.GroupHead, "  "))
-		out.WriteString(",\n  \"report\": ")
-		writeReport(out, g.Report)
-		out.WriteString("}")
-	}
-	out.WriteString("\n  ],\n  ")
-	out.Write(members(t.Leftovers, "  "))
-	out.WriteString("\n}\n")
-	return out.Flush()
-}
-
-// BundleText says what a bundle holds.
-func BundleText(w io.Writer, b *report.Bundle) error {
-	t := newTextWriter(w, TextOptions{})
-	t.line(fmt.Sprintf("Wrote %s, %s. It holds:", Printable(b.Path), size(b.Size)))
-	t.line(fmt.Sprintf("  %s of the dump's %s: its registers, command line, stacks, and the pages that the report read", size(b.KeptSize), size(b.DumpSize)))
-	for _, file := range b.Files {
-		t.line("  " + Printable(file))
-	}
-	t.line("That memory can hold secrets, such as passwords and the environment. Share it as you would the dump.")
-	return t.finish(b.Warnings)
-}
-
-func size(bytes uint64) string {
-	if bytes < 1<<20 {
-		return fmt.Sprintf("%d KiB", (bytes+1023)>>10)
-	}
-	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
-}
-
-// BundleJSON writes that as one object.
-func BundleJSON(w io.Writer, b *report.Bundle) error {
-	whole := *b
-	whole.Warnings = orEmpty(whole.Warnings)
-	return writeListing(w, whole)
 }

@@ -76,7 +76,7 @@ func (c FailureCode) Fail(format string, args ...any) error {
 	return &Failure{Code: c, Message: fmt.Sprintf(format, args...)}
 }
 
-// Recover, when deferred, turns a panic into a Failure. With debug.SetPanicOnFault, that covers a mapped file that shrinks.
+// Recover is deferred, and turns a panic into a Failure. With debug.SetPanicOnFault, that covers a mapped file that shrinks.
 func Recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:

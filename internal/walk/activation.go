@@ -2,8 +2,6 @@ package walk
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -116,56 +114,6 @@ func (w *Walker) overwrittenAt(s *site) arch.RegSet {
 	}
 	s.verified = true
 	return s.overwritten
-}
-
-func (w *Walker) how(callee *site, s *state) string {
-	var row *cfi.Row
-	switch {
-	case s.method == report.ByScan:
-		return "a search of the stack, since no rule applied"
-	case callee == nil && s.trust == report.Exact:
-		return "the thread's registers"
-	case callee == nil:
-		return "--sp and --pc"
-	case s.rule.row != nil:
-		row = s.rule.row(callee)
-	}
-	how := s.rule.words
-	if row != nil {
-		kept := *row
-		kept.Saved = slices.DeleteFunc(slices.Clone(row.Saved), func(saved cfi.SavedReg) bool { return saved.Kind == cfi.Undefined })
-		how += ": " + kept.Spell(func(reg arch.Reg) string { return cmp.Or(w.cpu.Names.Of(reg), fmt.Sprint("dwarf", reg)) })
-	}
-	if doubts := []string{afterNoCall: "; no call precedes this address", codeUnavailable: "; the code here is not at hand"}; !s.site.stopped && !s.site.isTrampoline() {
-		how += doubts[s.site.origin]
-	}
-	return how
-}
-
-// restart puts first where the user says that the stack goes on. Without a pc, it searches from the stack pointer.
-func (w *Walker) restart(request Request, first *state) error {
-	if first.trust = report.Derived; request.SP != nil {
-		first.Regs = arch.Regs{}
-		first.Regs.Set(w.cpu.SP, *request.SP)
-		if w.cpu.Window != nil {
-			w.cpu.Window.Fill(w.words, w.cpu.StackAddress(*request.SP), &first.Regs)
-		}
-	}
-	w.placeOnStack(first)
-	switch {
-	case request.SP != nil && first.stack.End == 0:
-		return report.BadFrame.Because("--sp %#x is not in writable memory; `corestack read` shows what an address lies in", *request.SP)
-	case request.PC == nil:
-		if !w.scanFrom(first.sp, &state{site: w.stoppedAt(0), stack: first.stack}, first) {
-			return report.NoUnwindRule.Because("no return address was found above --sp %#x; add --pc", *request.SP)
-		}
-		return nil
-	}
-	first.PC = *request.PC & w.cpu.AddressMask
-	if first.site = w.returnTo(first.PC); first.site.origin == afterNoCall {
-		first.site = w.stoppedAt(first.PC)
-	}
-	return nil
 }
 
 // extentOf returns a frame's memory. Where the walk failed, that reaches on, for whoever goes on by hand.

@@ -17,18 +17,13 @@ const (
 	gSavedLink = 11
 )
 
-func (w *Walker) wordOf(record uint64, index int) uint64 {
-	value, _ := w.words.At(record, int64(index*w.cpu.WordSize)) // zero fails the checks that follow
-	return value
-}
-
 // runningGoroutine returns the g of the goroutine that a thread runs, given any g of that thread; or zero.
 // Its place in the thread's record varies by release, but no other has saved a state and points back, save the first.
 func (w *Walker) runningGoroutine(g uint64) uint64 {
 	const threadWords = 48
-	thread := w.wordOf(g, gThread)
+	thread := w.words.Field(g, gThread)
 	for i := 1; i < threadWords && thread != 0; i++ {
-		if other := w.wordOf(thread, i); other != w.wordOf(thread, 0) && w.wordOf(other, gThread) == thread && w.wordOf(other, gSavedPC) != 0 {
+		if other := w.words.Field(thread, i); other != w.words.Field(thread, 0) && w.words.Field(other, gThread) == thread && w.words.Field(other, gSavedPC) != 0 {
 			return other
 		}
 	}
@@ -43,17 +38,17 @@ func (w *Walker) toGoroutine(callee, caller *state) error {
 	}
 	current, _ := callee.Regs.Get(w.cpu.Go.Goroutine.First())
 	g := w.runningGoroutine(current)
-	left := state{trust: callee.trust.Weakest(report.Derived), method: report.ByChain, sp: w.wordOf(g, gSavedSP), switches: callee.switches + 1}
-	if left.sp < w.wordOf(g, gStackLow) || left.sp >= w.wordOf(g, gStackHigh) || callee.switches >= maxStackSwitches {
+	left := state{trust: callee.trust.Weakest(report.Derived), method: report.ByChain, sp: w.words.Field(g, gSavedSP), switches: callee.switches + 1}
+	if left.sp < w.words.Field(g, gStackLow) || left.sp >= w.words.Field(g, gStackHigh) || callee.switches >= maxStackSwitches {
 		return report.NoUnwindRule.Because("the Go runtime changed stacks here, and the goroutine cannot be found")
 	}
-	left.PC = w.wordOf(g, gSavedPC)
+	left.PC = w.words.Field(g, gSavedPC)
 	left.site, left.stack = w.stoppedAt(left.PC), w.stackAround(left.sp)
 	left.Regs.Set(w.cpu.SP, left.sp)
 	if w.cpu.Link != arch.NoReg {
-		link := w.wordOf(g, gSavedLink)
+		link := w.words.Field(g, gSavedLink)
 		if w.program.NotCode(link) {
-			link = w.wordOf(g, gSavedLink+1)
+			link = w.words.Field(g, gSavedLink+1)
 		}
 		left.Regs.Set(w.cpu.Link, link)
 	}

@@ -133,10 +133,7 @@ type state struct {
 }
 
 // Walk returns a thread's frames, as far as they can be proved.
-func (w *Walker) Walk(thread *core.Thread) Stack { return w.Inspect(thread, Request{}) }
-
-// Inspect is Walk, with more as requested.
-func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
+func (w *Walker) Walk(thread *core.Thread, request Request) (stack Stack) {
 	callee, caller := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}, &state{}
 	w.words.Patches = thread.Unspilled
 	if err := w.start(thread, request, callee); err != nil {
@@ -168,28 +165,6 @@ func (w *Walker) Inspect(thread *core.Thread, request Request) (stack Stack) {
 	}
 	stack.Frames, stack.Activations, w.frames = slices.Clone(frames), k.kept, frames
 	return stack
-}
-
-func (w *Walker) start(thread *core.Thread, request Request, first *state) error {
-	switch {
-	case thread.PCLost && thread.Regs.Known == 0:
-		return report.NoUnwindRule.Because("this CPU is not supported")
-	case request.SP != nil || request.PC != nil:
-		return w.restart(request, first)
-	case !thread.PCLost:
-		first.site = w.stoppedAt(thread.PC - thread.Overshoot)
-		w.placeOnStack(first)
-	case !w.scanLostStack(thread, first):
-		return report.UnreadableMemory.Because("the dump holds no pc for this thread")
-	}
-	return nil
-}
-
-func (w *Walker) placeOnStack(s *state) {
-	if sp, ok := s.Regs.Get(w.cpu.SP); ok {
-		s.sp = w.cpu.StackAddress(sp)
-		s.stack = w.stackAround(s.sp)
-	}
 }
 
 // frame returns the one Frame that stands for all like this state.

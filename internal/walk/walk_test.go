@@ -99,7 +99,7 @@ func (p process) expect(t *testing.T, callers string, stop report.Stop, detail s
 	for reg, value := range p.regs {
 		thread.Regs.Set(reg, value)
 	}
-	stack := walk.New(dump, &p).Walk(thread)
+	stack := walk.New(dump, &p).Walk(thread, walk.Request{})
 	var got []string
 	for _, frame := range stack.Frames[1:] {
 		got = append(got, fmt.Sprintf("%x %s %s", frame.PC, frame.Method, frame.Trust))

@@ -25,8 +25,11 @@ var Arches = []*arch.Arch{
 	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC, riscv.RV64,
 }
 
-// ZOS is the CPU that z/OS runs on, in any addressing mode.
-var ZOS = s390.Z64
+// The CPU that z/OS runs on: as a whole, and as a program below the bar uses it.
+var (
+	ZOS   = s390.Z64
+	ZOS31 = s390.ESA31
+)
 
 // Find returns the CPU of an ELF file. Of one that is not supported, it knows no registers or instructions.
 func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
@@ -40,7 +43,7 @@ func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
 		name = "machine" + strconv.Itoa(int(machine))
 	}
 	// These keep it from being taken for a supported CPU of the same machine.
-	name += "-" + strconv.Itoa(8*layout.WordSize) + map[bool]string{true: "be", false: "le"}[layout.Order == memory.BigEndian]
+	name += "-" + strconv.Itoa(8*layout.WordSize) + [...]string{memory.LittleEndian: "le", memory.BigEndian: "be"}[layout.Order]
 	return &arch.Arch{
 		Name: arch.Name(name), Layout: layout, Machines: []elf.Machine{machine}, AddressMask: layout.WordMask(),
 		Ports: map[arch.OS]arch.Port{arch.Linux: {LinuxQuirks: arch.LinuxQuirks{Signals: linuxSignals(machine)}}},

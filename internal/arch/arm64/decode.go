@@ -2,7 +2,6 @@ package arm64
 
 import (
 	"slices"
-	"sync"
 
 	"golang.org/x/arch/arm64/arm64asm"
 
@@ -10,14 +9,7 @@ import (
 	"corestack/internal/memory"
 )
 
-// asmLock serialises arm64asm.Decode, which writes a package variable.
-var asmLock sync.Mutex
-
-func disassemble(code []byte) (arm64asm.Inst, error) {
-	asmLock.Lock()
-	defer asmLock.Unlock()
-	return arm64asm.Decode(code)
-}
+var disassemble = arch.OneAtATime(arm64asm.Decode)
 
 // word is an instruction. Immediates are read from it, since arm64asm keeps them private.
 type word uint32

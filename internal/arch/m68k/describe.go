@@ -12,7 +12,7 @@ var names = arch.Named("pc", "d0-7 a0-5 fp sp")
 // speller writes an instruction out as it consumes the operands.
 type speller struct {
 	decoder
-	operands []arch.Operand
+	op arch.Operation
 }
 
 // spellings cover what reads or writes memory in compiled code, calls, divides and traps. The first match wins.
@@ -27,11 +27,11 @@ var spellings = []struct {
 	{0xf000, 0x0000, nil},
 	{0xc000, 0x0000, (*speller).move},
 	{0xffff, 0x4afc, func(*speller) string { return "illegal" }},
-	{0xffff, 0x4e75, func(s *speller) string { s.implied(arch.Read, sp, 0); return "rts" }},
+	{0xffff, 0x4e75, func(s *speller) string { s.op.Uses(arch.Read, sp, 0); return "rts" }},
 	{0xfff0, 0x4e40, func(s *speller) string { return fmt.Sprint("trap #", s.opcode&15) }},
 	{0xfff8, 0x4e50, (*speller).link},
 	{0xfff8, 0x4e58, func(s *speller) string {
-		s.implied(arch.Read, s.lowAddressReg(), 0)
+		s.op.Uses(arch.Read, s.lowAddressReg(), 0)
 		return "unlk " + spelled(s.lowAddressReg())
 	}},
 	{0xffc0, 0x4e80, pushing("jsr")},
@@ -45,7 +45,7 @@ var spellings = []struct {
 	{0xff00, 0x4a00, func(s *speller) string { return s.sized("tst") + s.ea(arch.Read, s.size()) }},
 	{0xf0c0, 0x50c0, nil},
 	{0xf000, 0x5000, (*speller).quick},
-	{0xff00, 0x6100, func(s *speller) string { s.implied(arch.Write, sp, -4); return fmt.Sprintf("bsr %#x", s.Target) }},
+	{0xff00, 0x6100, func(s *speller) string { s.op.Uses(arch.Write, sp, -4); return fmt.Sprintf("bsr %#x", s.Target) }},
 	{0xb0c0, 0x80c0, (*speller).wordArithmetic},
 	{0xf000, 0xa000, nil},
 	{0xffc0, 0xf200, (*speller).float},
@@ -58,19 +58,17 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if !ok {
 		return arch.Operation{}, false
 	}
-	s := speller{decoder: decoder{Inst: arch.Inst{Target: inst.Target}, code: layout.Cursor(code), pc: pc}}
+	s := speller{decoder: decoder{Inst: arch.Inst{Target: inst.Target}, code: layout.Cursor(code), pc: pc}, op: arch.Operation{Len: inst.Len}}
 	s.opcode = uint16(s.code.Uint(2))
-	op := arch.Operation{Len: inst.Len}
 	for _, form := range spellings {
 		if s.opcode&form.mask == form.bits {
 			if form.spell != nil {
-				op.Text = form.spell(&s)
+				s.op.Text = form.spell(&s)
 			}
 			break
 		}
 	}
-	op.Operands = s.operands
-	return op, true
+	return s.op, true
 }
 
 func spelled(reg arch.Reg) string { return "%" + names.Of(reg) }
@@ -85,10 +83,6 @@ func (s *speller) pick(words string, low int) string {
 
 func (s *speller) sized(name string) string { return name + "." + s.pick("b w l -", 6) + " " }
 
-func (s *speller) implied(access arch.Access, base arch.Reg, offset int64) {
-	s.operands = append(s.operands, arch.Operand{Access: access, Base: base, Index: arch.NoReg, Offset: offset})
-}
-
 func (s *speller) ea(access arch.Access, size int64) string {
 	return s.used(access, s.source(size), size)
 }
@@ -96,16 +90,16 @@ func (s *speller) ea(access arch.Access, size int64) string {
 func (s *speller) used(access arch.Access, o operand, size int64) string {
 	switch {
 	case o.mode == modePostincrement:
-		s.implied(access, o.reg, 0)
+		s.op.Uses(access, o.reg, 0)
 	case o.mode == modePredecrement:
-		s.implied(access, o.reg, -size)
+		s.op.Uses(access, o.reg, -size)
 	case o.place == atRegister:
-		s.implied(access, o.reg, o.value)
+		s.op.Uses(access, o.reg, o.value)
 	case o.place == atAddress:
-		s.implied(access, arch.NoReg, o.value)
+		s.op.Uses(access, arch.NoReg, o.value)
 	case o.index != nil:
 		o.index.Access = access
-		s.operands = append(s.operands, *o.index)
+		s.op.Operands = append(s.op.Operands, *o.index)
 	}
 	return o.String()
 }
@@ -136,13 +130,13 @@ func (o operand) String() string {
 
 func pushing(name string) func(*speller) string {
 	return func(s *speller) string {
-		s.implied(arch.Write, sp, -4)
+		s.op.Uses(arch.Write, sp, -4)
 		return name + " " + s.source(4).String()
 	}
 }
 
 func (s *speller) link() string {
-	s.implied(arch.Write, sp, -4)
+	s.op.Uses(arch.Write, sp, -4)
 	return fmt.Sprintf("link.w %s,#%d", spelled(s.lowAddressReg()), s.code.Int(2))
 }
 
@@ -218,7 +212,7 @@ func (s *speller) float() string {
 	const fromAddress, toAddress = 2, 3
 	extension := s.code.Uint(2)
 	format, reg := extension>>10&7, fmt.Sprintf("%%fp%d", extension>>7&7)
-	size, suffix := [...]int64{4, 4, 12, 12, 2, 8, 1, 12}[format], "."+"lsxpwdbp"[format:][:1]+" "
+	size, suffix := floatSizes[format], "."+"lsxpwdbp"[format:][:1]+" "
 	name := map[uint64]string{0: "fmove", 0x20: "fdiv", 0x22: "fadd", 0x23: "fmul", 0x28: "fsub", 0x38: "fcmp", 0x40: "fsmove", 0x44: "fdmove"}[extension&0x7f]
 	switch direction := extension >> 13; {
 	case direction == toAddress:

@@ -37,7 +37,7 @@ func fromUcontext(cpu *arch.Arch, regs *arch.Regs, stack *memory.Words, interrup
 }
 
 // PPC64LE has the ELFv2 ABI.
-var PPC64LE = describe("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.LittleEndian, WordSize: 8}, 16, arch.Port{
+var PPC64LE = newArch("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.LittleEndian, WordSize: 8}, 16, arch.Port{
 	Thread: state,
 	Trampolines: []arch.Trampoline{
 		{Code: []string{popFrame, rtSigreturn, systemCall}, Interrupted: fromUcontext},
@@ -47,7 +47,7 @@ var PPC64LE = describe("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.Litt
 })
 
 // PPC has the System V ABI.
-var PPC = describe("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, WordSize: 4}, 4, arch.Port{
+var PPC = newArch("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, WordSize: 4}, 4, arch.Port{
 	Thread: state,
 	// li r0, 119 or 172; sc. The sigcontext and the ucontext point to the registers.
 	Trampolines: []arch.Trampoline{
@@ -57,7 +57,7 @@ var PPC = describe("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, Wor
 	LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/powerpc-linux-gnu", "/etc/qemu-binfmt/ppc"}},
 })
 
-func describe(name arch.Name, machine elf.Machine, layout memory.Layout, returnSlot int64, linux arch.Port) *arch.Arch {
+func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSlot int64, linux arch.Port) *arch.Arch {
 	linux.FloatBank = arch.FloatBank{First: 32, Count: 32, Size: 8, Widens: true}
 	linux.Status = []arch.Status{{Name: "msr", Word: 33}, {Name: "ctr", Word: 35}, {Name: "xer", Word: 37}, {Name: "cr", Word: 38}}
 	return &arch.Arch{

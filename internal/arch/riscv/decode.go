@@ -1,22 +1,13 @@
 package riscv
 
 import (
-	"sync"
-
 	"golang.org/x/arch/riscv64/riscv64asm"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 )
 
-// asmLock serialises riscv64asm.Decode, which writes a package variable.
-var asmLock sync.Mutex
-
-func disassemble(code []byte) (riscv64asm.Inst, error) {
-	asmLock.Lock()
-	defer asmLock.Unlock()
-	return riscv64asm.Decode(code)
-}
+var disassemble = arch.OneAtATime(riscv64asm.Decode)
 
 // Major opcodes, and the mask that leaves one.
 const auipc, jal, jalr, opcodeMask = 0x17, 0x6f, 0x67, 0x7f

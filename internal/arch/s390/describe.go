@@ -12,9 +12,9 @@ import (
 
 var names = arch.Named("pswa", "r0-15")
 
-// describeOp takes what is read and written from the manual's conventions: a store
+// describe takes what is read and written from the manual's conventions: a store
 // says so in its name, and otherwise the first operand is the result, unless it is compared.
-func describeOp(code []byte, pc uint64) (arch.Operation, bool) {
+func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) == 0 || uint64(len(code)) < length(code[0]) {
 		return arch.Operation{}, false
 	}

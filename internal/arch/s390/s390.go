@@ -22,12 +22,12 @@ var floatRegs = [16]arch.Reg{16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26,
 
 var (
 	// Z64 is s390x.
-	Z64 = describe("s390x", 8, ^uint64(0), 160, arch.Span(24, 31))
+	Z64 = newArch("s390x", 8, ^uint64(0), 160, arch.Span(24, 31))
 	// ESA31 is s390, whose addresses have 31 bits; the top one holds the addressing mode.
-	ESA31 = describe("s390", 4, 0x7fffffff, 96, arch.SetOf(floatRegs[4], floatRegs[6]))
+	ESA31 = newArch("s390", 4, 0x7fffffff, 96, arch.SetOf(floatRegs[4], floatRegs[6]))
 )
 
-func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet) *arch.Arch {
+func newArch(name arch.Name, wordSize int, addressMask uint64, saveArea int64, preservedFloats arch.RegSet) *arch.Arch {
 	layout := memory.Layout{Order: memory.BigEndian, WordSize: wordSize}
 	return &arch.Arch{
 		Name:        name,
@@ -51,7 +51,7 @@ func describe(name arch.Name, wordSize int, addressMask uint64, saveArea int64, 
 		Chain:       backChain,
 		Decode:      decoder{wordSize: int64(wordSize)}.decode,
 		FarTransfer: farTransfer,
-		Describe:    describeOp,
+		Describe:    describe,
 		Names:       names,
 		MaxAlign:    8,
 		Go:          arch.GoABI{Goroutine: arch.SetOf(r13), LeastFrame: 8},

@@ -36,9 +36,8 @@ func (w word) sum() string {
 	return spelled(w>>14) + " + " + w.second()
 }
 
-// describeOp spells loads, stores, calls, divides and traps.
-func describeOp(code []byte, pc uint64) (arch.Operation, bool) {
-	const jmpl, trap = 0x38, 0x3a
+// describe spells loads, stores, calls, divides and traps.
+func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) < 4 {
 		return arch.Operation{}, false
 	}
@@ -53,11 +52,11 @@ func describeOp(code []byte, pc uint64) (arch.Operation, bool) {
 	case format != 2:
 	case divides[w.op3()] != "":
 		op.Text = fmt.Sprintf("%s %s, %s, %s", divides[w.op3()], spelled(w>>14), w.second(), spelled(w>>25))
-	case w.op3() == jmpl && w.rd() == o7:
+	case w.op3() == opJmpl && w.rd() == o7:
 		op.Text = "call " + w.sum()
-	case w.op3() == jmpl:
+	case w.op3() == opJmpl:
 		op.Text = fmt.Sprintf("jmpl %s, %s", w.sum(), spelled(w>>25))
-	case w.op3() == trap:
+	case w.op3() == opTrap:
 		condition := strings.Fields("n e le l leu cs neg vs a ne g ge gu cc pos vc")[w>>25&15]
 		op.Text = fmt.Sprintf("t%s %s", condition, strings.TrimPrefix((w&^0x1f00).sum(), "%g0 + "))
 	}

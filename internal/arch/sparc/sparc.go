@@ -22,12 +22,12 @@ const (
 
 var (
 	// V9 is 64-bit SPARC.
-	V9 = describe("sparc64", 8, 2047, ports64, elf.EM_SPARCV9)
+	V9 = newArch("sparc64", 8, 2047, ports64, elf.EM_SPARCV9)
 	// V8 is 32-bit SPARC. V8+ programs have the same frames.
-	V8 = describe("sparc", 4, 0, ports32, elf.EM_SPARC, elf.EM_SPARC32PLUS)
+	V8 = newArch("sparc", 4, 0, ports32, elf.EM_SPARC, elf.EM_SPARC32PLUS)
 )
 
-func describe(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Port, machines ...elf.Machine) *arch.Arch {
+func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Port, machines ...elf.Machine) *arch.Arch {
 	layout := memory.Layout{Order: memory.BigEndian, WordSize: wordSize}
 	return &arch.Arch{
 		Name:        name,
@@ -55,7 +55,7 @@ func describe(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.P
 		StaleEpilogueCFI: true,
 		Decode:           decode,
 		FarTransfer:      farTransfer,
-		Describe:         describeOp,
+		Describe:         describe,
 		Names:            names,
 		MaxAlign:         2 * uint64(wordSize),
 		Ports:            ports,

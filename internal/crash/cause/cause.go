@@ -114,12 +114,6 @@ func (d *diagnosis) announced(i int) (kind report.Kind) {
 	return kind
 }
 
-// word is zero where memory cannot be read, which fails the checks that follow.
-func (d *diagnosis) word(addr uint64, index int) uint64 {
-	value, _ := d.words.At(addr, int64(index*d.cpu.WordSize))
-	return value
-}
-
 func (d *diagnosis) int32At(addr uint64) int64 {
 	var stored [4]byte
 	if d.words.Read(stored[:], addr) != nil {
@@ -152,7 +146,7 @@ func (d *diagnosis) held(frames []frame, onStack bool) (values []uint64) {
 	}
 	if onStack {
 		for slot := range d.slots(frames) {
-			values = append(values, d.word(slot, 0))
+			values = append(values, d.words.Field(slot, 0))
 		}
 	}
 	slices.Sort(values)

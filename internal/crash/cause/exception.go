@@ -78,26 +78,26 @@ func (d *diagnosis) thrownAt(header uint64) (thrown, bool) {
 	if class&^1 != gnu && class&^1 != llvm {
 		return thrown{}, false
 	}
-	e, primary := thrown{header: header, older: d.word(header, headerOlder), object: header + headerSize + unwinderSize}, header
+	e, primary := thrown{header: header, older: d.words.Field(header, headerOlder), object: header + headerSize + unwinderSize}, header
 	if isRethrown := class&1 != 0; isRethrown {
-		if e.object = d.word(header, headerType); class&^1 == llvm {
-			e.object = d.word(header, -1)
+		if e.object = d.words.Field(header, headerType); class&^1 == llvm {
+			e.object = d.words.Field(header, -1)
 		}
 		primary = e.object - unwinderSize - headerSize
 	}
 	// Freeing one overwrites its count of references, or leaves it at zero.
 	e.block = primary - max(d.cpu.MaxAlign, 4)
-	references := cmp.Or(d.int32At(e.block), int64(d.word(e.block, 0))) // a long on sparc64
+	references := cmp.Or(d.int32At(e.block), int64(d.words.Field(e.block, 0))) // a long on sparc64
 	if class&^1 == llvm {
-		references = int64(d.word(primary, -1))
+		references = int64(d.words.Field(primary, -1))
 	}
 	handlers := d.int32At(header + headerHandlers*uint64(d.cpu.WordSize))
-	e.typeInfo = d.word(primary, headerType)
+	e.typeInfo = d.words.Field(primary, headerType)
 	return e, references > 0 && references < mostHandlers && handlers != 0 && max(handlers, -handlers) < mostHandlers && d.typeName(e.typeInfo) != ""
 }
 
 func (d *diagnosis) mangledName(typeInfo uint64) string {
-	return strings.TrimPrefix(d.cString(d.word(typeInfo, 1)), "*")
+	return strings.TrimPrefix(d.cString(d.words.Field(typeInfo, 1)), "*")
 }
 
 func (d *diagnosis) typeName(typeInfo uint64) string {
@@ -113,17 +113,17 @@ func (d *diagnosis) what(e thrown, frames []frame) string {
 	const whatSlot, mostBases = 2, 4
 	object, typeInfo := e.object, e.typeInfo
 	if name := d.mangledName(typeInfo); name == "PKc" || name == "Pc" {
-		return d.cString(d.word(object, 0))
+		return d.cString(d.words.Field(object, 0))
 	}
 	// Each base that has virtual functions starts with a table that states its place and the whole object's type.
 	for i := range mostBases * mostBases {
-		table, base := d.word(object, i), object+uint64(i*d.cpu.WordSize)
-		if d.word(table, -1) != typeInfo || (d.word(table, -2)+base-object)&d.cpu.WordMask() != 0 {
+		table, base := d.words.Field(object, i), object+uint64(i*d.cpu.WordSize)
+		if d.words.Field(table, -1) != typeInfo || (d.words.Field(table, -2)+base-object)&d.cpu.WordMask() != 0 {
 			continue
 		}
-		code := d.word(table, whatSlot) & d.cpu.AddressMask
+		code := d.words.Field(table, whatSlot) & d.cpu.AddressMask
 		if name := symbolize.FunctionName(d.Modules.Callee(code)); name == "std::runtime_error::what" || name == "std::logic_error::what" {
-			return d.cString(d.word(base, 1))
+			return d.cString(d.words.Field(base, 1))
 		} else if strings.HasSuffix(name, "::what") || name == "" && d.isStandard(typeInfo) {
 			return d.printed(frames, e, code)
 		}
@@ -138,7 +138,7 @@ func (d *diagnosis) isStandard(typeInfo uint64) bool {
 		if d.mangledName(typeInfo) == "St9exception" {
 			return true
 		}
-		typeInfo = d.word(typeInfo, baseSlot)
+		typeInfo = d.words.Field(typeInfo, baseSlot)
 	}
 	return false
 }
@@ -172,14 +172,14 @@ func (d *diagnosis) printed(frames []frame, e thrown, code uint64) (text string)
 // a block says where the object ends; what follows is often the handler's own, freed buffer.
 func (d *diagnosis) holds(e thrown, addr uint64) bool {
 	const flagBits, largestBlock = 7, 64 << 10
-	word, size := uint64(d.cpu.WordSize), d.word(e.block, -1)&^flagBits
+	word, size := uint64(d.cpu.WordSize), d.words.Field(e.block, -1)&^flagBits
 	before := e.object - e.block + word
 	if size < before || size > largestBlock {
 		return false
 	}
 	size -= before
 	for member := 1; member < int(size/word); member++ {
-		if d.word(e.object, member) == addr {
+		if d.words.Field(e.object, member) == addr {
 			return true
 		}
 	}

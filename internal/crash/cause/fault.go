@@ -154,7 +154,7 @@ func (d *diagnosis) memoryFault(i int, signal core.Signal, found *fault) {
 			s.holds(inst.Via.First())
 			found.locate(d, target)
 		} else if inst.Flow == arch.Return && d.cpu.Link == arch.NoReg {
-			found.locate(d, d.word(f.SP, 0))
+			found.locate(d, d.words.Field(f.SP, 0))
 		}
 	}
 }

@@ -95,11 +95,11 @@ func (d *diagnosis) storedMessage(library *module.Module) string {
 		return ""
 	}
 	if variable, ok := library.Variable("__abort_msg"); ok {
-		return d.messageRecord(d.word(variable, 0))
+		return d.messageRecord(d.words.Field(variable, 0))
 	}
 	start, end := library.Data()
 	for at := end - min(end-start, maxSearched); at < end; at += min(uint64(d.cpu.WordSize), d.cpu.StackAlign) {
-		if text := d.messageRecord(d.word(at, 0)); text != "" {
+		if text := d.messageRecord(d.words.Field(at, 0)); text != "" {
 			return text
 		}
 	}

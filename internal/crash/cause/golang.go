@@ -22,7 +22,7 @@ const (
 func (d *diagnosis) goroutineOf(frames []frame) uint64 {
 	sp := frames[len(frames)-1].SP
 	for _, g := range d.held(frames, true) {
-		if low, high := d.word(g, gStackLow), d.word(g, gStackHigh); low <= sp && sp < high && bits.OnesCount64(high-low) == 1 && low != 0 && d.word(g, gPanic)-low < high-low {
+		if low, high := d.words.Field(g, gStackLow), d.words.Field(g, gStackHigh); low <= sp && sp < high && bits.OnesCount64(high-low) == 1 && low != 0 && d.words.Field(g, gPanic)-low < high-low {
 			return g
 		}
 	}
@@ -38,7 +38,7 @@ func (d *diagnosis) goFault(i int) (core.Signal, bool) {
 	}
 	g := d.goroutineOf(d.frames[:i])
 	for at := 0; g != 0 && at < gWords; at++ {
-		if d.word(g, at) != d.frames[i].Lookup {
+		if d.words.Field(g, at) != d.frames[i].Lookup {
 			continue
 		}
 		// A slice lies between the number and the code.
@@ -47,7 +47,7 @@ func (d *diagnosis) goFault(i int) (core.Signal, bool) {
 			name = d.Dump.Signals.Name(uint64(d.int32At(g + uint64((at-6)*d.cpu.WordSize))))
 		}
 		if slices.Contains(arch.FaultSignals, name) {
-			return core.Signal{Name: name, HasAddress: true, Address: d.word(g, at-1), AddressIsPage: isMemoryFault(name) && d.Dump.Port().FaultAddressIsPage}, true
+			return core.Signal{Name: name, HasAddress: true, Address: d.words.Field(g, at-1), AddressIsPage: isMemoryFault(name) && d.Dump.Port().FaultAddressIsPage}, true
 		}
 	}
 	return core.Signal{}, false
@@ -58,8 +58,8 @@ func (d *diagnosis) goPanic(frames []frame) string {
 	if at := named(frames, func(name string) bool { return name == "runtime.throw" || name == "runtime.fatal" }); at >= 0 {
 		// The closure that prints the text holds it.
 		for slot := range d.slots(frames[at : at+1]) {
-			if strings.HasPrefix(d.Modules.Callee(d.word(slot, 0)), frames[at].outer().Function+".func") {
-				return d.text(d.word(slot, 1), d.word(slot, 2))
+			if strings.HasPrefix(d.Modules.Callee(d.words.Field(slot, 0)), frames[at].outer().Function+".func") {
+				return d.text(d.words.Field(slot, 1), d.words.Field(slot, 2))
 			}
 		}
 		return ""
@@ -69,11 +69,11 @@ func (d *diagnosis) goPanic(frames []frame) string {
 		return ""
 	}
 	// The value comes first in the record, or after one pointer into the stack.
-	record := d.word(d.goroutineOf(frames[:at+2]), gPanic)
-	if d.Modules.At(d.word(record, 0)) == nil {
+	record := d.words.Field(d.goroutineOf(frames[:at+2]), gPanic)
+	if d.Modules.At(d.words.Field(record, 0)) == nil {
 		record += uint64(d.cpu.WordSize)
 	}
-	return d.goValue(d.word(record, 0), d.word(record, 1))
+	return d.goValue(d.words.Field(record, 0), d.words.Field(record, 1))
 }
 
 func (d *diagnosis) goValue(typeAt, value uint64) string {
@@ -84,7 +84,7 @@ func (d *diagnosis) goValue(typeAt, value uint64) string {
 	}
 	switch kind[0] & kindMask {
 	case kindString:
-		return d.text(d.word(value, 0), d.word(value, 1))
+		return d.text(d.words.Field(value, 0), d.words.Field(value, 1))
 	case kindInt:
 		if number, err := d.words.At(value, 0); err == nil {
 			return strconv.FormatInt(memory.SignExtend(number, 8*d.cpu.WordSize), 10)

@@ -18,11 +18,11 @@ func (d *diagnosis) rustPanic(frames []frame) string {
 	const sizeSlot, methodSlot = 1, 4
 	owner, values, size := frames[at+1], d.held(frames[:at+1], true), uint64(0)
 	for _, table := range values {
-		if name := symbolize.FunctionName(d.Modules.Callee(d.word(table, methodSlot))); strings.Contains(name, "Payload") {
-			if size != 0 && size != d.word(table, sizeSlot) {
+		if name := symbolize.FunctionName(d.Modules.Callee(d.words.Field(table, methodSlot))); strings.Contains(name, "Payload") {
+			if size != 0 && size != d.words.Field(table, sizeSlot) {
 				return ""
 			}
-			size = d.word(table, sizeSlot)
+			size = d.words.Field(table, sizeSlot)
 		}
 	}
 	var texts []string
@@ -42,7 +42,7 @@ func (d *diagnosis) rustText(payload uint64, words int, owner frame) string {
 	const mostWords, longest = 4, 1 << 20
 	var pointers, counts []uint64
 	for i := range min(words, mostWords) {
-		switch value := d.word(payload, i); {
+		switch value := d.words.Field(payload, i); {
 		case words == mostWords && value >= owner.SP && value < owner.Stack.End:
 		case d.text(value, 1) != "":
 			pointers = append(pointers, value)

@@ -76,7 +76,10 @@ func (t *Table) Row(addr uint64) (*Row, error) {
 // Locate returns where the FDE lies that gave a Row for addr.
 func (t *Table) Locate(addr uint64) (section string, offset uint64) {
 	count, entry := t.entries()
-	return map[bool]string{true: ".eh_frame", false: ".debug_frame"}[t.isEH], entry(firstAfter(addr, count, entry) - 1).offset
+	if section = ".debug_frame"; t.isEH {
+		section = ".eh_frame"
+	}
+	return section, entry(firstAfter(addr, count, entry) - 1).offset
 }
 
 // Extent returns the code whose FDE covers addr, or else the gap around it that none covers.

@@ -150,7 +150,7 @@ func (d *Data) unitHolding(offset uint64) *unit {
 func (u *unit) text(v value) string {
 	switch {
 	case v.form == formString:
-		return memory.Text(elfraw.Slice(u.data, v.number, object.MaxNameLength))
+		return object.NameAt(u.data, v.number)
 	case v.form == formStrp:
 		return u.textIn(u.str, v.number)
 	case v.form == formLineStrp:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"corestack/internal/format/elfraw"
-	"corestack/internal/memory"
 )
 
 // Imports names the functions that a file reaches through the dynamic linker.
@@ -38,7 +37,7 @@ func (f *File) Imports() *Imports {
 			if index == 0 || len(symbol) < 4 {
 				continue
 			}
-			name := memory.Text(elfraw.Slice(names, uint64(f.Order.Uint32(symbol)), MaxNameLength))
+			name := NameAt(names, uint64(f.Order.Uint32(symbol)))
 			imports.bySlot[slot] = name
 			if initial := f.BytesAt(slot); section.Name == ".rela.plt" && len(initial) >= f.WordSize {
 				imports.byStub[f.Word(initial, 0)] = name

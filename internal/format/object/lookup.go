@@ -5,9 +5,6 @@ import (
 	"debug/elf"
 	"sort"
 	"strings"
-
-	"corestack/internal/format/elfraw"
-	"corestack/internal/memory"
 )
 
 func (s *Symbols) index() []symbolEntry {
@@ -138,15 +135,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 }
 
 func (s *Symbols) name(entry *symbolEntry) string {
-	return memory.Text(elfraw.Slice(s.names, uint64(entry.name), MaxNameLength))
-}
-
-// MaxNameLength bounds a name that is read from a file.
-const MaxNameLength = 1 << 16
-
-// IsMangled reports whether a symbol is in the scheme of C++ or Rust.
-func IsMangled(name string) bool {
-	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
+	return NameAt(s.names, uint64(entry.name))
 }
 
 func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }

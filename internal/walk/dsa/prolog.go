@@ -1,7 +1,6 @@
 package dsa
 
 import (
-	"debug/elf"
 	"slices"
 
 	"corestack/internal/arch"
@@ -11,9 +10,10 @@ import (
 
 // decode returns the instruction at addr.
 func (w *Walker) decode(mode mvs.Mode, addr uint64) (arch.Inst, bool) {
-	cpu := all.Arches[slices.IndexFunc(all.Arches, func(a *arch.Arch) bool {
-		return a.WordSize == mode.WordSize() && slices.Contains(a.Machines, elf.EM_S390)
-	})]
+	cpu := all.ZOS31
+	if mode == mvs.Mode64 {
+		cpu = all.ZOS
+	}
 	code := make([]byte, [...]int{2, 4, 4, 6}[w.Field(addr, 0, 1)>>6])
 	if w.Read(code, addr) != nil {
 		return arch.Inst{}, false

@@ -1,7 +1,10 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
@@ -45,4 +48,28 @@ func whyOutermost(last *site) string {
 		return "this function's unwind table says that it has no caller"
 	}
 	return "this frame has the ABI's mark of the first one: no link to a caller"
+}
+
+func (w *Walker) how(callee *site, s *state) string {
+	var row *cfi.Row
+	switch {
+	case s.method == report.ByScan:
+		return "a search of the stack, since no rule applied"
+	case callee == nil && s.trust == report.Exact:
+		return "the thread's registers"
+	case callee == nil:
+		return "--sp and --pc"
+	case s.rule.row != nil:
+		row = s.rule.row(callee)
+	}
+	how := s.rule.words
+	if row != nil {
+		kept := *row
+		kept.Saved = slices.DeleteFunc(slices.Clone(row.Saved), func(saved cfi.SavedReg) bool { return saved.Kind == cfi.Undefined })
+		how += ": " + kept.Spell(func(reg arch.Reg) string { return cmp.Or(w.cpu.Names.Of(reg), fmt.Sprint("dwarf", reg)) })
+	}
+	if doubts := []string{afterNoCall: "; no call precedes this address", codeUnavailable: "; the code here is not at hand"}; !s.site.stopped && !s.site.isTrampoline() {
+		how += doubts[s.site.origin]
+	}
+	return how
 }

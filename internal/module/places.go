@@ -1,0 +1,107 @@
+package module
+
+import (
+	"os"
+	"path"
+	"runtime"
+	"strings"
+
+	"corestack/internal/arch"
+	"corestack/internal/core/bundle"
+	"corestack/internal/disk"
+	"corestack/internal/module/debuginfod"
+	"corestack/internal/report"
+)
+
+// places are lists of paths, best first. Each is drawn up only if those before it fail.
+type places []func() []string
+
+func listed(paths []string) func() []string { return func() []string { return paths } }
+
+func (p places) paths(yield func(string) bool) {
+	for _, list := range p {
+		for _, path := range list() {
+			if !yield(path) {
+				return
+			}
+		}
+	}
+}
+
+// candidates returns where the module's file may be.
+func (m *Module) candidates() places {
+	s := m.set
+	if m == s.named {
+		return places{listed([]string{s.options.Exe})}
+	}
+	carried := s.carried(bundle.Code, m.Path)
+	// Without a build ID the first fit wins, so what the user named comes first.
+	// With one any match is as good, and searching a tree is the slow way.
+	if m.buildID == "" {
+		return places{carried, s.search.named(m.Name), m.expectedPaths, s.search.withHead(m.head)}
+	}
+	return places{
+		carried, m.expectedPaths, s.search.fewNamed(m.Name), s.search.withBuildID(m.buildID),
+		func() []string { return s.server.Find(m.buildID, debuginfod.Executable) },
+	}
+}
+
+// libraryDirs are tried in a sysroot that is laid out unlike the target, as a cross toolchain's is.
+var libraryDirs = []string{"/lib", "/lib64", "/lib32", "/usr/lib", "/usr/lib64", "/usr/lib32"}
+
+func (m *Module) expectedPaths() (paths []string) {
+	const maxComponents = 32
+	for _, root := range m.set.roots {
+		if paths = append(paths, root.Find(m.Path)); root == disk.Host {
+			continue
+		}
+		// A container's files can be recorded as its host sees them, under some prefix.
+		for parts := strings.SplitN(strings.TrimPrefix(m.Path, "/"), "/", maxComponents); len(parts) > 2; parts = parts[1:] {
+			paths = append(paths, root.Find(path.Join(parts[1:]...)))
+		}
+		for _, dir := range libraryDirs {
+			paths = append(paths, root.Find(path.Join(dir, m.Name)))
+		}
+	}
+	return append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
+}
+
+func (s *Set) findRoots() (roots []disk.Root) {
+	switch {
+	case s.options.Sysroot != disk.Host:
+		return []disk.Root{s.options.Sysroot}
+	case s.dump.OS != arch.Linux:
+		// Without build IDs, a file of this system would pass too easily for one of another.
+		if string(s.dump.OS) == strings.Replace(runtime.GOOS, "illumos", "solaris", 1) {
+			return []disk.Root{disk.Host}
+		}
+		return nil
+	}
+	for _, dir := range append([]string{os.Getenv("QEMU_LD_PREFIX")}, s.dump.Port().Roots...) {
+		if _, err := os.Stat(dir); err == nil {
+			roots = append(roots, disk.Root(dir))
+		}
+	}
+	// qemu-user lists no files, and itself prefers its prefix.
+	if len(s.dump.Files) == 0 {
+		return append(roots, disk.Host)
+	}
+	return append([]disk.Root{disk.Host}, roots...)
+}
+
+// beside returns where a name from a dump or its files leads from a directory, if it stays within bounds.
+func (s *Set) beside(dir, name string) string { return s.options.Sysroot.Beside(dir, name) }
+
+// checkDirectories warns of a mistyped flag, which would otherwise look like a missing file.
+func (s *Set) checkDirectories() {
+	check := func(flag string, dirs ...string) {
+		for _, dir := range dirs {
+			if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
+				s.warnings = append(s.warnings, report.BadDirectory.Warn("%s %s is not a directory; check the path", flag, dir))
+			}
+		}
+	}
+	check("--sysroot", string(s.options.Sysroot))
+	check("--search", s.options.Search...)
+	check("--debug-dir", s.options.DebugDirs...)
+}
