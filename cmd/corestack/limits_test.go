@@ -148,3 +148,12 @@ func TestSectionsThatAreBombs(t *testing.T) {
 	expectText(t, run(".debug_info", 60<<20).stdout, "in price_order", "could not all be read")
 	expectText(t, run(".shstrtab", 100<<30).stderr, "damaged in the names of its sections")
 }
+
+func TestTextPastTheLimit(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("Traceback:\n DSA Entry E  Offset Statement Load Mod Program Unit Service Status\n")
+	for row := range 250_010 {
+		fmt.Fprintf(&text, " %d f +00000010 Call\n", row+1)
+	}
+	expectText(t, corestack("bt", textFile(t, text.String())).stdout, "\n#249999 ", "stopped early", "warning: the text is past the limit")
+}

@@ -57,6 +57,7 @@ type parser struct {
 	incidents          []*incident
 	messages, symptoms []*condition
 	accounts           int
+	budget             budget
 	enclave            string
 	// wide and narrow say that 64-bit and 31-bit addresses were seen.
 	wide, narrow          bool
@@ -74,7 +75,9 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, er
 		return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
 	}
 	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: arch.ZOS}, incidents: []*incident{{}}}
-	for _, s := range p.sections(p.removePageHeadings(p.cleanLines(text))) {
+	sections := p.sections(p.removePageHeadings(p.cleanLines(text)))
+	p.budget.isExceeded = p.budget.isExceeded || len(sections) > maxMarks
+	for _, s := range sections {
 		p.read(s)
 	}
 	if r := p.report(); r != nil {
@@ -87,15 +90,20 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, er
 // mayBeReport spares a large file of some other kind the cleaning of its lines.
 func mayBeReport(text string) bool {
 	const blank = `[\s\x{a0}]+`
-	signs := messageID + `|CEE3DMP|IEA995I|COMPLETION` + blank + `CODE=|DSA` + blank + `(?:Entry|Addr)|offset:?` + blank + offset + `|` + offset + `[^\n]*(?:Call|Exception)`
-	return newMarks(signs, "CEE IGZ IBM EDC IEA995I COMPLETION DSA OFFSET +0").findAll(text) != nil
+	signs := messageID + `|CEE3DMP|IEA995I|COMPLETION` + blank + `CODE=|DSA` + blank + `(?:Entry|Addr)|offset:?` + blank + offset
+	if newMarks(signs, "CEE IGZ IBM EDC IEA995I COMPLETION DSA OFFSET").find(text, 1) != nil {
+		return true
+	}
+	// Rows with no heading are a short paste, and slow to look for.
+	const shortPaste = 256 << 10
+	return newMarks(offset+`[^\n]*(?:Call|Exception)`, "+0").find(text[max(0, len(text)-shortPaste):], 1) != nil
 }
 
 // removePageHeadings takes the headings out, wherever they fell, and notes what they say.
 func (p *parser) removePageHeadings(text string) string {
 	var rest strings.Builder
 	end := 0
-	for i, heading := range p.pageHeading.findAll(text) {
+	for i, heading := range p.pageHeading.find(text, maxMarks) {
 		rest.WriteString(text[end:heading.start])
 		end = heading.end
 		if heading.groups[4] == "1" {
@@ -132,6 +140,8 @@ func (p *parser) read(s section) {
 		fallthrough
 	case enclave, threadStart:
 		s.text = s.text[:min(len(s.text), maxShort)]
+	case entryTable, pathTable, singleTable:
+		s.text = p.budget.allow(s)
 	}
 	switch s.kind {
 	case reportStart, reportEnd:
@@ -185,7 +195,7 @@ func (p *parser) noteWidth(address string) {
 }
 
 func (p *parser) warnings(threads []*thread) []report.Warning {
-	var warnings []report.Warning
+	warnings := p.budget.warnings()
 	var undecided []string
 	for _, t := range threads {
 		for _, f := range t.frames {

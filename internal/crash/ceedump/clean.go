@@ -8,20 +8,23 @@ import (
 )
 
 // cleanLines undoes what printing, logging and quoting do to lines. Distances within a line are kept.
-func (g *grammar) cleanLines(text string) string {
-	text = g.colour.ReplaceAllLiteralString(text, "")
+func (p *parser) cleanLines(text string) string {
+	text = p.colour.ReplaceAllLiteralString(text, "")
 	var lines []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) }) {
 		// Rows of storage are most of a dump, and the text in them could pass for anything.
 		if line = unquoted(withPlainBlanks(line)); line != "" && (!strings.HasSuffix(line, "|") || strings.Count(line, "|") < 2) {
 			lines = append(lines, line)
 		}
+		if p.budget.isExceeded = len(lines) == maxLines; p.budget.isExceeded {
+			break
+		}
 	}
 	var clean strings.Builder
 	var prefix *regexp.Regexp
 	shapes := map[string]*regexp.Regexp{}
 	for i, line := range lines {
-		if found := g.lineStart.findAll(line); found != nil {
+		if found := p.lineStart.find(line, 1); found != nil {
 			prefix = prefixOf(lines, i, found[0].start, prefix, shapes)
 		}
 		if prefix != nil {

@@ -94,7 +94,7 @@ type section struct {
 func (g *grammar) sections(text string) []section {
 	found := []section{{kind: preamble}}
 	start := 0
-	for _, m := range g.section.findAll(text) {
+	for _, m := range g.section.find(text, maxMarks) {
 		before := text[start:m.start]
 		found[len(found)-1].text = before
 		kind := g.section.SubexpNames()[1+slices.IndexFunc(m.groups[1:], func(group string) bool { return group != "" })]

@@ -24,8 +24,8 @@ type mark struct {
 	groups     []string
 }
 
-// findAll returns the matches that do not overlap, in order.
-func (m marks) findAll(text string) []mark {
+// find returns the first matches that do not overlap, in order.
+func (m marks) find(text string, most int) []mark {
 	const maxLength = 600
 	upper := []byte(text)
 	for i, b := range upper {
@@ -54,6 +54,9 @@ func (m marks) findAll(text string) []mark {
 		if groups := m.FindStringSubmatch(text[start:min(len(text), start+maxLength)]); groups != nil {
 			end = start + len(groups[0])
 			found = append(found, mark{start: start, end: end, groups: groups})
+		}
+		if len(found) == most {
+			break
 		}
 	}
 	return found

@@ -59,7 +59,7 @@ func (p *parser) addRow(r row, c columns) *frame {
 func (p *parser) readEntries(text string, headed bool) {
 	c := columnsOf(text)
 	for _, r := range rowsOf(wordsOf(text), p.thread().lastNumber()+1) {
-		if headed || r.status.text != "" {
+		if (headed || r.status.text != "") && p.budget.allowRow() {
 			p.addRow(r, c)
 		}
 	}
