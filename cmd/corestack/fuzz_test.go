@@ -78,7 +78,9 @@ func fuzzContents(f *testing.F, victims []victim, more ...string) {
 	})
 }
 
-func FuzzText(f *testing.F)      { fuzzContents(f, texts(f), locationMessage, oldSingleTable) }
+func FuzzText(f *testing.F) {
+	fuzzContents(f, texts(f), locationMessage, oldSingleTable, strings.ReplaceAll(oldSingleTable, "D0              CEEPLPKA  UQ12345  ", "D0-"))
+}
 func FuzzKnownList(f *testing.F) { fuzzContents(f, knownLists(f)) }
 
 func FuzzSavedReport(f *testing.F) {

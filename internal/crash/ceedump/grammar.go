@@ -62,7 +62,7 @@ func newGrammar() *grammar {
 			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`,
 			"CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
 		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
-		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(.*?)\b(Call|Exception)\b`),
+		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(\s(?:.*?\s)??)(Call|Exception)\b`),
 		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
 		colour:     regexp.MustCompile(`\x1b\[[0-9;]*[mK]`),
 		cached:     map[string]*regexp.Regexp{},
