@@ -71,7 +71,8 @@ func (f *PagedFile) WasRead(offset, size uint64) bool {
 
 // Section returns a part of the file, to be read past the cache.
 func (f *PagedFile) Section(offset, size uint64) io.Reader {
-	return io.NewSectionReader(f.file, int64(offset), int64(size))
+	offset = min(offset, f.Size)
+	return io.NewSectionReader(f.file, int64(offset), int64(min(size, f.Size-offset)))
 }
 
 // Available returns as much of size bytes from offset as the file has.

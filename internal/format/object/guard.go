@@ -1,16 +1,15 @@
 package object
 
 import (
-	"bufio"
+	"bytes"
 	"debug/elf"
-	"errors"
 	"io"
 
 	"corestack/internal/format/elfraw"
 )
 
 // hasExplodingNames guards debug/elf, which inflates the table of the sections' names and copies each name, whatever their sizes.
-func hasExplodingNames(header elfraw.Header, file io.ReaderAt) bool {
+func hasExplodingNames(header elfraw.Header, data []byte, file io.ReaderAt) bool {
 	const maxCopied = 256 << 20
 	sectionAt := func(index uint64) elf.SectionHeader {
 		raw := make([]byte, header.SectionSize())
@@ -31,10 +30,10 @@ func hasExplodingNames(header elfraw.Header, file io.ReaderAt) bool {
 	if isCompressed := table.Flags&elf.SHF_COMPRESSED != 0; isCompressed || table.Size <= maxCopied/count {
 		return isCompressed
 	}
-	names := bufio.NewReaderSize(io.NewSectionReader(file, int64(table.Offset), int64(table.Size)), int(min(maxCopied/count, MaxNameLength)))
-	for {
-		if _, err := names.ReadSlice(0); err != nil {
-			return errors.Is(err, bufio.ErrBufferFull)
+	for name := range bytes.SplitSeq(elfraw.Slice(data, table.Offset, table.Size), []byte{0}) {
+		if uint64(len(name)) > maxCopied/count {
+			return true
 		}
 	}
+	return false
 }

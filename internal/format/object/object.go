@@ -76,7 +76,7 @@ func parse(data []byte, headers io.ReaderAt) (*File, error) {
 	if header.Type != elf.ET_EXEC && header.Type != elf.ET_DYN && header.Type != elf.ET_REL { // as .dwo and dwz files are
 		return nil, errors.New("not an executable or a shared library")
 	}
-	if hasExplodingNames(header, headers) {
+	if hasExplodingNames(header, data, headers) {
 		return nil, errors.New("damaged in the names of its sections")
 	}
 	parsed, err := elf.NewFile(headers)

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/edsrzf/mmap-go"
@@ -164,5 +165,27 @@ func TestScanningAndIndexChooseTheSameSymbol(t *testing.T) {
 	}
 	if scanned < 100 {
 		t.Errorf("only %d addresses were found by scanning", scanned)
+	}
+}
+
+func TestTableOfSectionNamesThatLies(t *testing.T) {
+	const sectionsAt, countAt, namesAt, headerSize, offsetAt, sizeAt = 40, 60, 62, 64, 24, 32
+	order, whole := binary.LittleEndian, fixture.Read(t, fixture.Path("x86-64", "orders"))
+	table := order.Uint64(whole[sectionsAt:]) + headerSize*uint64(order.Uint16(whole[namesAt:]))
+	for _, test := range []struct {
+		name, want   string
+		offset, size uint64
+		count        uint16
+	}{
+		{name: "negative as int64", offset: 1 << 63, size: math.MaxUint64 - 9, count: order.Uint16(whole[countAt:]), want: "damaged or cut short"},
+		{name: "one long name for all", offset: uint64(len(whole)), size: 1 << 20, count: 10_000, want: "names of its sections"},
+	} {
+		data := slices.Concat(whole, bytes.Repeat([]byte{'x'}, 1<<20))
+		order.PutUint64(data[table+offsetAt:], test.offset)
+		order.PutUint64(data[table+sizeAt:], test.size)
+		order.PutUint16(data[countAt:], test.count)
+		if _, err := Parse(data); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v", test.name, err)
+		}
 	}
 }
