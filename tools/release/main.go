@@ -42,7 +42,7 @@ func compress(path string) error {
 		return err
 	}
 	var packed bytes.Buffer
-	out := gzip.NewWriter(&packed)
+	out, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // as Debian asks; the level is valid
 	_, err = out.Write(data)
 	return cmp.Or(err, out.Close(), os.WriteFile(path+".gz", packed.Bytes(), 0o644), os.Remove(path))
 }
