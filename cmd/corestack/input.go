@@ -72,7 +72,7 @@ func appendTo(list *[]string) func(string) error {
 }
 
 func addSourceFlag(command *cobra.Command, options *crash.Options) {
-	command.Flags().Func("source-map", "`OLD=NEW`: sources compiled under OLD are now under NEW (repeatable)", func(text string) error {
+	command.Flags().Func("source-map", "find under NEW the sources that were compiled under OLD, given as `OLD=NEW` (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")
 		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
 			return errors.New("write it as OLD=NEW, such as /build/app=src")
