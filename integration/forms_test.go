@@ -82,7 +82,9 @@ func (t target) crashInGuest(root string, programs ...string) (paths []string) {
 
 func (t target) backtrace(core string, files module.Options) *report.Report {
 	t.Helper()
-	r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true, ListModules: true})
+	// The programs lie in a sysroot, and their sources on this machine.
+	onHost := []crash.SourceMap{{Old: "/", New: "/"}}
+	r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true, ListModules: true, SourceMaps: onHost})
 	t.check(err)
 	return r
 }

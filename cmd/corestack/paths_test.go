@@ -62,6 +62,7 @@ func TestSourcesOfAProgramInASysrootLieInIt(t *testing.T) {
 	t.Chdir(fixture.Path()) // where src/orders.c is
 	expect(t, "the source of a program that the user names", backtrace(t, core, own, "--sysroot", root).Crash.Source.Path, "src/orders.c")
 	expect(t, "the source that only the host has", backtrace(t, core, "--sysroot", root).Crash.Source, nil)
+	expect(t, "the source that the user maps", backtrace(t, core, "--sysroot", root, "--source-map", "src=src").Crash.Source.Path, "src/orders.c")
 	inside := copyOf(t, "src", "orders.c", root, "src/orders.c")
 	expect(t, "the source in the root", backtrace(t, core, "--sysroot", root).Crash.Source.Path, inside)
 }
