@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"io"
-	"slices"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,35 +12,27 @@ import (
 	"corestack/internal/triage"
 )
 
-type gate string
-
-const (
-	failNever gate = "never"
-	failOnNew gate = "new"
-	failOnAny gate = "any"
-)
-
 // batch holds the flags that triage and run share.
 type batch struct {
-	out                *output
-	options            triage.Options
-	knownPath          string
-	known              *triage.Known
-	failOn             gate
-	writeKnown, strict bool
+	out                       *output
+	options                   triage.Options
+	knownPath                 string
+	writeKnown, strict, brief bool
 }
 
 func (b *batch) addFlags(command *cobra.Command) {
 	addInputFlags(command, &b.options.Crash)
 	addSourceFlag(command, &b.options.Crash)
+	addSecretsFlag(command, &b.options.Crash, "show secret arguments, and the variables in saved reports")
 	flags := command.Flags()
 	flags.StringVar(&b.knownPath, "known", "", "a `file` that lists the signatures of known bugs")
 	flags.BoolVar(&b.writeKnown, "write-known", false, "add the new signatures to that file")
-	addChoice(command, &b.failOn, "fail-on", "exit 3 on this `kind` of bug, or on a dump that cannot be read", failNever, failOnNew, failOnAny)
+	addChoice(command, &b.options.FailOn, "fail-on", "exit 3 on this `kind` of bug, or on anything that may hide one", report.FailNever, report.FailOnNew, report.FailOnAny)
 	flags.Func("ignore-program", "leave out the dumps of programs that match this `pattern` (repeatable)", func(pattern string) error {
 		b.options.Ignored = append(b.options.Ignored, pattern)
 		return triage.CheckPattern(pattern)
 	})
+	flags.BoolVar(&b.brief, "brief", false, "list the bugs, without their reports")
 	b.out.addFlags(command, formatJUnit, formatHTML)
 	flags.BoolVar(&b.strict, "strict", false, "exit 1 when a dump failed, or its report is partial")
 }
@@ -48,8 +40,13 @@ func (b *batch) addFlags(command *cobra.Command) {
 // prepare reads the known list first, so that a fault in it shows before the work.
 func (b *batch) prepare(command *cobra.Command) (err error) {
 	b.options.Progress = countOn(command.ErrOrStderr())
+	if file, ok := command.OutOrStdout().(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			b.options.Outputs = append(b.options.Outputs, info)
+		}
+	}
 	if b.knownPath != "" {
-		b.known, err = triage.ReadKnown(b.knownPath, b.writeKnown)
+		b.options.Known, err = triage.ReadKnown(b.knownPath, b.writeKnown)
 	} else if b.writeKnown {
 		err = errors.New("--write-known needs --known FILE")
 	}
@@ -57,40 +54,35 @@ func (b *batch) prepare(command *cobra.Command) (err error) {
 }
 
 func (b *batch) conclude(w io.Writer, result *report.Triage) error {
-	if b.known != nil {
-		b.known.Mark(result)
-	}
 	if b.writeKnown {
-		if err := b.known.Write(result); err != nil {
+		if err := b.options.Known.Write(result); err != nil {
 			return err
 		}
 	}
 	if err := b.write(w, result); err != nil {
 		return report.Unwritable.Fail("the report could not be written: %v", err)
 	}
-	trips := func(g report.Group) bool { return b.failOn == failOnAny || !g.Known }
-	isPartial := func(g report.Group) bool {
-		return slices.ContainsFunc(g.Members, func(m report.Member) bool { return m.Status != report.Complete })
-	}
 	switch {
-	case b.failOn != failNever && (len(result.Failed) > 0 || slices.ContainsFunc(result.Groups, trips)):
+	case !result.Gate.Passed:
 		return exitGate
-	case b.strict && (len(result.Failed) > 0 || slices.ContainsFunc(result.Groups, isPartial)):
+	case b.strict && triage.IsPartial(result):
 		return exitPartial
 	}
 	return nil
 }
 
 func (b *batch) write(w io.Writer, result *report.Triage) error {
+	options := b.out.textOptions()
+	options.Brief = b.brief
 	switch {
 	case b.out.isJSON():
-		return render.TriageJSON(w, result)
+		return render.TriageJSON(w, result, options)
 	case b.out.format == formatMarkdown:
-		return render.TriageMarkdown(w, result)
+		return render.TriageMarkdown(w, result, options)
 	case b.out.format == formatJUnit:
-		return render.TriageJUnit(w, result)
+		return render.TriageJUnit(w, result, options)
 	case b.out.format == formatHTML:
-		return render.TriageHTML(w, result)
+		return render.TriageHTML(w, result, options)
 	}
-	return render.TriageText(w, result, b.out.textOptions())
+	return render.TriageText(w, result, options)
 }

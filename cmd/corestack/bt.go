@@ -65,6 +65,7 @@ func addDetailFlags(command *cobra.Command, options *crash.Options) {
 	flags.BoolVar(&options.Details.Values, "full", false, "show arguments and locals, which may hold secrets")
 	flags.BoolVar(&options.Details.Explanations, "explain", false, "say why each file, frame and signature was chosen")
 	addSourceFlag(command, options)
+	addSecretsFlag(command, options, "do not blank the arguments that are plainly secret")
 }
 
 func setAddress(target **uint64) func(string) error {

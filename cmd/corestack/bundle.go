@@ -19,7 +19,8 @@ func newBundleCommand(out *output) *cobra.Command {
 		Long: `Write a small zip from which bt gives the same report anywhere.
 
 It holds the dump, cut down to its stacks and the pages that the report read, and
-the files that the stacks run through. That memory can hold secrets.`,
+the files that the stacks run through. The environment's values and secret
+arguments are blanked, but the stacks can hold other secrets.`,
 		Example: `  corestack bundle core.1234 -o crash.zip
   corestack bt crash.zip`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -39,6 +40,7 @@ the files that the stacks run through. That memory can hold secrets.`,
 	}
 	command.Flags().StringVarP(&target, "output", "o", "", "the `file` to write")
 	command.Flags().BoolVar(&noFiles, "no-files", false, "leave out executables, libraries and debug files")
+	addSecretsFlag(command, &options, "keep the environment's values, and the arguments that are plainly secret")
 	addInputFlags(command, &options)
 	out.addFormatFlags(command, formatText, formatJSON)
 	return command

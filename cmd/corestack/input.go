@@ -71,6 +71,10 @@ func appendTo(list *[]string) func(string) error {
 	}
 }
 
+func addSecretsFlag(command *cobra.Command, options *crash.Options, usage string) {
+	command.Flags().BoolVar(&options.KeepSecrets, "keep-secrets", false, usage)
+}
+
 func addSourceFlag(command *cobra.Command, options *crash.Options) {
 	command.Flags().Func("source-map", "find under NEW the sources that were compiled under OLD, given as `OLD=NEW` (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")

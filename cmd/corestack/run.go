@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corestack/internal/disk"
 	"corestack/internal/triage"
 	runner "corestack/internal/triage/run"
 )
@@ -39,10 +40,12 @@ the format is text, the command's standard output goes to standard error.`,
 			} else if err != nil {
 				return err
 			}
-			result, err := triage.Run(outcome.Cores, b.options)
+			result, err := triage.Command(outcome, b.options)
 			if err == nil {
-				result.Run, result.Warnings = &outcome.CommandRun, append(result.Warnings, outcome.Warnings...)
 				err = b.conclude(command.OutOrStdout(), result)
+			}
+			if outcome.Interrupt != nil {
+				disk.EndBy(outcome.Interrupt)
 			}
 			if outcome.ExitStatus != 0 {
 				return errors.Join(exitStatus(outcome.ExitStatus), err)

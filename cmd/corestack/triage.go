@@ -27,7 +27,7 @@ merged in, so shards of a job add up to the result of one run.`,
 			if err := b.prepare(command); err != nil {
 				return err
 			}
-			result, err := triage.Run(paths, b.options)
+			result, err := triage.Paths(paths, b.options)
 			if err != nil {
 				return err
 			}

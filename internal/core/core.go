@@ -3,6 +3,8 @@
 package core
 
 import (
+	"time"
+
 	"corestack/internal/arch"
 	"corestack/internal/memory"
 	"corestack/internal/report"
@@ -34,6 +36,8 @@ type Dump struct {
 	// Bottoms name the functions that lie at the bottom of a stack with no mark of that.
 	Bottoms []string
 
+	// Written is when the dump's file was last changed; zero for a stream.
+	Written time.Time
 	// MissingBytes is how much is cut off the end of the file.
 	MissingBytes uint64
 	Warnings     []report.Warning
@@ -47,8 +51,12 @@ type SymbolTable func() (symbols, names []byte)
 
 // Process holds the facts about a process that the dump states; the others are zero.
 type Process struct {
-	PID     uint64
-	Command string
+	PID uint64
+	// Command is the start of the command line, as the notes have it at CommandOffsets in the file.
+	Command        string
+	CommandOffsets []uint64
+	// Arguments and Environment are the strings that the process started with, if the top of its stack is dumped.
+	Arguments, Environment []memory.Block
 	// StartedAs is the path that was executed, which may be relative or a script.
 	// If the dump lacks that, it is the process's short name.
 	StartedAs string

@@ -23,7 +23,7 @@ func Symbolize(path string, options Options, work func(Namer) error) error {
 			return &report.Places{SchemaVersion: report.SchemaVersion, Addresses: places, Warnings: slices.Concat(lead, modules.Warnings(), warnings)}
 		})
 	}
-	return withFile(path, &options, func(file *load.File) error {
+	return WithFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELFProgram:
 			return withProgram(file, options, func(modules *module.Set) error { return inModules(modules, nil) })

@@ -1,13 +1,17 @@
 package crash
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"corestack/internal/core"
 	"corestack/internal/core/bundle"
 	"corestack/internal/core/load"
+	"corestack/internal/crash/ceedump"
 	"corestack/internal/disk"
 	"corestack/internal/memory"
 	"corestack/internal/module"
@@ -26,7 +30,7 @@ type bundler struct {
 func Bundle(path, target string, withFiles bool, options Options) (*report.Bundle, error) {
 	options.notesReads = true
 	b := bundler{Bundle: report.Bundle{SchemaVersion: report.SchemaVersion, Path: target, Files: []string{}}, withFiles: withFiles}
-	return &b.Bundle, withFile(path, &options, func(file *load.File) error {
+	return &b.Bundle, WithFile(path, &options, func(file *load.File) error {
 		b.file, b.options, b.DumpSize = file, options, file.Size
 		switch err := file.Refusal(); {
 		case err != nil:
@@ -41,8 +45,26 @@ func Bundle(path, target string, withFiles bool, options Options) (*report.Bundl
 			return err
 		}
 		b.Warnings = r.Warnings
-		return b.write(bundle.Manifest{CodePage: options.CodePage, RecordLength: file.RecordLength}, io.NewSectionReader(file, 0, int64(file.Size)), nil)
+		return b.ofText()
 	})
+}
+
+func (b *bundler) ofText() error {
+	data, err := readText(b.file, b.options)
+	if err != nil {
+		return err
+	}
+	if b.options.KeepSecrets {
+		b.Holds = []string{"the whole text"}
+		return b.write(bundle.Manifest{CodePage: b.options.CodePage, RecordLength: b.file.RecordLength}, bytes.NewReader(data), nil)
+	}
+	text, err := ceedump.WithoutSecrets(data, b.file.RecordLength, b.options.CodePage.Table())
+	if err != nil {
+		return b.file.Failure(err)
+	}
+	b.Holds = []string{"the text, with the names of its jobs, users and data sets"}
+	b.LeftOut = []string{"rows of storage", "the values of what looks like a variable or a password"}
+	return b.write(bundle.Manifest{}, strings.NewReader(text), nil)
 }
 
 func (b *bundler) ofCore(dump *core.Dump, modules *module.Set) error {
@@ -53,13 +75,35 @@ func (b *bundler) ofCore(dump *core.Dump, modules *module.Set) error {
 	}
 	b.Warnings = r.Warnings
 	sources := modules.Used()
+	manifest := bundle.Manifest{AllowMismatch: b.options.Files.AllowMismatch && b.withFiles, Newer: modules.Newer()}
 	modules.StopFetching()
 	modules.ReadForDebuggers()
-	cut, err := b.file.CutCore(dump)
+
+	var secrets *core.Secrets
+	b.Holds = []string{"the registers", "the stacks, with their variables", "the pages that the report read", "the command line"}
+	if b.options.KeepSecrets {
+		b.Holds = append(b.Holds, "the environment")
+	} else {
+		secrets = dump.Process.Secrets(recordedPaths(dump, modules), cmp.Or(r.Crash, &report.Crash{}).Message)
+		b.Holds = append(b.Holds, "the names in the environment")
+		b.LeftOut = []string{"the environment's values", "arguments that are plainly secret"}
+	}
+	cut, err := b.file.CutCore(dump, secrets)
 	if err != nil {
 		return err
 	}
-	return b.write(bundle.Manifest{AllowMismatch: b.options.Files.AllowMismatch && b.withFiles}, cut, sources)
+	return b.write(manifest, cut, sources)
+}
+
+func recordedPaths(dump *core.Dump, modules *module.Set) []string {
+	paths := []string{dump.Process.StartedAs}
+	for _, m := range modules.All {
+		paths = append(paths, m.Path)
+	}
+	for _, file := range dump.Files {
+		paths = append(paths, file.Path)
+	}
+	return slices.Compact(paths)
 }
 
 func (b *bundler) ofSpace() error {
@@ -75,6 +119,8 @@ func (b *bundler) ofSpace() error {
 		touch(space.Storage, span)
 	}
 	b.Warnings, b.DumpSize = r.Warnings, b.file.TotalSize()
+	b.Holds = []string{"the registers", "the stacks, with their variables", "the pages of code and control blocks that the report read"}
+	b.LeftOut = []string{"the private storage of other jobs"}
 	return b.write(bundle.Manifest{ASID: uint16(space.Description.ASID), CodePage: b.options.CodePage}, space.Cut(), nil)
 }
 

@@ -27,6 +27,8 @@ type Options struct {
 	Brief  bool
 	// NoLines names frames from symbol tables alone.
 	NoLines bool
+	// KeepSecrets leaves the secret arguments in a report or a bundle, and the environment's values in a bundle.
+	KeepSecrets bool
 	// ListModules fills in the report's modules, which means finding even those that no stack touches.
 	ListModules bool
 	Details     Details
@@ -51,14 +53,15 @@ func (o Options) zos() zosdump.Options {
 
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.
 func Analyze(path string, options Options) (result *report.Report, err error) {
-	err = withFile(path, &options, func(file *load.File) error {
-		result, err = analyze(file, options)
+	err = WithFile(path, &options, func(file *load.File) error {
+		result, err = AnalyzeFile(file, options)
 		return err
 	})
 	return result, err
 }
 
-func analyze(file *load.File, options Options) (*report.Report, error) {
+// AnalyzeFile is Analyze for a file that WithFile has opened.
+func AnalyzeFile(file *load.File, options Options) (*report.Report, error) {
 	if err := file.Refusal(); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 // DWARF shows the entries and the unwind row behind an address in the ELF file at path. If attribute is set, it keeps only that one.
 func DWARF(path string, addr uint64, attribute debuginfo.Name, options Options) (*report.DWARF, error) {
 	result := &report.DWARF{SchemaVersion: report.SchemaVersion, Address: report.Address(addr)}
-	return result, withFile(path, &options, func(file *load.File) error {
+	return result, WithFile(path, &options, func(file *load.File) error {
 		if file.Kind != load.ELFProgram {
 			return file.Failure(report.NotADump.Fail("is not an executable, a library or a debug file; for a frame of a dump, " +
 				"name its module and the module_address that `bt --json` gives"))

@@ -10,8 +10,10 @@ import (
 	"corestack/internal/crash/cause"
 	"corestack/internal/crash/role"
 	"corestack/internal/crash/signature"
+	"corestack/internal/format/debuginfo"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/secret"
 	"corestack/internal/symbolize"
 	"corestack/internal/symbolize/values"
 	"corestack/internal/walk"
@@ -41,14 +43,18 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 	if err != nil {
 		return nil, err
 	}
-	a := coreAnalysis{dump: dump, modules: modules, options: options, roles: role.NewAssigner()}
-	a.walk(threads)
-	a.names = symbolize.Stacks(append(slices.Clip(a.stacks), a.first), modules, !options.NoLines)
-
-	a.lead = a.thread(&dump.Threads[0], &a.first)
-	r := &report.Report{Summary: summarize(dump, modules, status(a.first, modules))}
-	a.diagnose(r)
-	r.Signature = signature.Of(r.Crash, &a.lead, options.Details.Explanations)
+	var a *coreAnalysis
+	var r *report.Report
+	for a == nil || a.testFiles(r.Crash) {
+		a = &coreAnalysis{dump: dump, modules: modules, options: options, roles: role.NewAssigner()}
+		a.walk(threads)
+		a.names = symbolize.Stacks(append(slices.Clip(a.stacks), a.first), modules, !options.NoLines)
+		a.lead = a.thread(&dump.Threads[0], &a.first)
+		r = &report.Report{Summary: summarize(dump, modules, status(a.first, modules), options)}
+		a.diagnose(r)
+	}
+	sourceWarnings := a.addSource(r.Crash)
+	r.Signature = signature.Of(signature.Subject{Crash: r.Crash, Thread: &a.lead, PlaceOf: a.placeOf, BuildOf: a.buildOf, Explain: options.Details.Explanations})
 	for i, thread := range threads {
 		if a.isLead(i, thread) {
 			r.Threads, a.stacks[i] = append(r.Threads, a.lead), a.first
@@ -60,7 +66,8 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 		r.Crash.ForgetFrames()
 	}
 	leftOut := a.addDetails(r, threads)
-	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), unusedExeWarnings(modules, a.names), a.names.Warnings, leftOut, limitWarnings(r.Threads))
+	exeWarnings := unusedExeWarnings(modules, a.names) // which may be the first to ask a server
+	r.Warnings = slices.Concat(emulatorWarnings(r.Dump, path), dump.Warnings, modules.Warnings(), exeWarnings, a.names.Warnings, sourceWarnings, leftOut, limitWarnings(r.Threads))
 	if options.ListModules || options.Details.Explanations {
 		modules.StopFetching() // what no stack needed is not worth a download
 		for _, m := range modules.All {
@@ -110,19 +117,55 @@ func (a *coreAnalysis) diagnose(r *report.Report) {
 	original := cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
 	if original != nil && a.stepBack(r.Crash, a.lead.Frames) {
 		a.calls = 0
-		a.lead, r.Crash = a.thread(&a.dump.Threads[0], &a.first), summarize(a.dump, a.modules, r.Status).Crash
+		a.lead, r.Crash = a.thread(&a.dump.Threads[0], &a.first), summarize(a.dump, a.modules, r.Status, a.options).Crash
 		original = cause.Diagnose(cause.Case{Dump: a.dump, Modules: a.modules, Stack: a.first, Frames: a.lead.Frames}, r.Crash)
 	}
 	if original != nil && a.options.Details.Registers {
 		r.Crash.Original.Registers = listRegisters(a.dump.Arch.Names, original, true)
 	}
-	if r.Crash.Frame == nil {
-		return
+}
+
+// callOf returns what DWARF says of the first thread's i'th frame, and the module that holds it. That may be nil.
+func (a *coreAnalysis) callOf(i int) (debuginfo.Call, *module.Module) {
+	physical, inner := 0, 0
+	for _, frame := range a.lead.Frames[:i] {
+		inner++
+		if !frame.Inlined {
+			physical++
+			inner = 0
+		}
 	}
-	blamed := a.lead.Frames[*r.Crash.Frame]
-	if m := a.modules.At(uint64(*blamed.PC)); m != nil && m.File() != nil {
-		r.Crash.Source = sourceAround(blamed, m, a.options.SourceMaps)
+	frame := a.first.Frames[physical]
+	var call debuginfo.Call
+	if calls := a.names.Calls[frame]; inner < len(calls) {
+		call = calls[inner]
 	}
+	return call, a.modules.At(frame.Lookup)
+}
+
+func (a *coreAnalysis) placeOf(i int) report.Place {
+	call, _ := a.callOf(i)
+	return symbolize.Place(a.lead.Frames[i], call)
+}
+
+func (a *coreAnalysis) buildOf(i int) string {
+	if m := a.modules.At(uint64(*a.lead.Frames[i].PC)); m != nil {
+		return m.Build()
+	}
+	return ""
+}
+
+func (a *coreAnalysis) addSource(crash *report.Crash) (warnings []report.Warning) {
+	if crash == nil || crash.Frame == nil {
+		return nil
+	}
+	if call, m := a.callOf(*crash.Frame); m != nil && m.File() != nil {
+		crash.Source, warnings = sourceAround(a.lead.Frames[*crash.Frame], call.Checksum, m, a.options.SourceMaps)
+	}
+	if crash.Source != nil && !a.options.KeepSecrets {
+		crash.Source.Lines = secret.BlankLiterals(crash.Source.Lines)
+	}
+	return warnings
 }
 
 // stepBack names a handled fault's frame by its instruction, if the CPU stopped past that. Only the diagnosis can tell.
@@ -133,7 +176,9 @@ func (a *coreAnalysis) stepBack(crash *report.Crash, frames []*report.Frame) boo
 		return false
 	}
 	moved.Lookup, a.first.Frames[at] = uint64(crash.Instruction.Address), &moved
-	maps.Copy(a.names.Frames, symbolize.Stacks([]walk.Stack{{Frames: []*walk.Frame{&moved}}}, a.modules, !a.options.NoLines).Frames)
+	renamed := symbolize.Stacks([]walk.Stack{{Frames: []*walk.Frame{&moved}}}, a.modules, !a.options.NoLines)
+	maps.Copy(a.names.Frames, renamed.Frames)
+	maps.Copy(a.names.Calls, renamed.Calls)
 	return true
 }
 
@@ -157,13 +202,13 @@ func (a *coreAnalysis) addDetails(r *report.Report, threads []*core.Thread) (war
 	return warnings
 }
 
-func summarize(dump *core.Dump, modules *module.Set, status report.Status) report.Summary {
+func summarize(dump *core.Dump, modules *module.Set, status report.Status, options Options) report.Summary {
 	s := report.Summary{
 		SchemaVersion: report.SchemaVersion,
 		Status:        status,
 		Dump: report.Dump{
 			Format: dump.Format, OS: dump.OS, Arch: dump.Arch.Name,
-			PID: dump.Process.PID, Executable: dump.Process.StartedAs, Command: dump.Process.Command,
+			PID: dump.Process.PID, Executable: dump.Process.StartedAs, Command: dump.Process.CommandLine(options.KeepSecrets),
 			Truncated: dump.MissingBytes > 0, MissingBytes: dump.MissingBytes,
 		},
 	}

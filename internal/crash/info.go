@@ -12,15 +12,15 @@ import (
 // Info describes the dump at path from that file alone.
 func Info(path string, options Options) (*report.Info, error) {
 	info := &report.Info{}
-	return info, withFile(path, &options, func(file *load.File) error {
+	return info, WithFile(path, &options, func(file *load.File) error {
 		if file.Kind == load.ELF {
 			return withCore(file, options, func(dump *core.Dump, modules *module.Set) error {
-				summary := summarize(dump, modules, report.Complete)
+				summary := summarize(dump, modules, report.Complete, options)
 				*info = infoOf(summary, len(dump.Threads), slices.Concat(emulatorWarnings(summary.Dump, file.Path), dump.Warnings))
 				return nil
 			})
 		}
-		r, err := analyze(file, options)
+		r, err := AnalyzeFile(file, options)
 		if err == nil {
 			*info = infoOf(r.Summary, len(r.Threads), r.Warnings)
 		}
@@ -40,9 +40,9 @@ func infoOf(summary report.Summary, threads int, warnings []report.Warning) repo
 // Modules lists the files that the dump at path needs, and what was found for each.
 func Modules(path string, options Options) (*report.Modules, error) {
 	list := &report.Modules{SchemaVersion: report.SchemaVersion}
-	return list, withFile(path, &options, func(file *load.File) error {
+	return list, WithFile(path, &options, func(file *load.File) error {
 		if file.Kind != load.ELF {
-			r, err := analyze(file, options)
+			r, err := AnalyzeFile(file, options)
 			if err == nil {
 				list.Appendix = r.Appendix
 			}

@@ -13,8 +13,8 @@ import (
 	"corestack/internal/report"
 )
 
-// withFile runs work on the file at path, and turns a panic into an error. It completes options, from the bundle if that is one.
-func withFile(path string, options *Options, work func(*load.File) error) (err error) {
+// WithFile runs work on the file at path, and turns a panic into an error. It completes options, from the bundle if that is one.
+func WithFile(path string, options *Options, work func(*load.File) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer report.Recover(&err)
 	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, MaxSize: options.MaxSize, NotesReads: options.notesReads})

@@ -17,7 +17,7 @@ import (
 // Read returns memory of the dump at path, and what it lies in. It fails if none of it can be read.
 func Read(path string, addr, length uint64, options Options) (*report.Memory, error) {
 	m := &report.Memory{SchemaVersion: report.SchemaVersion, Address: report.Address(addr), Length: length}
-	return m, withFile(path, &options, func(file *load.File) error {
+	return m, WithFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELF:
 			return withCore(file, options, func(dump *core.Dump, modules *module.Set) error { return readCore(m, dump, modules) })

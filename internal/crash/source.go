@@ -2,7 +2,12 @@ package crash
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/md5"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -24,49 +29,97 @@ type SourceMap struct{ Old, New string }
 // sourceSuffixes keep a stranger's binary from having any other file of this machine printed.
 var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx")
 
-// sourceAround returns the lines around a frame's, or nil. m holds the frame, and has its file.
-func sourceAround(frame *report.Frame, m *module.Module, maps []SourceMap) *report.Source {
-	if frame.Line == 0 || frame.Mismatch || !slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File))) {
-		return nil
+// maxSourceSize bounds a source file, which is read whole for its checksum.
+const maxSourceSize = 64 << 20
+
+// sourceAround returns the lines around a frame's, or nil. m holds the frame, and has its file. checksum is the source's MD5 sum, or empty.
+func sourceAround(frame *report.Frame, checksum string, m *module.Module, maps []SourceMap) (*report.Source, []report.Warning) {
+	isSource := slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File)))
+	if frame.Line == 0 || frame.Mismatch || !isSource {
+		return nil, nil
 	}
-	for _, candidate := range sourcePaths(frame, m.SourceRoot(), maps) {
-		if source, changed := readLines(candidate, frame.Line); source != nil {
+	var warnings []report.Warning
+	for _, candidate := range sourcePaths(frame, m, maps) {
+		text, changed, err := readSource(candidate, path.Base(frame.File))
+		if err != nil {
+			continue
+		}
+		if checksum != "" && !hasChecksum(text, checksum) {
+			warnings = []report.Warning{report.ChangedSource.Warn(
+				"%s is not the version that was compiled, so its lines are not shown; check out that version, or name it with --source-map", candidate)}
+			continue
+		}
+		if source := linesAround(text, frame.Line); source != nil {
 			built, err := os.Stat(m.File().Path)
-			source.Newer = err == nil && changed.After(built.ModTime())
-			return source
+			source.Path = candidate
+			source.Newer = checksum == "" && err == nil && changed.After(built.ModTime())
+			return source, nil
 		}
 	}
-	return nil
+	return nil, warnings
 }
 
-func sourcePaths(frame *report.Frame, root disk.Root, maps []SourceMap) (paths []string) {
+func sourcePaths(frame *report.Frame, m *module.Module, maps []SourceMap) (paths []string) {
 	recorded := path.Join(frame.Directory, frame.File)
-	for _, m := range maps {
+	root, mayFollow := m.SourceRoot()
+	for _, mapping := range maps {
 		for _, name := range []string{recorded, frame.File} {
-			if rest, err := filepath.Rel(m.Old, name); err == nil && filepath.IsLocal(rest) {
-				paths = append(paths, filepath.Join(m.New, rest))
+			rest, err := filepath.Rel(mapping.Old, name)
+			if err != nil || !filepath.IsLocal(rest) {
+				continue
+			}
+			if mayFollow {
+				paths = append(paths, filepath.Join(mapping.New, rest))
+			} else {
+				paths = append(paths, disk.Root(cmp.Or(mapping.New, ".")).Find(rest)) // which no link leads out of
 			}
 		}
 	}
-	return append(paths, root.Find(recorded))
+	if mayFollow {
+		paths = append(paths, root.Find(recorded))
+	}
+	return paths
 }
 
-func readLines(name string, line int) (_ *report.Source, changed time.Time) {
-	const context, widest = 2, 200
-	file, info, err := disk.OpenRegular(name)
+// readSource follows a link only to a file of the same name, as a build system makes them. Any other could be a stranger's.
+func readSource(candidate, name string) (text []byte, changed time.Time, err error) {
+	target, err := filepath.EvalSymlinks(candidate)
 	if err != nil {
-		return nil, changed
+		return nil, changed, err
+	}
+	if filepath.Base(target) != name {
+		return nil, changed, fs.ErrPermission
+	}
+	file, info, err := disk.OpenRegular(target)
+	if err != nil {
+		return nil, changed, err
 	}
 	defer file.Close()
-	source := &report.Source{Path: name, FirstLine: max(1, line-context)}
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text, err = io.ReadAll(io.LimitReader(file, maxSourceSize))
+	return text, info.ModTime(), err
+}
+
+// hasChecksum allows for a checkout that has changed the ends of the lines.
+func hasChecksum(text []byte, checksum string) bool {
+	unix := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	windows := bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n"))
+	return slices.ContainsFunc([][]byte{text, unix, windows}, func(form []byte) bool {
+		sum := md5.Sum(form)
+		return string(sum[:]) == checksum
+	})
+}
+
+func linesAround(text []byte, line int) *report.Source {
+	const context, widest = 2, 200
+	source := &report.Source{FirstLine: max(1, line-context)}
+	lines := bufio.NewScanner(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	for number := 1; number <= line+context && lines.Scan(); number++ {
 		if number >= source.FirstLine {
 			source.Lines = append(source.Lines, fmt.Sprintf("%.*s", widest, lines.Text()))
 		}
 	}
 	if source.FirstLine+len(source.Lines) <= line {
-		return nil, changed
+		return nil
 	}
-	return source, info.ModTime()
+	return source
 }

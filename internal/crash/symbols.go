@@ -16,7 +16,7 @@ import (
 // Symbols lists the functions in an ELF file, a z/OS program object or a dump. An error wraps a *report.Failure.
 func Symbols(path string, options Options) (*report.Symbols, error) {
 	list := &report.Symbols{SchemaVersion: report.SchemaVersion}
-	return list, withFile(path, &options, func(file *load.File) error {
+	return list, WithFile(path, &options, func(file *load.File) error {
 		if file.Kind != load.ZOSDump && len(options.Further) > 0 {
 			return report.Usage.Fail("name one file; only a z/OS dump comes in parts")
 		}

@@ -44,7 +44,7 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 	if r.Crash != nil {
 		diagnoseTask(r.Crash, &lead, &first, space, options.Details)
 	}
-	r.Signature = signature.Of(r.Crash, &lead, options.Details.Explanations)
+	r.Signature = signature.Of(zosSubject(r.Crash, &lead, options))
 	for i, task := range selected {
 		stack, thread := &first, lead
 		if task != tasks[0] {
@@ -65,6 +65,14 @@ func analyzeSpace(space *core.AddressSpace, options Options) (*report.Report, er
 		r.Status = report.Partial
 	}
 	return r, nil
+}
+
+func zosSubject(crash *report.Crash, thread *report.Thread, options Options) signature.Subject {
+	return signature.Subject{
+		Crash: crash, Thread: thread, Explain: options.Details.Explanations,
+		PlaceOf: func(i int) report.Place { return symbolize.ZOSPlace(thread.Frames[i]) },
+		BuildOf: func(int) string { return "" }, // a load module has nothing that tells one build from another
+	}
 }
 
 func noTasks(space *core.AddressSpace) error {

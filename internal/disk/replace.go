@@ -57,7 +57,7 @@ func onInterrupt(abandon func()) (stop func()) {
 		if ending, ok := <-received; ok {
 			abandon()
 			unfinished.Lock() // for good
-			dieOf(ending)
+			EndBy(ending)
 		}
 		close(passed)
 	}()
@@ -68,8 +68,8 @@ func onInterrupt(abandon func()) (stop func()) {
 	}
 }
 
-// dieOf tells a shell to stop its script too, which a mere exit would not.
-func dieOf(ending os.Signal) {
+// EndBy ends the process by a signal that it has caught. That tells a shell to stop its script too, which a mere exit would not.
+func EndBy(ending os.Signal) {
 	const interrupted = 130
 	signal.Reset(ending)
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(ending) == nil {

@@ -13,6 +13,11 @@ func (s *Set) open(path string) (*object.File, error) {
 	return s.cache.acquire(path, object.Open)
 }
 
+// isCarried reports whether a file came in the dump's bundle.
+func (s *Set) isCarried(file *object.File) bool {
+	return s.options.Bundle != nil && s.options.Bundle.Holds(file.Path)
+}
+
 // carried lists what the bundle, if the dump is in one, has in this role for the module at a recorded path.
 func (s *Set) carried(role bundle.Role, recorded string) func() []string {
 	return func() []string {

@@ -38,7 +38,7 @@ func (m *Module) compareContents(file *object.File, bias uint64) (proved bool, e
 		return true, nil
 	}
 	process, tags := &memory.Words{Layout: file.Layout, Reader: m.set.dump.Memory}, file.DynamicEntries()
-	if err := cmp.Or(compareDynamic(process, file, bias, tags), comparePointers(process, file, tags)); err != nil {
+	if err := cmp.Or(compareDynamic(process, file, bias, tags), comparePointers(process, file, tags), compareTables(process, file, bias)); err != nil {
 		return false, err
 	}
 	if slices.ContainsFunc(tags, func(entry object.DynamicEntry) bool { return entry.Tag == elf.DT_TEXTREL }) {
@@ -74,10 +74,16 @@ func compareDumped(process memory.Reader, addr uint64, stored []byte) (whole, sa
 	return true, true
 }
 
-// compareDynamic checks the entries that move when code or imports change. The loader may have added the bias to some.
+// stableTags are the dynamic entries that move when code or imports change, and that no loader replaces.
+var stableTags = []elf.DynTag{
+	elf.DT_INIT, elf.DT_FINI, elf.DT_STRSZ, elf.DT_PLTGOT, elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ, elf.DT_FINI_ARRAY, elf.DT_FINI_ARRAYSZ,
+	elf.DT_PLTRELSZ, elf.DT_RELASZ, elf.DT_RELSZ, elf.DT_RELACOUNT, elf.DT_RELCOUNT,
+}
+
+// compareDynamic checks the dynamic section. The loader may have added the bias to some entries.
 func compareDynamic(process *memory.Words, file *object.File, bias uint64, entries []object.DynamicEntry) error {
 	for _, entry := range entries {
-		if entry.Tag != elf.DT_FINI && entry.Tag != elf.DT_STRSZ && entry.Tag != elf.DT_PLTGOT {
+		if !slices.Contains(stableTags, entry.Tag) {
 			continue
 		}
 		value, err := process.At(bias+entry.Addr, int64(file.WordSize))
@@ -109,6 +115,32 @@ func comparePointers(process *memory.Words, file *object.File, entries []object.
 	}
 	if compared >= enough && 2*same < compared {
 		return errors.New("its data points at other code than the dump's does")
+	}
+	return nil
+}
+
+// compareTables checks the constant tables of functions, such as constructors and virtual methods. The loader
+// writes to them, so every dump has them. It may choose another function for one entry, by the kind of CPU.
+func compareTables(process *memory.Words, file *object.File, bias uint64) error {
+	const maxCompared, tolerated = 256 << 10, 1
+	differing := 0
+	for _, name := range []string{".init_array", ".fini_array", ".data.rel.ro"} {
+		table := file.Section(name)
+		stored := elfraw.Slice(file.BytesAt(table.Addr), 0, min(table.Size, maxCompared))
+		for i := range len(stored) / file.WordSize {
+			pointer := file.Word(stored, i)
+			if pointer < file.CodeStart() || !file.IsCode(pointer) {
+				continue
+			}
+			dumped := process.Field(bias+table.Addr, i)
+			isOwnCode := dumped > bias && file.IsCode(dumped-bias)
+			if isOwnCode && dumped-bias != pointer {
+				differing++
+			}
+		}
+	}
+	if differing > tolerated {
+		return errors.New("its tables of functions differ from those in the dump")
 	}
 	return nil
 }

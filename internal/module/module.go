@@ -45,6 +45,11 @@ type Module struct {
 	// rejected says why the first file that could have been this one is not.
 	rejected string
 	tried    []report.Attempt
+	// doubt says why an unverified file may have been built again. disproved has the paths of those that were, with the evidence.
+	doubt     string
+	disproved map[string]error
+	// codeHash stands in for a build ID, once it is needed.
+	codeHash string
 
 	debugResolved bool
 	debug         *object.File
@@ -146,12 +151,17 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 	yield(m.debugFrame)
 }
 
-// SourceRoot is where the paths of the module's sources count from. A file that came with the dump may not lead out of the sysroot.
-func (m *Module) SourceRoot() disk.Root {
-	if o := &m.set.options; m.File() == nil || m.inDump || o.Sysroot.Holds(m.file.Path) || o.Bundle != nil && o.Bundle.Holds(m.file.Path) {
-		return o.Sysroot
+// SourceRoot is where the paths of the module's sources count from. It is false if they must not be followed: a
+// stranger may have chosen the paths in a bundle. A file from inside the sysroot may not lead out of that.
+func (m *Module) SourceRoot() (root disk.Root, ok bool) {
+	sysroot := m.set.options.Sysroot
+	switch {
+	case m.File() == nil, m.inDump, m.set.isCarried(m.file), m.debug != nil && m.set.isCarried(m.debug):
+		return sysroot, sysroot != disk.Host
+	case sysroot.Holds(m.file.Path):
+		return sysroot, true
 	}
-	return disk.Host
+	return disk.Host, true
 }
 
 // Describe returns the module's row in a report.

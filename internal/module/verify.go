@@ -44,6 +44,8 @@ func (m *Module) accept(file *object.File) error {
 		return errOtherCPU
 	}
 	switch {
+	case m.disproved[file.Path] != nil:
+		return m.disproved[file.Path]
 	case m.buildID != "" && file.BuildID != m.buildID:
 		return differentBuild(file, m.buildID)
 	case file.DebugOnly():
@@ -64,6 +66,9 @@ func (m *Module) accept(file *object.File) error {
 		}
 	}
 	m.file, m.bias, m.match = file, bias, match
+	if match == report.Unverified && m.isNewerThanDump() {
+		m.doubt = "it is newer than the dump"
+	}
 	return nil
 }
 

@@ -8,7 +8,9 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 		return []report.Warning{m.fileWarning()}
 	}
 	var warnings []report.Warning
-	if m.match == report.Unverified {
+	if m.IsDoubted() {
+		warnings = append(warnings, m.doubtWarning())
+	} else if m.match == report.Unverified {
 		warnings = append(warnings, report.UnverifiedModule.Warn(
 			"the dump holds no build ID for %s, so %s is used unverified; if it is another build, its frames are wrong", m.Name, m.file.Path))
 	}

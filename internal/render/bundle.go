@@ -1,22 +1,27 @@
 package render
 
 import (
-	"github.com/docker/go-units"
-
 	"fmt"
 	"io"
+	"strings"
+
+	"github.com/docker/go-units"
 
 	"corestack/internal/report"
 )
 
 // BundleText says what a bundle holds.
 func BundleText(w io.Writer, b *report.Bundle) error {
+	size := func(bytes uint64) string { return units.BytesSize(float64(bytes)) }
 	t := newTextWriter(w, TextOptions{})
-	t.line(fmt.Sprintf("Wrote %s, %s. It holds:", Printable(b.Path), units.BytesSize(float64(b.Size))))
-	t.line(fmt.Sprintf("  %s of the dump's %s: its registers, command line, stacks, and the pages that the report read", units.BytesSize(float64(b.KeptSize)), units.BytesSize(float64(b.DumpSize))))
+	t.line(fmt.Sprintf("Wrote %s, %s. It holds:", Printable(b.Path), size(b.Size)))
+	t.line(fmt.Sprintf("  %s of the dump's %s: %s", size(b.KeptSize), size(b.DumpSize), strings.Join(b.Holds, "; ")))
 	for _, file := range b.Files {
 		t.line("  " + Printable(file))
 	}
-	t.line("That memory can hold secrets, such as passwords and the environment. Share it as you would the dump.")
+	if len(b.LeftOut) > 0 {
+		t.line("Left out: " + strings.Join(b.LeftOut, "; ") + ".")
+	}
+	t.line("What the program was working on can still hold secrets, such as a password that it had read.")
 	return t.finish(b.Warnings)
 }

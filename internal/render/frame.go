@@ -51,6 +51,9 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	if frame.Mismatch {
 		text += " " + t.doubt.Sprint("(from another build)")
 	}
+	if frame.Unproved {
+		text += " " + t.doubt.Sprint("(perhaps from another build)")
+	}
 	if frame.Method == "" {
 		return text
 	}

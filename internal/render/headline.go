@@ -25,6 +25,13 @@ func (t *textWriter) headline(r *report.Report) {
 	}
 }
 
+// otherFailures lists those that follow the first in a z/OS text.
+func (t *textWriter) otherFailures(others []report.OtherFailure) {
+	for _, other := range others {
+		t.line(t.alarm.Sprint("Also failed: ") + Printable(fmt.Sprintf("%s  %s", other.Signature.ID, other.Signature.Text)))
+	}
+}
+
 func (t *textWriter) elfHeadline(r *report.Report) {
 	if r.Crash != nil {
 		t.cause(r)
@@ -112,18 +119,25 @@ func crashedFrames(r *report.Report) []*report.Frame {
 	return r.Threads[0].Frames
 }
 
+// blamedFrame is nil if there is none, or if its thread is not shown.
+func blamedFrame(r *report.Report) *report.Frame {
+	if r.Crash == nil || r.Crash.Frame == nil || *r.Crash.Frame >= len(crashedFrames(r)) {
+		return nil
+	}
+	return crashedFrames(r)[*r.Crash.Frame]
+}
+
 // crashPlace names the frame to blame, and says so if that is a guess.
 func (t *textWriter) crashPlace(r *report.Report) string {
-	frames := crashedFrames(r)
-	if r.Crash.Frame == nil || *r.Crash.Frame >= len(frames) {
+	frame := blamedFrame(r)
+	if frame == nil {
 		return " in thread " + Printable(string(r.Crash.Thread))
 	}
-	frame := frames[*r.Crash.Frame]
 	place := " in " + t.name(frame.Function) + t.source(frame)
 	if frame.Function == "" {
 		place = " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)
 	}
-	if frame.Trust == report.Guessed {
+	if frame.Trust == report.Guessed || frame.Unproved {
 		return t.doubt.Sprint(", perhaps") + place
 	}
 	return place

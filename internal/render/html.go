@@ -3,8 +3,10 @@ package render
 import (
 	"bufio"
 	_ "embed" // for the style
+	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +31,7 @@ func (h htmlWriter) add(piece markup, texts ...string) {
 }
 
 // TriageHTML writes one page that needs no other file, and has no script.
-func TriageHTML(w io.Writer, t *report.Triage) error {
+func TriageHTML(w io.Writer, t *report.Triage, options TextOptions) error {
 	h := htmlWriter{bufio.NewWriterSize(w, bufferSize)}
 	h.add(`<!doctype html>
 <html lang="en">
@@ -40,7 +42,7 @@ func TriageHTML(w io.Writer, t *report.Triage) error {
 <title>%s</title>`, tally(t))
 	h.add("<style>\n" + pageStyle + "</style>\n</head>\n<body>")
 	h.add("<h1>%s</h1>", tally(t))
-	for _, warning := range t.Warnings {
+	for _, warning := range ownWarnings(t) {
 		h.add("<p>Warning: %s</p>", Printable(warning.Message))
 	}
 	for _, f := range t.Failed {
@@ -49,27 +51,36 @@ func TriageHTML(w io.Writer, t *report.Triage) error {
 	if len(t.Groups) > 0 {
 		h.contents(t.Groups)
 	}
-	for i := range t.Groups {
-		h.bug(&t.Groups[i])
+	for i := 0; i < len(t.Groups) && !options.Brief; i++ {
+		h.bug(&t.Groups[i], anchor(t.Groups, i))
 	}
 	h.add("</body>\n</html>")
 	return h.Flush()
 }
 
 func (h htmlWriter) contents(groups []report.Group) {
-	h.add("<table>\n<thead><tr><th>Dumps</th><th>State</th><th>Signature</th></tr></thead>\n<tbody>")
+	h.add("<table>\n<thead><tr><th>Dumps</th><th>State</th><th>Signature</th><th>Where</th></tr></thead>\n<tbody>")
 	for i := range groups {
 		g := &groups[i]
-		h.add(`<tr><td>%s</td><td><span class="state %s">%s</span></td><td><a href="#%s"><code>%s</code></a></td></tr>`,
-			strconv.Itoa(g.Count), standing(g), standing(g), string(g.Signature.ID), Printable(g.Signature.Text))
+		h.add(`<tr><td>%s</td><td><span class="state %s">%s</span></td><td><a href="#%s"><code>%s</code></a></td><td>%s<br><code>%s</code></td></tr>`,
+			strconv.Itoa(g.Count), standing(g), standing(g), anchor(groups, i), Printable(g.Signature.Text), whereabouts(g), Printable(g.Report.Dump.Command))
 	}
 	h.add("</tbody>\n</table>")
 }
 
-func (h htmlWriter) bug(g *report.Group) {
+// anchor is a group's id, and for a further place of that id its number too.
+func anchor(groups []report.Group, i int) string {
+	id := groups[i].Signature.ID
+	if slices.ContainsFunc(groups[:i], func(g report.Group) bool { return g.Signature.ID == id }) {
+		return fmt.Sprintf("%s-%d", id, i+1)
+	}
+	return string(id)
+}
+
+func (h htmlWriter) bug(g *report.Group, anchor string) {
 	r := g.Report
 	title, cause := headed(func(t *textWriter) { t.headline(r); t.sourceLines(r) })
-	h.add(`<section id="%s">`, string(g.Signature.ID))
+	h.add(`<section id="%s">`, anchor)
 	h.add(`<h2><span class="state %s">%s</span> %s</h2>`, standing(g), standing(g), title)
 	h.add("<div>CPUs: %s. Shown: <code>%s</code>.", listOf(g.CPUs), Printable(g.Example))
 	if len(g.Related) > 0 {
@@ -87,8 +98,8 @@ func (h htmlWriter) bug(g *report.Group) {
 	}
 	h.fold(false, func(t *textWriter) {
 		t.line(plural(g.Count, "dump"))
-		for _, dump := range g.Dumps {
-			t.line(Printable(dump))
+		for _, m := range g.Members {
+			t.line(dumpText(m.Path, m.Command))
 		}
 	})
 	h.add("</section>")

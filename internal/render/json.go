@@ -40,6 +40,10 @@ func writeReport(out *bufio.Writer, r *report.Report) {
 		out.WriteString("\n    ]}")
 	}
 	out.WriteString("\n  ],\n  ")
+	if len(r.OtherFailures) > 0 {
+		out.Write(members(otherFailures{r.OtherFailures}, "  "))
+		out.WriteString(",\n  ")
+	}
 	out.Write(members(appendix, "  "))
 	out.WriteString("\n}\n")
 }
@@ -54,6 +58,10 @@ func writeFrame(out *bufio.Writer, frame *report.Frame, encoded string) {
 	out.WriteString(`,"dsa":"`)
 	out.Write(frame.DSA.Append(out.AvailableBuffer()))
 	out.WriteString(`"}`)
+}
+
+type otherFailures struct {
+	List []report.OtherFailure `json:"other_failures"`
 }
 
 type failedReport struct {
@@ -99,7 +107,7 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | failedReport | Listing
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | otherFailures | failedReport | Listing
 }
 
 func encode[T part](value T, indent string) []byte {
@@ -110,7 +118,7 @@ func encode[T part](value T, indent string) []byte {
 	if err := encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	return bytes.TrimSpace(text.Bytes())
+	return inertJSON(bytes.TrimSpace(text.Bytes()))
 }
 
 // members encodes an object without its braces.
@@ -127,22 +135,26 @@ func separate(out *bufio.Writer, index int, lead string) {
 }
 
 // orEmpty makes an empty list [] rather than null.
-func orEmpty[T report.Module | report.Warning | report.Symbol | report.Place | report.Entry](list []T) []T {
+func orEmpty[T report.Module | report.Warning | report.Symbol | report.NamedAddress | report.Entry](list []T) []T {
 	if list == nil {
 		return []T{}
 	}
 	return list
 }
 
-// TriageJSON streams each group's report as JSON does.
-func TriageJSON(w io.Writer, t *report.Triage) error {
+// TriageJSON streams each group's report as JSON does. A brief one keeps each report's first thread, so that it can still be merged.
+func TriageJSON(w io.Writer, t *report.Triage, options TextOptions) error {
 	out := bufio.NewWriterSize(w, bufferSize)
 	out.WriteString("{\n  \"schema_version\": " + strconv.Itoa(t.SchemaVersion) + ",\n  \"groups\": [")
 	for i, g := range t.Groups {
 		separate(out, i, "\n{\n  ")
 		out.Write(members(g.GroupHead, "  "))
 		out.WriteString(",\n  \"report\": ")
-		writeReport(out, g.Report)
+		shown := *g.Report
+		if options.Brief {
+			shown.Threads = shown.Threads[:min(len(shown.Threads), 1)]
+		}
+		writeReport(out, &shown)
 		out.WriteString("}")
 	}
 	out.WriteString("\n  ],\n  ")

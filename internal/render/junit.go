@@ -28,48 +28,74 @@ type junitCase struct {
 	Failure *junitResult `xml:"failure"`
 }
 
+// junitResult has its reason as Text too, since GitLab shows nothing else.
 type junitResult struct {
 	Message string `xml:"message,attr,omitempty"`
 	Type    string `xml:"type,attr,omitempty"`
 	Text    string `xml:",chardata"`
 }
 
-// TriageJUnit writes a case for each bug: failed if it is new, and skipped if it is known. A dump that is unreadable or lost is an error.
-func TriageJUnit(w io.Writer, t *report.Triage) error {
+// TriageJUnit writes a case for each bug, which is skipped if the gate accepts it and else fails. Whatever else failed is an error.
+func TriageJUnit(w io.Writer, t *report.Triage, options TextOptions) error {
 	suite := junitSuite{Name: "corestack"}
-	addError := func(name, code, message string) {
-		suite.Errors++
-		suite.Cases = append(suite.Cases, junitCase{Name: Printable(name), Class: "corestack.failed", Error: &junitResult{Type: Printable(code), Message: Printable(message)}})
-	}
-	for _, g := range t.Groups {
-		c := junitCase{Name: Printable(string(g.Signature.ID) + " " + g.Signature.Text), Class: "corestack.crashes"}
-		if text := groupText(&g) + "\n" + plainText(g.Report, TextOptions{}); g.Known {
+	for i := range t.Groups {
+		c := bugCase(&t.Groups[i], options.Brief)
+		if c.Skipped != nil {
 			suite.Skipped++
-			c.Skipped = &junitResult{Text: text}
 		} else {
 			suite.Failures++
-			c.Failure = &junitResult{Message: plainTitle(g.Report), Type: Printable(string(cmp.Or(g.Report.Crash, &report.Crash{}).Kind)), Text: text}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
 	for _, f := range t.Failed {
-		addError(f.Path, string(f.Error.Code), f.Error.Message)
-	}
-	for _, warning := range t.Warnings {
-		if warning.Code == report.NoCore {
-			addError("the command", string(warning.Code), warning.Message)
-		}
+		result := &junitResult{Type: Printable(string(f.Error.Code)), Message: Printable(f.Error.Message), Text: failureText(f)}
+		suite.Cases = append(suite.Cases, junitCase{Name: Printable(f.Path), Class: "corestack.failed", Error: result})
+		suite.Errors++
 	}
 	if len(suite.Cases) == 0 { // some readers take a file with no case for a broken one
 		suite.Cases = []junitCase{{Name: "no dumps", Class: "corestack.crashes"}}
 	}
+	numberRepeats(suite.Cases)
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(struct {
 		XMLName xml.Name   `xml:"testsuites"`
 		Suite   junitSuite `xml:"testsuite"`
 	}{Suite: suite}, "", "  ")
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, withoutLogCommands(string(text), "&#35;"))
 	}
 	return err
+}
+
+func bugCase(g *report.Group, isBrief bool) junitCase {
+	name := string(g.Signature.ID) + " " + g.Signature.Text
+	if place := g.Signature.Place.String(); place != "" {
+		name += " (" + place + ")"
+	}
+	c := junitCase{Name: Printable(name), Class: "corestack.crashes"}
+	title := plainTitle(g.Report)
+	result := &junitResult{Message: title, Text: title + "\n" + groupText(g, g.Count)}
+	if !isBrief {
+		result.Text = groupText(g, g.Count) + "\n" + plainText(g.Report, TextOptions{})
+	}
+	if g.Accepted {
+		c.Skipped = result
+	} else {
+		result.Type = Printable(string(cmp.Or(g.Report.Crash, &report.Crash{}).Kind))
+		c.Failure = result
+	}
+	return c
+}
+
+// numberRepeats gives each case a name of its own, since GitLab drops all but one of a name.
+func numberRepeats(cases []junitCase) {
+	lastNumber := map[string]int{}
+	for i := range cases {
+		name := cases[i].Name
+		for lastNumber[cases[i].Name] > 0 {
+			lastNumber[name]++
+			cases[i].Name = fmt.Sprintf("%s (%d)", name, lastNumber[name])
+		}
+		lastNumber[cases[i].Name] = 1
+	}
 }

@@ -47,12 +47,13 @@ func fenced(text string) string {
 }
 
 // TriageMarkdown writes a table of the bugs and a folded report of each, as far as they fit in a step summary on GitHub.
-func TriageMarkdown(w io.Writer, t *report.Triage) error {
-	const limit, mostRows, longestReport, longestLine = 1000 << 10, 200, 32 << 10, 300
+func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
+	const limit, mostRows, mostDumps, longestReport, longestLine = 1000 << 10, 200, 20, 32 << 10, 300
 	var text strings.Builder
 	span := func(line string) string { return codeSpan(fmt.Sprintf("%.*s", longestLine, Printable(line))) }
 	fmt.Fprintf(&text, "### %s\n\n", tally(t))
-	for _, warning := range t.Warnings[:min(len(t.Warnings), maxListed)] {
+	warnings := ownWarnings(t)
+	for _, warning := range warnings[:min(len(warnings), maxListed)] {
 		fmt.Fprintf(&text, "Warning: %s\n\n", span(warning.Message))
 	}
 	for _, f := range t.Failed[:min(len(t.Failed), maxListed)] {
@@ -64,15 +65,19 @@ func TriageMarkdown(w io.Writer, t *report.Triage) error {
 		slices.DeleteFunc(slices.Clone(t.Groups), func(g report.Group) bool { return !g.Known }))
 	groups = groups[:min(len(groups), mostRows)]
 	if len(groups) > 0 {
-		text.WriteString("| Dumps | State | Id | Signature | CPUs |\n|---:|---|---|---|---|\n")
+		text.WriteString("| Dumps | State | Id | Signature | Where | Command | CPUs |\n|---:|---|---|---|---|---|---|\n")
 	}
 	for _, g := range groups {
 		cell := func(line string) string { return strings.ReplaceAll(span(cmp.Or(line, "?")), "|", `\|`) }
-		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s |\n", g.Count, standing(&g), cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(listOf(g.CPUs)))
+		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s | %s | %s |\n", g.Count, standing(&g),
+			cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(&g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
 	}
 	shown := 0
-	for _, g := range groups {
-		body := groupText(&g) + "\n" + plainText(g.Report, TextOptions{})
+	if options.Brief {
+		shown = len(groups)
+	}
+	for _, g := range groups[shown:] {
+		body := groupText(&g, mostDumps) + "\n" + plainText(g.Report, TextOptions{})
 		if len(body) > longestReport {
 			body = strings.ToValidUTF8(body[:longestReport], "") + "\n(cut here)\n"
 		}

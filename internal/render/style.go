@@ -1,11 +1,6 @@
 package render
 
 import (
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
 	"github.com/fatih/color"
 )
 
@@ -32,20 +27,4 @@ func newPalette(enabled bool) palette {
 		doubt:    pen(color.FgYellow),
 		aside:    pen(color.Faint),
 	}
-}
-
-// Printable escapes whatever in text could break a line or command a terminal.
-func Printable(text string) string {
-	var safe strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r != utf8.RuneError && unicode.IsPrint(r) {
-			safe.WriteString(text[:size])
-		} else {
-			quoted := strconv.Quote(text[:size])
-			safe.WriteString(quoted[1 : len(quoted)-1])
-		}
-		text = text[size:]
-	}
-	return safe.String()
 }

@@ -15,6 +15,8 @@ type TextOptions struct {
 	// Explain lists the files that were tried.
 	Explain bool
 	Color   bool
+	// Brief lists the bugs of a batch without their reports.
+	Brief bool
 }
 
 const (
@@ -38,7 +40,7 @@ type textWriter struct {
 
 func newTextWriter(w io.Writer, options TextOptions) *textWriter {
 	t := &textWriter{palette: newPalette(options.Color), out: bufio.NewWriterSize(w, bufferSize), raw: options.Raw, explain: options.Explain}
-	t.frames = newFrameCache(t.describe)
+	t.frames = newFrameCache(func(frame *report.Frame) string { return inert(t.describe(frame)) })
 	return t
 }
 
@@ -60,6 +62,7 @@ func captured(options TextOptions, write func(*textWriter)) string {
 
 func (t *textWriter) report(r *report.Report) {
 	t.headline(r)
+	t.otherFailures(r.OtherFailures)
 	t.sourceLines(r)
 	if t.raw {
 		for i := range r.Threads {
@@ -97,6 +100,6 @@ func (t *textWriter) finish(warnings []report.Warning) error {
 }
 
 func (t *textWriter) line(text string) {
-	t.out.WriteString(text)
+	t.out.WriteString(inert(text))
 	t.out.WriteByte('\n')
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func tally(t *report.Triage) string {
 		text = "No dump could be read"
 	}
 	if len(t.Failed) > 0 {
-		text += "; " + plural(len(t.Failed), "dump") + " failed"
+		text += "; " + plural(len(t.Failed), "failure") + " that may hide a crash"
 	}
 	if len(t.Skipped) > 0 {
 		text += "; " + plural(len(t.Skipped), "file") + " skipped"
@@ -43,7 +44,7 @@ func standing(g *report.Group) string {
 	switch {
 	case g.Known:
 		return "known"
-	case slices.ContainsFunc(g.Members, func(m report.Member) bool { return m.Quality != report.Strong }):
+	case !g.IsStrong():
 		return "weak"
 	}
 	return "new"
@@ -57,29 +58,67 @@ func listOf[T ~string](items []T) string {
 	return shortList(words)
 }
 
-// groupFacts are the lines between a group's heading and its report.
-func groupFacts(g *report.Group) [][2]string {
-	const mostOthers = 4
-	facts := [][2]string{{"CPUs", listOf(g.CPUs)}, {"related", listOf(g.Related)}, {"shown", Printable(g.Example)}}
-	others := slices.DeleteFunc(slices.Clone(g.Dumps), func(dump string) bool { return dump == g.Example })
-	for _, dump := range others[:min(len(others), mostOthers)] {
-		facts = append(facts, [2]string{"also", Printable(dump)})
+// whereabouts names a bug's programs, and the file and line to blame.
+func whereabouts(g *report.Group) string {
+	var programs []string
+	for _, m := range g.Members {
+		if m.Executable != "" {
+			programs = append(programs, path.Base(m.Executable))
+		}
 	}
-	if len(others) > mostOthers {
-		facts = append(facts, [2]string{"", fmt.Sprintf("and %d more", len(others)-mostOthers)})
+	slices.Sort(programs)
+	var words []string
+	if len(programs) > 0 {
+		words = append(words, "in "+listOf(slices.Compact(programs)))
 	}
-	if standing(g) == "weak" {
-		facts = append(facts, [2]string{"weak", "it may mix bugs, so it never counts as known; `bt --explain` says why"})
+	if frame := blamedFrame(g.Report); frame != nil {
+		words = append(words, newTextWriter(io.Discard, TextOptions{}).source(frame))
 	}
-	return slices.DeleteFunc(facts, func(fact [2]string) bool { return fact[1] == "" })
+	return strings.TrimSpace(strings.Join(words, ""))
 }
 
-func groupText(g *report.Group) string {
+// commands lists a bug's distinct command lines, which say which tests crashed.
+func commands(g *report.Group) []string {
+	var lines []string
+	for _, m := range g.Members {
+		if m.Command != "" {
+			lines = append(lines, Printable(m.Command))
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+// groupText is the lines between a group's heading and its report. It lists at most this many dumps.
+func groupText(g *report.Group, mostDumps int) string {
 	var text strings.Builder
-	for _, fact := range groupFacts(g) {
-		fmt.Fprintf(&text, "%-8s %s\n", fact[0], fact[1])
+	fact := func(label, value string) {
+		if value != "" {
+			text.WriteString(inert(fmt.Sprintf("%-8s %s", label, value)) + "\n")
+		}
+	}
+	fact("CPUs", listOf(g.CPUs))
+	fact("place", Printable(g.Signature.Place.String()))
+	fact("related", listOf(g.Related))
+	fact("shown", dumpText(g.Example, g.Report.Dump.Command))
+	others := slices.DeleteFunc(slices.Clone(g.Members), func(m report.Member) bool { return m.Path == g.Example && m.PID == g.Report.Dump.PID })
+	for _, m := range others[:min(len(others), mostDumps)] {
+		fact("also", dumpText(m.Path, m.Command))
+	}
+	if len(others) > mostDumps {
+		fact("", fmt.Sprintf("and %d more", len(others)-mostDumps))
+	}
+	if !g.IsStrong() {
+		fact("weak", "it may mix bugs, so it never counts as known; `bt --explain` says why")
 	}
 	return text.String()
+}
+
+func dumpText(path, command string) string {
+	if command == "" {
+		return Printable(path)
+	}
+	return Printable(path + ", of " + command)
 }
 
 // TriageText writes the list of bugs, then each one's report, and the tally again where a log ends.
@@ -87,26 +126,47 @@ func TriageText(w io.Writer, triage *report.Triage, options TextOptions) error {
 	t := newTextWriter(w, options)
 	t.line(t.heading.Sprint(tally(triage)))
 	for i := range triage.Groups {
-		g := &triage.Groups[i]
-		pen := t.alarm
-		if g.Known {
-			pen = t.aside
+		t.listBug(&triage.Groups[i], options.Brief)
+	}
+	if !options.Brief && len(triage.Groups) > 0 {
+		for i := range triage.Groups {
+			g := &triage.Groups[i]
+			t.line(t.heading.Sprintf("\n== Bug %d of %d: %s, %s, %s", i+1, len(triage.Groups), g.Signature.ID, standing(g), plural(g.Count, "dump")))
+			t.line(groupText(g, g.Count))
+			t.report(g.Report)
 		}
-		t.line(fmt.Sprintf("%5d  %s  %s  %s", g.Count, pen.Sprintf("%-5s", standing(g)), g.Signature.ID, Printable(g.Signature.Text)))
-	}
-	for i := range triage.Groups {
-		g := &triage.Groups[i]
-		t.line(t.heading.Sprintf("\n== Bug %d of %d: %s, %s, %s", i+1, len(triage.Groups), g.Signature.ID, standing(g), plural(g.Count, "dump")))
-		t.line(groupText(g))
-		t.report(g.Report)
-	}
-	if len(triage.Groups) > 0 {
 		t.line("\n" + t.heading.Sprint("== "+tally(triage)))
 	}
 	for _, f := range triage.Failed {
 		t.line(t.alarm.Sprint("failed:") + " " + failureText(f))
 	}
-	return t.finish(triage.Warnings)
+	return t.finish(ownWarnings(triage))
+}
+
+func (t *textWriter) listBug(g *report.Group, withCommands bool) {
+	const indent = "              "
+	pen := t.alarm
+	if g.Accepted {
+		pen = t.aside
+	}
+	t.line(fmt.Sprintf("%5d  %s  %s  %s", g.Count, pen.Sprintf("%-5s", standing(g)), g.Signature.ID, Printable(g.Signature.Text)))
+	if where := whereabouts(g); where != "" {
+		t.line(indent + where)
+	}
+	if withCommands {
+		for _, command := range commands(g) {
+			t.line(indent + "$ " + command)
+		}
+	}
+}
+
+// ownWarnings leaves out those that only repeat a failure.
+func ownWarnings(t *report.Triage) []report.Warning {
+	isFailure := map[string]bool{}
+	for _, f := range t.Failed {
+		isFailure[f.Error.Message] = true
+	}
+	return slices.DeleteFunc(slices.Clone(t.Warnings), func(w report.Warning) bool { return isFailure[w.Message] })
 }
 
 func failureText(f report.FailedDump) string {

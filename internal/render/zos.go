@@ -45,6 +45,9 @@ func (t *textWriter) zosHeadline(r *report.Report) {
 // zosTitle leads with the original fault, even where Language Environment then ended the task with an abend of its own.
 func (t *textWriter) zosTitle(r *report.Report) string {
 	crash := r.Crash
+	if crash == nil && r.Dump.Truncated {
+		return t.doubt.Sprint("Cut short: the dump ends before it shows any failure")
+	}
 	if crash == nil {
 		return t.heading.Sprint("No abend: nothing had failed when this was dumped")
 	}

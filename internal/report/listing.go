@@ -15,13 +15,13 @@ type Modules struct {
 
 // Places names addresses.
 type Places struct {
-	SchemaVersion int       `json:"schema_version"`
-	Addresses     []Place   `json:"addresses"`
-	Warnings      []Warning `json:"warnings"`
+	SchemaVersion int            `json:"schema_version"`
+	Addresses     []NamedAddress `json:"addresses"`
+	Warnings      []Warning      `json:"warnings"`
 }
 
-// Place is the calls that an address stands for, innermost first. They have no method or trust.
-type Place struct {
+// NamedAddress is the calls that an address stands for, innermost first. They have no method or trust.
+type NamedAddress struct {
 	Address Address  `json:"address"`
 	Frames  []*Frame `json:"frames"`
 }

@@ -41,6 +41,9 @@ const (
 	RedactedDump      WarningCode = "redacted-dump"
 	AmbiguousText     WarningCode = "ambiguous-text"
 	SeveralReports    WarningCode = "several-reports"
+	UnreadFailure     WarningCode = "unread-failure"
+	ChangedSource     WarningCode = "changed-source"
+	LeftRunning       WarningCode = "left-running"
 )
 
 // Failure is why there is no report at all.
@@ -64,6 +67,10 @@ const (
 	Unwritable  FailureCode = "unwritable"
 	Usage       FailureCode = "usage"
 	Internal    FailureCode = "internal"
+	// These are for a batch: a core that is missing, a run that could not have seen one, and a run that was stopped.
+	LostCore    FailureCode = "no-core"
+	CannotWatch FailureCode = "core-settings"
+	Interrupted FailureCode = "interrupted"
 )
 
 // Warn returns a Warning of this kind.

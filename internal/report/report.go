@@ -16,7 +16,19 @@ const SchemaVersion = 1
 type Report struct {
 	Summary
 	Threads []Thread `json:"threads"`
+	// OtherFailures follow the first in a z/OS text.
+	OtherFailures []OtherFailure `json:"other_failures,omitempty"`
 	Appendix
+}
+
+// OtherFailure is what a Summary says of the first.
+type OtherFailure struct {
+	Status    Status     `json:"status"`
+	Job       string     `json:"job,omitempty"`
+	Crash     *Crash     `json:"crash"`
+	Signature *Signature `json:"signature"`
+	// ThreadIndex is that of its thread among the report's. It is nil if only some of them are shown.
+	ThreadIndex *int `json:"thread_index,omitempty"`
 }
 
 // Summary is the part of a Report that precedes the threads.
@@ -64,7 +76,7 @@ type Dump struct {
 	Arch       arch.Name `json:"arch,omitempty"`
 	PID        uint64    `json:"pid,omitempty"`
 	Executable string    `json:"executable,omitempty"`
-	// Command is the start of the command line.
+	// Command is the command line, with its secrets blanked unless they were asked for.
 	Command      string `json:"command,omitempty"`
 	Truncated    bool   `json:"truncated"`
 	MissingBytes uint64 `json:"missing_bytes,omitempty"`

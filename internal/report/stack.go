@@ -78,6 +78,8 @@ type Frame struct {
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
 	// Mismatch says that the names come from a file of another build.
 	Mismatch bool `json:"mismatch,omitempty"`
+	// Unproved says that they come from a file that may have been built again since the crash.
+	Unproved bool `json:"unproved,omitempty"`
 	*Particulars
 	ZOSFrame
 }

@@ -1,28 +1,9 @@
 package report
 
-import "corestack/internal/arch"
+import (
+	"slices"
 
-// Signature stands for one bug, whichever dump shows it.
-type Signature struct {
-	ID      SignatureID `json:"id"`
-	Text    string      `json:"text"`
-	Quality Quality     `json:"quality"`
-	// Frames are the names in Text.
-	Frames []string `json:"frames,omitempty"`
-	// Explanation says on request what became of each frame.
-	Explanation []string `json:"explanation,omitempty"`
-}
-
-// SignatureID is the algorithm's version and a hash of the text, such as v1:3f9c1a7e52b0.
-type SignatureID string
-
-// Quality says whether a signature can tell its bug from others.
-type Quality string
-
-// The values of Quality.
-const (
-	Strong Quality = "strong"
-	Weak   Quality = "weak"
+	"corestack/internal/arch"
 )
 
 // Triage is many dumps, grouped by bug.
@@ -34,13 +15,33 @@ type Triage struct {
 
 // Leftovers is the part of a Triage that follows the groups.
 type Leftovers struct {
-	Skipped  []Skipped    `json:"skipped"`
+	Skipped []Skipped `json:"skipped"`
+	// Failed is all that may hide a crash: a dump that gave no report, a core that was lost, a run that could not have seen one.
 	Failed   []FailedDump `json:"failed"`
 	Run      *CommandRun  `json:"run,omitempty"`
 	Warnings []Warning    `json:"warnings"`
+	Gate     Gate         `json:"gate,omitzero"`
+	// Digest is a hash of what the gate judges, by which a merge tells that a saved batch is whole.
+	Digest string `json:"digest,omitempty"`
 }
 
-// Group is the dumps that have one signature.
+// Gate is the verdict on a batch.
+type Gate struct {
+	FailOn FailOn `json:"fail_on"`
+	Passed bool   `json:"passed"`
+}
+
+// FailOn says which bugs trip the gate.
+type FailOn string
+
+// The values of FailOn.
+const (
+	FailNever FailOn = "never"
+	FailOnNew FailOn = "new"
+	FailOnAny FailOn = "any"
+)
+
+// Group is the dumps that show one bug.
 type Group struct {
 	GroupHead
 	// Report is that of the dump called Example.
@@ -52,13 +53,20 @@ type GroupHead struct {
 	Signature Signature `json:"signature"`
 	Count     int       `json:"count"`
 	// Known says that the signature is on the list, and strong in every dump.
-	Known   bool          `json:"known"`
-	CPUs    []arch.Name   `json:"cpus"`
-	Related []SignatureID `json:"related,omitempty"`
-	Example string        `json:"example"`
-	Dumps   []string      `json:"dumps"`
+	Known bool `json:"known"`
+	// Accepted says that the bug is no failure: it is known, and the gate is not set to fail on any.
+	Accepted bool          `json:"accepted"`
+	CPUs     []arch.Name   `json:"cpus"`
+	Related  []SignatureID `json:"related,omitempty"`
+	Example  string        `json:"example"`
+	Dumps    []string      `json:"dumps"`
 	// Members go with Dumps, and hold what it takes to merge groups.
 	Members []Member `json:"members"`
+}
+
+// IsStrong reports whether the signature is strong in every dump.
+func (g *GroupHead) IsStrong() bool {
+	return !slices.ContainsFunc(g.Members, func(m Member) bool { return m.Quality != Strong })
 }
 
 // Member is what a group keeps of each dump.
@@ -66,9 +74,11 @@ type Member struct {
 	Path       string    `json:"path"`
 	Arch       arch.Name `json:"arch,omitempty"`
 	Executable string    `json:"executable,omitempty"`
+	Command    string    `json:"command,omitempty"`
 	PID        uint64    `json:"pid,omitempty"`
 	Status     Status    `json:"status"`
 	Quality    Quality   `json:"quality"`
+	Place      Place     `json:"place,omitzero"`
 }
 
 // Skipped is a file that is no dump, or one that does not count.
@@ -77,7 +87,7 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// FailedDump is one that gave no report.
+// FailedDump is one that gave no report. For a core that was never written, Path is the command.
 type FailedDump struct {
 	Path  string  `json:"path"`
 	Error Failure `json:"error"`
@@ -90,16 +100,4 @@ type CommandRun struct {
 	ExitStatus int         `json:"exit_status"`
 	Signal     arch.Signal `json:"signal,omitempty"`
 	TimedOut   bool        `json:"timed_out,omitempty"`
-}
-
-// Bundle says what a bundle that was written holds.
-type Bundle struct {
-	SchemaVersion int    `json:"schema_version"`
-	Path          string `json:"path"`
-	Size          uint64 `json:"size"`
-	// DumpSize is that of the dump once unpacked, and KeptSize that of what is left of it.
-	DumpSize uint64    `json:"dump_size"`
-	KeptSize uint64    `json:"kept_size"`
-	Files    []string  `json:"files"`
-	Warnings []Warning `json:"warnings"`
 }

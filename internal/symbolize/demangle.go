@@ -42,14 +42,20 @@ func isBeyondDemangling(symbol string) bool {
 
 // demangled is empty for a symbol that is not mangled, or cannot be read.
 func demangled(symbol string) string {
+	return demangledWith(symbol, demangle.NoParams, demangle.NoEnclosingParams)
+}
+
+func demangledWithParameters(symbol string) string { return demangledWith(symbol) }
+
+func demangledWith(symbol string, options ...demangle.Option) string {
 	switch {
 	case !object.IsMangled(symbol) || isBeyondDemangling(symbol):
 		return ""
 	case len(symbol) < riskyLength:
-		return demangleNow(symbol)
+		return demangleNow(symbol, options)
 	}
 	done := make(chan string, 1)
-	go func() { done <- demangleNow(symbol) }()
+	go func() { done <- demangleNow(symbol, options) }()
 	select {
 	case name := <-done:
 		return name
@@ -63,9 +69,10 @@ func demangled(symbol string) string {
 	return ""
 }
 
-func demangleNow(symbol string) string {
+func demangleNow(symbol string, options []demangle.Option) string {
 	defer func() { _ = recover() }()
-	name, err := demangle.ToString(keepingRustUnderscores(symbol), demangle.NoParams, demangle.NoEnclosingParams, demangle.NoABITags, demangle.MaxLength(maxNameBits))
+	options = append(options, demangle.NoABITags, demangle.MaxLength(maxNameBits))
+	name, err := demangle.ToString(keepingRustUnderscores(symbol), options...)
 	if err != nil {
 		return ""
 	}

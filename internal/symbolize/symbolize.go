@@ -16,13 +16,15 @@ import (
 type Result struct {
 	// Frames gives the calls that each physical frame stands for, innermost first.
 	Frames map[*walk.Frame][]*report.Frame
+	// Calls is what DWARF says of those, if anything.
+	Calls map[*walk.Frame][]debuginfo.Call
 	// Warnings concern the modules that the stacks run through.
 	Warnings []report.Warning
 }
 
 // Stacks names all the frames of stacks. Without wantLines it reads only symbol tables.
 func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
-	result := Result{Frames: map[*walk.Frame][]*report.Frame{}}
+	result := Result{Frames: map[*walk.Frame][]*report.Frame{}, Calls: map[*walk.Frame][]debuginfo.Call{}}
 	byModule := map[*module.Module][]*walk.Frame{}
 	for _, stack := range stacks {
 		for i, frame := range stack.Frames {
@@ -66,6 +68,7 @@ func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bo
 	for _, frame := range frames {
 		i, _ := slices.BinarySearch(addrs, frame.Lookup-m.Bias())
 		r.Frames[frame] = named(frame, m, places[i])
+		r.Calls[frame] = places[i].Calls
 	}
 }
 
@@ -102,14 +105,14 @@ func DWARFWarnings(m *module.Module, err error) []report.Warning {
 }
 
 // Addresses names addresses that are not on a stack.
-func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.Place, []report.Warning) {
+func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.NamedAddress, []report.Warning) {
 	var stack walk.Stack
 	for _, addr := range addrs {
 		stack.Frames = append(stack.Frames, &walk.Frame{PC: addr, Lookup: addr})
 	}
-	result, places := Stacks([]walk.Stack{stack}, modules, wantLines), make([]report.Place, len(addrs))
+	result, places := Stacks([]walk.Stack{stack}, modules, wantLines), make([]report.NamedAddress, len(addrs))
 	for i, frame := range stack.Frames {
-		places[i] = report.Place{Address: report.Address(frame.PC), Frames: result.Frames[frame]}
+		places[i] = report.NamedAddress{Address: report.Address(frame.PC), Frames: result.Frames[frame]}
 	}
 	return places, result.Warnings
 }
@@ -122,6 +125,7 @@ func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*rep
 	for i, call := range place.Calls {
 		frame := unnamed(physical)
 		frame.Module, frame.Inlined, frame.Mismatch = m.Name, i < len(frames)-1, m.IsForced()
+		frame.Unproved = m.IsDoubted()
 		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
 		frame.Symbol, frame.Function = call.LinkageName, callName(call)
 		if m.File() != nil {

@@ -44,12 +44,12 @@ func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
 }
 
 // Addresses names addresses that are not on a stack.
-func (z *ZOS) Addresses(addrs []uint64) []report.Place {
-	places := make([]report.Place, len(addrs))
+func (z *ZOS) Addresses(addrs []uint64) []report.NamedAddress {
+	places := make([]report.NamedAddress, len(addrs))
 	for i, addr := range addrs {
 		frame := z.frame(&dsa.Frame{PC: addr, HasPC: true, Instruction: addr, HasInstruction: true, Routine: z.code.Covering(addr)})
 		frame.CallInstruction, frame.MainProgram = nil, nil
-		places[i] = report.Place{Address: report.Address(addr), Frames: []*report.Frame{frame}}
+		places[i] = report.NamedAddress{Address: report.Address(addr), Frames: []*report.Frame{frame}}
 	}
 	return places
 }

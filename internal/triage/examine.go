@@ -3,41 +3,68 @@ package triage
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
-	"regexp"
-	"sync"
+	"slices"
 
 	"corestack/internal/core/load"
 	"corestack/internal/crash"
 	"corestack/internal/report"
 )
 
-// examine returns what one file adds to a batch.
-func examine(path string, options crash.Options) *report.Triage {
-	if saved := readSaved(path); saved != nil {
-		return saved
-	}
-	if first := load.FirstPart(path); filepath.Clean(first) != filepath.Clean(path) {
-		return skipped(path, "a further part of "+first)
-	}
-	r, err := crash.Analyze(path, options)
-	if err != nil {
-		f := failure(path, err)
-		if f.Error.Code == report.NotADump && !coreName().MatchString(filepath.Base(path)) {
-			return skipped(path, "not a dump")
-		}
-		return failed(f)
-	}
-	if guest := crash.GuestCore(r.Dump, path); guest != "" {
-		return skipped(path, "the core of the emulator that wrote "+guest)
-	}
-	return single(path, r)
+// finding is what one file adds to a batch.
+type finding struct {
+	report.Triage
+	kind fileKind
 }
 
-// coreName tells a core that is empty or overwritten, whose content cannot.
-var coreName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(core|core[.-](.+[.-])?\d+|.+\.core)(\.(gz|zst|xz|lz4|bz2))?$`)
-})
+type fileKind uint8
+
+const (
+	dumpFile fileKind = iota
+	savedFile
+	// An otherFile seems to be neither. A blankFile is one with next to nothing in it.
+	otherFile
+	blankFile
+)
+
+func examine(path string, options crash.Options) (found finding) {
+	if first := load.FirstPart(path); filepath.Clean(first) != filepath.Clean(path) {
+		found.skip(path, "a further part of "+first)
+		return found
+	}
+	var head []byte
+	err := crash.WithFile(path, &options, func(file *load.File) error {
+		head = file.Head()
+		if mayBeSaved(file) && found.readSaved(file) {
+			found.kind = savedFile
+			return nil
+		}
+		r, err := crash.AnalyzeFile(file, options)
+		if err != nil {
+			return err
+		}
+		if guest := crash.GuestCore(r.Dump, path); guest != "" {
+			found.skip(path, "the core of the emulator that wrote "+guest)
+		} else {
+			found.addReport(path, r)
+		}
+		return nil
+	})
+	if err == nil {
+		return found
+	}
+	f := failure(path, err)
+	switch {
+	case f.Error.Code != report.NotADump, isSpoiledDump(path, head):
+		found.Failed = append(found.Failed, f)
+	case isBlank(head):
+		found.kind = blankFile
+	default:
+		found.kind = otherFile
+	}
+	return found
+}
 
 func failure(path string, err error) report.FailedDump {
 	f := report.FailedDump{Path: path, Error: report.Failure{Code: report.Internal, Message: err.Error()}}
@@ -47,15 +74,54 @@ func failure(path string, err error) report.FailedDump {
 	return f
 }
 
-func failed(f report.FailedDump) *report.Triage {
-	return &report.Triage{Leftovers: report.Leftovers{Failed: []report.FailedDump{f}}}
+func (f *finding) skip(path, reason string) {
+	f.Skipped = append(f.Skipped, report.Skipped{Path: path, Reason: reason})
 }
 
-func skipped(path, reason string) *report.Triage {
-	return &report.Triage{Leftovers: report.Leftovers{Skipped: []report.Skipped{{Path: path, Reason: reason}}}}
+// addReport adds each failure in a report as a dump of its own.
+func (f *finding) addReport(path string, r *report.Report) {
+	f.Failed = append(f.Failed, unreadParts(path, r)...)
+	for i, single := range splitFailures(r) {
+		name := path
+		if i > 0 {
+			name = fmt.Sprintf("%s#%d", path, i+1)
+		}
+		member := report.Member{
+			Path: name, Arch: single.Dump.Arch, Executable: cmp.Or(single.Dump.Executable, single.Dump.Job), Command: single.Dump.Command,
+			PID: single.Dump.PID, Status: single.Status, Quality: single.Signature.Quality, Place: single.Signature.Place,
+		}
+		head := report.GroupHead{Signature: *single.Signature, Example: name, Members: []report.Member{member}}
+		f.Groups = append(f.Groups, report.Group{GroupHead: head, Report: single})
+	}
 }
 
-func single(path string, r *report.Report) *report.Triage {
-	member := report.Member{Path: path, Arch: r.Dump.Arch, Executable: cmp.Or(r.Dump.Executable, r.Dump.Job), PID: r.Dump.PID, Status: r.Status, Quality: r.Signature.Quality}
-	return &report.Triage{Groups: []report.Group{{Report: r, GroupHead: report.GroupHead{Signature: *r.Signature, Example: path, Members: []report.Member{member}}}}}
+// splitFailures returns a report for each failure. The threads that did not fail go with the first.
+func splitFailures(r *report.Report) []*report.Report {
+	if len(r.OtherFailures) == 0 {
+		return []*report.Report{r}
+	}
+	first := *r
+	first.OtherFailures = nil
+	first.Threads = r.Threads[:min(len(r.Threads), 1)]
+	for _, thread := range r.Threads[len(first.Threads):] {
+		if !thread.Crashed && thread.Report == r.Threads[0].Report {
+			first.Threads = append(slices.Clip(first.Threads), thread)
+		}
+	}
+	first.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w report.Warning) bool { return w.Code == report.SeveralReports })
+	reports := []*report.Report{&first}
+	for _, other := range r.OtherFailures {
+		single := first
+		single.Status = other.Status
+		single.Crash = other.Crash
+		single.Signature = other.Signature
+		single.Dump.ZOSDump = report.ZOSDump{Release: r.Dump.Release, AddressSpace: report.AddressSpace{Job: other.Job}}
+		single.Dump.PID = 0
+		single.Threads = nil
+		if i := other.ThreadIndex; i != nil && *i >= 0 && *i < len(r.Threads) {
+			single.Threads = r.Threads[*i : *i+1]
+		}
+		reports = append(reports, &single)
+	}
+	return reports
 }

@@ -8,13 +8,21 @@ import (
 	"path/filepath"
 	"slices"
 
+	"corestack/internal/core/load"
 	"corestack/internal/report"
 )
 
-// find lists the regular files under paths, each once, and notes what it passes over.
-func (b *batch) find(paths []string) (files []string, err error) {
-	// A file goes by its own path if that is found, and else by the first link to it.
-	seen, links := map[string]bool{}, map[string]string{}
+// finder lists the regular files under some paths, each once, and notes in the batch what it passes over.
+type finder struct {
+	*batch
+	files []string
+	// seen has the resolved paths, and links those of the links, by the paths that they are shown as.
+	seen  map[string]bool
+	links map[string]string
+}
+
+func (b *batch) find(paths []string) ([]string, error) {
+	f := finder{batch: b, seen: map[string]bool{}, links: map[string]string{}}
 	for _, path := range paths {
 		target, err := resolved(path)
 		if err != nil {
@@ -22,33 +30,66 @@ func (b *batch) find(paths []string) (files []string, err error) {
 		}
 		_ = filepath.WalkDir(target, func(actual string, entry fs.DirEntry, err error) error {
 			rest, _ := filepath.Rel(target, actual) // it lies under target
-			switch shown := filepath.Join(path, rest); {
-			case seen[actual] && err == nil:
-			case err != nil:
-				b.Failed = append(b.Failed, failure(shown, report.Unreadable.Fail("%s cannot be listed (%v); check its permissions", shown, errors.Unwrap(err))))
-			case entry.Type().IsRegular():
-				files = append(files, shown)
-			case entry.Type() == fs.ModeSymlink:
-				links[shown] = actual
-			case !entry.IsDir():
-				b.Skipped = append(b.Skipped, report.Skipped{Path: shown, Reason: "not a regular file"})
-			}
-			seen[actual] = true
+			f.visit(filepath.Join(path, rest), actual, entry, err)
 			return nil
 		})
 	}
-	for _, shown := range slices.Sorted(maps.Keys(links)) {
-		target, _ := resolved(links[shown]) // what is left of a broken or looping one names no file
-		switch info, _ := os.Stat(target); {
-		case info == nil || !info.Mode().IsRegular():
-			b.Skipped = append(b.Skipped, report.Skipped{Path: shown, Reason: "a link that leads to no regular file"})
-		case seen[target]:
-			b.Skipped = append(b.Skipped, report.Skipped{Path: shown, Reason: "a link to a file that is counted already"})
-		default:
-			files, seen[target] = append(files, shown), true
-		}
+	// A file goes by its own path if that is found, and else by the first link to it.
+	for _, shown := range slices.Sorted(maps.Keys(f.links)) {
+		f.followLink(shown, f.links[shown])
 	}
-	return files, nil
+	return f.files, nil
+}
+
+func (f *finder) visit(shown, actual string, entry fs.DirEntry, err error) {
+	if err != nil {
+		f.Failed = append(f.Failed, failure(shown, report.Unreadable.Fail("%s cannot be listed (%v); check its permissions", shown, errors.Unwrap(err))))
+		return
+	}
+	if f.seen[actual] || entry.IsDir() {
+		return
+	}
+	f.seen[actual] = true
+	switch {
+	case entry.Type() == fs.ModeSymlink:
+		f.links[shown] = actual
+	case !entry.Type().IsRegular():
+		f.skip(shown, "not a regular file")
+	case f.isOutput(entry):
+		f.skip(shown, "the file that this report is written to")
+	default:
+		f.files = append(f.files, shown)
+	}
+}
+
+func (f *finder) followLink(shown, link string) {
+	target, _ := resolved(link) // what is left of a broken or looping one names no file
+	info, err := os.Stat(target)
+	isExpected := load.MayBeDumpName(shown) || filepath.Ext(load.PlainName(shown)) == ".json"
+	switch {
+	case err != nil && isExpected:
+		f.Failed = append(f.Failed, failure(shown, report.Unreadable.Fail("%s is a link that leads to no file; copy the file itself", shown)))
+	case err != nil || !info.Mode().IsRegular():
+		f.skip(shown, "a link that leads to no regular file")
+	case f.seen[target]:
+		f.skip(shown, "a link to a file that is counted already")
+	default:
+		f.seen[target] = true
+		f.files = append(f.files, shown)
+	}
+}
+
+func (f *finder) isOutput(entry fs.DirEntry) bool {
+	if len(f.options.Outputs) == 0 {
+		return false
+	}
+	info, err := entry.Info()
+	// One that has something in it already is being added to.
+	return err == nil && info.Size() == 0 && slices.ContainsFunc(f.options.Outputs, func(output fs.FileInfo) bool { return os.SameFile(info, output) })
+}
+
+func (f *finder) skip(path, reason string) {
+	f.Skipped = append(f.Skipped, report.Skipped{Path: path, Reason: reason})
 }
 
 func resolved(path string) (string, error) {

@@ -2,45 +2,76 @@ package triage
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"corestack/internal/report"
+	"corestack/internal/secret"
+	"corestack/internal/triage/run"
 )
 
 // batch merges what the files give. Merging is the same in any order and any grouping, so shards add up to one run.
 type batch struct {
 	report.Leftovers
-	groups  map[report.SignatureID]*report.Group
-	ignored []string
+	options Options
+	bugs    map[bugKey]*report.Group
+	// dumped are the processes that a dump was read of, even those that are ignored.
+	dumped []run.Dumped
 }
 
-func newBatch(ignored []string) *batch {
-	return &batch{groups: map[report.SignatureID]*report.Group{}, ignored: ignored}
+// bugKey is equal for the dumps of one bug.
+type bugKey struct {
+	id    report.SignatureID
+	place report.Place
+}
+
+func newBatch(options Options) *batch {
+	return &batch{options: options, bugs: map[bugKey]*report.Group{}}
 }
 
 func (b *batch) add(found *report.Triage) {
-	b.Skipped, b.Failed, b.Warnings = append(b.Skipped, found.Skipped...), append(b.Failed, found.Failed...), append(b.Warnings, found.Warnings...)
+	b.Skipped = append(b.Skipped, found.Skipped...)
+	b.Failed = append(b.Failed, found.Failed...)
+	b.Warnings = append(b.Warnings, found.Warnings...)
 	for _, group := range found.Groups {
-		if group.Members = slices.DeleteFunc(group.Members, b.ignores); len(group.Members) == 0 {
+		if crash := group.Report.Crash; crash != nil {
+			b.dumped = append(b.dumped, run.Dumped{PID: group.Report.Dump.PID, Signal: crash.Signal})
+		}
+		members := slices.DeleteFunc(group.Members, b.ignores)
+		if len(members) == 0 {
 			continue
 		}
-		if old := b.groups[group.Signature.ID]; old != nil {
-			if old.Members = append(old.Members, group.Members...); compareExamples(old, &group) <= 0 {
-				continue
-			}
-			group.Members = old.Members
+		bug := b.bug(group.Signature.ID, group.Signature.Place)
+		if bug.Report == nil || compareExamples(&group, bug) < 0 {
+			bug.Signature = group.Signature
+			bug.Example = group.Example
+			bug.Report = group.Report
 		}
-		b.groups[group.Signature.ID] = &group
+		// A dump whose place is known only in part goes back to its own, to join the best fit at the end.
+		for _, member := range members {
+			own := b.bug(group.Signature.ID, member.Place)
+			own.Members = append(own.Members, member)
+		}
 	}
+}
+
+func (b *batch) bug(id report.SignatureID, place report.Place) *report.Group {
+	key := bugKey{id: id, place: place.Essence()}
+	if b.bugs[key] == nil {
+		b.bugs[key] = &report.Group{}
+	}
+	return b.bugs[key]
 }
 
 // ignores notes a dump whose program is expected to crash.
 func (b *batch) ignores(m report.Member) bool {
-	for _, pattern := range b.ignored {
-		whole, _ := path.Match(pattern, m.Executable) // CheckPattern has passed it
-		if last, _ := path.Match(pattern, path.Base(m.Executable)); whole || last {
+	for _, pattern := range b.options.Ignored {
+		matchesPath, _ := path.Match(pattern, m.Executable) // CheckPattern has passed it
+		matchesName, _ := path.Match(pattern, path.Base(m.Executable))
+		if matchesPath || matchesName {
 			b.Skipped = append(b.Skipped, report.Skipped{Path: m.Path, Reason: "its program, " + m.Executable + ", is ignored"})
 			return true
 		}
@@ -65,11 +96,14 @@ func compareExamples(a, b *report.Group) int {
 		}
 		return count
 	}
-	return cmp.Or(flaws(a)-flaws(b), strings.Compare(a.Example, b.Example), cmp.Compare(a.Report.Dump.PID, b.Report.Dump.PID), cmp.Compare(a.Report.Dump.Arch, b.Report.Dump.Arch))
+	x, y := &a.Report.Dump, &b.Report.Dump
+	return cmp.Or(flaws(a)-flaws(b), strings.Compare(a.Example, b.Example), cmp.Compare(x.PID, y.PID), cmp.Compare(x.Arch, y.Arch), strings.Compare(x.Command, y.Command))
 }
 
 func compareMembers(a, b report.Member) int {
-	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.PID, b.PID), cmp.Compare(a.Arch, b.Arch), strings.Compare(a.Executable, b.Executable))
+	return cmp.Or(
+		strings.Compare(a.Path, b.Path), cmp.Compare(a.PID, b.PID), cmp.Compare(a.Arch, b.Arch), strings.Compare(a.Executable, b.Executable),
+		strings.Compare(a.Command, b.Command), cmp.Compare(a.Quality, b.Quality), a.Place.Compare(b.Place))
 }
 
 // distinct sorts a list, and drops what overlapping shards have both listed.
@@ -78,23 +112,42 @@ func distinct[T any](list []T, compare func(a, b T) int) []T {
 	return append([]T{}, slices.CompactFunc(list, func(a, b T) bool { return compare(a, b) == 0 })...)
 }
 
-func (b *batch) finish() *report.Triage {
-	t := &report.Triage{SchemaVersion: report.SchemaVersion, Groups: make([]report.Group, 0, len(b.groups))}
-	for _, g := range b.groups {
-		g.GroupHead = report.GroupHead{Signature: g.Signature, Example: g.Example, Members: distinct(g.Members, compareMembers)}
-		for _, m := range g.Members {
-			if g.Dumps = append(g.Dumps, m.Path); m.Arch != "" && !slices.Contains(g.CPUs, m.Arch) {
-				g.CPUs = append(g.CPUs, m.Arch)
-			}
+// groups lists the bugs. Dumps whose place is not known, as in a stripped build, join a bug of the same id whose place is.
+func (b *batch) groups() []report.Group {
+	keys := slices.SortedFunc(maps.Keys(b.bugs), func(x, y bugKey) int { return cmp.Or(cmp.Compare(x.id, y.id), x.place.Compare(y.place)) })
+	groups := make([]report.Group, 0, len(keys))
+	firstOfID := 0
+	for i, key := range keys {
+		if i > 0 && key.id != keys[i-1].id {
+			firstOfID = len(groups)
 		}
-		g.Count, g.CPUs = len(g.Dumps), distinct(g.CPUs, cmp.Compare)
-		shareFrames(g.Report)
-		t.Groups = append(t.Groups, *g)
+		bug := b.bugs[key]
+		sameID := groups[firstOfID:]
+		host := slices.IndexFunc(sameID, func(g report.Group) bool { return g.Signature.Place.Essence().Refines(key.place) })
+		if host >= 0 {
+			sameID[host].Members = append(sameID[host].Members, bug.Members...)
+		} else {
+			groups = append(groups, *bug)
+		}
 	}
-	slices.SortFunc(t.Groups, func(a, b report.Group) int {
-		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Signature.ID, b.Signature.ID))
-	})
+	return slices.DeleteFunc(groups, func(g report.Group) bool { return len(g.Members) == 0 })
+}
+
+// conclude returns the batch in its final order, with the gate's verdict.
+func (b *batch) conclude() *report.Triage {
+	t := &report.Triage{SchemaVersion: report.SchemaVersion, Groups: b.groups()}
+	for i := range t.Groups {
+		g := &t.Groups[i]
+		if !b.options.Crash.KeepSecrets {
+			removeSecrets(g)
+		}
+		summarize(g)
+		shareFrames(g.Report)
+	}
+	// They are in the order of their ids and places already.
+	slices.SortStableFunc(t.Groups, func(a, b report.Group) int { return b.Count - a.Count })
 	relate(t.Groups)
+	t.Run = b.Run
 	t.Skipped = distinct(b.Skipped, func(a, b report.Skipped) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
 	})
@@ -102,5 +155,57 @@ func (b *batch) finish() *report.Triage {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Error.Message, b.Error.Message))
 	})
 	t.Warnings = distinct(b.Warnings, func(a, b report.Warning) int { return strings.Compare(a.Message, b.Message) })
+	judge(t, b.options.Known, cmp.Or(b.options.FailOn, report.FailNever))
 	return t
+}
+
+// summarize fills in what follows from a group's members.
+func summarize(g *report.Group) {
+	g.Members = distinct(g.Members, compareMembers)
+	g.Count = len(g.Members)
+	for _, m := range g.Members {
+		g.Dumps = append(g.Dumps, m.Path)
+		if m.Arch != "" {
+			g.CPUs = append(g.CPUs, m.Arch)
+		}
+	}
+	g.CPUs = distinct(g.CPUs, cmp.Compare)
+}
+
+// removeSecrets is for a report that was saved with its variables, or with its whole command line.
+func removeSecrets(g *report.Group) {
+	for i := range g.Members {
+		g.Members[i].Command = secret.BlankLine(g.Members[i].Command)
+	}
+	g.Report.Dump.Command = secret.BlankLine(g.Report.Dump.Command)
+	if crash := g.Report.Crash; crash != nil && crash.Source != nil {
+		crash.Source.Lines = secret.BlankLiterals(crash.Source.Lines)
+	}
+	for _, thread := range g.Report.Threads {
+		for _, frame := range thread.Frames {
+			if frame.Particulars == nil {
+				continue
+			}
+			frame.Arguments, frame.Locals = nil, nil
+			if frame.SP == nil && frame.Explanation == "" {
+				frame.Particulars = nil
+			}
+		}
+	}
+}
+
+// shareFrames makes alike frames one pointer again, as they were before they were saved.
+func shareFrames(r *report.Report) {
+	byText := map[string]*report.Frame{}
+	shared := map[*report.Frame]*report.Frame{}
+	for _, thread := range r.Threads {
+		for i, frame := range thread.Frames {
+			if shared[frame] == nil {
+				text, _ := json.Marshal(frame) // nothing in a frame can fail to be
+				byText[string(text)] = cmp.Or(byText[string(text)], frame)
+				shared[frame] = byText[string(text)]
+			}
+			thread.Frames[i] = shared[frame]
+		}
+	}
 }

@@ -1,124 +1,183 @@
 package triage
 
 import (
-	"cmp"
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"corestack/internal/disk"
 	"corestack/internal/report"
 )
 
 var signatureID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v\d+:[0-9a-f]{12}$`) })
 
-// Known is a list of signatures: on each line an id, and after it whatever its keepers like.
+const (
+	// placeMark precedes a place, in JSON, on a line of the list.
+	placeMark   = "place="
+	maxListSize = 64 << 20
+	listHeading = "# Known crashes. A line has a signature's id, and then its place; the rest is free, for a comment or a ticket."
+)
+
+// Known is a list of bugs: on each line an id, perhaps a place, and then whatever its keepers like.
 type Known struct {
-	path, text string
-	exists     bool
-	ids        map[report.SignatureID]bool
+	path   string
+	places map[report.SignatureID][]report.Place
 }
 
-// ReadKnown reads the list at path. With mayBeNew, one that does not exist is empty.
-func ReadKnown(path string, mayBeNew bool) (*Known, error) {
-	k := &Known{path: path, ids: map[report.SignatureID]bool{}}
-	data, err := readList(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && mayBeNew:
-		return k, nil
-	case err != nil:
+// ReadKnown reads the list at path. With willWrite, one that does not exist is empty.
+func ReadKnown(path string, willWrite bool) (*Known, error) {
+	if info, err := os.Stat(path); willWrite && err == nil && !info.Mode().IsRegular() {
+		return nil, report.Unwritable.Fail("%s is not a regular file, so --write-known cannot add to it; name the list itself", path)
+	}
+	text, err := readList(path)
+	if errors.Is(err, fs.ErrNotExist) && willWrite {
+		err = nil
+	}
+	if err != nil {
 		return nil, report.Unreadable.Fail("the list of known signatures cannot be read (%v); check the path, or start one with --write-known", err)
 	}
-	k.text, k.exists = string(data), true
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(k.text), "\n") {
+	return parseKnown(path, text)
+}
+
+func readList(path string) (string, error) {
+	file, err := os.Open(path) // it may be a shell's pipe
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return decodeList(file)
+}
+
+func decodeList(list io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(list, unicode.BOMOverride(transform.Nop)), maxListSize))
+	if len(data) == maxListSize {
+		err = fmt.Errorf("it reaches the limit of %d MiB", maxListSize>>20)
+	}
+	return string(data), err
+}
+
+func parseKnown(path, text string) (*Known, error) {
+	k := &Known{path: path, places: map[report.SignatureID][]report.Place{}}
+	number := 0
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		number++
 		entry, _, _ := strings.Cut(line, "#")
 		words := strings.Fields(entry)
 		if len(words) == 0 {
 			continue
 		}
 		if !signatureID().MatchString(words[0]) {
-			return nil, report.Damaged.Fail("%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, i+1, words[0])
+			return nil, report.Damaged.Fail(
+				"%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, number, words[0])
 		}
-		k.ids[report.SignatureID(words[0])] = true
+		var place report.Place
+		if len(words) > 1 && strings.HasPrefix(words[1], placeMark+"{") {
+			_, rest, _ := strings.Cut(line, placeMark)
+			decoder := json.NewDecoder(strings.NewReader(rest))
+			decoder.DisallowUnknownFields() // a mistyped part would accept more than was meant
+			if err := decoder.Decode(&place); err != nil {
+				return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, number, err)
+			}
+		}
+		id := report.SignatureID(words[0])
+		k.places[id] = append(k.places[id], place)
 	}
 	return k, nil
 }
 
-func readList(path string) ([]byte, error) {
-	const maxSize = 64 << 20
-	file, err := os.Open(path) // it may be a shell's pipe
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize))
-	if len(data) == maxSize {
-		err = fmt.Errorf("%s reaches the limit of %d MiB", path, maxSize>>20)
-	}
-	return data, err
+// lists reports whether the list has every dump of a group. A nil list has none.
+func (k *Known) lists(g *report.Group) bool {
+	return k != nil && !slices.ContainsFunc(g.Members, func(m report.Member) bool { return !k.has(g.Signature.ID, m.Place) })
 }
 
-func isStrong(g *report.Group) bool {
-	return !slices.ContainsFunc(g.Members, func(m report.Member) bool { return m.Quality != report.Strong })
+func (k *Known) has(id report.SignatureID, place report.Place) bool {
+	return slices.ContainsFunc(k.places[id], func(listed report.Place) bool { return !listed.Differs(place) })
 }
 
-// Mark says which groups are known. A weak signature may hide another bug, so it never is.
-func (k *Known) Mark(t *report.Triage) {
-	for i := range t.Groups {
-		g := &t.Groups[i]
-		g.Known = k.ids[g.Signature.ID] && isStrong(g)
-	}
-}
-
-// Write adds the strong signatures that the list lacks, and leaves its lines as they are.
+// Write adds the strong signatures that the list lacks. It reads the list again under a lock, since another job may have added to it.
 func (k *Known) Write(t *report.Triage) error {
-	var added []string
-	for _, g := range t.Groups {
-		if !k.ids[g.Signature.ID] && g.Signature.Quality == report.Strong {
-			quoted := strconv.QuoteToGraphic(g.Signature.Text)
-			added = append(added, fmt.Sprintf("%s  %s", g.Signature.ID, strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)))
+	_, missing := os.Lstat(k.path)
+	err := lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
+		text, err := decodeList(bytes.NewReader(old))
+		if err != nil {
+			return nil, err
 		}
+		current, err := parseKnown(k.path, text)
+		if err != nil {
+			return nil, err
+		}
+		added := current.missingLines(t)
+		if len(added) == 0 && len(old) > 0 {
+			return old, nil
+		}
+		return []byte(withLines(text, added)), nil
+	})
+	if info, _ := os.Stat(k.path); err != nil && missing != nil && info != nil && info.Size() == 0 {
+		_ = os.Remove(k.path) // an empty one would do no harm
 	}
-	if len(added) == 0 && k.exists {
-		return nil
-	}
-	slices.Sort(added)
-	text, end := k.text, "\n"
-	if strings.Contains(text, "\r\n") {
-		end = "\r\n"
-	}
-	if !k.exists {
-		text = "# Known crashes. The first word of a line is a signature's id; the rest is free, for a comment or a ticket."
-	}
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += end
-	}
-	for _, line := range added {
-		text += line + end
-	}
-	return k.replace(text)
-}
-
-func (k *Known) replace(text string) error {
-	const shared = 0o644
-	target, _ := filepath.EvalSymlinks(k.path) // empty for a new one
-	err := disk.ReplaceWith(cmp.Or(target, k.path), strings.NewReader(text))
-	if err == nil && !k.exists {
-		err = os.Chmod(k.path, shared)
-	}
-	if err != nil {
+	if _, isOurs := errors.AsType[*report.Failure](err); err != nil && !isOurs {
 		return report.Unwritable.Fail("%s cannot be written: %v; check its directory", k.path, err)
 	}
-	return nil
+	return err
+}
+
+func (k *Known) missingLines(t *report.Triage) (lines []string) {
+	for _, g := range t.Groups {
+		id := g.Signature.ID
+		// The fullest place comes first, and covers the dumps whose place is known only in part.
+		members := slices.SortedStableFunc(slices.Values(g.Members), func(a, b report.Member) int { return a.Place.Compare(b.Place) })
+		for _, m := range members {
+			if m.Quality == report.Strong && !k.has(id, m.Place) {
+				k.places[id] = append(k.places[id], m.Place)
+				lines = append(lines, lineFor(g.Signature, m.Place))
+			}
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func lineFor(signature report.Signature, place report.Place) string {
+	quoted := strconv.QuoteToGraphic(signature.Text)
+	text := strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+	if place == (report.Place{}) {
+		return fmt.Sprintf("%s  %s", signature.ID, text)
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(place) // strings cannot fail to be
+	return fmt.Sprintf("%s  %s%s  %s", signature.ID, placeMark, strings.TrimSpace(encoded.String()), text)
+}
+
+// withLines adds to a list, and leaves its own lines as they are.
+func withLines(text string, added []string) string {
+	lineEnd := "\n"
+	if strings.Contains(text, "\r\n") {
+		lineEnd = "\r\n"
+	}
+	if text == "" {
+		text = listHeading
+	}
+	var list strings.Builder
+	list.WriteString(text)
+	if !strings.HasSuffix(text, "\n") {
+		list.WriteString(lineEnd)
+	}
+	for _, line := range added {
+		list.WriteString(line + lineEnd)
+	}
+	return list.String()
 }

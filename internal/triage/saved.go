@@ -2,19 +2,14 @@ package triage
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"corestack/internal/disk"
+	"corestack/internal/core/load"
 	"corestack/internal/report"
 )
 
@@ -25,45 +20,49 @@ type saved struct {
 	Groups  []report.Group      `json:"groups"`
 	Skipped []report.Skipped    `json:"skipped"`
 	Failed  []report.FailedDump `json:"failed"`
+	Run     *report.CommandRun  `json:"run"`
+	Digest  string              `json:"digest"`
 }
 
-// readSaved returns what a file of JSON reports holds, or nil if it is something else.
-func readSaved(path string) *report.Triage {
-	file, _, err := disk.OpenRegular(path)
+// readSaved adds the reports in a file of JSON. It reports whether the file is, or was meant to be, one of those.
+func (f *finding) readSaved(file *load.File) bool {
+	marks, err := marksIn(textOf(file))
 	if err != nil {
-		return nil // the reader of dumps says why
+		return false // the reader of dumps says why
 	}
-	defer file.Close()
-	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	head, _ := text.Peek(1024)
-	isOurs := func(key string) bool { return bytes.Contains(head, []byte(key)) }
-	isMarked := isOurs(`"schema_version"`) && slices.ContainsFunc([]string{`"status"`, `"groups"`}, isOurs)
-	switch isObject := bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")); {
-	case !isObject && isMarked && filepath.Ext(path) == ".json":
-		return damaged(path, errors.New("other text precedes it"))
-	// The others lead where a tool has sorted the keys.
-	case !isObject || !slices.ContainsFunc([]string{`"schema_version"`, `"crash"`, `"dump"`, `"failed"`}, isOurs):
-		return nil
-	}
-	all, decoder := &report.Triage{}, json.NewDecoder(text)
-	for count := 1; ; count++ {
-		var s saved
-		name := path
-		if count > 1 { // as a scheduler leaves them, one after another
-			name = fmt.Sprintf("%s#%d", path, count)
+	if !marks.hasVersion && !marks.areOurs() {
+		if err := brokenJSON(file); err != nil {
+			f.addDamaged(file.Path, err)
+			return true
 		}
-		switch err := decoder.Decode(&s); {
+		return false
+	}
+	decoder := json.NewDecoder(bufio.NewReader(textOf(file)))
+	for count := 1; ; count++ {
+		name := file.Path
+		if count > 1 { // as a scheduler leaves them, one after another
+			name = fmt.Sprintf("%s#%d", file.Path, count)
+		}
+		var s saved
+		err := decoder.Decode(&s)
+		switch isReport := err == nil && s.isReport(); {
 		case errors.Is(err, io.EOF):
-			return all
-		case count == 1 && (err != nil && !isMarked || err == nil && !s.isReport()):
-			return skipped(path, "JSON, but not a report of `bt` or `triage`")
+			if file.Flaw != "" {
+				f.addDamaged(file.Path, errors.New(file.Flaw))
+			}
+			return true
+		case count == 1 && !isReport && !marks.areOurs() && !isCutOff(err) && brokenJSON(file) == nil:
+			return false
 		case s.SchemaVersion > report.SchemaVersion:
-			merge(all, failed(failure(name, report.Unsupported.Fail("%s has schema version %d, and this corestack reads up to %d; use a newer one", name, s.SchemaVersion, report.SchemaVersion))))
+			f.Failed = append(f.Failed, failure(name, report.Unsupported.Fail(
+				"%s has schema version %d, and this corestack reads up to %d; use a newer one", name, s.SchemaVersion, report.SchemaVersion)))
 		case err != nil:
-			merge(all, damaged(name, err))
-			return all
+			f.addDamaged(name, err)
+			return true
+		case !isReport:
+			f.addDamaged(name, errIncomplete)
 		default:
-			merge(all, s.contents(name))
+			f.addSaved(name, &s)
 		}
 	}
 }
@@ -72,55 +71,81 @@ func (s *saved) isReport() bool {
 	return s.SchemaVersion > 0 && (s.Groups != nil || s.Threads != nil || s.Status == report.Failed)
 }
 
-func damaged(path string, err error) *report.Triage {
-	return failed(failure(path, report.Damaged.Fail("%s is a saved report that is cut short or damaged (%v); save it again", path, err)))
+var errIncomplete = errors.New("a part of it is missing")
+
+func (f *finding) addDamaged(path string, cause error) {
+	f.Failed = append(f.Failed, failure(path, report.Damaged.Fail(
+		"%s is a saved report that is cut short or damaged (%v); save it again, or move it away if it is something else", path, cause)))
 }
 
-func merge(into, from *report.Triage) {
-	into.Groups, into.Warnings = append(into.Groups, from.Groups...), append(into.Warnings, from.Warnings...)
-	into.Skipped, into.Failed = append(into.Skipped, from.Skipped...), append(into.Failed, from.Failed...)
-}
-
-func (s *saved) contents(path string) *report.Triage {
+func (f *finding) addSaved(path string, s *saved) {
 	switch {
 	case s.Error != nil:
-		return failed(report.FailedDump{Path: path, Error: *s.Error})
+		f.Failed = append(f.Failed, report.FailedDump{Path: path, Error: *s.Error})
 	case s.Groups == nil && isWhole(&s.Report):
-		return single(path, &s.Report)
-	case s.Groups == nil || slices.ContainsFunc(s.Groups, func(g report.Group) bool {
-		return !isWhole(g.Report) || g.Signature.ID != g.Report.Signature.ID || len(g.Members) == 0
-	}):
-		return damaged(path, errors.New("a part of it is missing"))
+		f.addReport(path, &s.Report)
+	case s.Groups == nil, s.Failed == nil, slices.ContainsFunc(s.Groups, isBrokenGroup):
+		f.addDamaged(path, errIncomplete)
+	default:
+		f.Groups = append(f.Groups, s.Groups...)
+		f.Skipped = append(f.Skipped, s.Skipped...)
+		f.Failed = append(f.Failed, s.Failed...)
+		f.Warnings = append(f.Warnings, s.Warnings...)
+		if s.Digest == "" {
+			f.upgrade(path, s)
+		} else if s.Digest != digest(s.Groups, s.Failed) {
+			f.addDamaged(path, errors.New("its bugs and failures do not match its digest"))
+		}
 	}
-	return &report.Triage{Groups: s.Groups, Leftovers: report.Leftovers{Skipped: s.Skipped, Failed: s.Failed, Warnings: s.Warnings}}
+}
+
+// upgrade takes a batch of the first release, which only warned of what it could not account for.
+func (f *finding) upgrade(path string, s *saved) {
+	for _, warning := range s.Warnings {
+		isLost := warning.Code == report.NoCore || warning.Code == report.TimedOut && len(s.Groups) == 0
+		if isLost {
+			f.Failed = append(f.Failed, failure(path, report.LostCore.Fail("%s", warning.Message)))
+		}
+		// A limit that leaves room for a core hid none.
+		hasRoom := strings.Contains(warning.Message, "hard limit of") && !strings.Contains(warning.Message, "hard limit of 0 bytes")
+		if warning.Code == report.CoreSettings && !hasRoom {
+			f.Failed = append(f.Failed, failure(path, report.CannotWatch.Fail("%s", warning.Message)))
+		}
+	}
+	for _, g := range s.Groups {
+		f.Failed = append(f.Failed, unreadParts(g.Example, g.Report)...)
+	}
+}
+
+func isBrokenGroup(g report.Group) bool {
+	if !isWhole(g.Report) || g.Signature.ID != g.Report.Signature.ID || len(g.Members) == 0 {
+		return true
+	}
+	isMisplaced := func(m report.Member) bool { return !g.Signature.Place.Essence().Refines(m.Place.Essence()) }
+	return slices.ContainsFunc(g.Members, isMisplaced)
 }
 
 // isWhole checks what every report that corestack writes has, and the rest of it relies on.
 func isWhole(r *report.Report) bool {
-	if r == nil || r.Signature == nil || !signatureID().MatchString(string(r.Signature.ID)) {
+	if r == nil || !isWholeFailure(r.Crash, r.Signature) {
 		return false
 	}
-	if r.Crash != nil {
-		if _, fault := r.Crash.First(); fault < 0 || r.Crash.Frame != nil && *r.Crash.Frame < 0 {
+	for _, other := range r.OtherFailures {
+		if !isWholeFailure(other.Crash, other.Signature) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(r.Threads, func(t report.Thread) bool {
-		return slices.ContainsFunc(t.Frames, func(f *report.Frame) bool { return f == nil || f.PC == nil && f.ModuleAddress != nil })
-	})
+	isBrokenFrame := func(f *report.Frame) bool { return f == nil || f.PC == nil && f.ModuleAddress != nil }
+	return !slices.ContainsFunc(r.Threads, func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, isBrokenFrame) })
 }
 
-// shareFrames makes alike frames one pointer again, as they were before they were saved.
-func shareFrames(r *report.Report) {
-	shared, seen := map[string]*report.Frame{}, map[*report.Frame]*report.Frame{}
-	for _, thread := range r.Threads {
-		for i, frame := range thread.Frames {
-			if seen[frame] == nil {
-				key, _ := json.Marshal(frame) // nothing in a frame can fail to be
-				shared[string(key)] = cmp.Or(shared[string(key)], frame)
-				seen[frame] = shared[string(key)]
-			}
-			thread.Frames[i] = seen[frame]
-		}
+func isWholeFailure(crash *report.Crash, signature *report.Signature) bool {
+	if signature == nil || !signatureID().MatchString(string(signature.ID)) {
+		return false
 	}
+	if crash == nil {
+		return true
+	}
+	_, fault := crash.First()
+	return fault >= 0 && (crash.Frame == nil || *crash.Frame >= 0)
 }

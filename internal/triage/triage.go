@@ -1,14 +1,17 @@
-// Package triage turns many dumps and saved reports into a short list of bugs.
+// Package triage turns many dumps and saved reports into a short list of bugs, and holds the gate that judges them.
 package triage
 
 import (
+	"io/fs"
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"corestack/internal/crash"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/triage/run"
 )
 
 // Options say how dumps are read, and which of them count.
@@ -16,38 +19,64 @@ type Options struct {
 	Crash crash.Options
 	// Ignored are patterns for the programs whose crashes are expected.
 	Ignored []string
+	// Known may be nil.
+	Known  *Known
+	FailOn report.FailOn
+	// Outputs are the files that this process writes to, which may lie among the dumps.
+	Outputs []fs.FileInfo
 	// Progress, if set, is told after each file how many are done. Calls do not overlap.
 	Progress func(done, total int)
 }
 
-// Run groups the dumps under paths. The result does not depend on the order in which they are read.
-func Run(paths []string, options Options) (*report.Triage, error) {
-	b := newBatch(options.Ignored)
+// Paths groups the dumps under paths. The result does not depend on the order in which they are read.
+func Paths(paths []string, options Options) (*report.Triage, error) {
+	b := newBatch(options)
+	if err := b.read(paths); err != nil {
+		return nil, err
+	}
+	return b.conclude(), nil
+}
+
+// Command groups the cores that a command left, and accounts for those that it should have.
+func Command(outcome *run.Outcome, options Options) (*report.Triage, error) {
+	b := newBatch(options)
+	if err := b.read(outcome.Cores); err != nil {
+		return nil, err
+	}
+	b.accountForCommand(outcome)
+	return b.conclude(), nil
+}
+
+func (b *batch) read(paths []string) error {
 	files, err := b.find(paths)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cache := &module.Cache{}
 	defer cache.Close()
-	options.Crash.Files.Cache, options.Crash.Files.Progress, options.Crash.ListModules = cache, nil, true
+	options := b.options.Crash
+	options.Files.Cache = cache
+	options.Files.Progress = nil
+	options.ListModules = true
 
-	var workers sync.WaitGroup
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
 	var mutex sync.Mutex
-	var next atomic.Int64
-	done := 0
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
-				found := examine(files[i], options.Crash)
-				mutex.Lock()
-				b.add(found)
-				if done++; options.Progress != nil {
-					options.Progress(done, len(files))
-				}
-				mutex.Unlock()
+	var examined []examinedFile
+	for _, path := range files {
+		workers.Go(func() error {
+			found := examine(path, options)
+			mutex.Lock()
+			defer mutex.Unlock()
+			b.add(&found.Triage)
+			examined = append(examined, examinedFile{path: path, kind: found.kind})
+			if b.options.Progress != nil {
+				b.options.Progress(len(examined), len(files))
 			}
+			return nil
 		})
 	}
-	workers.Wait()
-	return b.finish(), nil
+	err = workers.Wait()
+	b.accountForOtherFiles(examined)
+	return err
 }

@@ -20,7 +20,9 @@ type Manifest struct {
 	CodePage      ebcdic.CodePage `json:"codepage,omitempty"`
 	RecordLength  int             `json:"record_length,omitempty"`
 	AllowMismatch bool            `json:"allow_mismatch,omitempty"`
-	Files         []File          `json:"files"`
+	// Newer lists the modules whose files could not be proved, and were newer than the dump.
+	Newer []string `json:"newer,omitempty"`
+	Files []File   `json:"files"`
 }
 
 // File is a member that serves the module which the dump records at the path Module.

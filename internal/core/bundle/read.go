@@ -27,22 +27,30 @@ type Reader struct {
 // IsZip reports whether a file starts as a bundle does.
 func IsZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
+// StartsLikeOne also requires the manifest to be the first member.
+func StartsLikeOne(head []byte) bool {
+	const nameAt = 30
+	return IsZip(head) && bytes.HasPrefix(head[min(len(head), nameAt):], []byte(manifestName))
+}
+
+// ErrOtherZip is for a zip that is no bundle.
+var ErrOtherZip = report.NotADump.Fail("is a zip archive, but not one that `corestack bundle` wrote; unzip it, and name the dump")
+
 // Open reads the manifest of the zip at path. An error continues a sentence that starts with that.
 func Open(file *unpack.File, head []byte, path string, options unpack.Options) (*Reader, error) {
-	const nameAt, maxManifest = 30, 16 << 20
+	const maxManifest = 16 << 20
 	damaged := func(err error) error {
 		return report.Damaged.Fail("is a bundle that is cut short or damaged (%v); transfer it again, in binary mode", err)
 	}
-	other := report.NotADump.Fail("is a zip archive, but not one that `corestack bundle` wrote; unzip it, and name the dump")
 	archive, err := zip.NewReader(file, int64(file.Size))
-	if err != nil && bytes.HasPrefix(head[min(len(head), nameAt):], []byte(manifestName)) {
+	if err != nil && StartsLikeOne(head) {
 		return nil, damaged(err)
 	} else if err != nil {
-		return nil, other
+		return nil, ErrOtherZip
 	}
 	r := &Reader{archive: archive, prefix: path + ":", options: options}
 	if _, err := fs.Stat(archive, dumpName); err != nil {
-		return nil, other
+		return nil, ErrOtherZip
 	}
 	text, err := archive.Open(manifestName)
 	if err == nil {
@@ -50,7 +58,7 @@ func Open(file *unpack.File, head []byte, path string, options unpack.Options) (
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && r.Version < 1:
-		return nil, other
+		return nil, ErrOtherZip
 	case r.Version > Version:
 		return nil, report.Unsupported.Fail("is a bundle of version %d, and this corestack reads up to %d; use a newer one", r.Version, Version)
 	case err != nil:

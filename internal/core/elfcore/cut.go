@@ -23,16 +23,19 @@ type cutter struct {
 	header elfraw.Header
 	// segments still have their offsets in file.
 	segments []elf.ProgHeader
+	// secrets is nil if they are to be kept.
+	secrets *core.Secrets
 }
 
 // Cut returns a core that has file's notes and mappings, but of its memory only the pages that have been read.
 // A mapping is split into several segments, since one can hold only its own beginning, and a hole would read as zeros.
-func Cut(file *core.PagedFile, header elfraw.Header, keepsSections bool) (io.Reader, error) {
+// Unless secrets is nil, they are blanked.
+func Cut(file *core.PagedFile, header elfraw.Header, keepsSections bool, secrets *core.Secrets) (io.Reader, error) {
 	s, err := readSegments(file, header)
 	if err != nil {
 		return nil, err
 	}
-	c := cutter{file: file, header: header}
+	c := cutter{file: file, header: header, secrets: secrets}
 	for _, notes := range s.notes {
 		c.segments = append(c.segments, elf.ProgHeader{Type: elf.PT_NOTE, Off: notes.offset, Filesz: c.present(notes), Align: 4})
 	}
@@ -98,16 +101,16 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 	sectionsAt := h.Size + uint64(len(c.segments))*h.SegmentSize()
 	end := sectionsAt + uint64(len(sections))
 	var contents []io.Reader
-	move := func(offset, size uint64) uint64 {
+	move := func(part io.Reader, size uint64) uint64 {
 		padding := -end % 8
-		contents = append(contents, bytes.NewReader(make([]byte, padding)), c.file.Section(offset, size))
+		contents = append(contents, bytes.NewReader(make([]byte, padding)), part)
 		end += padding + size
 		return end - size
 	}
 	for raw := range slices.Chunk(sections, int(h.SectionSize())) {
 		if section := h.Section(raw); section.Type != elf.SHT_NULL {
 			size := c.present(extent{offset: section.Offset, size: section.Size})
-			h.PutWord(raw[8+2*word:], move(section.Offset, size))
+			h.PutWord(raw[8+2*word:], move(c.file.Section(section.Offset, size), size))
 			h.PutWord(raw[8+3*word:], size)
 		}
 	}
@@ -116,7 +119,7 @@ func (c *cutter) assemble(sections []byte) (io.Reader, error) {
 		if p := &c.segments[i]; p.Filesz > 0 && p.Off >= c.file.Size {
 			missing = append(missing, p)
 		} else if p.Filesz > 0 {
-			p.Off = move(p.Off, p.Filesz)
+			p.Off = move(c.contents(*p), p.Filesz)
 		} else {
 			p.Off = end
 		}

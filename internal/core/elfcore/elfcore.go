@@ -58,7 +58,9 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 		dump.OS = systems[i].os
 		dump.Signals = cmp.Or(dump.Port().Signals, systems[i].signals)
 		stack := &memory.Words{Layout: header.Layout, Reader: segments}
-		systems[i].read(&reader{Dump: dump, header: header, segments: segments, port: dump.Port(), stack: stack}, notes)
+		r := &reader{Dump: dump, header: header, segments: segments, port: dump.Port(), stack: stack}
+		systems[i].read(r, notes)
+		r.readStartup()
 	}
 	switch {
 	case len(dump.Threads) == 0 && dump.MissingBytes > 0:

@@ -29,7 +29,7 @@ func (r *reader) readFreeBSD(notes []note) {
 			const nameSize, commandSize = 17, 81
 			data, at := n.data(), r.byClass(8, 16)
 			r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, at, nameSize))
-			r.Process.Command = text(data, at+nameSize, commandSize)
+			r.readCommand(n, at+nameSize, commandSize)
 		case lwpInfo:
 			if siginfo := elfraw.Slice(n.data(), r.byClass(48, 52), 32); len(r.Threads) == 1 {
 				r.noteFault(int64(r.Arch.UintAt(siginfo, 8, 4)), r.Arch.UintAt(siginfo, 24, r.Arch.WordSize))

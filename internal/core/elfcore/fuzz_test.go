@@ -36,7 +36,7 @@ func FuzzNotes(f *testing.F) {
 			return
 		}
 		header, _ := elfraw.ParseHeader(data)
-		cut, err := elfcore.Cut(core.NewPagedFile(bytes.NewReader(data), uint64(len(data))), header, len(dump.SymbolTables) > 0)
+		cut, err := elfcore.Cut(core.NewPagedFile(bytes.NewReader(data), uint64(len(data))), header, len(dump.SymbolTables) > 0, dump.Process.Secrets(nil, ""))
 		if err != nil {
 			t.Fatal(err)
 		}

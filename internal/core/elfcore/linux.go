@@ -21,7 +21,7 @@ const (
 func isLinux(n note) bool { return n.owner == "CORE" }
 
 func (r *reader) readLinux(notes []note) {
-	const executedPath, vdso auxKey = 31, 33
+	const randomBytes, executedPath, vdso auxKey = 25, 31, 33
 	r.Threads = make([]core.Thread, 0, min(countOf(notes, elf.NT_PRSTATUS), core.MaxThreads))
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
@@ -36,9 +36,11 @@ func (r *reader) readLinux(notes []note) {
 		case n.kind == noteSiginfo && len(r.Threads) == 1:
 			r.linuxSiginfo(n.data())
 		case n.kind == elf.NT_PRPSINFO:
-			r.processInfo(n.data())
+			r.processInfo(n)
 		case n.kind == noteAuxv:
-			r.Process.VDSO = r.auxv(n.data(), r.Arch.WordSize, executedPath)[vdso]
+			values := r.auxv(n.data(), r.Arch.WordSize, executedPath)
+			r.Process.VDSO = values[vdso]
+			r.aboveAuxv = cmp.Or(values[randomBytes], r.aboveAuxv) // these lie closest to the vector
 		case n.kind == noteFile:
 			r.files(n.data())
 		}
@@ -100,15 +102,16 @@ func (r *reader) linuxSiginfo(data []byte) {
 }
 
 // processInfo reads NT_PRPSINFO from its end, which is the same on every CPU.
-func (r *reader) processInfo(data []byte) {
+func (r *reader) processInfo(n note) {
 	const idsSize, nameSize, commandSize = 16, 16, 80
+	data := n.data()
 	if len(data) < idsSize+nameSize+commandSize {
 		return
 	}
 	tail := data[len(data)-idsSize-nameSize-commandSize:]
 	r.Process.PID = uint64(r.Arch.Order.Uint32(tail))
 	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(tail, idsSize, nameSize))
-	r.Process.Command = text(tail, idsSize+nameSize, commandSize)
+	r.readCommand(n, uint64(len(data))-commandSize, commandSize)
 }
 
 func (r *reader) files(data []byte) {

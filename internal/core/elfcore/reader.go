@@ -21,6 +21,9 @@ type reader struct {
 	stack    *memory.Words
 	// crashed is the thread that dumped, on the systems that do not list it first.
 	crashed uint64
+	// auxvNote is the auxiliary vector, and aboveAuxv an address on the stack that lies above the original of that.
+	auxvNote  []byte
+	aboveAuxv uint64
 }
 
 func (r *reader) warn(warning report.Warning) {
@@ -39,6 +42,12 @@ func (r *reader) byClass(narrow, wide uint64) uint64 {
 
 func text(data []byte, at, size uint64) string {
 	return strings.TrimSpace(memory.Text(elfraw.Slice(data, at, size)))
+}
+
+// readCommand takes the start of the command line from a field of a note.
+func (r *reader) readCommand(n note, at, size uint64) {
+	r.Process.Command = strings.TrimRight(memory.Text(elfraw.Slice(n.data(), at, size)), " ")
+	r.Process.CommandOffsets = append(r.Process.CommandOffsets, n.offset+at)
 }
 
 func (r *reader) wordsOf(data []byte) *memory.Words {
@@ -111,6 +120,8 @@ func (r *reader) auxv(data []byte, keySize int, pathKey auxKey) map[auxKey]uint6
 		}
 		values[key] = c.Address()
 	}
+	r.auxvNote = data
+	r.aboveAuxv = values[pathKey]
 	r.Process.Loader, r.Process.Entry = values[auxLoader], values[auxEntry]&r.Arch.AddressMask
 	r.Process.StartedAs = cmp.Or(memory.Path(r.Memory, values[pathKey]), r.Process.StartedAs)
 	return values

@@ -47,9 +47,9 @@ func (r *reader) readSolaris(notes []note) {
 			r.crashed = cmp.Or(r.crashed, r.Arch.UintAt(n.data(), r.byClass(336, 384)+current.id, 4))
 			r.Process.PID = r.Arch.UintAt(n.data(), 8, 4)
 		case n.kind == elf.NT_PRPSINFO:
-			r.solarisNames(n.data(), r.byClass(84, 120))
+			r.solarisNames(n, r.byClass(84, 120))
 		case n.kind == solarisInfo:
-			r.solarisNames(n.data(), r.byClass(88, 136))
+			r.solarisNames(n, r.byClass(88, 136))
 		case n.kind == noteAuxv:
 			r.Process.LinkerData = r.auxv(n.data(), 4, auxSunPath)[linkerData]
 		}
@@ -61,10 +61,10 @@ func (r *reader) readSolaris(notes []note) {
 	r.SymbolTables = r.symbolTables()
 }
 
-func (r *reader) solarisNames(data []byte, at uint64) {
+func (r *reader) solarisNames(n note, at uint64) {
 	const nameSize, commandSize = 16, 80
-	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, at, nameSize))
-	r.Process.Command = text(data, at+nameSize, commandSize)
+	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(n.data(), at, nameSize))
+	r.readCommand(n, at+nameSize, commandSize)
 }
 
 func (r *reader) solarisThreads(notes []note, layout lwpLayout) {

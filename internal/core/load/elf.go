@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"corestack/internal/core"
@@ -40,6 +41,9 @@ func (f *File) Core() (*core.Dump, error) {
 		return nil, f.Failure(err)
 	}
 	dump.Warnings = append(f.Warnings(), dump.Warnings...)
+	if info, err := os.Stat(f.Path); err == nil && info.Mode().IsRegular() {
+		dump.Written = info.ModTime()
+	}
 	return dump, nil
 }
 
@@ -56,8 +60,8 @@ func (f *File) readCore() (*core.Dump, error) {
 	}
 }
 
-// CutCore returns a core with only the memory that has been read of dump, which Core gave.
-func (f *File) CutCore(dump *core.Dump) (io.Reader, error) {
+// CutCore returns a core with only the memory that has been read of dump, which Core gave. Unless secrets is nil, they are blanked.
+func (f *File) CutCore(dump *core.Dump, secrets *core.Secrets) (io.Reader, error) {
 	header, _ := elfraw.ParseHeader(f.head) // as Core did
-	return elfcore.Cut(f.paged, header, len(dump.SymbolTables) > 0)
+	return elfcore.Cut(f.paged, header, len(dump.SymbolTables) > 0, secrets)
 }

@@ -53,7 +53,7 @@ func claimedSize(contents *io.SectionReader) unpack.Size {
 	switch kind := kindOf(head); {
 	case kind == ZOSDump:
 		return zosdump.UsefulSize(file, head)
-	case kind == ZOSProgram, bundle.IsZip(head):
+	case kind == ZOSProgram, bundle.IsZip(head), isTar(head):
 		return unpack.Unstated
 	case foreignDump(head) != "":
 		return unpack.Size(len(head)) // enough to say what it is

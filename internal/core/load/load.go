@@ -2,6 +2,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +85,9 @@ func (f *File) readHead() (err error) {
 }
 
 func (f *File) openBundle() (err error) {
-	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking()); err != nil {
+	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking()); errors.Is(err, bundle.ErrOtherZip) {
+		return cmp.Or(f.zipRefusal(), err)
+	} else if err != nil {
 		return err
 	}
 	dump, err := f.Bundle.Dump()
@@ -94,6 +97,12 @@ func (f *File) openBundle() (err error) {
 	f.archive, f.File, dump.RecordLength = f.File, dump, f.Bundle.RecordLength
 	return f.readHead()
 }
+
+// Head returns the file's first bytes.
+func (f *File) Head() []byte { return append([]byte{}, f.head...) }
+
+// IsArchive reports whether the file is a tar archive. A zip that is no bundle is not opened at all.
+func (f *File) IsArchive() bool { return isTar(f.head) }
 
 // Close closes the file and its further parts.
 func (f *File) Close() error {

@@ -30,6 +30,8 @@ func (f *File) refusal() error {
 		return report.NotADump.Fail("is an executable or library, not a core; name the core too: corestack bt CORE EXE")
 	case f.Kind == ZOSProgram:
 		return report.NotADump.Fail("is a z/OS program object, not a dump; `corestack symbols` lists its functions, and `bt` needs the dump or the CEEDUMP")
+	case f.Kind == Other && isTar(f.head):
+		return f.tarRefusal()
 	case has(0, "\x03\xf0\x00"):
 		return report.NotADump.Fail("is a z/OS GOFF object file, not a dump or a bound program; name the dump or the CEEDUMP")
 	case hasText("DR2 ") || hasText("DR1 "):

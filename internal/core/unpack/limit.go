@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -88,6 +89,8 @@ func (l limiter) question(limit Size) error {
 		return nil
 	case l.projectedSize() > float64(max(limit, DefaultMaxSize)):
 		return tooLarge("is on course to unpack to more than", limit)
+	case claim == 0 && MayBeText(contents):
+		return report.OverLimit.Fail("unpacks to more than %v, the limit for a text whatever --max-size is; unpack it first, or cut it down to the report that matters", Unquestioned)
 	case claim == 0:
 		return report.NotADump.Fail("is not a core or a z/OS dump, and unpacks to more than %v, the limit for any other file whatever --max-size is; name the dump", Unquestioned)
 	case isStated:
@@ -106,4 +109,11 @@ func (l limiter) projectedSize() float64 {
 
 func tooLarge(finding string, limit Size) error {
 	return report.OverLimit.Fail("%s the limit of %v; if it is a real dump, raise that with --max-size", finding, limit)
+}
+
+// MayBeText goes by a file's beginning. No text has four NULs in a row, even in UTF-16 or with record descriptors.
+func MayBeText(file io.ReaderAt) bool {
+	head := make([]byte, 4096)
+	n, _ := file.ReadAt(head, 0) // the reader of the contents reports an error
+	return !bytes.Contains(head[:n], make([]byte, 4))
 }

@@ -30,6 +30,8 @@ type thread struct {
 	// addressed is the last frame in the second table.
 	addressed  int
 	conditions []*condition
+	// hasMessage says that a run-time message tells of its failure too.
+	hasMessage bool
 }
 
 func (t *thread) lastNumber() int {
@@ -49,7 +51,43 @@ func (t *thread) numbered(number int) *frame {
 func (t *thread) isEmpty() bool { return len(t.frames) == 0 && len(t.conditions) == 0 }
 
 // incident is one CEEDUMP, or a failure that has none.
-type incident struct{ threads []*thread }
+type incident struct {
+	threads []*thread
+	job     string
+	// isHeaded says that its first page heading was seen, and announcesFailure that the title in that tells of one.
+	isHeaded, announcesFailure bool
+	// isStarted and isEnded say that LE's messages before and after it were seen. Old releases print neither.
+	isStarted, isEnded bool
+}
+
+func (in *incident) isEmpty() bool {
+	return !slices.ContainsFunc(in.threads, func(t *thread) bool { return !t.isEmpty() })
+}
+
+// isCut reports whether a CEEDUMP is known to lack its end.
+func (in *incident) isCut() bool {
+	lacksFailure := in.announcesFailure && !slices.ContainsFunc(in.threads, (*thread).failed)
+	return !in.isEnded && (in.isStarted || lacksFailure)
+}
+
+// Text is what a file says.
+type Text struct {
+	Dump report.Dump
+	// Tracebacks are in the text's order, but the first that failed leads.
+	Tracebacks []Traceback
+	Modules    []report.Module
+	Warnings   []report.Warning
+}
+
+// Traceback is one thread, without its frames' roles.
+type Traceback struct {
+	Thread report.Thread
+	// Crash is nil if the thread did not fail. It has only what the text states.
+	Crash *report.Crash
+	Job   string
+	// Doubt says why the text does not show enough to tell this failure from another. It is empty if it does.
+	Doubt string
+}
 
 type parser struct {
 	*grammar
@@ -59,44 +97,45 @@ type parser struct {
 	accounts           int
 	budget             budget
 	enclave            string
+	// readIDs and readAbends are those of the messages and abends that were read, and unread the signs of other failures.
+	readIDs, readAbends map[string]bool
+	unread              []string
 	// wide and narrow say that 64-bit and 31-bit addresses were seen.
 	wide, narrow          bool
 	cutRows, lostLocation bool
 }
 
-// Read returns the report in a text, without its status and roles. recordLength is that of the
-// file's fixed records, if known. An error continues a sentence that starts with the file's name.
-func Read(data []byte, recordLength int, page *ebcdic.Table) (*report.Report, error) {
-	text, err := decode(data, recordLength, page)
+// ErrNoFailure is for a file that is none of the texts that are read.
+var ErrNoFailure = report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+
+// Read returns what a text says. recordLength is that of the file's fixed records, if
+// known. An error continues a sentence that starts with the file's name.
+func Read(data []byte, recordLength int, page *ebcdic.Table) (*Text, error) {
+	whole, err := decode(data, recordLength, page)
 	if err != nil {
 		return nil, err
 	}
-	if !mayBeReport(text) {
-		return nil, report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+	p := &parser{
+		grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: arch.ZOS}, incidents: []*incident{{}},
+		readIDs: map[string]bool{}, readAbends: map[string]bool{},
 	}
-	p := &parser{grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: arch.ZOS}, incidents: []*incident{{}}}
-	sections := p.sections(p.removePageHeadings(p.cleanLines(text)))
+	text := p.removePageHeadings(p.cleanLines(whole))
+	sections := p.sections(text)
 	p.budget.isExceeded = p.budget.isExceeded || len(sections) > maxMarks
 	for _, s := range sections {
 		p.read(s)
 	}
-	if r := p.report(); r != nil {
-		return r, nil
+	if result := p.result(text); result != nil {
+		return result, nil
 	}
-	return nil, report.NotADump.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
+	if certainSigns().find(whole, 1) == nil {
+		return nil, ErrNoFailure
+	}
+	if p.budget.isExceeded {
+		return nil, report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d sections; cut it down to the report that matters", maxLines, maxMarks)
+	}
+	return nil, report.Damaged.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
 		"save the text with those in it, and with no line cut short or broken inside a word")
-}
-
-// mayBeReport spares a large file of some other kind the cleaning of its lines.
-func mayBeReport(text string) bool {
-	const blank = `[\s\x{a0}]+`
-	signs := messageID + `|CEE3DMP|IEA995I|COMPLETION` + blank + `CODE=|DSA` + blank + `(?:Entry|Addr)|offset:?` + blank + offset
-	if newMarks(signs, "CEE IGZ IBM EDC IEA995I COMPLETION DSA OFFSET").find(text, 1) != nil {
-		return true
-	}
-	// Rows with no heading are a short paste, and slow to look for.
-	const shortPaste = 256 << 10
-	return newMarks(offset+`[^\n]*(?:Call|Exception)`, "+0").find(text[max(0, len(text)-shortPaste):], 1) != nil
 }
 
 // removePageHeadings takes the headings out, wherever they fell, and notes what they say.
@@ -107,7 +146,9 @@ func (p *parser) removePageHeadings(text string) string {
 		rest.WriteString(text[end:heading.start])
 		end = heading.end
 		if heading.groups[4] == "1" {
-			rest.WriteString("CEE3845I") // older releases mark the start of a report in no other way
+			// Older releases mark the start of a report in no other way.
+			job := p.find(`Job name:\s*(\S+)`, heading.groups[5])[0]
+			fmt.Fprintf(&rest, "%s <%s> <%s>", firstPage, job, p.find(`(unhandled condition)`, heading.groups[3])[0])
 		}
 		if i == 0 || heading.groups[4] == "1" {
 			p.readPageHeading(heading.groups)
@@ -144,10 +185,15 @@ func (p *parser) read(s section) {
 		s.text = p.budget.allow(s)
 	}
 	switch s.kind {
-	case reportStart, reportEnd:
-		if slices.ContainsFunc(p.incidents[len(p.incidents)-1].threads, func(t *thread) bool { return !t.isEmpty() }) {
-			p.incidents, p.enclave = append(p.incidents, &incident{}), ""
-		}
+	case pageOne:
+		heading := p.find(`^\S+ <(\S*)> <([^>]*)>`, s.text)
+		in := p.startIncident(p.incident().isHeaded)
+		in.isHeaded, in.job, in.announcesFailure = true, heading[0], heading[1] != ""
+	case reportStart:
+		p.startIncident(p.incident().isStarted).isStarted = true
+	case reportEnd:
+		p.incident().isEnded = true
+		p.startIncident(true)
 	case enclave:
 		p.enclave = p.find(`enclave (\S+)`, s.text)[0]
 	case threadStart:
@@ -175,18 +221,29 @@ func (p *parser) read(s section) {
 	}
 }
 
+// incident returns the one that the text is about.
+func (p *parser) incident() *incident { return p.incidents[len(p.incidents)-1] }
+
+// startIncident goes on with the last one if that has nothing in it yet, unless isOver says that it never will.
+func (p *parser) startIncident(isOver bool) *incident {
+	if isOver || !p.incident().isEmpty() {
+		p.incidents = append(p.incidents, &incident{})
+		p.enclave = ""
+	}
+	return p.incident()
+}
+
 // thread returns the one that the text is about.
 func (p *parser) thread() *thread {
-	if threads := p.incidents[len(p.incidents)-1].threads; len(threads) > 0 {
+	if threads := p.incident().threads; len(threads) > 0 {
 		return threads[len(threads)-1]
 	}
 	return p.startThread("")
 }
 
 func (p *parser) startThread(id report.ThreadID) *thread {
-	current := p.incidents[len(p.incidents)-1]
 	t := &thread{id: cmp.Or(id, "1"), enclave: p.enclave}
-	current.threads = append(current.threads, t)
+	p.incident().threads = append(p.incident().threads, t)
 	return t
 }
 
@@ -213,9 +270,13 @@ func (p *parser) warnings(threads []*thread) []report.Warning {
 	}
 	if p.accounts > maxAccounts {
 		warnings = append(warnings, report.SeveralReports.Warn("only the first %d of %d conditions and messages were read; split the text", maxAccounts, p.accounts))
+		p.unread = append(p.unread, "one past that limit")
 	}
 	if p.lostLocation {
 		warnings = append(warnings, report.AmbiguousText.Warn("a \"From entry point\" message is cut short or broken inside a word; save the whole of it"))
+	}
+	if len(p.unread) > 0 {
+		warnings = append(warnings, unreadWarning(strings.Join(p.unread[:min(len(p.unread), maxListed)], ", ")))
 	}
 	return warnings
 }

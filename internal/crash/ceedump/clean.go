@@ -1,6 +1,7 @@
 package ceedump
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,9 +12,8 @@ import (
 func (p *parser) cleanLines(text string) string {
 	text = p.colour.ReplaceAllLiteralString(text, "")
 	var lines []string
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) }) {
-		// Rows of storage are most of a dump, and the text in them could pass for anything.
-		if line = unquoted(withPlainBlanks(line)); line != "" && (!strings.HasSuffix(line, "|") || strings.Count(line, "|") < 2) {
+	for line := range linesOf(text) {
+		if line = unquoted(withPlainBlanks(line)); line != "" && !isStorageRow(line) {
 			lines = append(lines, line)
 		}
 		if p.budget.isExceeded = len(lines) == maxLines; p.budget.isExceeded {
@@ -42,6 +42,16 @@ func (p *parser) cleanLines(text string) string {
 		clean.WriteByte('\n')
 	}
 	return clean.String()
+}
+
+// linesOf yields those that are not empty.
+func linesOf(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) })
+}
+
+// isStorageRow tells the lines that are most of a dump, and whose text could pass for anything.
+func isStorageRow(line string) bool {
+	return strings.HasSuffix(line, "|") && strings.Count(line, "|") >= 2
 }
 
 // withPlainBlanks expands tabs, and turns the blanks of web pages into ordinary ones.

@@ -26,13 +26,18 @@ func (p *parser) newCondition(id, message string) *condition {
 	} else if code := p.find(`Completion Code=\s*([0-9A-F]{3})\b`, message)[0]; code != "" {
 		c.abend = mvs.ParseAbend("S"+code, "")
 	}
+	p.readIDs[id] = true
+	p.readAbends[c.abend.Code()] = true
 	return c
 }
 
 func (p *parser) readCondition(text string) {
 	const stated = ` Condition:\s*(` + messageID + `)(.*?)(?:Original Condition:|Location:|Machine State:|$)`
 	message := p.find(`Current`+stated, text)
-	if original := p.find(`Original`+stated, text); original[0] != "" && (message[0] == "" || message[0] == le.Unhandled) {
+	original := p.find(`Original`+stated, text)
+	p.readIDs[message[0]] = true
+	p.readIDs[original[0]] = true
+	if original[0] != "" && (message[0] == "" || message[0] == le.Unhandled) {
 		message = original
 	}
 	c := p.newCondition(message[0], firstSentence(message[1]))
@@ -81,12 +86,14 @@ func (p *parser) readLocation(s section) {
 		`(?: at entry offset (`+offset+`))?(?: at address (`+address+`))?`, s.text)
 	if where[3] == "" {
 		p.lostLocation = true
+		p.unread = append(p.unread, "a message whose location is cut short")
 		return
 	}
 	message := p.find(`^.*(`+messageID+`)(.*)$`, s.before[max(0, len(s.before)-window):])
 	c := p.newCondition(message[0], firstSentence(message[1]))
 	c.place = newFrame(where[1])
 	c.place.CompileUnit, c.place.Statement, c.place.Offset = known(where[0]), where[2], parseOffset(where[4])
+	c.place.unitOffset = parseOffset(where[3])
 	if at := parseAddress(where[5]); at != nil {
 		p.noteWidth(where[5])
 		c.place.CallInstruction, c.place.CompileUnitAddress = at, *at-report.Address(*parseOffset(where[3]))
@@ -115,6 +122,7 @@ func (p *parser) readSymptoms(text string) {
 	if !c.abend.Occurred() {
 		return
 	}
+	p.readAbends[c.abend.Code()] = true
 	p.dump.ASID = cmp.Or(p.dump.ASID, addressOrZero(p.find(`ASID=([0-9A-F]{4})\b`, text)[0]))
 	if psw := p.find(`PSW AT TIME OF ERROR ((?:[0-9A-F]{8}[\s_]*){4}|(?:[0-9A-F]{8}[\s_]*){2})(?:ILC (\d) INTC ([0-9A-F]+))?`, text); psw[0] != "" {
 		state := mvs.State{PSW: parsePSW(psw[0])}
@@ -140,6 +148,8 @@ func (c *condition) isAt(f *frame) bool {
 		return false
 	case at.DSA != nil && f.DSA != nil && *at.DSA != *f.DSA:
 		return false
+	case at.unitOffset != nil && f.unitOffset != nil && *at.unitOffset != *f.unitOffset:
+		return false
 	case at.Offset == nil || f.Offset == nil:
 		return at.DSA != nil && f.DSA != nil || at.Symbol != "" && at.Symbol == f.Symbol
 	default:
@@ -147,6 +157,20 @@ func (c *condition) isAt(f *frame) bool {
 		a, b := strings.TrimSuffix(at.Symbol, "..."), strings.TrimSuffix(f.Symbol, "...")
 		return *at.Offset == *f.Offset && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
 	}
+}
+
+// contradicts reports whether two accounts cannot be of one failure. A language can give LE's condition an id of its own.
+func (c *condition) contradicts(other *condition) bool {
+	const facilityLength = 3
+	if c.isVague() || other.isVague() || c.id == "" || other.id == "" {
+		return false
+	}
+	return c.id != other.id && strings.EqualFold(c.id[:facilityLength], other.id[:facilityLength])
+}
+
+// isVague reports whether an account says no more than that something failed.
+func (c *condition) isVague() bool {
+	return !c.abend.Occurred() && (c.id == "" || c.id == le.Unhandled)
 }
 
 // absorb adds to a frame what another account of it knows.

@@ -2,6 +2,7 @@ package ceedump
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strings"
 
@@ -16,8 +17,10 @@ import (
 // decode returns a file's text. recordLength is that of its fixed records, if known.
 func decode(data []byte, recordLength int, page *ebcdic.Table) (string, error) {
 	if !hasEBCDICMessage(data) {
-		text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-		return string(text), err
+		var text strings.Builder
+		text.Grow(len(data))
+		_, err := io.Copy(&text, textOf(bytes.NewReader(data)))
+		return text.String(), err
 	}
 	records := variableRecords(data)
 	if records == nil {
@@ -41,10 +44,15 @@ func decode(data []byte, recordLength int, page *ebcdic.Table) (string, error) {
 	return text.String(), nil
 }
 
+// textOf reads UTF-8, or UTF-16 with a byte order mark.
+func textOf(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
 // hasEBCDICMessage looks for the id of a dump, or of a message of LE, its languages or the system.
 func hasEBCDICMessage(data []byte) bool {
 	const zero, nine = 0xf0, 0xf9
-	for _, id := range [...]string{"CEE3DMP", "IEA995I"} {
+	for _, id := range [...]string{"CEE3DMP", "IEA995I", "IEF450I", "IEF472I", "DFHAC22", "DFHSR0001", "IDI0002I"} {
 		if bytes.Contains(data, []byte(ebcdic.Eyecatcher(id))) {
 			return true
 		}

@@ -16,6 +16,9 @@ const (
 	messageID = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[IWESC])\b`
 )
 
+// firstPage is left in the text where the heading of a report's first page was.
+const firstPage = "CEE3DMP-FIRST-PAGE"
+
 // pattern compiles a pattern in which a blank stands for any white space, since
 // a line can be wrapped at any blank. NATLANG(UEN) prints all in capitals.
 func pattern(source string) *regexp.Regexp {
@@ -28,6 +31,7 @@ type part string
 // The kinds of part. They name the groups of grammar.section.
 const (
 	preamble      part = ""
+	pageOne       part = "page"
 	reportStart   part = "start"
 	reportEnd     part = "end"
 	enclave       part = "enclave"
@@ -56,11 +60,11 @@ func newGrammar() *grammar {
 			"CEE IGZ IBM EDC FOR AFH CONDITION INFORMATION TRACEBACK: DSA FULLY CIB CURRENT ORIGINAL FROM IEA995I SYSTEM USER PSW"),
 		pageHeading: newMarks(`1?CEE3DMP V(\d+)\s*R(\d+)\.\d+:(?:(.{0,200}?)Page:\s*(\d+)|[^\n]*)`+
 			`((?:\s+[0-]?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`, "1CEE3DMP CEE3DMP"),
-		section: newMarks(`(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|`+
+		section: newMarks(`(?P<page>`+firstPage+`)|(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|`+
 			`(?P<single>DSA Addr Program Unit)|(?P<addresses>DSA DSA Addr)|(?P<paths>DSA Entry Program Unit)|(?P<entries>DSA Entry E Offset|Traceback:)|`+
 			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Parameters, Registers|Control Blocks|Run-Time Options)|`+
 			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`,
-			"CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
+			firstPage+" CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
 		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
 		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(\s(?:.*?\s)??)(Call|Exception)\b`),
 		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),

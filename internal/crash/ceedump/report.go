@@ -10,15 +10,19 @@ import (
 	"corestack/internal/symbolize"
 )
 
-// report joins the accounts of each failure. It is nil if there are none.
-func (p *parser) report() *report.Report {
+// result joins the accounts of each failure. It is nil if there are none.
+func (p *parser) result(text string) *Text {
 	for _, in := range p.incidents {
 		in.threads = slices.DeleteFunc(in.threads, (*thread).isEmpty)
 		for _, t := range in.threads {
 			t.placeConditions()
 		}
+		p.dump.Truncated = p.dump.Truncated || in.isCut()
+		if in.isEmpty() && (in.isCut() || in.isHeaded && !in.isEnded) {
+			p.unread = append(p.unread, "a CEEDUMP that ends before its traceback")
+		}
 	}
-	p.incidents = slices.DeleteFunc(p.incidents, func(in *incident) bool { return len(in.threads) == 0 })
+	p.incidents = slices.DeleteFunc(p.incidents, (*incident).isEmpty)
 	for _, message := range p.messages {
 		p.addMessage(message)
 	}
@@ -26,27 +30,55 @@ func (p *parser) report() *report.Report {
 	if len(p.incidents) == 0 {
 		return nil
 	}
-
-	threads, numbers := p.ordered()
-	r := &report.Report{Summary: report.Summary{SchemaVersion: report.SchemaVersion, Dump: p.dump}}
+	result := &Text{Dump: p.dump}
 	if p.wide {
-		r.Dump.Arch = "s390x"
+		result.Dump.Arch = "s390x"
 	} else if p.narrow {
-		r.Dump.Arch = "s390"
+		result.Dump.Arch = "s390"
 	}
-	for _, t := range threads {
-		r.Threads = append(r.Threads, t.report())
+	threads, numbers := p.ordered()
+	failures := 0
+	for i, t := range threads {
+		in := p.incidents[numbers[t]-1]
+		traceback := Traceback{Thread: t.report(), Crash: t.crash(mvs.Abend{}), Job: in.job, Doubt: t.doubt(in)}
+		if i == 0 {
+			traceback.Crash = t.crash(ending)
+			traceback.Thread.Abend = cmp.Or(ending.Code(), traceback.Thread.Abend)
+		}
 		if len(p.incidents) > 1 {
-			r.Threads[len(r.Threads)-1].Report = numbers[t]
+			traceback.Thread.Report = numbers[t]
+		}
+		if traceback.Crash != nil {
+			failures++
+		}
+		result.Tracebacks = append(result.Tracebacks, traceback)
+	}
+	for _, in := range p.incidents {
+		if in != p.incidents[numbers[threads[0]]-1] && in.isCut() && !slices.ContainsFunc(in.threads, (*thread).failed) {
+			p.unread = append(p.unread, "a CEEDUMP that ends before the thread that failed")
 		}
 	}
-	r.Crash, r.Modules, r.Warnings = threads[0].crash(ending), modulesOf(threads), p.warnings(threads)
-	r.Threads[0].Abend = cmp.Or(ending.Code(), r.Threads[0].Abend)
+	p.unread = append(p.unread, p.unreadSigns(text, failures)...)
+	result.Modules, result.Warnings = modulesOf(threads), p.warnings(threads)
+	if p.dump.Truncated {
+		result.Warnings = append(result.Warnings, report.TruncatedDump.Warn("a CEEDUMP in the text is cut short; save all of it, up to the message CEE3846I"))
+	}
 	if len(p.incidents) > 1 {
-		r.Warnings = append(r.Warnings, report.SeveralReports.Warn(
+		result.Warnings = append(result.Warnings, report.SeveralReports.Warn(
 			"the text holds %d reports; the threads of all are shown, and the cause is that of number %d", len(p.incidents), numbers[threads[0]]))
 	}
-	return r
+	return result
+}
+
+// doubt says why the text does not show enough of a thread's failure. A run-time message is a whole account by itself.
+func (t *thread) doubt(in *incident) string {
+	switch {
+	case in.isCut() && !t.hasMessage:
+		return "the CEEDUMP is cut short"
+	case t.failed() && t.original().isVague():
+		return "the text does not say which condition was raised"
+	}
+	return ""
 }
 
 // ordered lists the threads, the first that failed leading, and numbers their incidents.
@@ -93,17 +125,32 @@ func (t *thread) placeConditions() {
 func (p *parser) addMessage(message *condition) {
 	for _, in := range p.incidents {
 		for _, t := range in.threads {
-			if f := t.frameOf(message); f != nil {
-				f.absorb(message.place)
-				if !slices.ContainsFunc(t.conditions, func(c *condition) bool { return c.place == f }) {
-					message.place, f.isException = f, true
-					t.conditions = append(t.conditions, message)
-				}
+			if t.takeMessage(message) {
 				return
 			}
 		}
 	}
 	p.addIncident(message)
+}
+
+// takeMessage reports whether a message is of this thread's failure, and if so adds what it says.
+func (t *thread) takeMessage(message *condition) bool {
+	f := t.frameOf(message)
+	if f == nil {
+		return false
+	}
+	i := slices.IndexFunc(t.conditions, func(c *condition) bool { return c.place == f })
+	if i >= 0 && t.conditions[i].contradicts(message) {
+		return false
+	}
+	f.absorb(message.place)
+	message.place, f.isException, t.hasMessage = f, true, true
+	if i < 0 {
+		t.conditions = append(t.conditions, message)
+	} else if t.conditions[i].isVague() {
+		t.conditions[i] = message
+	}
+	return true
 }
 
 func (p *parser) addIncident(c *condition) {
@@ -124,10 +171,17 @@ func (p *parser) addSymptoms() (ending mvs.Abend) {
 		}
 	}
 	fromLE := len(p.incidents) > 0
+	// A failure has one symptom dump, though a job's output may repeat it.
+	joined := map[*condition]*condition{}
 	for _, c := range p.symptoms {
-		switch i := slices.IndexFunc(known, func(k *condition) bool { return k.abend.Code() == c.abend.Code() && (k.id != "" || samePC(k, c)) }); {
+		isSame := func(k *condition) bool {
+			isFree := k.id != "" && joined[k] == nil
+			return k.abend.Code() == c.abend.Code() && (isFree || samePC(cmp.Or(joined[k], k), c))
+		}
+		switch i := slices.IndexFunc(known, isSame); {
 		case i >= 0:
 			known[i].abend = c.abend // it has the reason
+			joined[known[i]] = c
 		case c.abend.IsFromLE() && fromLE:
 			ending = cmp.Or(ending, c.abend)
 		default:

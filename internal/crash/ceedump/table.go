@@ -18,6 +18,8 @@ type frame struct {
 	// undecided are words that are its load module or its program unit.
 	undecided  []string
 	modulePath string
+	// unitOffset is the offset from the start of the compile unit; nil if it is not known.
+	unitOffset *report.Offset
 }
 
 func newFrame(name string) *frame {
@@ -107,6 +109,9 @@ func (p *parser) locate(f *frame, dsa, entry, unit string) {
 	}
 	if start := addressOrZero(entry); start != 0 {
 		f.Entry, f.CallInstruction = &start, new(start+report.Address(*f.Offset))
+		if f.CompileUnitAddress != 0 {
+			f.unitOffset = new(report.Offset(*f.CallInstruction - f.CompileUnitAddress))
+		}
 	}
 	// A frame that has no unit's address has no unit's name, unless it is a source file's.
 	if len(f.undecided) == 1 && parseAddress(unit) != nil && f.CompileUnitAddress == 0 && !strings.ContainsAny(f.undecided[0], "./(") {

@@ -21,25 +21,46 @@ const (
 	searched = 4096
 )
 
+// Subject is the failure to be signed.
+type Subject struct {
+	// Crash is nil if nothing failed.
+	Crash  *report.Crash
+	Thread *report.Thread
+	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
+	PlaceOf func(i int) report.Place
+	BuildOf func(i int) string
+	// Doubt, if set, says why no signature of this failure can be strong.
+	Doubt   string
+	Explain bool
+}
+
 // builder collects the parts of a signature, and on request the reasons.
 type builder struct {
 	report.Signature
-	thread  *report.Thread
-	explain bool
+	Subject
+	// taken has the index of each frame whose name is in the signature.
+	taken       []int
+	isRecursion bool
 }
 
-// Of returns the signature of a report whose first thread is thread. crash may be nil.
-func Of(crash *report.Crash, thread *report.Thread, explain bool) *report.Signature {
-	b := builder{Signature: report.Signature{Quality: report.Strong}, thread: thread, explain: explain}
-	crash = cmp.Or(crash, &report.Crash{Kind: "no-crash"})
+// Of returns the signature of a failure.
+func Of(subject Subject) *report.Signature {
+	subject.Crash = cmp.Or(subject.Crash, &report.Crash{Kind: "no-crash"})
+	b := builder{Signature: report.Signature{Quality: report.Strong}, Subject: subject}
+	if b.Doubt != "" {
+		b.weaken("%s", b.Doubt)
+	}
+	crash := b.Crash
 	_, first := crash.First()
 	if crash.Frame != nil {
 		first = *crash.Frame
 	}
-	if crash.Kind != report.StackOverflow || !b.takeRecursion(first) {
+	b.isRecursion = crash.Kind == report.StackOverflow && b.takeRecursion(first)
+	if !b.isRecursion {
 		b.takeCallers(crash.Kind, first)
 	}
-	b.Text = strings.Join(append([]string{head(crash, thread.Frames)}, b.Frames...), " | ")
+	b.findPlace()
+	b.Text = strings.Join(append([]string{head(crash, b.Thread.Frames)}, b.Frames...), " | ")
 	sum := sha256.Sum256([]byte(b.Text))
 	b.ID = report.SignatureID(fmt.Sprintf("%s:%x", version, sum[:6]))
 	return &b.Signature
@@ -70,7 +91,7 @@ func head(crash *report.Crash, frames []*report.Frame) string {
 
 func (b *builder) note(format string, args ...any) {
 	const most = 64
-	if b.explain && len(b.Explanation) < most {
+	if b.Explain && len(b.Explanation) < most {
 		b.Explanation = append(b.Explanation, fmt.Sprintf(format, args...))
 	}
 }
@@ -82,7 +103,7 @@ func (b *builder) weaken(format string, args ...any) {
 
 // takeCallers takes the first few functions of the program's own, from the frame to blame on.
 func (b *builder) takeCallers(kind report.Kind, first int) {
-	frames, wanted := b.thread.Frames, names
+	frames, wanted := b.Thread.Frames, names
 	if kind == report.StackSmashing {
 		wanted = 1 // the return address is what was overwritten
 	}
@@ -91,7 +112,7 @@ func (b *builder) takeCallers(kind report.Kind, first int) {
 	}
 	for i := first; len(b.Frames) < wanted; i++ {
 		if i >= min(len(frames), first+searched) {
-			if b.thread.Stop != report.Outermost || i < len(frames) {
+			if b.Thread.Stop != report.Outermost || i < len(frames) {
 				b.weaken("the stack ends early")
 			}
 			break
@@ -110,7 +131,7 @@ func (b *builder) takeCallers(kind report.Kind, first int) {
 
 // consider takes the i'th frame if it helps, and reports whether those after it may.
 func (b *builder) consider(i int) bool {
-	frame := b.thread.Frames[i]
+	frame := b.Thread.Frames[i]
 	if frame.MayFollowGap && frame.Trust != report.Guessed {
 		b.weaken("frames may be missing before #%d", i)
 	}
@@ -123,7 +144,7 @@ func (b *builder) consider(i int) bool {
 	case frame.Role == report.Trampoline && len(b.Frames) > 0:
 		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
 		return false
-	case !role.IsOwn(b.thread.Frames[i:]):
+	case !role.IsOwn(b.Thread.Frames[i:]):
 		b.note("#%d %s: left out, as it is not the program's own", i, frame.Function)
 	case slices.Contains(b.Frames, name):
 		b.note("#%d %s: left out, as it recurs", i, name)
@@ -131,25 +152,36 @@ func (b *builder) consider(i int) bool {
 		b.note("#%d %s: left out, as it only says which thread this is", i, name)
 		return false
 	default:
-		if frame.Function == "" || frame.Mismatch {
+		if !b.isReliable(i) {
 			b.weaken("#%d has no name that can be relied on", i)
-		} else if (name == "main" || name == "main.main") && frame.File != "" {
+		}
+		if isMain := name == "main" || name == "main.main"; isMain && frame.File != "" && !frame.Mismatch {
 			name += " in " + path.Base(frame.File) // every program has one
 		}
 		b.note("#%d %s: taken", i, name)
 		b.Frames = append(b.Frames, name)
+		b.taken = append(b.taken, i)
 	}
 	return true
+}
+
+// isReliable reports whether the i'th frame has a name, or an offset in a known build, that says which code it is.
+func (b *builder) isReliable(i int) bool {
+	frame := b.Thread.Frames[i]
+	if frame.Mismatch || frame.Unproved {
+		return false
+	}
+	return frame.Function != "" || b.BuildOf(i) != ""
 }
 
 // isRoot reports whether the i'th frame is main, or the function that its thread was started with.
 func (b *builder) isRoot(i int) bool {
 	const mostBelow = 64
-	frames := b.thread.Frames
+	frames := b.Thread.Frames
 	if frames[i].Function == "main" {
 		return true
 	}
-	if b.thread.Stop != report.Outermost || len(frames)-i > mostBelow {
+	if b.Thread.Stop != report.Outermost || len(frames)-i > mostBelow {
 		return false
 	}
 	for below := i + 1; below < len(frames); below++ {
@@ -164,13 +196,10 @@ func (b *builder) isRoot(i int) bool {
 func (b *builder) takeRecursion(first int) bool {
 	// A scan guesses where such a run of frames starts, but it cannot make one up.
 	const fewestRounds, rarestShare, most = 16, 20, 8
-	frames := b.thread.Frames[min(first, len(b.thread.Frames)):]
+	frames := b.Thread.Frames[min(first, len(b.Thread.Frames)):]
 	counts, spelled, top := map[string]int{}, map[string]string{}, 0
 	for i, frame := range frames[:min(len(frames), searched)] {
-		key := frame.Function
-		if key == "" {
-			key = nameOf(frame)
-		}
+		key := keyOf(frame)
 		if _, seen := spelled[key]; !seen {
 			if spelled[key] = ""; role.IsOwn(frames[i:]) {
 				spelled[key] = nameOf(frame)
@@ -192,10 +221,27 @@ func (b *builder) takeRecursion(first int) bool {
 	slices.Sort(b.Frames)
 	b.Frames = b.Frames[:min(len(b.Frames), most)]
 	b.note("the functions of the recursion are taken, in alphabetical order")
-	if slices.ContainsFunc(frames[:min(len(frames), searched)], func(f *report.Frame) bool {
-		return f.Mismatch || f.Function == "" && slices.Contains(b.Frames, nameOf(f)) || f.Trust == report.Guessed && b.thread.Stop != report.Outermost
-	}) {
+	isReliable := true
+	for i, frame := range frames[:min(len(frames), searched)] {
+		isTaken := slices.Contains(b.Frames, spelled[keyOf(frame)])
+		if isTaken {
+			b.taken = append(b.taken, first+i)
+		}
+		isLooseGuess := frame.Trust == report.Guessed && b.Thread.Stop != report.Outermost
+		if frame.Mismatch || isLooseGuess || isTaken && !b.isReliable(first+i) {
+			isReliable = false
+		}
+	}
+	if !isReliable {
 		b.weaken("their names cannot be relied on")
 	}
 	return true
+}
+
+// keyOf tells functions apart without the cost of making their names plain.
+func keyOf(frame *report.Frame) string {
+	if frame.Function != "" {
+		return frame.Function
+	}
+	return nameOf(frame)
 }

@@ -79,8 +79,17 @@ func TestVersion1(t *testing.T) {
 		}
 		thread := stack(strings.ReplaceAll(test.frames, "int, char", "int,char"), stop)
 		test.crash.Frame = role.Blame(thread.Frames, 0)
-		if got := signature.Of(&test.crash, thread, false); got.Text != test.want || got.Quality != quality {
+		if got := signature.Of(subject(&test.crash, thread, "")); got.Text != test.want || got.Quality != quality {
 			t.Errorf("%.80s: got %q, %s; want %q, %s", test.frames, got.Text, got.Quality, test.want, quality)
 		}
+	}
+}
+
+// subject puts each frame in a file that is named after its function. build is that of every module.
+func subject(crash *report.Crash, thread *report.Thread, build string) signature.Subject {
+	return signature.Subject{
+		Crash: crash, Thread: thread,
+		PlaceOf: func(i int) report.Place { return report.Place{File: thread.Frames[i].Function} },
+		BuildOf: func(int) string { return build },
 	}
 }

@@ -39,30 +39,59 @@ func (u *unit) functionsOf(queries []query) []function {
 	return functions
 }
 
-// inlinedAt is where an inlined call's caller stands.
-type inlinedAt struct{ file, line value }
+// positions are where one call stands, as numbers that the unit's line table explains.
+type positions struct {
+	// callFile and callLine are where an inlined call was made.
+	callFile, callLine value
+	definitionFile     value
+}
 
-// nameCalls gives each query, which lies in this unit, its calls. It returns where the inlined ones were made.
-func (u *unit) nameCalls(queries []query) [][]inlinedAt {
-	functions, sites := u.functionsOf(queries), make([][]inlinedAt, len(queries))
+// described is what the entries say of one call.
+type described struct {
+	Call
+	positions
+}
+
+// nameCalls gives each query, which lies in this unit, its calls. It returns the positions that go with those.
+func (u *unit) nameCalls(queries []query) [][]positions {
+	functions := u.functionsOf(queries)
+	found := make([][]positions, len(queries))
 	trees := map[uint64]*godwarf.Tree{}
+	calls := map[uint64]described{0: {}} // 0 stands for no function
 	for i, q := range queries {
-		var outer Call
-		if pos := functions[i].pos; pos != 0 {
-			if trees[pos] == nil {
-				trees[pos] = u.inlineTree(pos)
+		function := functions[i].pos
+		var entries []uint64
+		if function != 0 {
+			if trees[function] == nil {
+				trees[function] = u.inlineTree(function)
 			}
-			for _, inlined := range reader.InlineStack(trees[pos], q.addr) {
-				var call Call
-				call.Name, call.LinkageName = u.names(uint64(inlined.Offset))
-				e, _, _ := u.entryAt(uint64(inlined.Offset))
-				q.place.Calls, sites[i] = append(q.place.Calls, call), append(sites[i], inlinedAt{file: e.callFile, line: e.callLine})
+			for _, inlined := range reader.InlineStack(trees[function], q.addr) {
+				entries = append(entries, uint64(inlined.Offset))
 			}
-			outer.Name, outer.LinkageName = u.names(pos)
 		}
-		q.place.Calls, q.place.Entry = append(q.place.Calls, outer), functions[i].entry
+		for _, pos := range append(entries, function) {
+			if _, isDescribed := calls[pos]; !isDescribed {
+				calls[pos] = u.describeCall(pos)
+			}
+			q.place.Calls = append(q.place.Calls, calls[pos].Call)
+			found[i] = append(found[i], calls[pos].positions)
+		}
+		q.place.Entry = functions[i].entry
 	}
-	return sites
+	return found
+}
+
+func (u *unit) describeCall(pos uint64) (d described) {
+	d.Name, d.LinkageName = u.names(pos)
+	e, _, _ := u.entryAt(pos)
+	d.callFile, d.callLine = e.callFile, e.callLine
+	node := u.node(pos)
+	d.Parameters = node.parameters()
+	// Another unit numbers its files in its own way.
+	if file := node.inherited(dwarf.AttrDeclFile); file.unit == u {
+		d.definitionFile = file.value
+	}
+	return d
 }
 
 // inlineTree returns the calls inlined into the function at pos, with their

@@ -21,6 +21,12 @@ type Call struct {
 	// File is absolute, or relative to Directory.
 	File, Directory string
 	Line            int
+	// Checksum is the MD5 sum of File as it was compiled, where that is stated.
+	Checksum string
+	// DefinedIn is the file that defines the function, where that is stated. File can be one that it includes.
+	DefinedIn string
+	// Parameters spells the parameter types of a function in C or C++, where they are stated.
+	Parameters string
 }
 
 // Place is what DWARF knows of an address.

@@ -60,7 +60,7 @@ func TestDamageEndsWithAnError(t *testing.T) {
 
 func TestLineHeaderCannotClaimAHugeList(t *testing.T) {
 	header := fixture.Hex(t, "00000020 0005 04 00 00000018 01 01 01 fb 0e 01  01 0108 ffffffffffffff7f")
-	if _, err := checkLineHeader(layout.Cursor(header)); err == nil {
+	if _, err := readLineHeader(layout.Cursor(header)); err == nil {
 		t.Error("2^56 directories were accepted")
 	}
 }

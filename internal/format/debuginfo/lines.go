@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"corestack/internal/format/object"
@@ -29,9 +30,15 @@ type lines struct {
 	directory string
 	queries   []query
 
-	files []*dwarf.LineFile
+	files []sourceFile
 	rows  []row // one for each query
 	err   error
+}
+
+// sourceFile is one that a line table lists. The first before version 5 is nil.
+type sourceFile struct {
+	*dwarf.LineFile
+	checksum string
 }
 
 type row struct {
@@ -39,12 +46,12 @@ type row struct {
 	line int
 }
 
-func (l *lines) callSite(call inlinedAt) row {
-	site := row{line: int(call.line.number)}
-	if call.file.present() && call.file.number < uint64(len(l.files)) {
-		site.file = l.files[call.file.number]
+// file returns the one that an attribute numbers, or nil.
+func (l *lines) file(number value) *dwarf.LineFile {
+	if !number.present() || number.number >= uint64(len(l.files)) {
+		return nil
 	}
-	return site
+	return l.files[number.number].LineFile
 }
 
 // position gives a call the source position of a row.
@@ -53,6 +60,9 @@ func (l *lines) position(call *Call, r row) {
 		return
 	}
 	call.File, call.Line = path.Clean(r.file.Name), r.line
+	if i := slices.IndexFunc(l.files, func(file sourceFile) bool { return file.LineFile == r.file }); i >= 0 {
+		call.Checksum = l.files[i].checksum
+	}
 	if path.IsAbs(l.directory) {
 		call.File = strings.TrimPrefix(call.File, l.directory+"/")
 	}
@@ -94,17 +104,30 @@ func (t *lineTables) read(l *lines) {
 }
 
 // readRows passes the table's rows to visit for as long as it asks for more.
-func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) (files []*dwarf.LineFile, err error) {
+func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) (files []sourceFile, err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New("it is invalid, or its file changed while it was being read")
 		}
 	}()
-	program, err := t.lineReader(offset)
+	table, err := t.line.Record(offset)
 	if err != nil {
 		return nil, err
 	}
-	files = program.Files()
+	header, err := readLineHeader(t.layout.Cursor(table))
+	if err != nil {
+		return nil, err
+	}
+	program, err := t.lineReader(table, header.limits)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range program.Files() {
+		files = append(files, sourceFile{LineFile: file})
+		if i < len(header.checksums) {
+			files[i].checksum = header.checksums[i]
+		}
+	}
 	for row := new(dwarf.LineEntry); ; {
 		if err := program.Next(row); errors.Is(err, io.EOF) {
 			return files, nil
@@ -116,15 +139,7 @@ func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) 
 
 // lineReader gives debug/dwarf this one table under an empty unit, since it
 // would otherwise parse the header and abbreviations of every unit in the file.
-func (t *lineTables) lineReader(offset uint64) (*dwarf.LineReader, error) {
-	table, err := t.line.Record(offset)
-	if err != nil {
-		return nil, err
-	}
-	needs, err := checkLineHeader(t.layout.Cursor(table))
-	if err != nil {
-		return nil, err
-	}
+func (t *lineTables) lineReader(table []byte, needs map[form]uint64) (*dwarf.LineReader, error) {
 	str, strErr := prefixThrough(t.str, needs[formStrp])
 	lineStr, lineStrErr := prefixThrough(t.lineStr, needs[formLineStrp])
 	if err := errors.Join(strErr, lineStrErr); err != nil {
@@ -159,37 +174,53 @@ func prefixThrough(section *object.Section, limit uint64) (prefix []byte, err er
 	return prefix, err
 }
 
-// checkLineHeader passes over the lists of a version 5 header, because
-// debug/dwarf allocates whatever count they claim. For each form it returns
-// one more than the highest value seen.
-func checkLineHeader(c memory.Cursor) (map[form]uint64, error) {
+// lineHeader is what debug/dwarf does not say of a version 5 header.
+type lineHeader struct {
+	// limits has, for each form, one more than the highest value seen.
+	limits map[form]uint64
+	// checksums go with the files. They are MD5 sums, if the compiler recorded any.
+	checksums []string
+}
+
+// readLineHeader passes over the lists of a version 5 header. That checks them too, since
+// debug/dwarf allocates whatever count they claim.
+func readLineHeader(c memory.Cursor) (lineHeader, error) {
+	const contentMD5 = 5 // DW_LNCT_MD5
+	type column struct {
+		content uint64
+		form    form
+	}
 	s := sizes{address: c.WordSize}
 	_, s.offset = c.InitialLength()
 	if c.Uint(2) < 5 {
-		return nil, c.Err()
+		return lineHeader{}, c.Err()
 	}
 	c.Skip(uint64(2 + s.offset + 5))     // two sizes, the header's length, five parameters
 	c.Skip(max(uint64(c.Byte()), 1) - 1) // the opcodes' lengths
-	limits := map[form]uint64{}
+	header := lineHeader{limits: map[form]uint64{}}
 	for range 2 { // directories, then files
-		forms := make([]form, c.Byte())
-		for i := range forms {
-			c.ULEB()
-			if forms[i] = form(c.ULEB()); !forms[i].inLineHeader() {
-				return nil, fmt.Errorf("unexpected form %#x", forms[i])
+		columns := make([]column, c.Byte())
+		for i := range columns {
+			columns[i] = column{content: c.ULEB(), form: form(c.ULEB())}
+			if !columns[i].form.inLineHeader() {
+				return lineHeader{}, fmt.Errorf("unexpected form %#x", columns[i].form)
 			}
 		}
 		count := c.ULEB()
 		if count > c.Len() {
-			return nil, memory.ErrShort
+			return lineHeader{}, memory.ErrShort
 		}
+		header.checksums = nil
 		for ; count > 0 && c.Err() == nil; count-- {
-			for _, f := range forms {
-				limits[f] = max(limits[f], f.read(&c, s).number+1)
+			for _, column := range columns {
+				if column.content == contentMD5 {
+					header.checksums = append(header.checksums, string(column.form.block(new(c))))
+				}
+				header.limits[column.form] = max(header.limits[column.form], column.form.read(&c, s).number+1)
 			}
 		}
 	}
-	return limits, c.Err()
+	return header, c.Err()
 }
 
 // inLineHeader lists the forms that debug/dwarf consumes as read does, so that both see the same counts.

@@ -71,12 +71,23 @@ func placeholder(tag dwarf.Tag) string {
 	return "{unnamed type}" // most often a lambda's
 }
 
-// hasScopedNames is true for C++ and Rust, and for dwz's shared units, which state no language.
+// The values of DW_AT_language that matter here. The shared units that dwz makes state none.
+const (
+	noLanguage   = 0
+	languageRust = 0x1c
+)
+
+var (
+	versionsOfC   = []uint64{0x01, 0x02, 0x0c, 0x1d, 0x2c, 0x3e}
+	versionsOfCXX = []uint64{0x04, 0x19, 0x1a, 0x21, 0x2a, 0x2b, 0x3a}
+)
+
 func (u *unit) hasScopedNames() bool {
-	const none, cxx, cxx03, cxx11, rust, cxx14, cxx17, cxx20, cxx23 = 0, 0x04, 0x19, 0x1a, 0x1c, 0x21, 0x2a, 0x2b, 0x3a
-	switch u.root.language.number {
-	case none, cxx, cxx03, cxx11, rust, cxx14, cxx17, cxx20, cxx23:
-		return true
-	}
-	return false
+	language := u.root.language.number
+	return language == noLanguage || language == languageRust || slices.Contains(versionsOfCXX, language)
+}
+
+func (u *unit) isCOrCXX() bool {
+	language := u.root.language.number
+	return language == noLanguage || slices.Contains(versionsOfC, language) || slices.Contains(versionsOfCXX, language)
 }

@@ -8,9 +8,10 @@ import (
 
 // Node is an entry, read as it is asked about. The zero Node is an absent one, which has nothing.
 type Node struct {
-	unit     *unit
-	shape    *abbrev
-	valuesAt uint64
+	unit  *unit
+	shape *abbrev
+	// pos is where the entry starts in its unit, and valuesAt where its values do.
+	pos, valuesAt uint64
 }
 
 func (u *unit) node(pos uint64) Node {
@@ -19,7 +20,7 @@ func (u *unit) node(pos uint64) Node {
 	}
 	c := u.cursorAt(pos)
 	if shape := u.abbrevs.find(c.ULEB()); shape != nil {
-		return Node{unit: u, shape: shape, valuesAt: c.Pos()}
+		return Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}
 	}
 	return Node{}
 }
@@ -156,12 +157,13 @@ func (n Node) Children(yield func(Node) bool) {
 	u, c := n.unit, n.unit.cursorAt(n.valuesAt)
 	n.shape.skip(&c, u.sizes)
 	for depth := 0; depth >= 0 && c.Err() == nil; {
+		pos := c.Pos()
 		shape := u.abbrevs.find(c.ULEB())
 		if shape == nil {
 			depth--
 			continue
 		}
-		if depth == 0 && !yield(Node{unit: u, shape: shape, valuesAt: c.Pos()}) {
+		if depth == 0 && !yield(Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}) {
 			return
 		}
 		if shape.skip(&c, u.sizes); shape.hasChildren {

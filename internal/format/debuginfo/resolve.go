@@ -15,22 +15,26 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 	}
 	type answer struct {
 		*lines
-		sites [][]inlinedAt
+		calls [][]positions
 	}
 	var answers []answer
 	d.whileReadingLines(len(queries), func(wanted chan<- *lines) {
 		d.visitUnits(queries, func(u *unit, queries []query) {
 			l := u.linesFor(queries)
 			wanted <- l
-			answers = append(answers, answer{lines: l, sites: u.entriesHolder().nameCalls(queries)})
+			answers = append(answers, answer{lines: l, calls: u.entriesHolder().nameCalls(queries)})
 		})
 	})
 	for _, a := range answers {
 		d.note(a.err)
 		for i, q := range a.queries {
-			a.position(&q.place.Calls[0], a.rows[i])
-			for inner, site := range a.sites[i] {
-				a.position(&q.place.Calls[inner+1], a.callSite(site))
+			at := a.rows[i]
+			for j, call := range a.calls[i] {
+				a.position(&q.place.Calls[j], at)
+				if file := a.file(call.definitionFile); file != nil {
+					q.place.Calls[j].DefinedIn = file.Name
+				}
+				at = row{file: a.file(call.callFile), line: int(call.callLine.number)}
 			}
 		}
 	}

@@ -28,6 +28,8 @@ type unit struct {
 	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
 	scopes  []scope
 	skimmed bool
+	// hasTypes is nil until that has been asked.
+	hasTypes *bool
 }
 
 // The unit types of DWARF 5 whose headers have more fields.

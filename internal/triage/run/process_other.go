@@ -3,13 +3,16 @@
 package run
 
 import (
-	"corestack/internal/arch"
+	"os"
+
 	"corestack/internal/report"
 )
 
-func signalName(int) arch.Signal { return "" }
+func (*Outcome) raiseCoreLimit() {}
 
-func raiseCoreLimit() []report.Warning { return nil }
+func isWritable(string) bool { return true }
+
+func isUnlinked(*os.File) bool { return false }
 
 func (*Outcome) execute(Options, *watch) error {
 	return report.Unsupported.Fail("this system writes no cores; run the tests where they can, and `corestack triage` what they leave")

@@ -1,0 +1,85 @@
+package signature
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"corestack/internal/crash/role"
+	"corestack/internal/report"
+)
+
+// findPlace gives the signature the place of its first function, and the builds of its nameless ones.
+func (b *builder) findPlace() {
+	if len(b.taken) == 0 {
+		return
+	}
+	b.Place = b.PlaceOf(b.taken[0])
+	if b.isRecursion {
+		b.Place = b.placeOfRecursion()
+	}
+	var builds []string
+	for _, i := range b.taken {
+		if b.Thread.Frames[i].Function == "" {
+			builds = append(builds, b.BuildOf(i))
+		}
+	}
+	slices.Sort(builds)
+	b.Place.Build = strings.Join(slices.Compact(builds), "+")
+	if len(builds) > 0 && b.mayBeLibrarysOwn() {
+		b.Place.Callers = b.hashCallers()
+	}
+}
+
+// placeOfRecursion is the same wherever the stack overflowed, even among overloads that call each other.
+func (b *builder) placeOfRecursion() report.Place {
+	var places []report.Place
+	isSeen := map[*report.Frame]bool{}
+	// The innermost frame may be an overload that takes no part.
+	for _, i := range b.taken[len(b.taken)/2:] {
+		frame := b.Thread.Frames[i]
+		if !isSeen[frame] && nameOf(frame) == b.Frames[0] {
+			places = append(places, b.PlaceOf(i))
+		}
+		isSeen[frame] = true
+	}
+	if len(places) == 0 {
+		return report.Place{}
+	}
+	return slices.MinFunc(places, report.Place.Compare)
+}
+
+// mayBeLibrarysOwn reports whether nameless frames may be a library's that was linked in. They are
+// the same for every bug that ends in them, as every panic of a stripped Rust program does.
+func (b *builder) mayBeLibrarysOwn() bool {
+	switch b.Crash.Kind {
+	case report.StackOverflow, report.StackSmashing:
+		return false
+	case report.NullDereference, report.BadAccess, report.BadCall, report.Arithmetic:
+		hasSharedLibrary := slices.ContainsFunc(b.Thread.Frames, role.InCLibrary)
+		return !hasSharedLibrary
+	}
+	return true
+}
+
+// hashCallers stands for the program's frames below those that were taken.
+func (b *builder) hashCallers() string {
+	frames := b.Thread.Frames
+	first := b.taken[len(b.taken)-1] + 1
+	var callers []string
+	for i := first; i < min(len(frames), first+searched) && frames[i].Role != report.Trampoline; i++ {
+		if frames[i].Trust == report.Guessed {
+			b.weaken("nameless frames need their callers, and #%d is a guess", i)
+			break
+		}
+		if name := nameOf(frames[i]); role.IsOwn(frames[i:]) && !slices.Contains(callers, name) {
+			callers = append(callers, name)
+		}
+	}
+	if b.Thread.Stop != report.Outermost {
+		b.weaken("nameless frames need their callers, and the stack ends early")
+	}
+	sum := sha256.Sum256([]byte(strings.Join(callers, " | ")))
+	return fmt.Sprintf("%x", sum[:6])
+}

@@ -1,0 +1,98 @@
+package triage
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"corestack/internal/core/load"
+	"corestack/internal/core/unpack"
+)
+
+func textOf(file *load.File) io.Reader {
+	return transform.NewReader(io.NewSectionReader(file, 0, int64(file.Size)), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// marks are what tells our JSON from any other, wherever they stand in a file and whatever else has happened to it.
+type marks struct {
+	hasVersion, hasSignature bool
+	// batchKeys are those of a batch that were seen. A batch with no bug in it has little else.
+	batchKeys map[string]bool
+}
+
+func (m marks) areOurs() bool {
+	const fewestKeys = 4
+	return m.hasSignature || len(m.batchKeys) >= fewestKeys
+}
+
+const versionKey = `"schema_version"`
+
+var quotedID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"id":\s*"v1:[0-9a-f]{12}"`) })
+
+// marksIn holds only a little of a text at a time, and stops when it is sure.
+func marksIn(text io.Reader) (marks, error) {
+	const pieceSize, overlap = 64 << 10, 64
+	found := marks{batchKeys: map[string]bool{}}
+	pieces := bufio.NewReaderSize(text, pieceSize)
+	for {
+		piece, err := pieces.Peek(pieceSize)
+		for _, key := range []string{versionKey, `"groups"`, `"skipped"`, `"failed"`, `"warnings"`, `"digest"`} {
+			if bytes.Contains(piece, []byte(key)) {
+				found.batchKeys[key] = true
+			}
+		}
+		found.hasVersion = found.batchKeys[versionKey]
+		found.hasSignature = found.hasSignature || bytes.Contains(piece, []byte(`"v1:`)) && quotedID().Match(piece)
+		if errors.Is(err, io.EOF) || found.hasVersion && found.areOurs() {
+			return found, nil
+		} else if err != nil {
+			return found, err
+		}
+		_, _ = pieces.Discard(pieceSize - overlap) // it is buffered
+	}
+}
+
+func isCutOff(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) }
+
+// brokenJSON says what is wrong with a file that is named as JSON and is none. A shard can end up so with none of its marks left.
+func brokenJSON(file *load.File) error {
+	const checkedSize = 1 << 20
+	if filepath.Ext(load.PlainName(file.Path)) != ".json" {
+		return nil
+	}
+	text, err := io.ReadAll(io.LimitReader(textOf(file), checkedSize))
+	if err != nil {
+		return err
+	}
+	isWhole := len(text) < checkedSize
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
+		return errors.New("it is empty")
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(text)); err == nil; {
+		err = decoder.Decode(new(json.RawMessage))
+	}
+	// Files of settings often have comments and spare commas.
+	isRelaxedJSON := !isCutOff(err) && (text[0] == '{' || text[0] == '/')
+	if errors.Is(err, io.EOF) || isCutOff(err) && !isWhole || isRelaxedJSON {
+		return nil
+	}
+	return err
+}
+
+// mayBeSaved spares a large binary file the search for marks.
+func mayBeSaved(file *load.File) bool {
+	if file.Kind != load.Other {
+		return false
+	}
+	isNamed := filepath.Ext(load.PlainName(file.Path)) == ".json"
+	return isNamed || !file.IsArchive() && (file.Size < uint64(unpack.Unquestioned) || unpack.MayBeText(file))
+}

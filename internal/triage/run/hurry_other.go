@@ -1,0 +1,5 @@
+//go:build !linux
+
+package run
+
+func hurry() (stop func()) { return func() {} }
