@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/object"
+	"corestack/internal/module/debuginfod"
 )
 
 // maxIdle bounds the files that stay mapped while no dump uses them.
@@ -15,6 +16,10 @@ const maxIdle = 32
 // have the same Options. It is safe for concurrent use, and its zero value is ready.
 type Cache struct {
 	search, debugTree searchTree
+
+	// client is nil if DEBUGINFOD_URLS names no server.
+	client     *debuginfod.Client
+	clientOnce sync.Once
 
 	mutex sync.Mutex
 	files map[string]*cachedFile
@@ -28,6 +33,12 @@ type cachedFile struct {
 
 	mutex  sync.Mutex
 	places map[uint64]debuginfo.Place
+}
+
+// debuginfodClient is shared so that each file is fetched once, and a server that keeps failing is dropped for all the dumps.
+func (c *Cache) debuginfodClient() *debuginfod.Client {
+	c.clientOnce.Do(func() { c.client = debuginfod.FromEnvironment() })
+	return c.client
 }
 
 // acquire returns the file at path, which open gives if it is not at hand. Unless that fails, release must follow.
@@ -74,8 +85,9 @@ func (c *Cache) closeIdle(keep int) {
 	}
 }
 
-// Close releases the files, once every Set is closed.
+// Close releases the files and connections, once every Set is closed.
 func (c *Cache) Close() {
+	c.client.Close()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.closeIdle(0)

@@ -55,7 +55,7 @@ func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string) places 
 	conventional := s.inDebugDirs(path.Join(".build-id", string(id[:2]), string(id[2:])+".debug"))
 	return places{
 		listed(conventional), listed(others), s.search.fewNamed(name), s.search.withBuildID(id),
-		s.debugTree.withBuildID(id), func() []string { return s.server.Find(id, debuginfod.DebugInfo) },
+		s.debugTree.withBuildID(id), func() []string { return s.servers.Find(id, debuginfod.DebugInfo) },
 	}
 }
 

@@ -42,7 +42,7 @@ func (m *Module) candidates() places {
 	}
 	return places{
 		carried, m.expectedPaths, s.search.fewNamed(m.Name), s.search.withBuildID(m.buildID),
-		func() []string { return s.server.Find(m.buildID, debuginfod.Executable) },
+		func() []string { return s.servers.Find(m.buildID, debuginfod.Executable) },
 	}
 }
 

@@ -59,7 +59,7 @@ type Set struct {
 	roots             []disk.Root
 	search, debugTree *searchTree
 	cache             *Cache
-	server            *debuginfod.Client
+	servers           *debuginfod.Finder
 	companions        map[string]*object.File
 	// opened are all the files to release, and taken the companions that served.
 	opened, taken []*object.File
@@ -95,8 +95,9 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 func newSet(dump *core.Dump, options Options) *Set {
 	s := &Set{
 		dump: dump, options: options, entry: dump.Process.Entry, companions: map[string]*object.File{},
-		cache: cmp.Or(options.Cache, &Cache{}), server: debuginfod.FromEnvironment(options.Progress),
+		cache: cmp.Or(options.Cache, &Cache{}),
 	}
+	s.servers = s.cache.debuginfodClient().NewFinder(options.Progress)
 	s.search, s.debugTree = s.cache.search.at(options.Search), s.cache.debugTree.at(options.DebugDirs)
 	s.checkDirectories()
 	s.roots = s.findRoots()
@@ -128,11 +129,11 @@ func (s *Set) setMain(main *Module) {
 
 // Warnings concern the set as a whole.
 func (s *Set) Warnings() []report.Warning {
-	return slices.Concat(s.warnings, s.server.Warnings())
+	return slices.Concat(s.warnings, s.servers.Warnings())
 }
 
-// StopFetching keeps to this machine's files from now on.
-func (s *Set) StopFetching() { s.server.Stop() }
+// StopFetching keeps to this machine's files from now on. The other dumps of a batch go on fetching.
+func (s *Set) StopFetching() { s.servers.Stop() }
 
 // Close releases the files.
 func (s *Set) Close() {

@@ -1,17 +1,17 @@
 // Package debuginfod fetches files by build ID. It follows elfutils' client in
 // its environment variables and its cache, so that the two share downloads.
+//
+// A Client serves a whole batch of dumps: it fetches each file once, and knows
+// which servers keep failing. Each dump asks through a Finder of its own, which
+// collects the warnings for that dump's report.
 package debuginfod
 
 import (
-	"errors"
-	"math"
-	"net/url"
+	"context"
+	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
+	"sync"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/report"
@@ -26,124 +26,135 @@ const (
 	DebugInfo  Kind = "debuginfo"
 )
 
-// Client is not safe for concurrent use. A nil one finds nothing.
+// fileKey names a file, both on a server and in the cache.
+type fileKey struct {
+	id   elfraw.BuildID
+	kind Kind
+}
+
+// Client is safe for concurrent use. A nil one finds nothing.
 type Client struct {
+	servers  []*server
+	settings settings
+	cache    diskCache
+	// web and local read the http(s) and file addresses. They are apart so that no server can redirect to a local file.
+	web, local *http.Client
+
+	mutex   sync.Mutex
+	lookups map[fileKey]*lookup
+}
+
+// lookup is what the batch knows of one file.
+type lookup struct {
+	// cached is what the cache held before this batch fetched the file.
+	cached func() cacheState
+
+	fetchOnce sync.Once
+	fetched   result
+}
+
+// result is a file's path in the cache, or else the warnings that say why there is none.
+// It has neither if no server has the file.
+type result struct {
+	path     string
 	warnings []report.Warning
-	servers  []string
-	cache    string
-	// stall is how long a server may send nothing, and deadline how long one download may take.
-	stall, deadline time.Duration
-	maxSize         int64
-	progress        report.Progress
-	// failed says that a server is left out, so that the others' "no" is not worth remembering.
-	failed bool
 }
 
 // FromEnvironment returns nil unless DEBUGINFOD_URLS names a server.
-func FromEnvironment(progress report.Progress) *Client {
-	// Fedora's list also has words such as ima:enforcing.
-	servers := slices.DeleteFunc(strings.Fields(os.Getenv("DEBUGINFOD_URLS")), func(word string) bool { return strings.HasPrefix(word, "ima:") })
+func FromEnvironment() *Client {
+	servers := parseServers(os.Getenv("DEBUGINFOD_URLS"))
 	if len(servers) == 0 {
 		return nil
 	}
-	const never = math.MaxInt32
 	return &Client{
-		servers: servers, cache: cacheDir(), progress: progress,
-		stall:    time.Duration(positive(os.Getenv("DEBUGINFOD_TIMEOUT"), 90)) * time.Second,
-		deadline: time.Duration(positive(os.Getenv("DEBUGINFOD_MAXTIME"), never)) * time.Second,
-		maxSize:  positive(os.Getenv("DEBUGINFOD_MAXSIZE"), math.MaxInt64),
+		servers:  servers,
+		settings: readSettings(),
+		cache:    findCache(),
+		// The default transport has timeouts of its own, which would override DEBUGINFOD_TIMEOUT.
+		web:     &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment}, CheckRedirect: checkRedirect},
+		local:   &http.Client{Transport: http.NewFileTransport(http.Dir("/"))},
+		lookups: map[fileKey]*lookup{},
 	}
 }
 
-func positive(text string, otherwise int64) int64 {
-	if number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64); err == nil && number > 0 {
-		return number
+// Close ends the connections that were kept open for further requests.
+func (c *Client) Close() {
+	if c != nil {
+		c.web.CloseIdleConnections()
 	}
-	return otherwise
 }
 
-func cacheDir() string {
-	if dir := os.Getenv("DEBUGINFOD_CACHE_PATH"); dir != "" {
-		return dir
+// findCached returns a file only if it was in the cache before the batch began.
+// Otherwise one dump's report would show what another happened to fetch first.
+func (c *Client) findCached(key fileKey) result {
+	if c.lookupOf(key).cached() == cacheHit {
+		return result{path: c.cache.path(key)}
 	}
-	home, _ := os.UserHomeDir() // without one, the cache lies under the working directory
-	old := filepath.Join(home, ".debuginfod_client_cache")
-	if _, err := os.Stat(old); err == nil {
-		return old
-	}
-	if dir := os.Getenv("XDG_CACHE_HOME"); dir != "" {
-		return filepath.Join(dir, "debuginfod_client")
-	}
-	return filepath.Join(home, ".cache", "debuginfod_client")
+	return result{}
 }
 
-var (
-	errNotFound = errors.New("no such file")
-	errTooLarge = errors.New("it is larger than DEBUGINFOD_MAXSIZE")
-)
+// find fetches a file unless the cache has the answer. All who ask for one file wait for the same download.
+func (c *Client) find(key fileKey, progress report.Progress) result {
+	file := c.lookupOf(key)
+	if file.cached() != cacheUnknown {
+		return c.findCached(key)
+	}
+	file.fetchOnce.Do(func() { file.fetched = c.fetch(key, progress) })
+	return file.fetched
+}
 
-// Find returns the path of a file in the cache, fetching it if need be; or none.
-func (c *Client) Find(id elfraw.BuildID, kind Kind) []string {
-	if c == nil || id == "" {
-		return nil
+func (c *Client) lookupOf(key fileKey) *lookup {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.lookups[key] == nil {
+		c.lookups[key] = &lookup{cached: sync.OnceValue(func() cacheState { return c.cache.check(key) })}
 	}
-	path := filepath.Join(c.cache, string(id), string(kind))
-	// An empty file records that no server had it.
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		return []string{path}
-	} else if err == nil && time.Since(info.ModTime()) < c.missLifetime() {
-		return nil
+	return c.lookups[key]
+}
+
+// fetch asks the servers for a file, and records what their answers teach.
+func (c *Client) fetch(key fileKey, progress report.Progress) result {
+	failures := c.askAll(key, progress)
+	if slices.Contains(failures, nil) {
+		// The others' failures cost nothing, and which of them came in time is chance, so they do not count.
+		return result{path: c.cache.path(key)}
 	}
-	for _, server := range slices.Clone(c.servers) {
-		switch err := c.fetch(server, id, kind, path); {
-		case err == nil:
-			return []string{path}
-		case errors.Is(err, errNotFound):
-		case errors.Is(err, errTooLarge):
-			c.warn("the %s with build ID %s was not fetched: %v", kind, id, err)
-			return nil
-		default:
-			c.servers, c.failed = slices.DeleteFunc(c.servers, func(other string) bool { return other == server }), true
-			c.warn("nothing more is fetched from %s: %v; check DEBUGINFOD_URLS, DEBUGINFOD_TIMEOUT and the room in %s", redacted(server), err, c.cache)
+	var warnings []report.Warning
+	for i, failed := range failures {
+		c.servers[i].noteFailure(failed)
+		if failed.kind != notFound {
+			warnings = append(warnings, failed.warning(c.servers[i].name, key))
 		}
 	}
-	if !c.failed {
-		_ = keep(path, strings.NewReader("")) // it only saves asking again
+	if len(warnings) == 0 {
+		c.cache.rememberMiss(key)
 	}
-	return nil
+	return result{warnings: warnings}
 }
 
-// Stop leaves only the cache to look in.
-func (c *Client) Stop() {
-	if c != nil {
-		c.servers, c.failed = nil, true
-	}
-}
+// askAll asks the servers together, until one of them has put the file in the cache.
+// It returns each server's failure, which is nil for one that gave the file.
+func (c *Client) askAll(key fileKey, progress report.Progress) []*failure {
+	ctx, stopOthers := context.WithCancel(context.Background())
+	defer stopOthers()
+	progress = oneAtATime(progress)
 
-// Warnings tell of servers that failed, and of files that could not be kept.
-func (c *Client) Warnings() []report.Warning {
-	if c == nil {
-		return nil
+	failures := make([]*failure, len(c.servers))
+	var downloads sync.WaitGroup
+	for i, server := range c.servers {
+		failures[i] = server.whyDropped()
+		if failures[i] != nil {
+			continue
+		}
+		downloads.Go(func() {
+			d := download{client: c, server: server, key: key, progress: progress}
+			failures[i] = d.run(ctx)
+			if failures[i] == nil {
+				server.noteSuccess()
+				stopOthers()
+			}
+		})
 	}
-	return c.warnings
-}
-
-func (c *Client) warn(format string, args ...any) {
-	c.warnings = append(c.warnings, report.DebuginfodFailed.Warn(format, args...))
-}
-
-// redacted keeps a password out of the report.
-func redacted(server string) string {
-	if address, err := url.Parse(server); err == nil {
-		return address.Redacted()
-	}
-	return "a server whose address is malformed"
-}
-
-func (c *Client) missLifetime() time.Duration {
-	setting, _ := os.ReadFile(filepath.Join(c.cache, "cache_miss_s")) // optional
-	if strings.TrimSpace(string(setting)) == "0" {
-		return 0
-	}
-	return time.Duration(positive(string(setting), 600)) * time.Second
+	downloads.Wait()
+	return failures
 }

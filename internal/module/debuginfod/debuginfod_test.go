@@ -1,92 +1,202 @@
-package debuginfod_test
+package debuginfod
 
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
-
-	"corestack/internal/module/debuginfod"
-	"corestack/tools/fixture"
 )
 
-// serve starts a server, points the environment at it, and returns the cache and a count of requests.
-func serve(t *testing.T, handler http.HandlerFunc) (cache string, requests *atomic.Int32) {
-	requests = new(atomic.Int32)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		handler(w, r)
-	}))
-	t.Cleanup(server.Close)
-	cache = t.TempDir()
-	t.Setenv("DEBUGINFOD_URLS", strings.Replace(server.URL, "//", "//user:secret@", 1)+"/")
-	t.Setenv("DEBUGINFOD_CACHE_PATH", cache)
-	return cache, requests
-}
-
 func TestNothingIsAskedWithoutAServer(t *testing.T) {
-	t.Setenv("DEBUGINFOD_URLS", " ")
-	if client := debuginfod.FromEnvironment(nil); client != nil || client.Find("ab12", debuginfod.DebugInfo) != nil {
-		t.Error("there is a client")
+	for _, urls := range []string{"", " ", "ima:enforcing"} {
+		client := newClient(t, urls)
+		if client != nil {
+			t.Errorf("there is a client for %q", urls)
+		}
+		expectAbsent(t, client, wantedID)
 	}
 }
 
-func TestFilesAndMissesAreCached(t *testing.T) {
-	cache, requests := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/buildid/ab12/debuginfo" || r.Header.Get("X-Token") != "t" {
+func TestFirstGoodAnswerIsTaken(t *testing.T) {
+	for _, test := range []struct {
+		name  string
+		first http.HandlerFunc
+		// hangs says that the first server waits until the client gives it up.
+		hangs bool
+	}{
+		{name: "login page", first: sending([]byte(loginPage))},
+		{name: "refusal", first: answering(http.StatusServiceUnavailable)},
+		{name: "not found", first: http.NotFound},
+		{name: "silent", first: func(http.ResponseWriter, *http.Request) {}, hangs: true},
+		{name: "stuck halfway", first: func(w http.ResponseWriter, _ *http.Request) { sendNow(w, []byte("\x7fELF")) }, hangs: true},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			cache := newCache(t)
+			t.Setenv("DEBUGINFOD_TIMEOUT", "0")
+			firstHasAnswered := make(chan struct{})
+			first := serve(t, func(w http.ResponseWriter, r *http.Request) {
+				test.first(w, r)
+				close(firstHasAnswered)
+				if test.hangs {
+					silent(w, r)
+				}
+			})
+			second := serve(t, func(w http.ResponseWriter, r *http.Request) {
+				<-firstHasAnswered
+				healthy(t)(w, r)
+			})
+			expectFound(t, newClient(t, first.URL, second.URL), wantedID)
+			expectFiles(t, cache, "ab12cd34/debuginfo")
+		})
+	}
+}
+
+func TestRefusalIsOneFilesMiss(t *testing.T) {
+	for _, status := range []int{http.StatusForbidden, http.StatusServiceUnavailable} {
+		t.Run(strconv.Itoa(status), func(t *testing.T) {
+			cache := newCache(t)
+			refusing := serve(t, func(w http.ResponseWriter, r *http.Request) {
+				if requestedID(r) == wantedID {
+					healthy(t)(w, r)
+				} else {
+					w.WriteHeader(status)
+				}
+			})
+			client := newClient(t, refusing.URL, serve(t, http.NotFound).URL)
+			expectWarning(t, client, numberedID(1), refusing.URL, strconv.Itoa(status))
+			expectFound(t, client, wantedID)
+			expectFiles(t, cache, "ab12cd34/debuginfo")
+			refusing.expectRequests(t, 2)
+		})
+	}
+}
+
+func TestServerThatKeepsRefusingIsDropped(t *testing.T) {
+	cache := newCache(t)
+	server := serve(t, answering(http.StatusServiceUnavailable))
+	client := newClient(t, server.URL)
+	first := expectWarning(t, client, wantedID, "503")
+	for n := range 20 {
+		if got := expectWarning(t, client, numberedID(n)); got != first {
+			t.Errorf("dump %d is warned %q, and the first %q", n, got, first)
+		}
+	}
+	server.expectRequests(t, 8)
+	expectFiles(t, cache)
+}
+
+func TestProperAnswerEndsARunOfFailures(t *testing.T) {
+	newCache(t)
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch requestedID(r) {
+		case numberedID(7):
 			http.NotFound(w, r)
-		} else {
-			_, _ = io.WriteString(w, "contents")
+		case numberedID(15), wantedID:
+			healthy(t)(w, r)
+		default:
+			w.WriteHeader(http.StatusForbidden)
 		}
 	})
-	t.Setenv("DEBUGINFOD_HEADERS_FILE", fixture.Write(t, []byte("X-Token: t\n"), t.TempDir(), "headers"))
-	for range 2 {
-		client := debuginfod.FromEnvironment(nil)
-		found := client.Find("ab12", debuginfod.DebugInfo)
-		if len(found) != 1 || found[0] != filepath.Join(cache, "ab12", "debuginfo") || string(fixture.Read(t, found[0])) != "contents" {
-			t.Errorf("found %q", found)
-		}
-		if found := client.Find("ab12", debuginfod.Executable); found != nil || client.Warnings() != nil {
-			t.Errorf("found %q, %v", found, client.Warnings())
-		}
+	client := newClient(t, server.URL)
+	finder := client.NewFinder(nil)
+	for n := range 23 {
+		finder.Find(numberedID(n), DebugInfo)
 	}
-	if requests.Load() != 2 {
-		t.Errorf("%d requests, want 2", requests.Load())
+	if len(finder.Warnings()) != 1 {
+		t.Errorf("the warnings are %v, want one", finder.Warnings())
 	}
+	expectFound(t, client, wantedID)
 }
 
-func TestFailuresWarnOnceAndLeaveNothing(t *testing.T) {
-	begin := func(w http.ResponseWriter) {
-		w.Header().Set("Content-Length", "100")
-		_, _ = io.WriteString(w, "half")
-		_ = http.NewResponseController(w).Flush()
-	}
-	for want, handler := range map[string]http.HandlerFunc{
-		"unexpected EOF":      func(w http.ResponseWriter, _ *http.Request) { begin(w) },
-		"sent nothing for 1s": func(w http.ResponseWriter, r *http.Request) { begin(w); <-r.Context().Done() },
-		"answered 503":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
-	} {
-		cache, requests := serve(t, handler)
-		t.Setenv("DEBUGINFOD_TIMEOUT", "1")
-		client := debuginfod.FromEnvironment(nil)
-		found := append(client.Find("ab12", debuginfod.DebugInfo), client.Find("cd34", debuginfod.DebugInfo)...)
-		left, _ := os.ReadDir(filepath.Join(cache, "ab12"))
-		warnings := client.Warnings()
-		if len(found)+len(left) > 0 || requests.Load() != 1 || len(warnings) != 1 ||
-			!strings.Contains(warnings[0].Message, want) || strings.Contains(warnings[0].Message, "secret") {
-			t.Errorf("%s: found %q and left %v after %d requests: %v", want, found, left, requests.Load(), warnings)
+// Some stores answer 403 for whatever they lack.
+func TestRefusingWhatAnotherServerHasDoesNotCount(t *testing.T) {
+	newCache(t)
+	private := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requestedID(r) == wantedID {
+			healthy(t)(w, r)
+		} else {
+			w.WriteHeader(http.StatusForbidden)
 		}
+	})
+	public := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requestedID(r) == wantedID {
+			http.NotFound(w, r)
+		} else {
+			healthy(t)(w, r)
+		}
+	})
+	client := newClient(t, private.URL, public.URL)
+	for n := range 2 * maxFailures {
+		expectFound(t, client, numberedID(n))
 	}
+	expectFound(t, client, wantedID)
 }
 
-func TestLimitOnSize(t *testing.T) {
-	serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 100_000)) })
-	t.Setenv("DEBUGINFOD_MAXSIZE", "99999")
-	if client := debuginfod.FromEnvironment(nil); client.Find("ab12", debuginfod.DebugInfo) != nil || !strings.Contains(client.Warnings()[0].Message, "MAXSIZE") {
-		t.Errorf("got %v", client.Warnings())
+func TestDumpsReadTogetherShareOneRequestForAFile(t *testing.T) {
+	newCache(t)
+	const refusedID = "99999999"
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if requestedID(r) == refusedID {
+			w.WriteHeader(http.StatusForbidden)
+		} else {
+			healthy(t)(w, r)
+		}
+	})
+	client := newClient(t, server.URL)
+	var dumps sync.WaitGroup
+	for range 16 {
+		dumps.Go(func() {
+			expectFound(t, client, wantedID)
+			finder := client.NewFinder(nil)
+			if found := finder.Find(refusedID, DebugInfo); found != nil || len(finder.Warnings()) != 1 {
+				t.Errorf("found %q with warnings %v", found, finder.Warnings())
+			}
+		})
+	}
+	dumps.Wait()
+	server.expectRequests(t, 2)
+}
+
+func TestStopConcernsOneDump(t *testing.T) {
+	newCache(t)
+	server := serve(t, healthy(t))
+	cached, own, others, nobodys := numberedID(1), numberedID(2), numberedID(3), numberedID(4)
+	expectFound(t, newClient(t, server.URL), cached)
+
+	client := newClient(t, server.URL)
+	stopped := client.NewFinder(nil)
+	stopped.Find(own, DebugInfo)
+	stopped.Stop()
+	expectFound(t, client, others)
+
+	if stopped.Find(cached, DebugInfo) == nil || stopped.Find(own, DebugInfo) == nil {
+		t.Error("a file that was cached before, or that the dump fetched, is not found")
+	}
+	if stopped.Find(others, DebugInfo) != nil {
+		t.Error("what is found depends on the dumps that were read before")
+	}
+	if stopped.Find(nobodys, DebugInfo) != nil {
+		t.Error("a file is fetched after Stop")
+	}
+	server.expectRequests(t, 3)
+	expectFound(t, client, nobodys)
+}
+
+func TestOneDownloadIsShownAtATime(t *testing.T) {
+	var shown []string
+	progress := oneAtATime(func(label string, source io.Reader, _ int64) (io.Reader, func()) {
+		shown = append(shown, label)
+		return source, func() {}
+	})
+	_, firstDone := progress("first", nil, 0)
+	_, secondDone := progress("second", nil, 0)
+	secondDone()
+	progress("third", nil, 0)
+	firstDone()
+	progress("fourth", nil, 0)
+	if got := strings.Join(shown, " "); got != "first fourth" {
+		t.Errorf("shown: %s", got)
 	}
 }

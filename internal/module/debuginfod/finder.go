@@ -1,0 +1,74 @@
+package debuginfod
+
+import (
+	"slices"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/report"
+)
+
+// Finder asks a Client for the files of one dump. It is not safe for concurrent use. A nil one finds nothing.
+type Finder struct {
+	client   *Client
+	progress report.Progress
+	stopped  bool
+	// results keep what this dump has fetched within its reach after Stop.
+	results  map[fileKey]result
+	warnings []report.Warning
+}
+
+// NewFinder returns a Finder that shows its downloads through progress, which may be nil.
+func (c *Client) NewFinder(progress report.Progress) *Finder {
+	if c == nil {
+		return nil
+	}
+	return &Finder{client: c, progress: progress, results: map[fileKey]result{}}
+}
+
+// Find returns the path of a file in the cache, fetching it if need be. The list is empty if there is no such file.
+func (f *Finder) Find(id elfraw.BuildID, kind Kind) []string {
+	if f == nil || id == "" {
+		return nil
+	}
+	key := fileKey{id: id, kind: kind}
+	found, known := f.results[key]
+	if !known {
+		found = f.ask(key)
+		f.results[key] = found
+		f.addWarnings(found.warnings)
+	}
+	if found.path == "" {
+		return nil
+	}
+	return []string{found.path}
+}
+
+func (f *Finder) ask(key fileKey) result {
+	if f.stopped {
+		return f.client.findCached(key)
+	}
+	return f.client.find(key, f.progress)
+}
+
+func (f *Finder) addWarnings(warnings []report.Warning) {
+	for _, warning := range warnings {
+		if !slices.Contains(f.warnings, warning) {
+			f.warnings = append(f.warnings, warning)
+		}
+	}
+}
+
+// Stop leaves this dump only the cache to look in. The rest of the batch goes on fetching.
+func (f *Finder) Stop() {
+	if f != nil {
+		f.stopped = true
+	}
+}
+
+// Warnings say why this dump lacks files that a server may have.
+func (f *Finder) Warnings() []report.Warning {
+	if f == nil {
+		return nil
+	}
+	return f.warnings
+}
