@@ -136,6 +136,7 @@ func (s *section) add(prefix []byte, record uint64) {
 		s.readHeader(record)
 		s.marks = append(s.marks, record)
 	case entry.address%mvs.PageSize != 0:
+	case isDataSpace(prefix): // its name could pass for an owner
 	case name == sharedStorage:
 		entry.owner = shared
 	case name <= uint32(maxASID):

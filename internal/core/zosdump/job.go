@@ -12,7 +12,7 @@ import (
 type job struct {
 	*mvs.Storage
 	asid     owner
-	index    index
+	view     *view
 	tasks    []*core.Task
 	warnings []report.Warning
 }
@@ -92,7 +92,7 @@ func (j *job) scanForTCBs() []uint64 {
 		return nil // most of that is other spaces' common storage
 	}
 	var found []uint64
-	for _, page := range j.index.lowAddresses(j.asid) {
+	for _, page := range j.view.index.lowAddresses(j.asid) {
 		for addr := page; addr < page+mvs.PageSize; addr += 8 {
 			if tcb := addr - eyecatcherAt; j.Field(addr, 0, 4) == eyecatcher && j.requestBlocks(tcb) != nil {
 				found = append(found, tcb)

@@ -24,6 +24,13 @@ func isRecord(data []byte) bool {
 	return len(data) >= 4 && (binary.BigEndian.Uint32(data) == dr1 || binary.BigEndian.Uint32(data) == dr2)
 }
 
+// isDataSpace reports whether a record's type is "DS", or "SS" for a summary dump's copy.
+func isDataSpace(prefix []byte) bool {
+	const dataSpace, summaryDataSpace = 0xc4e2, 0xe2e2
+	recordType := binary.BigEndian.Uint16(prefix[4:])
+	return recordType == dataSpace || recordType == summaryDataSpace
+}
+
 // IsDump reports whether a file starts like a z/OS dump.
 func IsDump(head []byte) bool {
 	_, ok := leadOf(head)

@@ -43,19 +43,6 @@ func (x index) asids() []owner {
 	return slices.DeleteFunc(sortedSet(found), func(o owner) bool { return o == shared })
 }
 
-// addresses lists the pages of these owners.
-func (x index) addresses(owners ...owner) []uint64 {
-	var found []uint64
-	for _, s := range x {
-		for _, p := range s.pages {
-			if slices.Contains(owners, p.owner) {
-				found = append(found, p.address)
-			}
-		}
-	}
-	return sortedSet(found)
-}
-
 // lowAddresses lists an address space's pages below 16 MiB.
 func (x index) lowAddresses(asid owner) []uint64 {
 	var found []uint64
@@ -72,8 +59,9 @@ func sortedSet[T owner | uint64](values []T) []T {
 
 // view is the storage that one address space sees.
 type view struct {
-	index index
-	asid  owner
+	index   index
+	asid    owner
+	private privateAreas
 	// recent remembers look-ups, since fields are read one by one.
 	recent [16]struct {
 		valid   bool
@@ -82,11 +70,39 @@ type view struct {
 	}
 }
 
+// sees reports whether a page belongs to the address space, or to all of them.
+func (v *view) sees(o owner, address uint64) bool {
+	switch o {
+	case v.asid, shared:
+		return true
+	case common:
+		// The master scheduler's private storage is filed under the same ASID.
+		return !v.private.contains(address)
+	}
+	return false
+}
+
+// addresses lists the pages that the address space sees.
+func (v *view) addresses() []uint64 {
+	var found []uint64
+	for _, s := range v.index {
+		for _, p := range s.pages {
+			if v.sees(p.owner, p.address) {
+				found = append(found, p.address)
+			}
+		}
+	}
+	return sortedSet(found)
+}
+
 func (v *view) locate(address uint64) location {
 	slot := &v.recent[address/mvs.PageSize%uint64(len(v.recent))]
 	if !slot.valid || slot.address != address {
 		slot.valid, slot.address = true, address
 		for _, o := range [...]owner{v.asid, common, shared} {
+			if !v.sees(o, address) {
+				continue
+			}
 			if slot.location = v.index.find(o, address); slot.part != nil {
 				break
 			}

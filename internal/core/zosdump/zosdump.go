@@ -60,7 +60,7 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	space := &core.AddressSpace{
 		Description: r.header.ZOSDump,
 		Storage:     chosen.Storage,
-		Pages:       func() []uint64 { return r.index.addresses(chosen.asid, common, shared) },
+		Pages:       chosen.view.addresses,
 		Cut:         r.index.cut,
 		Tasks:       chosen.tasks,
 		Modules:     chosen.modules(),
@@ -117,8 +117,10 @@ func (r *reader) add(file Part) error {
 // jobs reads every address space's tasks.
 func (r *reader) jobs() []*job {
 	var jobs []*job
+	private := readPrivateAreas(r.storage(&view{index: r.index, asid: common}))
 	for _, asid := range r.index.asids() {
-		j := &job{Storage: r.storage(asid), asid: asid, index: r.index}
+		v := &view{index: r.index, asid: asid, private: private}
+		j := &job{Storage: r.storage(v), asid: asid, view: v}
 		j.findTasks()
 		if asid == r.header.sdwaASID || r.header.sdwaASID == 0 && len(r.header.asids) > 0 && asid == r.header.asids[0] {
 			j.addErrorRecord(r.header.sdwa)
@@ -128,8 +130,8 @@ func (r *reader) jobs() []*job {
 	return jobs
 }
 
-func (r *reader) storage(asid owner) *mvs.Storage {
-	return &mvs.Storage{Reader: &view{index: r.index, asid: asid}, Text: r.Text}
+func (r *reader) storage(v *view) *mvs.Storage {
+	return &mvs.Storage{Reader: v, Text: r.Text}
 }
 
 // choose prefers a space in which a task failed, then one that has tasks, then

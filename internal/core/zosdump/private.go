@@ -1,0 +1,59 @@
+package zosdump
+
+import "corestack/internal/format/mvs"
+
+// Fields that say where the private areas lie.
+const (
+	cvtGDA = 0x230 // CVTGDA, in CVT
+
+	gdaID           = 0x00 // GDAID, in IHAGDA
+	gdaPrivate      = 0xa0 // GDAPVT
+	gdaPrivateSize  = 0xa4 // GDAPVTSZ
+	gdaExtended     = 0xa8 // GDAEPVT
+	gdaExtendedSize = 0xac // GDAEPVTS
+)
+
+// Boundaries that are the same on every system.
+const (
+	psaSize  = 0x2000
+	megabyte = 1 << 20
+	// theLine is where 24-bit addresses end, and theBar where 31-bit ones do.
+	theLine = 1 << 24
+	theBar  = 1 << 31
+	// lowestCommon64 is where the 64-bit common area starts if it has its greatest size.
+	lowestCommon64 = 1 << 40
+)
+
+// privateAreas are the addresses at which each address space has storage of its own.
+// One area follows the PSA. The other, the extended area, goes on past the bar.
+type privateAreas struct {
+	lowEnd        uint64
+	extendedStart uint64
+}
+
+// smallestPrivateAreas are private however the system is set up.
+var smallestPrivateAreas = privateAreas{lowEnd: megabyte, extendedStart: theBar - 16*megabyte}
+
+// readPrivateAreas takes the boundaries from the GDA, if that is dumped and sound.
+func readPrivateAreas(storage *mvs.Storage) privateAreas {
+	gda := storage.Pointer(storage.Pointer(psaCVT, 0), cvtGDA)
+	if !storage.Is(gda, gdaID, "GDA ") {
+		return smallestPrivateAreas
+	}
+	lowEnd := storage.Pointer(gda, gdaPrivate) + storage.Field(gda, gdaPrivateSize, 4)
+	extendedStart := storage.Pointer(gda, gdaExtended)
+	extendedEnd := extendedStart + storage.Field(gda, gdaExtendedSize, 4)
+
+	lowIsSound := lowEnd >= megabyte && lowEnd < theLine
+	extendedIsSound := extendedStart > theLine && extendedEnd == theBar
+	if !lowIsSound || !extendedIsSound {
+		return smallestPrivateAreas
+	}
+	return privateAreas{lowEnd: lowEnd, extendedStart: extendedStart}
+}
+
+func (a privateAreas) contains(address uint64) bool {
+	inLow := address >= psaSize && address < a.lowEnd
+	inExtended := address >= a.extendedStart && address < lowestCommon64
+	return inLow || inExtended
+}
