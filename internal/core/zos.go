@@ -15,7 +15,7 @@ type AddressSpace struct {
 	Storage     *mvs.Storage
 	// Pages returns the address of every page that Storage holds, in order.
 	Pages func() []uint64
-	// Cut returns a dump with only the pages that have been read.
+	// Cut returns a dump with only the pages that have been read from Storage. Of the other jobs it has only the names.
 	Cut func() io.Reader
 	// Tasks come in the order of their TCBs, but the one that the dump was taken for is first.
 	Tasks   []*Task

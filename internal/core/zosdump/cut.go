@@ -1,31 +1,62 @@
 package zosdump
 
 import (
+	"bytes"
 	"io"
+	"maps"
 	"slices"
 
-	"corestack/internal/format/mvs"
+	"corestack/internal/report"
 )
 
-// cut returns a dump of the records that describe the whole, and those whose pages have been read.
-func (x index) cut() io.Reader {
+// cut returns a dump that gives the same report on one address space, and holds no storage of the others.
+// It has the header and the pages that were read through that space's view, in the order of the original.
+func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
+	kept := maps.Clone(chosen.pagesRead)
+	if kept == nil {
+		kept = map[location]bool{}
+	}
+	kept[r.headerAt] = true
+
 	var records []io.Reader
-	for i, s := range x {
-		kept := slices.Clone(s.marks)
-		for _, p := range s.pages {
-			if s.part.cache.WasRead(s.part.offset(uint64(p.record))+prefixSize, mvs.PageSize) {
-				kept = append(kept, uint64(p.record))
-			}
-		}
-		for _, record := range sortedSet(kept) {
-			if s.part.offset(record)+recordSize <= s.part.Size {
-				records = append(records, s.part.cache.Section(s.part.offset(record), recordSize))
-			}
-		}
-		// What is cut off stays so.
-		if rest := s.part.surplus(); i == len(x)-1 && rest > s.part.lead {
-			records = append(records, s.part.cache.Section(s.part.Size-rest+s.part.lead, rest-s.part.lead))
+	for _, p := range r.parts {
+		records = append(records, p.wholeRecords(kept)...)
+	}
+	if r.index.isRedacted() {
+		// The original lists the redacted storage of any job. The report needs only to know of it.
+		records = append(records, bytes.NewReader(componentRecord(redactionName, nil)))
+	}
+	records = append(records, bytes.NewReader(omittedRecords(others, r.Text)))
+	return io.MultiReader(append(records, r.unfinishedRecord(kept))...)
+}
+
+// wholeRecords returns the kept records that lie in this part, except one that is cut short.
+func (p *part) wholeRecords(kept map[location]bool) []io.Reader {
+	var numbers []uint64
+	for at := range kept {
+		if at.part == p && at.record < p.wholeCount() {
+			numbers = append(numbers, at.record)
 		}
 	}
-	return io.MultiReader(records...)
+	var records []io.Reader
+	for _, number := range sortedSet(numbers) {
+		records = append(records, p.cache.Section(p.offset(number), recordSize))
+	}
+	return records
+}
+
+// unfinishedRecord returns the record that a truncated dump ends in, so that the cut is truncated too.
+// One that is not kept may be another job's, so an empty record of the same length stands for it.
+func (r *reader) unfinishedRecord(kept map[location]bool) io.Reader {
+	for _, p := range slices.Backward(r.parts) {
+		if p.surplus() <= p.lead {
+			continue
+		}
+		size := p.surplus() - p.lead
+		if kept[location{part: p, record: p.wholeCount()}] {
+			return p.cache.Section(p.offset(p.wholeCount()), size)
+		}
+		return bytes.NewReader(emptyRecord()[:size])
+	}
+	return bytes.NewReader(nil)
 }

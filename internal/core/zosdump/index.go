@@ -44,12 +44,13 @@ type section struct {
 	// low lists each address space's pages below 16 MiB, if any.
 	low map[owner][]uint64
 	// header is the first header record, if any.
-	header []byte
-	// marks are the records that hold no page, and are of use.
-	marks    []uint64
-	damaged  int
-	redacted bool
-	err      error
+	header   []byte
+	headerAt location
+	// omittedLists are the records in which a cut lists the address spaces that it omits.
+	omittedLists []uint64
+	damaged      int
+	redacted     bool
+	err          error
 }
 
 // slot returns where a page is, or would be, in the table.
@@ -134,15 +135,16 @@ func (s *section) add(prefix []byte, record uint64) {
 	switch name := binary.BigEndian.Uint32(prefix[0x0c:]); {
 	case prefix[4] == header:
 		s.readHeader(record)
-		s.marks = append(s.marks, record)
 	case entry.address%mvs.PageSize != 0:
 	case isDataSpace(prefix): // its name could pass for an owner
 	case name == sharedStorage:
 		entry.owner = shared
 	case name <= uint32(maxASID):
 		entry.owner, entry.secondary = owner(name), binary.BigEndian.Uint16(prefix[4:]) != virtualStorage
-	case prefix[0x0c] == 0xc2 && !s.redacted && string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher("BLSREDCT"):
-		s.redacted, s.marks = true, append(s.marks, record)
+	case prefix[0x0c] == 0xc2 && !s.redacted && string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher(redactionName):
+		s.redacted = true
+	case prefix[0x0c] == 0xc3 && string(prefix[0x0c:0x14]) == ebcdic.Eyecatcher(omittedName):
+		s.omittedLists = append(s.omittedLists, record)
 	}
 	if entry.owner != 0 {
 		s.insert(entry)
@@ -153,6 +155,7 @@ func (s *section) readHeader(record uint64) {
 	if s.header != nil {
 		return
 	}
+	s.headerAt = location{part: s.part, record: record}
 	s.header = make([]byte, recordSize)
 	if _, err := s.part.ReadAt(s.header, int64(s.part.offset(record))); !errors.Is(err, io.EOF) {
 		s.err = err

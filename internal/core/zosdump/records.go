@@ -5,6 +5,7 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/core/unpack"
+	"corestack/internal/ebcdic"
 	"corestack/internal/format/mvs"
 )
 
@@ -29,6 +30,28 @@ func isDataSpace(prefix []byte) bool {
 	const dataSpace, summaryDataSpace = 0xc4e2, 0xe2e2
 	recordType := binary.BigEndian.Uint16(prefix[4:])
 	return recordType == dataSpace || recordType == summaryDataSpace
+}
+
+// nameSize is the length of the name of a component, a job or a module.
+const nameSize = 8
+
+// redactionName is that of the component records which list what was redacted.
+const redactionName = "BLSREDCT"
+
+// emptyRecord returns a record of no type, which belongs to no address space.
+func emptyRecord() []byte {
+	record := make([]byte, recordSize)
+	binary.BigEndian.PutUint32(record, dr2)
+	return record
+}
+
+// componentRecord returns a record of component data.
+func componentRecord(name string, data []byte) []byte {
+	record := emptyRecord()
+	copy(record[4:], ebcdic.Eyecatcher("SC"))
+	copy(record[0x0c:], ebcdic.Eyecatcher(name))
+	copy(record[prefixSize:], data)
+	return record
 }
 
 // IsDump reports whether a file starts like a z/OS dump.
@@ -71,6 +94,9 @@ type part struct {
 }
 
 func (p *part) offset(record uint64) uint64 { return record*(recordSize+p.lead) + p.lead }
+
+// wholeCount is the number of records that are whole.
+func (p *part) wholeCount() uint64 { return p.Size / (recordSize + p.lead) }
 
 // surplus is the size of a last record that is not whole.
 func (p *part) surplus() uint64 { return p.Size % (recordSize + p.lead) }

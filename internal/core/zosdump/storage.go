@@ -11,10 +11,10 @@ import (
 // index holds the sections of all parts, in the order in which they were written.
 type index []*section
 
-// location is where a page's bytes lie; part is nil if nowhere.
+// location is where a record lies; part is nil if nowhere.
 type location struct {
 	part   *part
-	offset uint64
+	record uint64
 }
 
 // find returns the first copy of a page, preferring one of virtual storage.
@@ -23,7 +23,7 @@ func (x index) find(o owner, address uint64) location {
 	for _, s := range x {
 		if position := *s.slot(o, address); position != 0 {
 			p := s.pages[position-1]
-			found := location{part: s.part, offset: s.part.offset(uint64(p.record)) + prefixSize}
+			found := location{part: s.part, record: uint64(p.record)}
 			if !p.secondary {
 				return found
 			} else if fallback.part == nil {
@@ -32,6 +32,10 @@ func (x index) find(o owner, address uint64) location {
 		}
 	}
 	return fallback
+}
+
+func (x index) isRedacted() bool {
+	return slices.ContainsFunc(x, func(s *section) bool { return s.redacted })
 }
 
 // asids lists the address spaces that have any storage.
@@ -62,6 +66,8 @@ type view struct {
 	index   index
 	asid    owner
 	private privateAreas
+	// pagesRead, unless it is nil, gathers the records whose pages are read.
+	pagesRead map[location]bool
 	// recent remembers look-ups, since fields are read one by one.
 	recent [16]struct {
 		valid   bool
@@ -107,6 +113,9 @@ func (v *view) locate(address uint64) location {
 				break
 			}
 		}
+		if v.pagesRead != nil && slot.part != nil {
+			v.pagesRead[slot.location] = true
+		}
 	}
 	return slot.location
 }
@@ -119,7 +128,7 @@ func (v *view) Read(p []byte, addr uint64) error {
 		if at.part == nil {
 			return memory.ErrNotDumped
 		}
-		if err := at.part.cache.Read(p[:size], at.offset+within); err != nil {
+		if err := at.part.cache.Read(p[:size], at.part.offset(at.record)+prefixSize+within); err != nil {
 			return err
 		}
 		p, addr = p[size:], addr+size

@@ -5,6 +5,8 @@ package zosdump
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,8 +34,12 @@ type Part struct {
 
 type reader struct {
 	Options
-	index     index
-	header    header
+	parts    []*part
+	index    index
+	header   header
+	headerAt location
+	// omitted has the job name of each address space that was left out, if the dump is a cut.
+	omitted   map[owner]string
 	truncated bool
 	warnings  []report.Warning
 }
@@ -49,19 +55,24 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	if r.header.partial != nil {
 		r.warn(report.PartialDump.Warn("the system could not dump all that was asked for (SDRSN %X); message IEA611I or IEA911E in the log says why", r.header.partial))
 	}
-	if slices.ContainsFunc(r.index, func(s *section) bool { return s.redacted }) {
+	if r.index.isRedacted() {
 		r.warn(report.RedactedDump.Warn("the dump was redacted, so storage that is present may have been overwritten"))
+	}
+	var err error
+	if r.omitted, err = r.index.omittedJobs(r.Text); err != nil {
+		return nil, report.Unreadable.Fail("cannot be read: %v", err)
 	}
 	jobs := r.jobs()
 	chosen, err := r.choose(jobs)
 	if err != nil {
 		return nil, err
 	}
+	others := r.otherSpaces(jobs, chosen)
 	space := &core.AddressSpace{
 		Description: r.header.ZOSDump,
 		Storage:     chosen.Storage,
 		Pages:       chosen.view.addresses,
-		Cut:         r.index.cut,
+		Cut:         func() io.Reader { return r.cut(chosen.view, others) },
 		Tasks:       chosen.tasks,
 		Modules:     chosen.modules(),
 		Truncated:   r.truncated,
@@ -69,12 +80,26 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	}
 	space.Description.AddressSpace = chosen.describe()
 	space.Description.System = cmp.Or(r.header.System, chosen.systemName())
-	for _, other := range jobs {
-		if other != chosen && len(other.tasks) > 0 {
-			space.Description.OtherSpaces = append(space.Description.OtherSpaces, other.describe())
+	space.Description.OtherSpaces = others
+	return space, nil
+}
+
+// otherSpaces lists the address spaces that have tasks, or had in the dump that this one was cut from.
+func (r *reader) otherSpaces(jobs []*job, chosen *job) []report.AddressSpace {
+	names := map[owner]string{}
+	for _, j := range jobs {
+		if len(j.tasks) > 0 {
+			names[j.asid] = j.describe().Job
 		}
 	}
-	return space, nil
+	maps.Copy(names, r.omitted)
+	delete(names, chosen.asid)
+
+	var others []report.AddressSpace
+	for _, asid := range slices.Sorted(maps.Keys(names)) {
+		others = append(others, report.AddressSpace{ASID: report.Address(asid), Job: names[asid]})
+	}
+	return others
 }
 
 func (r *reader) warn(w report.Warning) { r.warnings = append(r.warnings, w) }
@@ -82,16 +107,16 @@ func (r *reader) warn(w report.Warning) { r.warnings = append(r.warnings, w) }
 func (r *reader) add(file Part) error {
 	p := &part{File: file.File, cache: core.NewPagedFile(file, file.Size)}
 	head, err := p.cache.Available(0, HeadSize)
-	if p.lead, _ = leadOf(head); r.NotesReads {
-		p.cache.NoteReads()
-	}
+	p.lead, _ = leadOf(head)
 	sections := p.index()
 	var record []byte
+	var headerAt location
 	var damaged int
 	for _, s := range sections {
 		err, damaged = cmp.Or(err, s.err), damaged+s.damaged
 		if record == nil {
 			record = s.header
+			headerAt = s.headerAt
 		}
 	}
 	if err != nil {
@@ -102,6 +127,7 @@ func (r *reader) add(file Part) error {
 		return report.Usage.Fail("is not of the same dump as %s; name the parts of one dump only", file.Path)
 	case r.header.Type == "":
 		r.header = h
+		r.headerAt = headerAt
 	}
 	if damaged > 0 {
 		r.warn(report.DamagedDump.Warn("%d records of %s have no DR1 or DR2 eyecatcher and were passed over; transfer it again, in binary mode", damaged, file.Path))
@@ -110,6 +136,7 @@ func (r *reader) add(file Part) error {
 		r.truncated = true
 		r.warn(report.TruncatedDump.Warn("%s ends %d bytes into a record, so the rest of it is missing; transfer it again", file.Path, p.surplus()))
 	}
+	r.parts = append(r.parts, p)
 	r.index = append(r.index, sections...)
 	return nil
 }
@@ -120,6 +147,9 @@ func (r *reader) jobs() []*job {
 	private := readPrivateAreas(r.storage(&view{index: r.index, asid: common}))
 	for _, asid := range r.index.asids() {
 		v := &view{index: r.index, asid: asid, private: private}
+		if r.NotesReads {
+			v.pagesRead = map[location]bool{}
+		}
 		j := &job{Storage: r.storage(v), asid: asid, view: v}
 		j.findTasks()
 		if asid == r.header.sdwaASID || r.header.sdwaASID == 0 && len(r.header.asids) > 0 && asid == r.header.asids[0] {
@@ -139,6 +169,9 @@ func (r *reader) storage(v *view) *mvs.Storage {
 func (r *reader) choose(jobs []*job) (*job, error) {
 	if len(jobs) == 0 {
 		return nil, report.Damaged.Fail("is a z/OS dump, but holds no storage; if it is cut, transfer it again, and if it has several parts, name them all")
+	}
+	if _, isOmitted := r.omitted[owner(r.ASID)]; isOmitted {
+		return nil, report.Usage.Fail("was cut down to one address space, and has no storage of %#x; use --asid %#[1]x on the whole dump", r.ASID)
 	}
 	if r.ASID != 0 {
 		if i := slices.IndexFunc(jobs, func(j *job) bool { return j.asid == owner(r.ASID) }); i >= 0 {
