@@ -65,8 +65,9 @@ type LoadModules []LoadModule
 
 // At returns the module that holds addr, or nil.
 func (m LoadModules) At(addr uint64) *LoadModule {
-	if i := sort.Search(len(m), func(i int) bool { return m[i].Start > addr }) - 1; i >= 0 && addr < m[i].End {
-		return &m[i]
+	next := sort.Search(len(m), func(i int) bool { return m[i].Start > addr })
+	if next == 0 || addr >= m[next-1].End {
+		return nil
 	}
-	return nil
+	return &m[next-1]
 }

@@ -12,11 +12,8 @@ import (
 // cut returns a dump that gives the same report on one address space, and holds no storage of the others.
 // It has the header and the pages that were read through that space's view, in the order of the original.
 func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
-	kept := maps.Clone(chosen.pagesRead)
-	if kept == nil {
-		kept = map[location]bool{}
-	}
-	kept[r.headerAt] = true
+	kept := map[location]bool{r.header.at: true}
+	maps.Copy(kept, chosen.pagesRead)
 
 	var records []io.Reader
 	for _, p := range r.parts {
@@ -27,7 +24,8 @@ func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
 		records = append(records, bytes.NewReader(componentRecord(redactionName, nil)))
 	}
 	records = append(records, bytes.NewReader(omittedRecords(others, r.Text)))
-	return io.MultiReader(append(records, r.unfinishedRecord(kept))...)
+	records = append(records, r.unfinishedRecord(kept))
+	return io.MultiReader(records...)
 }
 
 // wholeRecords returns the kept records that lie in this part, except one that is cut short.
@@ -49,10 +47,10 @@ func (p *part) wholeRecords(kept map[location]bool) []io.Reader {
 // One that is not kept may be another job's, so an empty record of the same length stands for it.
 func (r *reader) unfinishedRecord(kept map[location]bool) io.Reader {
 	for _, p := range slices.Backward(r.parts) {
-		if p.surplus() <= p.lead {
+		if p.leftover() <= p.descriptorSize {
 			continue
 		}
-		size := p.surplus() - p.lead
+		size := p.leftover() - p.descriptorSize
 		if kept[location{part: p, record: p.wholeCount()}] {
 			return p.cache.Section(p.offset(p.wholeCount()), size)
 		}

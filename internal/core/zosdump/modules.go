@@ -2,68 +2,104 @@ package zosdump
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"corestack/internal/core"
-	"corestack/internal/format/mvs"
 )
 
 // modules lists what the job's tasks loaded, and the modules added to the link pack area since the IPL.
 func (j *job) modules() core.LoadModules {
 	var found core.LoadModules
-	seen := map[uint64]bool{0: true}
+	// Several tasks can have loaded one module.
+	isAdded := map[uint64]bool{}
 	add := func(cde uint64) {
-		if !seen[cde] {
-			seen[cde] = true
+		if cde != 0 && !isAdded[cde] {
+			isAdded[cde] = true
 			found = append(found, j.extents(cde)...)
 		}
 	}
-	walked := map[uint64]bool{0: true}
-	walk := func(block uint64, visit func(uint64)) {
-		for ; !walked[block]; block = j.Pointer(block, 0) {
-			walked[block] = true
-			visit(block)
+
+	visited := map[uint64]bool{}
+	for _, task := range j.tasks {
+		jobStepTCB := j.Pointer(task.TCB, tcbJobStepTCB)
+		for cde := range j.chain(j.Pointer(jobStepTCB, tcbJobPack), cdeNext, visited) {
+			add(cde)
+		}
+		for lle := range j.chain(j.Pointer(task.TCB, tcbLoadList), lleNext, visited) {
+			add(j.Pointer(lle, lleCDE))
 		}
 	}
-	for _, task := range j.tasks {
-		const loadList, jobPack, jobStep = 0x24, 0x2c, 0x7c
-		walk(j.Pointer(j.Pointer(task.TCB, jobStep), jobPack), add)
-		walk(j.Pointer(task.TCB, loadList), func(element uint64) { add(j.Pointer(element, 4)) })
+	for cde := range j.chain(j.Pointer(j.fromPSA(psaCVT), cvtLPAQueue), cdeNext, visited) {
+		add(cde)
 	}
-	walk(j.Pointer(j.fromPSA(psaCVT), 0xbc), add)
 
 	slices.SortStableFunc(found, func(a, b core.LoadModule) int { return cmp.Compare(a.Start, b.Start) })
 	j.nameDLLs(found)
 	return found
 }
 
-// extents decodes a contents directory entry. An alias has none of its own.
+// chain yields the blocks of a linked list, and adds them to visited. It stops at a block that is there already,
+// so that a loop ends, and a list that tasks share is followed once.
+func (j *job) chain(first, nextOffset uint64, visited map[uint64]bool) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for block := first; block != 0 && !visited[block]; block = j.Pointer(block, nextOffset) {
+			visited[block] = true
+			if !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// extents returns the pieces of storage that a CDE's module lies in. An alias has none of its own.
 func (j *job) extents(cde uint64) []core.LoadModule {
-	const alias, hasExtents, maxExtents, aboveTheBar = 0x04, 0x20, 16, 0x7ffffbad
-	name, list := j.Name(cde+8, 8), j.Pointer(cde, 0x14)
-	count := j.Field(list, 4, 4)
-	if j.Field(cde, 0x1c, 1)&alias != 0 || j.Field(cde, 0x1d, 1)&hasExtents == 0 || count > maxExtents {
+	const (
+		// maxExtents is far more than a module has, so a greater count is damage.
+		maxExtents = 16
+		// aboveTheBar is what the system stores for an address that needs more than 31 bits.
+		aboveTheBar = 0x7ffffbad
+	)
+	name := j.Name(cde+cdeName, nameSize)
+	list := j.Pointer(cde, cdeExtentList)
+	count := j.Field(list, extentListCount, 4)
+	if !j.hasExtentList(cde) || count > maxExtents {
 		return nil
 	}
 	var found []core.LoadModule
+	extentListAddresses := extentListLengths + count*pointerSize
 	for i := range count {
-		size, start := j.Pointer(list, 8+4*i), j.Pointer(list, 8+4*(count+i))
-		if size != 0 && start != 0 && start != aboveTheBar && start+size <= 1<<mvs.Mode31 {
-			found = append(found, core.LoadModule{Name: name, Start: start, End: start + size, Entry: j.Pointer(cde, 0x10) &^ 1})
+		// Pointer drops the top bit, which in a length is a flag.
+		size := j.Pointer(list, extentListLengths+i*pointerSize)
+		start := j.Pointer(list, extentListAddresses+i*pointerSize)
+		isUnused := size == 0 || start == 0
+		isBelowTheBar := start != aboveTheBar && start+size <= theBar
+		if isUnused || !isBelowTheBar {
+			continue
 		}
+		entry := j.Pointer(cde, cdeEntryPoint) &^ cdeEntryIs64Bit
+		found = append(found, core.LoadModule{Name: name, Start: start, End: start + size, Entry: entry})
 	}
 	return found
 }
 
-// nameDLLs names the modules that came from UNIX files, which the system's own list does not.
+func (j *job) hasExtentList(cde uint64) bool {
+	isAlias := j.Field(cde, cdeAttributes, 1)&cdeIsAlias != 0
+	return !isAlias && j.Field(cde, cdeAttributes2, 1)&cdeHasExtentList != 0
+}
+
+// nameDLLs gives their paths to the modules that came from UNIX files. Language Environment lists those, and the CDEs do not.
 func (j *job) nameDLLs(modules core.LoadModules) {
 	for _, task := range j.tasks {
 		for _, env := range task.Environments {
 			for _, dll := range env.DLLs(j.Storage) {
-				if m := modules.At(dll.Address); m != nil && strings.Contains(dll.Name, "/") {
-					m.Name, m.Path = path.Base(dll.Name), dll.Name
+				module := modules.At(dll.Address)
+				isPath := strings.Contains(dll.Name, "/")
+				if module != nil && isPath {
+					module.Name = path.Base(dll.Name)
+					module.Path = dll.Name
 				}
 			}
 		}

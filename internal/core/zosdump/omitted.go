@@ -13,8 +13,6 @@ import (
 // The page of each is an array of entries, which an ASID of zero ends.
 // Users store bundles, so this layout must stay readable.
 const (
-	omittedName = "CORESTCK"
-
 	omittedASID      = 0 // two bytes
 	omittedJob       = 2 // the job's name in EBCDIC, padded with zeros
 	omittedEntrySize = omittedJob + nameSize
@@ -46,7 +44,7 @@ func (x index) omittedJobs(text *ebcdic.Table) (map[owner]string, error) {
 	jobs := map[owner]string{}
 	for _, s := range x {
 		for _, record := range s.omittedLists {
-			entries, err := s.part.cache.Available(s.part.offset(record)+prefixSize, mvs.PageSize)
+			entries, err := s.part.cache.Available(s.part.pageOffset(record), mvs.PageSize)
 			if err != nil {
 				return nil, err
 			}

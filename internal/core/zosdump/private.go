@@ -1,18 +1,5 @@
 package zosdump
 
-import "corestack/internal/format/mvs"
-
-// Fields that say where the private areas lie.
-const (
-	cvtGDA = 0x230 // CVTGDA, in CVT
-
-	gdaID           = 0x00 // GDAID, in IHAGDA
-	gdaPrivate      = 0xa0 // GDAPVT
-	gdaPrivateSize  = 0xa4 // GDAPVTSZ
-	gdaExtended     = 0xa8 // GDAEPVT
-	gdaExtendedSize = 0xac // GDAEPVTS
-)
-
 // Boundaries that are the same on every system.
 const (
 	psaSize  = 0x2000
@@ -35,14 +22,14 @@ type privateAreas struct {
 var smallestPrivateAreas = privateAreas{lowEnd: megabyte, extendedStart: theBar - 16*megabyte}
 
 // readPrivateAreas takes the boundaries from the GDA, if that is dumped and sound.
-func readPrivateAreas(storage *mvs.Storage) privateAreas {
-	gda := storage.Pointer(storage.Pointer(psaCVT, 0), cvtGDA)
-	if !storage.Is(gda, gdaID, "GDA ") {
+func (j *job) readPrivateAreas() privateAreas {
+	gda := j.Pointer(j.fromPSA(psaCVT), cvtGDA)
+	if !j.Is(gda, gdaID, "GDA ") {
 		return smallestPrivateAreas
 	}
-	lowEnd := storage.Pointer(gda, gdaPrivate) + storage.Field(gda, gdaPrivateSize, 4)
-	extendedStart := storage.Pointer(gda, gdaExtended)
-	extendedEnd := extendedStart + storage.Field(gda, gdaExtendedSize, 4)
+	lowEnd := j.Pointer(gda, gdaPrivate) + j.Field(gda, gdaPrivateSize, 4)
+	extendedStart := j.Pointer(gda, gdaExtended)
+	extendedEnd := extendedStart + j.Field(gda, gdaExtendedSize, 4)
 
 	lowIsSound := lowEnd >= megabyte && lowEnd < theLine
 	extendedIsSound := extendedStart > theLine && extendedEnd == theBar

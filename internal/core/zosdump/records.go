@@ -3,9 +3,6 @@ package zosdump
 import (
 	"encoding/binary"
 
-	"corestack/internal/core"
-	"corestack/internal/core/unpack"
-	"corestack/internal/ebcdic"
 	"corestack/internal/format/mvs"
 )
 
@@ -15,88 +12,101 @@ const (
 	recordSize = prefixSize + mvs.PageSize
 )
 
-// HeadSize is how much of a file IsDump looks at.
-const HeadSize = 2 * (recordSize + unpack.DescriptorSize)
+// The fields of a prefix. IBM maps it in BLSRDRPX, whose names for them we could not confirm.
+const (
+	prefixEyecatcher = 0x00
+	prefixType       = 0x04
+	// prefixOwner holds an ASID in four bytes, or the name of a component or a data space in eight.
+	prefixOwner = 0x0c
+	// prefixAddress has eight bytes in a DR2 record, and four in a DR1 record.
+	prefixAddress = 0x14
 
-// The eyecatchers "DR1 " and "DR2 ", of 31-bit and of 64-bit systems.
-const dr1, dr2 = 0xc4d9f140, 0xc4d9f240
+	eyecatcherSize = 4
+)
 
-func isRecord(data []byte) bool {
-	return len(data) >= 4 && (binary.BigEndian.Uint32(data) == dr1 || binary.BigEndian.Uint32(data) == dr2)
-}
+// The eyecatchers of a record.
+const (
+	dr1 = 0xc4d9f140 // "DR1 ", from a 31-bit system
+	dr2 = 0xc4d9f240 // "DR2 ", from a 64-bit system
+)
 
-// isDataSpace reports whether a record's type is "DS", or "SS" for a summary dump's copy.
-func isDataSpace(prefix []byte) bool {
-	const dataSpace, summaryDataSpace = 0xc4e2, 0xe2e2
-	recordType := binary.BigEndian.Uint16(prefix[4:])
-	return recordType == dataSpace || recordType == summaryDataSpace
-}
+// recordType is two letters in EBCDIC.
+type recordType uint16
 
-// nameSize is the length of the name of a component, a job or a module.
+const (
+	virtualStorage   recordType = 0xc3e5 // "CV"
+	componentData    recordType = 0xe2c3 // "SC"
+	dataSpace        recordType = 0xc4e2 // "DS"
+	summaryDataSpace recordType = 0xe2e2 // "SS", a summary dump's copy of a data space
+)
+
+// nameSize is the length of the name of a component, a job, a module or a system.
 const nameSize = 8
 
-// redactionName is that of the component records which list what was redacted.
-const redactionName = "BLSREDCT"
+// The names of component records, in EBCDIC.
+const (
+	// redactionName is "BLSREDCT". Such a record lists storage that was redacted.
+	redactionName = "\xc2\xd3\xe2\xd9\xc5\xc4\xc3\xe3"
+	// omittedName is "CORESTCK". Such a record lists address spaces that a cut omits.
+	omittedName = "\xc3\xd6\xd9\xc5\xe2\xe3\xc3\xd2"
+)
+
+func isRecord(data []byte) bool {
+	if len(data) < eyecatcherSize {
+		return false
+	}
+	eyecatcher := binary.BigEndian.Uint32(data[prefixEyecatcher:])
+	return eyecatcher == dr1 || eyecatcher == dr2
+}
+
+// prefix is the start of a record, which says what its page is.
+type prefix []byte
+
+func (p prefix) recordType() recordType { return recordType(binary.BigEndian.Uint16(p[prefixType:])) }
+
+func (p prefix) isHeader() bool {
+	const letterH = 0xc8
+	return p[prefixType] == letterH
+}
+
+func (p prefix) isDataSpace() bool {
+	return p.recordType() == dataSpace || p.recordType() == summaryDataSpace
+}
+
+// isShared reports whether the page is 64-bit shared storage, which is filed under the name IARHVSHR.
+func (p prefix) isShared() bool {
+	const nameStart = 0xc9c1d9c8 // "IARH"
+	return binary.BigEndian.Uint32(p[prefixOwner:]) == nameStart
+}
+
+// asid returns the address space that the page is filed under. It fails if the prefix has a name instead.
+func (p prefix) asid() (owner, bool) {
+	word := binary.BigEndian.Uint32(p[prefixOwner:])
+	return owner(word), word <= uint32(maxASID)
+}
+
+// hasName takes a name in EBCDIC.
+func (p prefix) hasName(name string) bool { return string(p[prefixOwner:][:nameSize]) == name }
+
+func (p prefix) address() uint64 {
+	if binary.BigEndian.Uint32(p[prefixEyecatcher:]) == dr1 {
+		return uint64(binary.BigEndian.Uint32(p[prefixAddress:]))
+	}
+	return binary.BigEndian.Uint64(p[prefixAddress:])
+}
 
 // emptyRecord returns a record of no type, which belongs to no address space.
 func emptyRecord() []byte {
 	record := make([]byte, recordSize)
-	binary.BigEndian.PutUint32(record, dr2)
+	binary.BigEndian.PutUint32(record[prefixEyecatcher:], dr2)
 	return record
 }
 
-// componentRecord returns a record of component data.
+// componentRecord returns a record of component data. It takes a name in EBCDIC.
 func componentRecord(name string, data []byte) []byte {
 	record := emptyRecord()
-	copy(record[4:], ebcdic.Eyecatcher("SC"))
-	copy(record[0x0c:], ebcdic.Eyecatcher(name))
+	binary.BigEndian.PutUint16(record[prefixType:], uint16(componentData))
+	copy(record[prefixOwner:], name)
 	copy(record[prefixSize:], data)
 	return record
 }
-
-// IsDump reports whether a file starts like a z/OS dump.
-func IsDump(head []byte) bool {
-	_, ok := leadOf(head)
-	return ok
-}
-
-// UsefulSize says of a dump that is being unpacked whether its records still go on.
-func UsefulSize(file *core.PagedFile, head []byte) unpack.Size {
-	lead, _ := leadOf(head)
-	p := part{lead: lead}
-	last := file.Size/(recordSize+lead) - 1
-	for eyecatcher := make([]byte, 4); last > 0 && (file.Read(eyecatcher, p.offset(last)) != nil || !isRecord(eyecatcher)); {
-		last--
-	}
-	if end := unpack.Size(p.offset(last + 1)); end+unpack.Unquestioned <= unpack.Size(file.Size) {
-		return end
-	}
-	return unpack.Unstated
-}
-
-// leadOf returns how many bytes precede each record. The second record serves if the first is damaged.
-func leadOf(head []byte) (uint64, bool) {
-	for number := range 2 {
-		for _, lead := range [...]int{0, unpack.DescriptorSize} {
-			if at := number*(recordSize+lead) + lead; at < len(head) && isRecord(head[at:]) {
-				return uint64(lead), true
-			}
-		}
-	}
-	return 0, false
-}
-
-// part is one file of a dump.
-type part struct {
-	*unpack.File
-	cache *core.PagedFile
-	lead  uint64
-}
-
-func (p *part) offset(record uint64) uint64 { return record*(recordSize+p.lead) + p.lead }
-
-// wholeCount is the number of records that are whole.
-func (p *part) wholeCount() uint64 { return p.Size / (recordSize + p.lead) }
-
-// surplus is the size of a last record that is not whole.
-func (p *part) surplus() uint64 { return p.Size % (recordSize + p.lead) }
