@@ -66,17 +66,18 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	if err != nil {
 		return nil, err
 	}
+	others := r.otherSpaces(jobs, chosen)
 	modules := chosen.modules()
 
 	description := r.header.ZOSDump
 	description.AddressSpace = chosen.describe()
 	description.System = cmp.Or(r.header.System, chosen.systemName())
-	description.OtherSpaces = r.otherSpaces(jobs, chosen)
+	description.OtherSpaces = others
 	return &core.AddressSpace{
 		Description: description,
 		Storage:     chosen.Storage,
 		Pages:       chosen.view.addresses,
-		Cut:         func() io.Reader { return r.cut(chosen.view, description.OtherSpaces) },
+		Cut:         func() io.Reader { return r.cut(chosen.view, others) },
 		Tasks:       chosen.tasks,
 		Modules:     modules,
 		Truncated:   r.truncated,
