@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
@@ -96,4 +97,55 @@ func TestShardsUnderGNUParallel(t *testing.T) {
 	if status != 0 || merged != whole || !strings.Contains(whole, "discount_of") {
 		t.Errorf("exit %d, and %d bytes where one run gives %d", status, len(merged), len(whole))
 	}
+}
+
+func TestRunKeepsEachTestsCore(t *testing.T) {
+	j := newJob(t)
+	j.tool("gcc", "-O2", "-g", "testdata/causes.c", "-o", filepath.Join(j.dir, "causes"))
+	result := j.expectBugs(`for name in null_read wild_write plain_abort; do ln -s causes $name; done
+		corestack run --json --fail-on new -- sh -c './null_read --token=sesame --case=1; sleep .1; ./wild_write; mkdir deep; cd deep; ../plain_abort; true'`,
+		3, "abort | plain_abort", "bad-access | wild_write", "null-dereference | null_read")
+	hasCommand := func(g report.Group) bool { return g.Members[0].Command == "./null_read --token=*** --case=1" }
+	if len(result.Failed) > 0 || !slices.ContainsFunc(result.Groups, hasCommand) {
+		t.Errorf("the failures are %v, and the groups %+v", result.Failed, result.Groups)
+	}
+}
+
+func TestABundleOfAKernelsCoreHoldsNoEnvironment(t *testing.T) {
+	j := newJob(t)
+	found, status := j.sh(`DEPLOY=6f1d0c52b7e94a38-3d9a17 corestack run -- ./hoard >/dev/null; core=$(ls core* | grep -vx corestack)
+		corestack bundle $core -o crash.zip >/dev/null && python3 -m zipfile -e crash.zip out && grep -rl 0c52b7e94a38 $core out | grep -c . && corestack bt --strict crash.zip >/dev/null`)
+	if found != "1\n" || status != 0 {
+		t.Errorf("exit %d, and the value is in %s files", status, found)
+	}
+}
+
+func TestASourceThatChangedIsNotShown(t *testing.T) {
+	j := newJob(t)
+	const crash = `echo 'int main(void) { return *(volatile int *)0; }' >app.c; clang -gdwarf-5 app.c -o app; corestack run -- ./app >/dev/null; mv core.* dump; `
+	same, _ := j.sh(crash + `sed -i 's/$/\r/' app.c; corestack bt dump`)
+	changed, _ := j.sh(`echo 'int innocent;' >app.c; touch -d yesterday app.c; corestack bt dump`)
+	if !strings.Contains(same, "> 1 | int main") || strings.Contains(changed, "innocent") || !strings.Contains(changed, "not the version that was compiled") {
+		t.Errorf("with the same source:\n%s\nand with another:\n%s", same, changed)
+	}
+}
+
+func TestOverloadsHaveOnePlaceInEveryBuild(t *testing.T) {
+	want := map[string]string{
+		"order": "(shop::Order*)", "invoice": "(shop::Invoice const&, size_t)", "narrow": "(int32_t)", "wide": "(int64_t)", "nothing": "()", "instance": "(shop::Order*) const",
+	}
+	forEach(t, abisNamed("m68k", "s390x", "x86-64"), func(t target) {
+		for _, level := range []string{"-O0", "-O2"} {
+			exe := filepath.Join(t.TempDir(), "overloads")
+			t.tool("g++", level, "-g", "-static", "testdata/overloads.cc", "-o", exe)
+			for way, parameters := range want {
+				core, err := t.Emulate(t.TempDir(), exe, way)
+				t.check(err)
+				signature := t.backtrace(core, module.Options{}).Signature
+				if signature.Place != (report.Place{File: "overloads.cc", Parameters: parameters}) || signature.Quality != report.Strong {
+					t.Errorf("%s %s: the signature is %+v", level, way, signature)
+				}
+			}
+		}
+	})
 }

@@ -137,7 +137,7 @@ func TestTheGate(t *testing.T) {
 	kept := "# ours\r\n\r\n  " + ordersID + "# see the ticket"
 	fixture.Write(t, []byte("\ufeff"+kept), known)
 	expect(t, "adding to it", status(orders, hook, "--write-known"), exitReport)
-	expect(t, "the list", string(fixture.Read(t, known)), kept+"\r\n"+hookID+"  "+hookText+"\r\n")
+	expect(t, "the list", string(fixture.Read(t, known)), kept+"\r\n"+hookID+`  place={"file":"hook.c","parameters":"(plugin const*, int)"}  `+hookText+"\r\n")
 
 	// Away from its program, a core has no names.
 	nameless := fixture.Write(t, fixture.Read(t, orders), t.TempDir(), "core")

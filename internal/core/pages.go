@@ -10,7 +10,7 @@ import (
 const (
 	pageSize    = 4096
 	cachedPages = 64
-	// chunkSize divides the offsets of a z/OS dump's pages, and of most cores'.
+	// chunkSize divides the offsets of most cores' pages.
 	chunkSize = 64
 )
 

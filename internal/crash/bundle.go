@@ -121,6 +121,9 @@ func (b *bundler) ofSpace() error {
 	b.Warnings, b.DumpSize = r.Warnings, b.file.TotalSize()
 	b.Holds = []string{"the registers", "the stacks, with their variables", "the pages of code and control blocks that the report read"}
 	b.LeftOut = []string{"the private storage of other jobs"}
+	if !b.options.KeepSecrets {
+		b.LeftOut = append(b.LeftOut, "the environment's values")
+	}
 	return b.write(bundle.Manifest{ASID: uint16(space.Description.ASID), CodePage: b.options.CodePage}, space.Cut(), nil)
 }
 

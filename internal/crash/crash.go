@@ -48,7 +48,7 @@ type Options struct {
 func (o Options) restarts() bool { return o.SP != nil || o.PC != nil }
 
 func (o Options) zos() zosdump.Options {
-	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table(), NotesReads: o.notesReads}
+	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table(), NotesReads: o.notesReads, KeepsSecrets: o.KeepSecrets}
 }
 
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.

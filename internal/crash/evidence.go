@@ -47,9 +47,12 @@ func (a *coreAnalysis) testFault(crash *report.Crash) bool {
 	if crash == nil || crash.Kind != report.NullDereference && crash.Kind != report.BadAccess {
 		return false
 	}
-	fault, _ := crash.First()
 	instruction := crash.Instruction
-	if instruction == nil || instruction.Access != "" || fault.Signal != arch.SIGSEGV {
+	if instruction == nil || instruction.Access != "" || crash.Signal != arch.SIGSEGV {
+		return false
+	}
+	// Under a handler some registers may be lost, and qemu-user does not say whether a signal was raised by a call.
+	if crash.Original != nil || a.lead.Frames[0].Role == report.Runtime {
 		return false
 	}
 	m := a.modules.At(uint64(instruction.Address))

@@ -74,6 +74,9 @@ func whereabouts(g *report.Group) string {
 	if frame := blamedFrame(g.Report); frame != nil {
 		words = append(words, newTextWriter(io.Discard, TextOptions{}).source(frame))
 	}
+	if offset := g.Signature.Place.Essence().Offset; offset != "" {
+		words = append(words, " at offset "+Printable(offset))
+	}
 	return strings.TrimSpace(strings.Join(words, ""))
 }
 

@@ -72,18 +72,7 @@ func (p Place) Differs(other Place) bool {
 	return false
 }
 
-// Refines reports whether p says all that other does, and perhaps more.
-func (p Place) Refines(other Place) bool {
-	ours := p.parts()
-	for i, theirs := range other.parts() {
-		if theirs != "" && theirs != ours[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// Compare puts places in an order in which each precedes those that it refines.
+// Compare puts places in order, the more fully known first.
 func (p Place) Compare(other Place) int {
 	ours, theirs := p.parts(), other.parts()
 	return cmp.Or(countEmpty(ours[:])-countEmpty(theirs[:]), slices.Compare(ours[:], theirs[:]))

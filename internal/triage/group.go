@@ -17,7 +17,7 @@ import (
 type batch struct {
 	report.Leftovers
 	options Options
-	bugs    map[bugKey]*report.Group
+	bugs    map[bugKey]*bug
 	// dumped are the processes that a dump was read of, even those that are ignored.
 	dumped []run.Dumped
 }
@@ -28,8 +28,26 @@ type bugKey struct {
 	place report.Place
 }
 
+// bug is a group while it is put together.
+type bug struct {
+	report.Group
+	// isBorrowed says that its report is of a dump at another place, which a saved batch had joined it to.
+	isBorrowed bool
+}
+
+// offer gives the bug a group's report, if that is the best so far.
+func (b *bug) offer(group *report.Group, isBorrowed bool) {
+	isBetter := b.Report == nil || b.isBorrowed && !isBorrowed
+	if isBetter || b.isBorrowed == isBorrowed && compareExamples(group, &b.Group) < 0 {
+		b.Signature = group.Signature
+		b.Example = group.Example
+		b.Report = group.Report
+		b.isBorrowed = isBorrowed
+	}
+}
+
 func newBatch(options Options) *batch {
-	return &batch{options: options, bugs: map[bugKey]*report.Group{}}
+	return &batch{options: options, bugs: map[bugKey]*bug{}}
 }
 
 func (b *batch) add(found *report.Triage) {
@@ -40,30 +58,16 @@ func (b *batch) add(found *report.Triage) {
 		if crash := group.Report.Crash; crash != nil {
 			b.dumped = append(b.dumped, run.Dumped{PID: group.Report.Dump.PID, Signal: crash.Signal})
 		}
-		members := slices.DeleteFunc(group.Members, b.ignores)
-		if len(members) == 0 {
-			continue
-		}
-		bug := b.bug(group.Signature.ID, group.Signature.Place)
-		if bug.Report == nil || compareExamples(&group, bug) < 0 {
-			bug.Signature = group.Signature
-			bug.Example = group.Example
-			bug.Report = group.Report
-		}
 		// A dump whose place is known only in part goes back to its own, to join the best fit at the end.
-		for _, member := range members {
-			own := b.bug(group.Signature.ID, member.Place)
-			own.Members = append(own.Members, member)
+		for _, member := range slices.DeleteFunc(group.Members, b.ignores) {
+			key := bugKey{id: group.Signature.ID, place: member.Place.Essence()}
+			if b.bugs[key] == nil {
+				b.bugs[key] = &bug{}
+			}
+			b.bugs[key].Members = append(b.bugs[key].Members, member)
+			b.bugs[key].offer(&group, key.place != group.Signature.Place.Essence())
 		}
 	}
-}
-
-func (b *batch) bug(id report.SignatureID, place report.Place) *report.Group {
-	key := bugKey{id: id, place: place.Essence()}
-	if b.bugs[key] == nil {
-		b.bugs[key] = &report.Group{}
-	}
-	return b.bugs[key]
 }
 
 // ignores notes a dump whose program is expected to crash.
@@ -112,25 +116,28 @@ func distinct[T any](list []T, compare func(a, b T) int) []T {
 	return append([]T{}, slices.CompactFunc(list, func(a, b T) bool { return compare(a, b) == 0 })...)
 }
 
-// groups lists the bugs. Dumps whose place is not known, as in a stripped build, join a bug of the same id whose place is.
+// groups lists the bugs. Dumps whose place is not known, as in a stripped build, join the bug of their id whose place is, if only one fits.
 func (b *batch) groups() []report.Group {
 	keys := slices.SortedFunc(maps.Keys(b.bugs), func(x, y bugKey) int { return cmp.Or(cmp.Compare(x.id, y.id), x.place.Compare(y.place)) })
 	groups := make([]report.Group, 0, len(keys))
-	firstOfID := 0
+	// places has those in each group of the id at hand, and those groups are the last.
+	var places [][]report.Place
 	for i, key := range keys {
 		if i > 0 && key.id != keys[i-1].id {
-			firstOfID = len(groups)
+			places = nil
 		}
-		bug := b.bugs[key]
-		sameID := groups[firstOfID:]
-		host := slices.IndexFunc(sameID, func(g report.Group) bool { return g.Signature.Place.Essence().Refines(key.place) })
-		if host >= 0 {
-			sameID[host].Members = append(sameID[host].Members, bug.Members...)
+		fits := func(others []report.Place) bool { return !slices.ContainsFunc(others, key.place.Differs) }
+		host := slices.IndexFunc(places, fits)
+		if isOnlyFit := host >= 0 && !slices.ContainsFunc(places[host+1:], fits); isOnlyFit {
+			g := &groups[len(groups)-len(places)+host]
+			g.Members = append(g.Members, b.bugs[key].Members...)
+			places[host] = append(places[host], key.place)
 		} else {
-			groups = append(groups, *bug)
+			groups = append(groups, b.bugs[key].Group)
+			places = append(places, []report.Place{key.place})
 		}
 	}
-	return slices.DeleteFunc(groups, func(g report.Group) bool { return len(g.Members) == 0 })
+	return groups
 }
 
 // conclude returns the batch in its final order, with the gate's verdict.

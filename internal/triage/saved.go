@@ -118,11 +118,7 @@ func (f *finding) upgrade(path string, s *saved) {
 }
 
 func isBrokenGroup(g report.Group) bool {
-	if !isWhole(g.Report) || g.Signature.ID != g.Report.Signature.ID || len(g.Members) == 0 {
-		return true
-	}
-	isMisplaced := func(m report.Member) bool { return !g.Signature.Place.Essence().Refines(m.Place.Essence()) }
-	return slices.ContainsFunc(g.Members, isMisplaced)
+	return !isWhole(g.Report) || g.Signature.ID != g.Report.Signature.ID || len(g.Members) == 0
 }
 
 // isWhole checks what every report that corestack writes has, and the rest of it relies on.

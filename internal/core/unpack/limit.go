@@ -113,7 +113,7 @@ func tooLarge(finding string, limit Size) error {
 
 // MayBeText goes by a file's beginning. No text has four NULs in a row, even in UTF-16 or with record descriptors.
 func MayBeText(file io.ReaderAt) bool {
-	head := make([]byte, 4096)
+	head := make([]byte, 256)
 	n, _ := file.ReadAt(head, 0) // the reader of the contents reports an error
 	return !bytes.Contains(head[:n], make([]byte, 4))
 }

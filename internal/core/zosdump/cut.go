@@ -17,7 +17,7 @@ func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
 
 	var records []io.Reader
 	for _, p := range r.parts {
-		records = append(records, p.wholeRecords(kept)...)
+		records = append(records, r.wholeRecords(p, kept)...)
 	}
 	if r.index.isRedacted() {
 		// The original lists the redacted storage of any job. The report needs only to know of it.
@@ -28,8 +28,8 @@ func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
 	return io.MultiReader(records...)
 }
 
-// wholeRecords returns the kept records that lie in this part, except one that is cut short.
-func (p *part) wholeRecords(kept map[location]bool) []io.Reader {
+// wholeRecords returns the kept records that lie in a part, except one that is cut short.
+func (r *reader) wholeRecords(p *part, kept map[location]bool) []io.Reader {
 	var numbers []uint64
 	for at := range kept {
 		if at.part == p && at.record < p.wholeCount() {
@@ -38,9 +38,18 @@ func (p *part) wholeRecords(kept map[location]bool) []io.Reader {
 	}
 	var records []io.Reader
 	for _, number := range sortedSet(numbers) {
-		records = append(records, p.cache.Section(p.offset(number), recordSize))
+		records = append(records, r.keptRecord(location{part: p, record: number}, recordSize))
 	}
 	return records
+}
+
+// keptRecord returns the first size bytes of a record. The header stays whole, since a title can look like a variable.
+func (r *reader) keptRecord(at location, size uint64) io.Reader {
+	stored := at.part.cache.Section(at.part.offset(at.record), size)
+	if r.KeepsSecrets || at == r.header.at {
+		return stored
+	}
+	return &blankedRecord{stored: stored, text: r.Text}
 }
 
 // unfinishedRecord returns the record that a truncated dump ends in, so that the cut is truncated too.
@@ -52,7 +61,7 @@ func (r *reader) unfinishedRecord(kept map[location]bool) io.Reader {
 		}
 		size := p.leftover() - p.descriptorSize
 		if kept[location{part: p, record: p.wholeCount()}] {
-			return p.cache.Section(p.offset(p.wholeCount()), size)
+			return r.keptRecord(location{part: p, record: p.wholeCount()}, size)
 		}
 		return bytes.NewReader(emptyRecord()[:size])
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	Text *ebcdic.Table
 	// NotesReads records which pages are read, which the address space's Cut needs to know.
 	NotesReads bool
+	// KeepsSecrets leaves the values of environment variables in that cut.
+	KeepsSecrets bool
 }
 
 // Part is one file of a dump, for which IsDump holds.

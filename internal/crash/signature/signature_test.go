@@ -93,3 +93,27 @@ func subject(crash *report.Crash, thread *report.Thread, build string) signature
 		BuildOf: func(int) string { return build },
 	}
 }
+
+func TestNamelessFramesThatMayBeALibrarysNeedTheirCallers(t *testing.T) {
+	sign := func(kind report.Kind, bottom string, offsets ...report.Address) *report.Signature {
+		thread := stack(strings.Repeat(", ", len(offsets))+bottom, report.Outermost)
+		for i, offset := range offsets {
+			thread.Frames[i].ModuleAddress = &offset
+		}
+		return signature.Of(subject(&report.Crash{Kind: kind, Frame: new(0)}, thread, "1234"))
+	}
+	for _, test := range []struct {
+		kind       report.Kind
+		bottom     string
+		areTwoBugs bool
+	}{
+		{kind: report.NullDereference, bottom: "!__libc_start_main"},
+		{kind: report.NullDereference, bottom: "", areTwoBugs: true},
+		{kind: report.Abort, bottom: "!__libc_start_main", areTwoBugs: true},
+	} {
+		one, other := sign(test.kind, test.bottom, 1, 2, 3, 4, 9), sign(test.kind, test.bottom, 1, 2, 3, 5, 9)
+		if one.Quality != report.Strong || one.ID != other.ID || one.Place.Differs(other.Place) != test.areTwoBugs {
+			t.Errorf("%+v: got %+v and %+v", test, one, other)
+		}
+	}
+}

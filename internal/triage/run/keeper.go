@@ -65,7 +65,7 @@ func startKeeper(pattern corePattern, roots []root) *keeper {
 // watchTree watches each directory before it is listed, so that no file falls between the two.
 func (k *keeper) watchTree(r root, found func(path string)) {
 	r.walk(func(path string, entry fs.DirEntry) {
-		if entry.Type().IsRegular() && k.names.MatchString(entry.Name()) {
+		if entry.Type().IsRegular() && k.isCoreName(path) {
 			found(path)
 		}
 		if !entry.IsDir() || k.notifier == nil {
@@ -114,7 +114,7 @@ func (k *keeper) handle(event fsnotify.Event) {
 		if k.watched[filepath.Dir(path)] {
 			k.watchTree(root{dir: path}, k.catch)
 		}
-	case isWatched && event.Has(fsnotify.Remove), !k.names.MatchString(filepath.Base(path)):
+	case isWatched && event.Has(fsnotify.Remove), !k.isCoreName(path):
 		return
 	case event.Has(fsnotify.Create):
 		k.catch(path)
@@ -133,6 +133,11 @@ func (k *keeper) unwatchTree(dir string) {
 			delete(k.watched, path)
 		}
 	}
+}
+
+func (k *keeper) isCoreName(path string) bool {
+	name := filepath.Base(path)
+	return k.names.MatchString(name) && !strings.HasPrefix(name, sparePrefix)
 }
 
 func isDirectory(path string) bool {

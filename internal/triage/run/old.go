@@ -8,6 +8,9 @@ import (
 	"corestack/internal/core/load"
 )
 
+// sparePrefix starts the second names.
+const sparePrefix = ".corestack-"
+
 // oldCore is one that was there before the command started, and has a second name until it ends.
 type oldCore struct{ path, spare string }
 
@@ -22,7 +25,7 @@ func (k *keeper) protect(path string) {
 	if !isAtRisk {
 		return
 	}
-	spare := filepath.Join(filepath.Dir(path), fmt.Sprintf(".corestack-%d-%s", os.Getpid(), filepath.Base(path)))
+	spare := filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%d-%s", sparePrefix, os.Getpid(), filepath.Base(path)))
 	// A link leaves it in place, for a test that reads it.
 	if os.Link(path, spare) != nil {
 		if os.Rename(path, spare) != nil {

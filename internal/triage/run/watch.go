@@ -126,6 +126,6 @@ func (w *watch) mayBeCore(path string) bool {
 	if load.IsCore(path) {
 		return true
 	}
-	isNamed := load.MayBeDumpName(path) || w.keeper != nil && !w.keeper.hasFreeText && w.keeper.names.MatchString(filepath.Base(path))
+	isNamed := load.MayBeDumpName(path) || w.keeper != nil && !w.keeper.hasFreeText && w.keeper.isCoreName(path)
 	return isNamed && !load.IsProgram(path)
 }
