@@ -28,8 +28,14 @@ type Arch struct {
 	FP Reg
 	// Link is where a call leaves its return address; NoReg if it pushes it.
 	Link Reg
+	// PrologueRenamesLink says that building a frame gives Link another name, as SPARC's save turns
+	// o7 into i7. Link then holds no return address, even in a function that has made no call.
+	PrologueRenamesLink bool
 	// Preserved are the registers, SP aside, that a callee must give back unchanged.
 	Preserved RegSet
+	// PreservedByHardware says that the CPU gives each frame its own set of
+	// the Preserved, so that a callee cannot overwrite its caller's.
+	PreservedByHardware bool
 	// PreservedFloats are the floating-point registers that a callee saves. Only those that can hold a
 	// general register are among the Preserved too; of the others, only the saves are noted.
 	PreservedFloats RegSet
@@ -48,6 +54,12 @@ type Arch struct {
 	CallAlign int64
 	// PushesArguments says that even a call's first arguments are pushed, so that no call shows the bare frame.
 	PushesArguments bool
+	// CallsNeedFrame says that a function always builds a frame before it makes a call,
+	// although the call pushes nothing. It matters only where there is a Link.
+	CallsNeedFrame bool
+	// CallerHasSaveArea says that a caller reserves the bottom of its frame for its
+	// callee to save registers in. A return address can then lie at or above the CFA.
+	CallerHasSaveArea bool
 	// ReturnSlot is where a function saves its return address, from its caller's stack pointer; zero if that varies.
 	ReturnSlot int64
 	// SavesSP says that a function saves its caller's stack pointer in the word after that.
@@ -60,6 +72,9 @@ type Arch struct {
 	// Chain finds the caller through the record that a fully built frame holds.
 	Chain   Step
 	Chained Guarantee
+	// ChainedByHardware says that the CPU itself links the CallingFrames. Otherwise
+	// code can break the ABI's guarantee, and what code analysis finds is preferred.
+	ChainedByHardware bool
 	// SavedFP is where that record has the caller's frame pointer, from the frame's own.
 	SavedFP int64
 	// LastFunction is one that the entry point jumps to, with zero as its return address. Optional.
@@ -104,6 +119,9 @@ func (a *Arch) Runs(machine elf.Machine, layout memory.Layout) bool {
 
 // CanAnalyze reports whether Decode knows enough for code analysis.
 func (a *Arch) CanAnalyze() bool { return a.FarTransfer != nil }
+
+// CanCallWithoutFrame reports whether a function can make a call and leave the stack pointer where its caller had it.
+func (a *Arch) CanCallWithoutFrame() bool { return a.Link != NoReg && !a.CallsNeedFrame }
 
 // StackAddress is the address that a stack or frame pointer stands for.
 func (a *Arch) StackAddress(pointer uint64) uint64 {

@@ -80,7 +80,7 @@ func (w *Walker) staleAfter(s *site, method report.Method, stale arch.RegSet) ar
 	if method == report.ByCFI {
 		row, stale = s.row, stale|w.overwrittenAt(s)
 	}
-	if w.cpu.Window != nil {
+	if w.cpu.PreservedByHardware {
 		return 0 // each frame has its own
 	} else if row == nil {
 		return stale

@@ -89,7 +89,7 @@ func (w *Walker) checkStackPointer(callee, caller *state) error {
 	}
 
 	// A function that was stopped may have no frame. One that called has, unless a link register lets it do without, once.
-	mayLackFrame := callee.site.stopped || w.cpu.Link != arch.NoReg && w.cpu.Window == nil && callee.hasRisen && caller.PC != callee.PC
+	mayLackFrame := callee.site.stopped || w.cpu.CanCallWithoutFrame() && callee.hasRisen && caller.PC != callee.PC
 	rises := sp > callee.sp || sp == callee.sp && mayLackFrame
 	caller.sp, caller.hasRisen = sp, sp > callee.sp || callee.site.stopped
 	caller.stack, caller.switches = callee.stack, callee.switches

@@ -52,8 +52,9 @@ func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
 		if saved &= w.returnMask; w.program.NotCode(saved) || found && saved+w.cpu.ReturnOffset != caller.PC {
 			continue
 		}
-		for _, regs := range w.registersAt(slot, callee) {
-			candidate := state{Context: arch.Context{PC: saved, Regs: regs, SPIsFloor: w.cpu.ReturnSlot == 0 && w.cpu.Window == nil}}
+		for _, context := range w.registersAt(slot, callee) {
+			candidate := state{Context: context}
+			candidate.PC = saved
 			if w.accept(callee, &candidate, report.ByScan) != nil || candidate.site.origin != afterCall || !w.leadsTo(&candidate, callee) {
 				break
 			}
@@ -70,7 +71,7 @@ func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
 }
 
 // registersAt returns what the caller's registers may be, if its callee saved the return address at slot.
-func (w *Walker) registersAt(slot uint64, callee *state) []arch.Regs {
+func (w *Walker) registersAt(slot uint64, callee *state) []arch.Context {
 	word := int64(w.cpu.WordSize)
 	var regs arch.Regs
 	if window := w.cpu.Window; window != nil {
@@ -82,21 +83,22 @@ func (w *Walker) registersAt(slot uint64, callee *state) []arch.Regs {
 			return nil
 		}
 		window.Unwind(&ins, w.words, saveArea, &regs)
-		return []arch.Regs{regs}
+		return []arch.Context{{Regs: regs}}
 	}
 	sp := slot - uint64(w.cpu.ReturnSlot)
 	regs.Set(w.cpu.SP, sp)
 	if savedSP, _ := w.words.At(slot, word); w.cpu.SavesSP && savedSP != sp {
 		return nil
 	}
+	bare := arch.Context{Regs: regs, SPIsFloor: w.cpu.ReturnSlot == 0}
 	if w.cpu.FP == arch.NoReg {
-		return []arch.Regs{regs}
+		return []arch.Context{bare}
 	}
 	// If the caller needs its frame pointer, the callee pushed it first or left it alone.
-	pushed, kept := regs, regs
-	pushed.Load(w.words, slot, min(w.cpu.ReturnSlot, -word), w.cpu.FP)
-	kept.Copy(w.cpu.FP, &callee.Regs, w.cpu.FP)
-	return []arch.Regs{regs, pushed, kept}
+	pushed, kept := bare, bare
+	pushed.Regs.Load(w.words, slot, min(w.cpu.ReturnSlot, -word), w.cpu.FP)
+	kept.Regs.Copy(w.cpu.FP, &callee.Regs, w.cpu.FP)
+	return []arch.Context{bare, pushed, kept}
 }
 
 // leadsTo reports whether the call that a caller is in can be the one that its callee runs under.

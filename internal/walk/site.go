@@ -102,7 +102,7 @@ func (w *Walker) newSite(key siteKey) *site {
 // isImpossible spots a row that has the return address above its own frame. On aarch64, glibc's
 // for the lazy resolver leaves out what the PLT pushed, and would show the caller twice.
 func (w *Walker) isImpossible(row *cfi.Row) bool {
-	return row != nil && w.cpu.ReturnSlot <= 0 && w.cpu.Window == nil && !row.Signal &&
+	return row != nil && !w.cpu.CallerHasSaveArea && !row.Signal &&
 		row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP && row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
 }
 

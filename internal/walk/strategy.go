@@ -189,7 +189,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 		return errNotApplicable
 	}
 	// Nothing enforces POWER's chain: the C library calls the vDSO with no frame, and that builds two.
-	if w.cpu.Window == nil && w.layoutOf(callee.site) != nil && callee.site.layout.Return.Kind != cfi.Undefined {
+	if !w.cpu.ChainedByHardware && w.layoutOf(callee.site) != nil && callee.site.layout.Return.Kind != cfi.Undefined {
 		return errNotApplicable
 	}
 	err := w.stepByChain(callee, caller)

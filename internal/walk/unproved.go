@@ -14,7 +14,7 @@ import (
 // byLinkRegister believes the register only if the call before it went to the stopped function. Any later call would have changed it.
 func (w *Walker) byLinkRegister(callee, caller *state) error {
 	link, known := callee.Regs.Get(w.cpu.Link)
-	if !known || !callee.site.stopped || w.cpu.Window != nil {
+	if !known || !callee.site.stopped || w.cpu.PrologueRenamesLink {
 		return errNotApplicable
 	}
 	// If the chain agrees, the frame is built, and to take both would show the caller twice.

@@ -71,10 +71,11 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		Link:      lr,
 		Preserved: arch.Span(14, 31),
 
-		StackAlign:    8, // Go's
-		CodeAlign:     4,
-		ReturnSlot:    returnSlot,
-		CallDistances: []uint64{4},
+		StackAlign:        8, // Go's
+		CodeAlign:         4,
+		CallerHasSaveArea: true,
+		ReturnSlot:        returnSlot,
+		CallDistances:     []uint64{4},
 
 		Chain:        backChain,
 		Chained:      arch.CallingFrames,

@@ -40,6 +40,13 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		Link:      o7,
 		Preserved: arch.Span(l0, i7),
 		Window:    &arch.Window{Out: o0, Local: l0, In: i0},
+		// save gives a function new locals, and turns its caller's outs into its ins.
+		PrologueRenamesLink: true,
+		PreservedByHardware: true,
+		// A call overwrites o7, so a function runs save first, and that moves the stack pointer.
+		CallsNeedFrame: true,
+		// A callee may store its ins in the words that follow its caller's window.
+		CallerHasSaveArea: true,
 
 		StackBias:  bias,
 		CFAOffset:  bias,
@@ -51,6 +58,8 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 
 		Chain:   previousWindow,
 		Chained: arch.CallingFrames,
+		// save makes the caller's stack pointer the frame pointer.
+		ChainedByHardware: true,
 		// gcc has no row for the delay slot of "return".
 		StaleEpilogueCFI: true,
 		Decode:           decode,
