@@ -11,17 +11,6 @@ import (
 	"corestack/internal/walk/flow"
 )
 
-// Request asks for more of a walk than its frames, or for another start.
-type Request struct {
-	// Keep is how many of the innermost frames get an Activation.
-	Keep int
-	// Verify checks by the code that a register which the CFI leaves alone was not overwritten.
-	Verify  bool
-	Explain bool
-	// SP and PC, if set, replace the thread's own.
-	SP, PC *uint64
-}
-
 // Activation is what one frame has that others at its pc do not.
 type Activation struct {
 	// Context has the registers that hold this frame's own values.
@@ -31,64 +20,109 @@ type Activation struct {
 	// SP is an address, and Stack the memory that holds it. Any of these three may be zero for unknown.
 	SP, CFA uint64
 	Stack   core.Mapping
-	// Call is the instruction that a caller is in, if one precedes its pc.
+	// Call is the instruction that a caller is in. It is empty, but not nil, if no call precedes the pc.
 	Call *arch.Inst
 	// How says in words how the frame was found, on request.
 	How string
 }
 
-// keeper collects the activations of one walk.
-type keeper struct {
-	Request
-	kept []Activation
+// activationList collects the activations of one walk.
+type activationList struct {
+	request Request
+	kept    []Activation
+	// lastSite is that of the last activation, which is the callee of the next; nil before the first.
+	lastSite *site
 	// stale are the registers that a callee overwrote without saving, as one that never returns may.
 	stale arch.RegSet
-	last  *site
 }
 
-func (w *Walker) keep(k *keeper, s *state) {
-	if len(k.kept) >= k.Keep {
+func (l *activationList) wantsMore() bool { return len(l.kept) < l.request.Keep }
+
+// addActivation appends the activation of the walk's next frame.
+func (w *Walker) addActivation(list *activationList, frame *state) {
+	activation := Activation{
+		Context: frame.Context,
+		Stopped: frame.site.stopped,
+		SP:      frame.sp,
+		CFA:     w.cfaOf(frame),
+		Stack:   frame.stack,
+		Call:    &frame.site.call,
+	}
+	w.setCalleeCFA(list, frame)
+	activation.Regs.Forget(w.lostRegisters(list, frame))
+	if list.request.Explain {
+		activation.How = w.howFound(list.lastSite, frame)
+	}
+	list.kept = append(list.kept, activation)
+	list.lastSite = frame.site
+}
+
+// cfaOf returns a frame's CFA as its own row gives it, or zero.
+func (w *Walker) cfaOf(frame *state) uint64 {
+	row := cmp.Or(frame.site.row, frame.site.codeRow)
+	if row == nil {
+		return 0
+	}
+	// A frame that was stopped may be in its prologue or epilogue.
+	if row.BodyOnly && frame.site.stopped {
+		return 0
+	}
+	cfa, err := w.evalCFA(&row.CFA, &expr.Frame{Regs: &frame.Regs, Memory: w.words, Bias: frame.site.bias})
+	if err != nil {
+		return 0
+	}
+	return cfa
+}
+
+// setCalleeCFA takes the last activation's CFA from its caller's stack pointer. Unlike
+// cfaOf, that also works where the row is stale, or needs a register that is not known.
+func (w *Walker) setCalleeCFA(list *activationList, caller *state) {
+	if len(list.kept) == 0 {
 		return
 	}
-	a := Activation{Context: s.Context, Stopped: s.site.stopped, SP: s.sp, Stack: s.stack, Call: &s.site.call}
-	if row := cmp.Or(s.site.row, s.site.layout); row != nil && (!row.BodyOnly || !a.Stopped) {
-		if cfa, err := w.evalCFA(&row.CFA, &expr.Frame{Regs: &s.Regs, Memory: w.words, Bias: s.site.bias}); err == nil {
-			a.CFA = cfa
-		}
+	isDirectCaller := !caller.site.stopped && !caller.mayFollowGap
+	if !isDirectCaller || caller.SPIsFloor {
+		return
 	}
-	if k.last != nil && !a.Stopped && !a.SPIsFloor && !s.mayFollowGap {
-		// This also serves where the row is stale, or needs a register that is not known.
-		k.kept[len(k.kept)-1].CFA = s.Regs.Value[w.cpu.SP] + uint64(w.cpu.CFAOffset)
-	}
-	if a.Stopped {
-		k.stale = 0
-	} else {
-		if k.Verify && k.last != nil {
-			k.stale = w.staleAfter(k.last, s.method, k.stale)
-		}
-		a.Regs.Forget(k.stale | ^(w.cpu.Preserved | arch.SetOf(w.cpu.SP)))
-	}
-	if k.Explain {
-		a.How = w.how(k.last, s)
-	}
-	k.kept, k.last = append(k.kept, a), s.site
+	callee := &list.kept[len(list.kept)-1]
+	callee.CFA = caller.Regs.Value[w.cpu.SP] + uint64(w.cpu.CFAOffset)
 }
 
-// staleAfter returns the registers that are stale in the caller of a frame at s.
-func (w *Walker) staleAfter(s *site, method report.Method, stale arch.RegSet) arch.RegSet {
-	row := s.layout
+// lostRegisters brings list.stale up to this frame, and returns the registers that do not hold the frame's own values.
+func (w *Walker) lostRegisters(list *activationList, frame *state) arch.RegSet {
+	// The kernel saved every register of a frame that was stopped.
+	if frame.site.stopped {
+		list.stale = 0
+		return 0
+	}
+	if list.request.Verify && list.lastSite != nil {
+		list.stale = w.staleInCaller(list.lastSite, frame.method, list.stale)
+	}
+	surviveCalls := w.cpu.Preserved | arch.SetOf(w.cpu.SP)
+	return list.stale | ^surviveCalls
+}
+
+// staleInCaller returns the registers that are stale in a caller that was found by method, given those stale in its callee.
+func (w *Walker) staleInCaller(callee *site, method report.Method, stale arch.RegSet) arch.RegSet {
+	row := callee.codeRow
 	if method == report.ByCFI {
-		row, stale = s.row, stale|w.overwrittenAt(s)
+		// CFI does not mention a register that is overwritten without being saved.
+		row = callee.row
+		stale |= w.overwrittenAt(callee)
 	}
 	if w.cpu.PreservedByHardware {
-		return 0 // each frame has its own
-	} else if row == nil {
+		return 0
+	}
+	if row == nil {
 		return stale
 	}
-	before := stale
+	// A register that the row restores is good again, unless it comes from a stale one.
+	staleInCallee := stale
 	for _, saved := range row.Saved {
-		if stale &^= arch.SetOf(saved.Reg); saved.Kind == cfi.RegOffset && before.Has(saved.Source) {
+		if saved.Kind == cfi.RegOffset && staleInCallee.Has(saved.Source) {
 			stale |= arch.SetOf(saved.Reg)
+		} else {
+			stale &^= arch.SetOf(saved.Reg)
 		}
 	}
 	return stale
@@ -96,34 +130,33 @@ func (w *Walker) staleAfter(s *site, method report.Method, stale arch.RegSet) ar
 
 // overwrittenAt returns the preserved registers whose values on entry the code has lost at s.
 func (w *Walker) overwrittenAt(s *site) arch.RegSet {
-	switch {
-	case s.verified:
-	case !w.cpu.CanAnalyze() && !s.stopped:
-		s.overwritten = w.cpu.Preserved
-	case w.cpu.CanAnalyze():
-		if w.verifier == nil {
-			w.verifier = flow.New(w.cpu, w.program) // with a budget of its own, so that the frames stay the same
-		}
-		if frame := analyse(w.verifier, s); frame != nil {
-			for _, saved := range frame.Row.Saved {
-				if saved.Kind == cfi.Undefined {
-					s.overwritten |= arch.SetOf(saved.Reg)
-				}
-			}
-		}
+	if !s.verified {
+		s.overwritten = w.findOverwritten(s)
+		s.verified = true
 	}
-	s.verified = true
 	return s.overwritten
 }
 
-// extentOf returns a frame's memory. Where the walk failed, that reaches on, for whoever goes on by hand.
-func extentOf(s, caller *state, stop report.Stop) core.Mapping {
-	const below, pastLast, pastFailure = 512, 4 << 10, 8 << 20
-	end := s.sp + pastLast
-	if stop == "" && s.stack.Contains(caller.sp) && caller.sp-s.sp < pastFailure {
-		end = caller.sp
-	} else if stop != "" && stop != report.Outermost {
-		end = s.sp + pastFailure
+func (w *Walker) findOverwritten(s *site) arch.RegSet {
+	if !w.cpu.CanAnalyze() {
+		if s.stopped {
+			return 0
+		}
+		// Nothing can show that a function in the middle of a call has kept any.
+		return w.cpu.Preserved
 	}
-	return core.Mapping{Start: max(s.sp-min(s.sp, below), s.stack.Start), End: min(end, s.stack.End)}
+	if w.verifier == nil {
+		w.verifier = flow.New(w.cpu, w.program)
+	}
+	frame := analyse(w.verifier, s)
+	if frame == nil {
+		return 0
+	}
+	var overwritten arch.RegSet
+	for _, saved := range frame.Row.Saved {
+		if saved.Kind == cfi.Undefined {
+			overwritten |= arch.SetOf(saved.Reg)
+		}
+	}
+	return overwritten
 }

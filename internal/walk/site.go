@@ -1,9 +1,7 @@
 package walk
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -14,35 +12,38 @@ import (
 // site is what is known about the frames at one pc, whatever their registers.
 type site struct {
 	siteKey
-	lookup  uint64
+	// lookup is the address to find the function and its row by. For a return address, it lies inside the call.
+	lookup uint64
+	// notCode says that lookup is known to hold no instruction.
 	notCode bool
 	// forced says that the code and tables are those of another build.
 	forced bool
-	// outermost says that the kernel entered this function, and nothing called it.
+	// outermost says that the system entered this function, and nothing called it.
 	outermost bool
 	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
 	isBottom bool
+	// trampoline is set if a signal handler returns to this code.
+	trampoline *arch.Trampoline
 
-	// For a return address: whether a call precedes it, and which.
+	// origin says whether a call precedes a return address, and call is that instruction.
 	origin origin
 	call   arch.Inst
 
+	// row is what the unwind tables say of the frame, or nil. bias is that of their file.
 	row  *cfi.Row
 	bias uint64
 
-	// trampoline is set if the code is that which ends a signal handler.
-	trampoline *arch.Trampoline
-
-	// The analysis of the code, done when first asked for; nil if it declined.
+	// analysed says that codeRowAt has run. codeRow is then the frame as the code builds it, or nil if the analysis declined.
 	analysed bool
-	layout   *cfi.Row
-	// layoutBySP serves when the frame pointer that layout counts from is unknown; it may be nil.
-	layoutBySP *cfi.Row
+	codeRow  *cfi.Row
+	// codeRowBySP serves when the frame pointer that codeRow counts from is unknown; it may be nil.
+	codeRowBySP *cfi.Row
 
-	// overwritten are the preserved registers that the code has lost here, once that is verified.
+	// verified says that overwrittenAt has run, and overwritten is its result.
 	verified    bool
 	overwritten arch.RegSet
 
+	// frames are the distinct frames that have been found here.
 	frames []*Frame
 }
 
@@ -52,141 +53,135 @@ type siteKey struct {
 	stopped bool
 }
 
-// origin is what the code before a return address shows.
-type origin uint8
+// recentSiteBits is the size of an index into Walker.recentSites.
+const recentSiteBits = 8
 
-const (
-	afterCall origin = iota
-	afterNoCall
-	codeUnavailable
-)
+// stoppedAt returns the site of a frame that was about to run the instruction at pc.
+func (w *Walker) stoppedAt(pc uint64) *site { return w.siteFor(siteKey{pc: pc, stopped: true}) }
 
-func (w *Walker) stoppedAt(pc uint64) *site { return w.site(siteKey{pc: pc, stopped: true}) }
-func (w *Walker) returnTo(pc uint64) *site  { return w.site(siteKey{pc: pc}) }
+// returnTo returns the site of a frame that goes on at pc when its callee returns.
+func (w *Walker) returnTo(pc uint64) *site { return w.siteFor(siteKey{pc: pc}) }
 
-func (w *Walker) site(key siteKey) *site {
-	const hashBits, golden = 8, 0x9e3779b97f4a7c15
-	recent := &w.recent[key.pc*golden>>(64-hashBits)]
-	if *recent == nil || (*recent).siteKey != key {
-		*recent = w.sites[key]
+// siteFor returns the one site with this key, and makes it if it is new.
+func (w *Walker) siteFor(key siteKey) *site {
+	// Fibonacci hashing: multiply by 2^64 over the golden ratio, and keep the top bits.
+	const multiplier = 0x9e3779b97f4a7c15
+	index := (key.pc * multiplier) >> (64 - recentSiteBits)
+	if recent := w.recentSites[index]; recent != nil && recent.siteKey == key {
+		return recent
 	}
-	if *recent == nil {
-		*recent = w.newSite(key)
+	s := w.sites[key]
+	if s == nil {
+		s = w.newSite(key)
+		w.sites[key] = s
 	}
-	return *recent
+	w.recentSites[index] = s
+	return s
 }
 
 func (w *Walker) newSite(key siteKey) *site {
-	s := &site{siteKey: key, lookup: key.pc, forced: w.program.IsForced(key.pc)}
-	if s.trampoline = w.trampolineAt(key); s.trampoline != nil {
+	s := &site{siteKey: key, lookup: key.pc}
+	s.forced = w.program.IsForced(key.pc)
+	s.trampoline = w.trampolineByCode(key)
+	if s.trampoline != nil {
 		s.origin = afterNoCall
 	} else if !key.stopped {
 		w.findCall(s)
 	}
-	w.recogniseByName(s)
-	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup) // a trampoline can lie on the stack
+	if named := w.trampolineByName(s); named != nil {
+		s.trampoline = named
+	}
+	s.isBottom = w.isInBottomFunction(s)
+	// A trampoline can lie on the stack.
+	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup)
 	if !s.notCode {
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
 	}
-	if w.isImpossible(s.row) {
+	if s.row != nil && w.putsReturnAboveFrame(s.row) {
 		s.row = nil
 	}
-	if entry, ok := w.program.EntryPoint(s.lookup); ok && s.lookup >= entry {
-		extent := w.program.Extent(s.lookup)
-		s.outermost = s.outermost || extent.Start == entry && extent.Kind != core.Gap || extent.Kind == core.Gap && w.inUnnamedEntryCode(s, entry)
-	}
-	w.sites[key] = s
+	s.outermost = s.isBottom || w.isInEntryFunction(s)
 	return s
 }
 
-// isImpossible spots a row that has the return address above its own frame. On aarch64, glibc's
-// for the lazy resolver leaves out what the PLT pushed, and would show the caller twice.
-func (w *Walker) isImpossible(row *cfi.Row) bool {
-	return row != nil && !w.cpu.CallerHasSaveArea && !row.Signal &&
-		row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP && row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
+// putsReturnAboveFrame spots a row that must be wrong, since it has the return address in the caller's frame.
+// On aarch64, glibc's row for the lazy resolver leaves out what the PLT pushed, and would show the caller twice.
+func (w *Walker) putsReturnAboveFrame(row *cfi.Row) bool {
+	// In these two cases that is where it belongs.
+	if w.cpu.CallerHasSaveArea || row.Signal {
+		return false
+	}
+	countsFromSP := row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP
+	returnIsAboveCFA := row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
+	return countsFromSP && returnIsAboveCFA
 }
 
-// trampolineAt recognises the start of a trampoline, or for a frame that was stopped any instruction in it.
-func (w *Walker) trampolineAt(key siteKey) *arch.Trampoline {
-	for i := range w.trampolines {
-		t, start := &w.trampolines[i], key.pc
-		whole := []byte(strings.Join(t.Code, ""))
-		for _, instruction := range t.Code {
-			if bytes.HasPrefix(w.program.Code(start), whole) {
-				return t
-			}
-			if start -= uint64(len(instruction)); !key.stopped {
-				break
-			}
-		}
+// isInBottomFunction reports whether s returns into a function that the system starts stacks with.
+func (w *Walker) isInBottomFunction(s *site) bool {
+	if s.stopped {
+		return false
 	}
-	return nil
+	// Most systems have none, and are spared the look-up.
+	if len(w.bottoms) == 0 {
+		return false
+	}
+	return slices.Contains(w.bottoms, w.functionAt(s.lookup))
 }
 
-// recogniseByName spots the system's functions that only a symbol tells apart. It spares the look-up where a system has none.
-func (w *Walker) recogniseByName(s *site) {
-	for i, t := range w.trampolines {
-		// Until it calls, a function that the kernel entered may not have the context where the handler's return finds it.
-		if t.Function != "" && !s.stopped && t.Function == w.functionAt(s.lookup) {
-			s.trampoline = &w.trampolines[i]
-		}
+// isInEntryFunction reports whether s lies in the function at which the kernel started its file.
+func (w *Walker) isInEntryFunction(s *site) bool {
+	const maxEntrySize = 512
+	entry, ok := w.program.EntryPoint(s.lookup)
+	if !ok || s.lookup < entry {
+		return false
 	}
-	if len(w.bottoms) > 0 && !s.stopped && slices.Contains(w.bottoms, w.functionAt(s.lookup)) {
-		s.isBottom, s.outermost = true, true
+	extent := w.program.Extent(s.lookup)
+	if extent.Kind != core.Gap {
+		return extent.Start == entry
 	}
+	// No symbol or table covers this code, so it must be a call that the entry point leads straight to.
+	if s.stopped || s.lookup-entry >= maxEntrySize {
+		return false
+	}
+	return w.analyzer.CallsFrom(entry, s.pc)
 }
 
 // functionAt returns the name of the function that holds addr, or nothing.
 func (w *Walker) functionAt(addr uint64) string {
-	if extent := w.program.Extent(addr); extent.Kind != core.NoFile {
-		return w.program.Callee(extent.Start)
+	extent := w.program.Extent(addr)
+	if extent.Kind == core.NoFile {
+		return ""
 	}
-	return ""
+	return w.program.Callee(extent.Start)
 }
 
-func (s *site) isTrampoline() bool { return s.trampoline != nil || s.row != nil && s.row.Signal }
+// hasCodeAt reports whether the bytes at addr are at hand, in a file or in the dump.
+func (w *Walker) hasCodeAt(addr uint64) bool { return len(w.program.Code(addr)) > 0 }
 
-// findCall steps the lookup address back into the call: a call that never
-// returns can be a function's last instruction. Where no call precedes, as at
-// a signal trampoline, the bytes before belong to some other function.
-func (w *Walker) findCall(s *site) {
-	inCall := s.pc - max(w.cpu.ReturnOffset, 1)
-	var found bool
-	switch s.call, found = w.cpu.CallBefore(s.pc, w.program.Code); {
-	case found:
-		s.origin, s.lookup = afterCall, inCall
-	case len(w.program.Code(inCall)) == 0:
-		s.origin, s.lookup = codeUnavailable, inCall
-	default:
-		s.origin = afterNoCall
+// codeRowAt returns the frame at s as its function's code builds it, or nil. It analyses the code only once.
+func (w *Walker) codeRowAt(s *site) *cfi.Row {
+	if s.analysed || s.notCode {
+		return s.codeRow
 	}
+	s.analysed = true
+	frame := analyse(w.analyzer, s)
+	if frame == nil {
+		return nil
+	}
+	s.codeRow = frame.Row
+	if offset, known := frame.CFAFrom(w.cpu.SP); known {
+		bySP := *frame.Row
+		bySP.CFA.Source = w.cpu.SP
+		bySP.CFA.Offset = offset
+		s.codeRowBySP = &bySP
+	}
+	return s.codeRow
 }
 
-// layoutOf returns the frame at s as its function's code builds it, or nil.
-func (w *Walker) layoutOf(s *site) *cfi.Row {
-	if !s.analysed && !s.notCode {
-		s.analysed = true
-		if frame := analyse(w.code, s); frame != nil {
-			s.layout = frame.Row
-			if offset, known := frame.CFAFrom(w.cpu.SP); known {
-				s.layoutBySP = new(*frame.Row)
-				s.layoutBySP.CFA.Source, s.layoutBySP.CFA.Offset = w.cpu.SP, offset
-			}
-		}
-	}
-	return s.layout
-}
-
-func analyse(code *flow.Analyzer, s *site) *flow.Frame {
+// analyse returns what analyzer finds of the frame at s, or nil.
+func analyse(analyzer *flow.Analyzer, s *site) *flow.Frame {
 	if s.stopped {
-		return code.Before(s.pc)
+		return analyzer.Before(s.pc)
 	}
-	return code.InCall(s.pc)
-}
-
-// inUnnamedEntryCode recognises the entry function in a file that has no
-// symbol for it: the code from the entry point leads straight to this call.
-func (w *Walker) inUnnamedEntryCode(s *site, entry uint64) bool {
-	const maxEntrySize = 512
-	return !s.stopped && s.lookup-entry < maxEntrySize && w.code.CallsFrom(entry, s.pc)
+	return analyzer.InCall(s.pc)
 }

@@ -6,50 +6,66 @@ import (
 	"corestack/internal/report"
 )
 
-// restart puts first where the user says that the stack goes on. Without a pc, it searches from the stack pointer.
-func (w *Walker) restart(request Request, first *state) error {
-	if first.trust = report.Derived; request.SP != nil {
-		first.Regs = arch.Regs{}
-		first.Regs.Set(w.cpu.SP, *request.SP)
-		if w.cpu.Window != nil {
-			w.cpu.Window.Fill(w.words, w.cpu.StackAddress(*request.SP), &first.Regs)
+// start completes the first frame, which comes with the thread's own registers.
+func (w *Walker) start(thread *core.Thread, request Request, first *state) error {
+	// A thread of an unknown CPU comes with no registers at all.
+	if thread.PCLost && thread.Regs.Known == 0 {
+		return report.NoUnwindRule.Because("this CPU is not supported")
+	}
+	if request.SP != nil || request.PC != nil {
+		return w.startAsRequested(request, first)
+	}
+	if thread.PCLost {
+		if !w.scanLostStack(thread, first) {
+			return report.UnreadableMemory.Because("the dump holds no pc for this thread")
 		}
+		return nil
+	}
+	first.site = w.stoppedAt(thread.PC - thread.Overshoot)
+	w.placeOnStack(first)
+	return nil
+}
+
+// startAsRequested puts first where the user says that the stack goes on. Without a pc, it searches from the stack pointer.
+func (w *Walker) startAsRequested(request Request, first *state) error {
+	first.trust = report.Derived
+	if request.SP != nil {
+		first.Regs = w.registersFromSP(*request.SP)
 	}
 	w.placeOnStack(first)
-	switch {
-	case request.SP != nil && first.stack.End == 0:
+	if request.SP != nil && first.isOffStack() {
 		return report.BadFrame.Because("--sp %#x is not in writable memory; `corestack read` shows what an address lies in", *request.SP)
-	case request.PC == nil:
-		if !w.scanFrom(first.sp, &state{site: w.stoppedAt(0), stack: first.stack}, first) {
+	}
+
+	if request.PC == nil {
+		if !w.scanFrom(first.sp, w.unknownCallee(first.stack), first) {
 			return report.NoUnwindRule.Because("no return address was found above --sp %#x; add --pc", *request.SP)
 		}
 		return nil
 	}
+	// The pc is taken for a return address, unless the code shows that it is none.
 	first.PC = *request.PC & w.cpu.AddressMask
-	if first.site = w.returnTo(first.PC); first.site.origin == afterNoCall {
+	first.site = w.returnTo(first.PC)
+	if first.site.origin == afterNoCall {
 		first.site = w.stoppedAt(first.PC)
 	}
 	return nil
 }
 
-func (w *Walker) start(thread *core.Thread, request Request, first *state) error {
-	switch {
-	case thread.PCLost && thread.Regs.Known == 0:
-		return report.NoUnwindRule.Because("this CPU is not supported")
-	case request.SP != nil || request.PC != nil:
-		return w.restart(request, first)
-	case !thread.PCLost:
-		first.site = w.stoppedAt(thread.PC - thread.Overshoot)
-		w.placeOnStack(first)
-	case !w.scanLostStack(thread, first):
-		return report.UnreadableMemory.Because("the dump holds no pc for this thread")
+// registersFromSP returns the registers that a stack pointer alone gives: itself, and any window that is saved there.
+func (w *Walker) registersFromSP(sp uint64) arch.Regs {
+	var regs arch.Regs
+	regs.Set(w.cpu.SP, sp)
+	if w.cpu.Window != nil {
+		w.cpu.Window.Fill(w.words, w.cpu.StackAddress(sp), &regs)
 	}
-	return nil
+	return regs
 }
 
-func (w *Walker) placeOnStack(s *state) {
-	if sp, ok := s.Regs.Get(w.cpu.SP); ok {
-		s.sp = w.cpu.StackAddress(sp)
-		s.stack = w.stackAround(s.sp)
+// placeOnStack notes where a first frame's stack pointer lies, if it is known.
+func (w *Walker) placeOnStack(first *state) {
+	if pointer, ok := first.Regs.Get(w.cpu.SP); ok {
+		first.sp = w.cpu.StackAddress(pointer)
+		first.stack = w.stackAround(first.sp)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"corestack/internal/arch"
-	"corestack/internal/core"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 )
@@ -13,47 +12,75 @@ import (
 
 // byLinkRegister believes the register only if the call before it went to the stopped function. Any later call would have changed it.
 func (w *Walker) byLinkRegister(callee, caller *state) error {
-	link, known := callee.Regs.Get(w.cpu.Link)
-	if !known || !callee.site.stopped || w.cpu.PrologueRenamesLink {
+	if !callee.site.stopped || w.cpu.PrologueRenamesLink {
 		return errNotApplicable
 	}
-	// If the chain agrees, the frame is built, and to take both would show the caller twice.
-	if w.stepByChain(callee, caller) == nil && caller.PC == link&w.returnMask && w.calls(caller.site, callee.site) {
-		caller.trust = caller.trust.Weakest(report.Derived)
+	link, known := callee.Regs.Get(w.cpu.Link)
+	if !known {
+		return errNotApplicable
+	}
+
+	// If the chain gives the same return address, the frame is built, and to take both would show the caller twice.
+	isOnChain := w.stepByChain(callee, caller) == nil && caller.PC == link&w.returnMask
+	if isOnChain && w.calls(caller.site, callee.site) {
+		caller.markDerived()
 		return nil
 	}
+
+	// The function may have moved the stack pointer, but is taken to have left the frame pointer alone.
 	caller.Context = arch.Context{PC: link, SPIsFloor: true}
 	caller.Regs.Copy(w.cpu.SP, &callee.Regs, w.cpu.SP)
 	if w.cpu.FP != arch.NoReg {
 		caller.Regs.Copy(w.cpu.FP, &callee.Regs, w.cpu.FP)
 	}
-	if w.accept(callee, caller, report.ByPrologue) != nil || !w.calls(caller.site, callee.site) {
+	if w.accept(callee, caller, report.ByPrologue) != nil {
+		return errNotApplicable
+	}
+	if !w.calls(caller.site, callee.site) {
 		return errNotApplicable
 	}
 	return nil
 }
 
-// calls reports whether the call at one site is known to enter the function of another.
-func (w *Walker) calls(caller, callee *site) bool {
-	extent := w.program.Extent(callee.lookup)
-	return caller.origin == afterCall && caller.call.Direct && extent.Kind == core.Function && extent.Start == caller.call.Target
-}
-
 // byUnconfirmedChain follows the chain although the code did not show that this frame is on it.
 func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
+	// Without a stack pointer, nothing would tie the chain to this thread's stack.
 	if callee.sp == 0 {
-		return arch.ErrUnknownReg // nothing would tie the chain to this thread's stack
+		return arch.ErrUnknownReg
 	}
 	if err := w.stepByChain(callee, caller); err != nil {
-		if reason, ok := errors.AsType[*report.StopError](err); ok && reason.Stop == report.BadFrame || errors.Is(err, memory.ErrUnmapped) {
+		if isBadFrame(err) {
 			return errNotApplicable // most likely the register is no frame pointer
 		}
 		return err
 	}
-	// Where no call can be checked, one link proves nothing, but two in a row are hardly chance.
-	if caller.site.origin == codeUnavailable && w.cpu.Chained == arch.NoFrames && callee.method != report.ByChain && w.stepByChain(caller, &state{}) != nil {
+	if w.needsSecondLink(callee, caller) && w.stepByChain(caller, &state{}) != nil {
 		return report.NoUnwindRule.Because("the code before %#x is not at hand, so nothing confirms it as a return address", caller.PC)
 	}
-	caller.trust, caller.mayFollowGap = caller.trust.Weakest(report.Derived), true
+	caller.markDerived()
+	caller.mayFollowGap = true
 	return nil
+}
+
+// isBadFrame reports whether a step led to a frame that cannot be, and did not just lack a register or a part of the dump.
+func isBadFrame(err error) bool {
+	if errors.Is(err, memory.ErrUnmapped) {
+		return true
+	}
+	reason, ok := errors.AsType[*report.StopError](err)
+	return ok && reason.Stop == report.BadFrame
+}
+
+// needsSecondLink reports whether the link to caller proves nothing alone. Two links in a row are hardly chance.
+func (w *Walker) needsSecondLink(callee, caller *state) bool {
+	// Where the code is at hand, the return address has been checked against it.
+	if caller.site.origin != codeUnavailable {
+		return false
+	}
+	// Where the ABI guarantees a chain, the register cannot hold anything else.
+	if w.cpu.Chained != arch.NoFrames {
+		return false
+	}
+	// If a link led to the callee, this one is the second already.
+	return callee.method != report.ByChain
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	maxFramesPerThread = 1_000_000
-	// Once all threads together have maxFrames, each further one gets reservedFrames.
+	// Once all threads together have maxFrames, each further thread gets reservedFrames.
 	maxFrames      = 8_000_000
 	reservedFrames = 256
 )
@@ -35,7 +35,7 @@ type Program interface {
 	EntryPoint(addr uint64) (uint64, bool)
 }
 
-// Frame is one physical frame, less its registers.
+// Frame is one physical frame, without its registers.
 type Frame struct {
 	PC uint64
 	// Lookup is the address to name the frame by: inside the call instruction, or the one that was stopped.
@@ -52,7 +52,8 @@ type Frame struct {
 type Stack struct {
 	// Frames come innermost first. Equal frames are one pointer.
 	Frames []*Frame
-	Stop   report.Stop
+	// Stop says why the walk ended.
+	Stop report.Stop
 	// Detail says in words why the walk ended, unless it reached the outermost frame.
 	Detail string
 	// Activations go with the first frames, as many as were asked for.
@@ -61,8 +62,22 @@ type Stack struct {
 
 // Cut keeps only the innermost frames.
 func (s *Stack) Cut(count int) {
-	s.Frames, s.Activations = s.Frames[:count], s.Activations[:min(count, len(s.Activations))]
-	s.Stop, s.Detail = report.Limit, report.TooManyFrames(count).Error()
+	s.Frames = s.Frames[:count]
+	s.Activations = s.Activations[:min(count, len(s.Activations))]
+	s.Stop = report.Limit
+	s.Detail = report.TooManyFrames(count).Error()
+}
+
+// Request asks for more of a walk than its frames, or for another start.
+type Request struct {
+	// Keep is how many of the innermost frames get an Activation.
+	Keep int
+	// Verify checks by the code that a register which the CFI leaves alone was not overwritten.
+	Verify bool
+	// Explain asks for words on how each Activation was found, and on why the outermost frame is the last.
+	Explain bool
+	// SP and PC, if set, replace the thread's own.
+	SP, PC *uint64
 }
 
 // Walker walks the threads of one dump, working out what it can once for each
@@ -71,22 +86,31 @@ type Walker struct {
 	// OnStack, if set, is given the memory of each frame.
 	OnStack func(core.Mapping)
 
-	cpu   *arch.Arch
-	words *memory.Words
-	// returnMask leaves the address in a saved return address.
+	cpu      *arch.Arch
+	words    *memory.Words
+	mappings core.Mappings
+	program  Program
+	// returnMask clears the bits of a saved return address that hold a mode or a signature.
 	returnMask  uint64
 	trampolines []arch.Trampoline
-	bottoms     []string
-	mappings    core.Mappings
-	program     Program
+	// bottoms name the functions that the system starts stacks with.
+	bottoms []string
 
-	atEntry         *cfi.Row
-	sites           map[siteKey]*site
-	code, verifier  *flow.Analyzer
-	budget, scanned int
-	// recent spares most frames the map, and frames is where each walk grows.
-	recent [256]*site
-	frames []*Frame
+	// rowAtEntry describes any function's frame before its first instruction has run.
+	rowAtEntry *cfi.Row
+	// analyzer finds frames from the code. verifier serves Request.Verify, and has
+	// a budget of its own so that asking for that cannot change which frames are found.
+	analyzer, verifier *flow.Analyzer
+
+	sites map[siteKey]*site
+	// recentSites is a cache in front of sites, which spares most frames a look-up in the map.
+	recentSites [1 << recentSiteBits]*site
+	// frameBuffer collects the frames of each walk in turn.
+	frameBuffer []*Frame
+
+	// framesLeft counts down from maxFrames, and scanWork up to maxScanWork, over all threads.
+	framesLeft int
+	scanWork   int
 }
 
 // New returns a Walker for the threads of dump.
@@ -94,87 +118,91 @@ func New(dump *core.Dump, program Program) *Walker {
 	return &Walker{
 		cpu:         dump.Arch,
 		words:       &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		mappings:    dump.Mappings,
+		program:     program,
 		returnMask:  returnMask(dump),
 		trampolines: dump.Port().Trampolines,
 		bottoms:     dump.Bottoms,
-		mappings:    dump.Mappings,
-		program:     program,
-		atEntry:     flow.AtEntry(dump.Arch),
+		rowAtEntry:  flow.AtEntry(dump.Arch),
+		analyzer:    flow.New(dump.Arch, program),
 		sites:       map[siteKey]*site{},
-		code:        flow.New(dump.Arch, program),
-		budget:      maxFrames,
+		framesLeft:  maxFrames,
 	}
 }
 
-// returnMask takes the size of an address from the highest mapping, which serves with no note of the signature's bits too.
+// returnMask returns the bits of a saved return address that are the address. A signature is taken
+// to be whatever lies above the highest mapping's bits, since not every dump has a note of its mask.
 func returnMask(dump *core.Dump) uint64 {
 	if !dump.Arch.SignsReturns || len(dump.Mappings) == 0 {
 		return dump.Arch.AddressMask
 	}
-	return 1<<bits.Len64(dump.Mappings[len(dump.Mappings)-1].End-1) - 1
-}
-
-// state is a frame with all that stepping out of it needs.
-type state struct {
-	arch.Context
-	site         *site
-	rule         *strategy
-	method       report.Method
-	trust        report.Trust
-	mayFollowGap bool
-	// sp is the address that the stack pointer stands for, or the least that it can be; zero if not even that is known.
-	sp uint64
-	// hasRisen is false after a frame of no size that made a call.
-	hasRisen bool
-	// stack is the memory that the stack pointer lies in; empty if it lies in none.
-	stack core.Mapping
-	// switches counts the steps so far that moved to another stack.
-	switches int
+	highest := dump.Mappings[len(dump.Mappings)-1]
+	addressBits := bits.Len64(highest.End - 1)
+	return 1<<addressBits - 1
 }
 
 // Walk returns a thread's frames, as far as they can be proved.
-func (w *Walker) Walk(thread *core.Thread, request Request) (stack Stack) {
-	callee, caller := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}, &state{}
+func (w *Walker) Walk(thread *core.Thread, request Request) Stack {
 	w.words.Patches = thread.Unspilled
-	if err := w.start(thread, request, callee); err != nil {
-		stack.Stop, stack.Detail = w.explain(callee, err)
-		return stack
+	first := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}
+	if err := w.start(thread, request, first); err != nil {
+		stop, detail := w.stopReason(first, err)
+		return Stack{Stop: stop, Detail: detail}
 	}
-	k, frames := keeper{Request: request}, w.frames[:0]
-	for limit := min(maxFramesPerThread, max(w.budget, reservedFrames)); stack.Stop == ""; callee, caller = caller, callee {
-		if len(frames) == cap(frames) {
-			frames = slices.Grow(frames, len(frames)) // append would grow a long one by a quarter
+	return w.walkFrom(first, request)
+}
+
+// walkFrom steps from caller to caller until something stops it.
+func (w *Walker) walkFrom(first *state, request Request) Stack {
+	var stack Stack
+	limit := min(maxFramesPerThread, max(w.framesLeft, reservedFrames))
+	frames := w.frameBuffer[:0]
+	activations := activationList{request: request}
+
+	// Two states take turns, so that a step allocates nothing.
+	callee := first
+	caller := &state{}
+	for stack.Stop == "" {
+		frames = appendFrame(frames, callee.frame())
+		if activations.wantsMore() {
+			w.addActivation(&activations, callee)
 		}
-		frames = append(frames, callee.frame())
-		w.budget--
-		w.keep(&k, callee)
 		if err := w.step(callee, caller); err != nil {
-			if kind, detail := w.explain(callee, err); kind != report.NoUnwindRule || !w.scan(callee, caller) {
-				stack.Stop, stack.Detail = kind, detail
-			}
+			stack.Stop, stack.Detail = w.scanOrStop(callee, caller, err)
 		}
 		if stack.Stop == "" && len(frames) == limit {
-			stack.Stop, stack.Detail = w.explain(callee, report.TooManyFrames(limit))
+			stack.Stop, stack.Detail = w.stopReason(callee, report.TooManyFrames(limit))
 		}
 		if w.OnStack != nil {
-			w.OnStack(extentOf(callee, caller, stack.Stop))
+			w.OnStack(frameMemory(callee, caller, stack.Stop))
 		}
 		if stack.Stop == report.Outermost && request.Explain {
 			stack.Detail = whyOutermost(callee.site)
 		}
+		callee, caller = caller, callee
 	}
-	stack.Frames, stack.Activations, w.frames = slices.Clone(frames), k.kept, frames
+
+	w.framesLeft -= len(frames)
+	w.frameBuffer = frames
+	stack.Frames = slices.Clone(frames)
+	stack.Activations = activations.kept
 	return stack
 }
 
-// frame returns the one Frame that stands for all like this state.
-func (s *state) frame() *Frame {
-	frame := Frame{PC: s.PC, Lookup: s.site.lookup, Method: s.method, Trust: s.trust, MayFollowGap: s.mayFollowGap, IsTrampoline: s.site.isTrampoline()}
-	for _, known := range s.site.frames {
-		if *known == frame {
-			return known
-		}
+// appendFrame doubles a full slice, where append would grow a long one by only a quarter.
+func appendFrame(frames []*Frame, frame *Frame) []*Frame {
+	if len(frames) == cap(frames) {
+		frames = slices.Grow(frames, len(frames))
 	}
-	s.site.frames = append(s.site.frames, new(frame))
-	return s.site.frames[len(s.site.frames)-1]
+	return append(frames, frame)
+}
+
+// scanOrStop follows a step that failed with err. It returns why the walk
+// ends, or nothing if no rule applied and a scan has found the caller.
+func (w *Walker) scanOrStop(callee, caller *state, err error) (report.Stop, string) {
+	stop, detail := w.stopReason(callee, err)
+	if stop == report.NoUnwindRule && w.scan(callee, caller) {
+		return "", ""
+	}
+	return stop, detail
 }

@@ -1,0 +1,57 @@
+package walk
+
+import "corestack/internal/core"
+
+// origin is what the code before a return address shows.
+type origin uint8
+
+const (
+	// afterCall is also left in a site that was stopped, unless that is in a trampoline.
+	afterCall origin = iota
+	afterNoCall
+	codeUnavailable
+)
+
+// findCall looks for the call before a return address, and moves the lookup address back
+// into it, since a call that never returns can be a function's last instruction.
+func (w *Walker) findCall(s *site) {
+	inCall := s.pc - max(w.cpu.ReturnOffset, 1)
+	call, found := w.cpu.CallBefore(s.pc, w.program.Code)
+	switch {
+	case found:
+		s.origin = afterCall
+		s.call = call
+		s.lookup = inCall
+	case !w.hasCodeAt(inCall):
+		s.origin = codeUnavailable
+		s.lookup = inCall
+	default:
+		// The lookup address stays. As at a signal trampoline, the bytes before may belong to another function.
+		s.origin = afterNoCall
+	}
+}
+
+// followsDirectCall reports whether a call precedes s, and states its target.
+func (s *site) followsDirectCall() bool { return s.origin == afterCall && s.call.Direct }
+
+// calls reports whether the call at one site is known to enter the function of another.
+func (w *Walker) calls(caller, callee *site) bool {
+	extent := w.program.Extent(callee.lookup)
+	if extent.Kind != core.Function {
+		return false
+	}
+	return caller.followsDirectCall() && caller.call.Target == extent.Start
+}
+
+// canLeadTo reports whether the call at one site may have led to another, perhaps through tail calls.
+func (w *Walker) canLeadTo(caller, callee *site) bool {
+	// A call with no known target may have gone anywhere.
+	if !caller.followsDirectCall() {
+		return true
+	}
+	// No path through the code shows the way to a wild pc, or to a trampoline.
+	if callee.notCode || callee.isTrampoline() {
+		return true
+	}
+	return w.analyzer.Reaches(caller.call.Target, callee.lookup)
+}
