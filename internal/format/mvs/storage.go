@@ -8,11 +8,15 @@ import (
 	"corestack/internal/memory"
 )
 
+// PageSize is the unit in which storage is dumped.
+const PageSize = 4096
+
 // Storage reads control blocks field by field, since a block can end in a page
 // that is not dumped. It is not safe for concurrent use.
 type Storage struct {
 	memory.Reader
-	Text    *ebcdic.Table
+	Text *ebcdic.Table
+	// scratch saves an allocation for each integer that is read.
 	scratch [8]byte
 }
 
@@ -25,8 +29,8 @@ func (s *Storage) Uint(addr uint64, size int) (uint64, error) {
 	return binary.BigEndian.Uint64(s.scratch[:]), nil
 }
 
-// Field reads an integer of a block, where zero means that there is none. So it
-// is also zero if it is not dumped, or if the block's address is null.
+// Field reads an integer of a block. It returns zero if the block's address is null
+// or the field is not dumped, so it suits only fields in which zero means "none".
 func (s *Storage) Field(block, offset uint64, size int) uint64 {
 	if block == 0 {
 		return 0
@@ -35,17 +39,17 @@ func (s *Storage) Field(block, offset uint64, size int) uint64 {
 	return value
 }
 
-// Pointer is the Field that holds a 31-bit address.
+// Pointer reads a Field that holds a 31-bit address.
 func (s *Storage) Pointer(block, offset uint64) uint64 {
 	return Mode31.Address(s.Field(block, offset, 4))
 }
 
-// Address is the Field that holds an address of a program in this mode.
+// Address reads a Field that holds an address of a program in this mode.
 func (s *Storage) Address(mode Mode, block, offset uint64) uint64 {
 	return mode.Address(s.Field(block, offset, mode.WordSize()))
 }
 
-// Relative returns origin plus the signed word in a Field, or zero if that is zero.
+// Relative reads a Field that holds a signed 4-byte distance, and adds it to origin. It returns zero if the distance is zero.
 func (s *Storage) Relative(origin, block, offset uint64) uint64 {
 	distance := int32(s.Field(block, offset, 4))
 	if distance == 0 {
@@ -60,7 +64,7 @@ func (s *Storage) Holds(addr uint64, want string) bool {
 	return s.Read(data, addr) == nil && string(data) == want
 }
 
-// Is reports whether a block has its eyecatcher.
+// Is reports whether a block has its eyecatcher: this text, in EBCDIC, at this offset.
 func (s *Storage) Is(block, offset uint64, eyecatcher string) bool {
 	return block != 0 && s.Holds(block+offset, ebcdic.Eyecatcher(eyecatcher))
 }
@@ -68,7 +72,7 @@ func (s *Storage) Is(block, offset uint64, eyecatcher string) bool {
 // Dumped reports whether the byte at addr can be read.
 func (s *Storage) Dumped(addr uint64) bool { return s.Read(s.scratch[:1], addr) == nil }
 
-// Name returns padded text, or nothing if it is not dumped or not printable.
+// Name returns text without its padding, or nothing if it is not dumped or not printable.
 func (s *Storage) Name(addr, size uint64) string {
 	data := make([]byte, size)
 	if addr == 0 || s.Read(data, addr) != nil {
@@ -78,4 +82,8 @@ func (s *Storage) Name(addr, size uint64) string {
 }
 
 // CountedName returns the Name that follows its two-byte length.
-func (s *Storage) CountedName(addr uint64) string { return s.Name(addr+2, s.Field(addr, 0, 2)) }
+func (s *Storage) CountedName(addr uint64) string {
+	const lengthSize = 2
+	length := s.Field(addr, 0, lengthSize)
+	return s.Name(addr+lengthSize, length)
+}
