@@ -10,8 +10,31 @@ import (
 // Unhandled is the condition that replaces any that no handler took.
 const Unhandled = "CEE0198S"
 
-// maxSearched is several times the size of the condition handler's frame.
+// maxSearched bounds the search of a range. It is several times the size of the condition handler's frame.
 const maxSearched = 64 << 10
+
+// blockAlignment divides the address of a CIB and of a machine state.
+const blockAlignment = 8
+
+// hcomNewestHeader is the field of the 31-bit HCOM that starts the chain of CIB headers.
+const hcomNewestHeader = 0x30
+
+// Fields of a 31-bit CIB header.
+const (
+	headerOlder = 0x04 // CIBH_BACK
+	headerCIB   = 0x10 // CIBH_PTR_CIB
+	headerFlags = 0x14
+	flagInUse   = 0x40 // CIBH_IN_USE
+)
+
+// Fields of a 31-bit condition information block (CIB).
+const (
+	cibToken            = 0x18
+	cibMachineState     = 0x24
+	cibOriginalToken    = 0x28
+	cibDSA              = 0xcc // CIB_SV1
+	cibInterruptAddress = 0xd0 // CIB_INT
+)
 
 // Condition is a fault or a signal that Language Environment is handling.
 type Condition struct {
@@ -25,66 +48,90 @@ type Condition struct {
 	Abend mvs.Abend
 }
 
-// Conditions returns those that the thread is handling, newest first.
+// Conditions returns those that the thread is handling, newest first. A 64-bit CAA leads only to the newest.
 func (e Environment) Conditions(s *mvs.Storage) []*Condition {
-	const maxConditions, inUse = 64, 0x40
-	var found []*Condition
 	if e.Mode == mvs.Mode64 {
-		if c := Condition64(s, s.Field(e.CAA, 0x378, 8)); c != nil {
+		cib := s.Field(e.CAA, caa64CurrentCIB, 8)
+		if c := Condition64(s, cib); c != nil {
+			return []*Condition{c}
+		}
+		return nil
+	}
+	// The pointer to the HCOM moved in z/OS 1.11. It is safe to try both places, since a CIB has an eyecatcher.
+	for _, field := range [...]uint64{caa31HCOM, caa31OldHCOM} {
+		hcom := s.Pointer(e.CAA, field)
+		if found := chainedConditions(s, hcom); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// chainedConditions follows a 31-bit HCOM's chain of CIB headers, and returns the conditions of those in use.
+func chainedConditions(s *mvs.Storage, hcom uint64) []*Condition {
+	const maxHeaders = 64
+	var found []*Condition
+	seen := map[uint64]bool{}
+	header := s.Pointer(hcom, hcomNewestHeader)
+	for header != 0 && !seen[header] && len(seen) < maxHeaders {
+		seen[header] = true
+		c := condition31(s, s.Pointer(header, headerCIB))
+		if c != nil && s.Field(header, headerFlags, 1)&flagInUse != 0 {
 			found = append(found, c)
 		}
-		return found
-	}
-	// The pointer to HCOM moved in z/OS 1.11. Only real CIBs pass the test, so both places are tried.
-	for _, hcomAt := range [...]uint64{0x508, 0x400} {
-		seen := map[uint64]bool{0: true}
-		for header := s.Pointer(s.Pointer(e.CAA, hcomAt), 0x30); !seen[header] && len(seen) <= maxConditions; header = s.Pointer(header, 4) {
-			seen[header] = true
-			if c := condition31(s, s.Pointer(header, 0x10)); c != nil && s.Field(header, 0x14, 1)&inUse != 0 {
-				found = append(found, c)
-			}
-		}
-		if len(found) > 0 {
-			break
-		}
+		header = s.Pointer(header, headerOlder)
 	}
 	return found
 }
 
+// condition31 decodes a 31-bit CIB. It returns nil if there is none at that address.
 func condition31(s *mvs.Storage, cib uint64) *Condition {
+	const maxInstructionLength = 6
 	if !s.Is(cib, 0, "CIB") {
 		return nil
 	}
-	c := &Condition{CIB: cib, ID: token(s, cib+0x18), DSA: s.Pointer(cib, 0xcc)}
-	if earlier := token(s, cib+0x28); earlier != "" && (c.ID == "" || c.ID == Unhandled) {
-		c.ID = earlier
+	c := &Condition{CIB: cib, ID: messageID(s, cib+cibToken), DSA: s.Pointer(cib, cibDSA)}
+	original := messageID(s, cib+cibOriginalToken)
+	isVague := c.ID == "" || c.ID == Unhandled
+	if isVague && original != "" {
+		c.ID = original
 	}
-	// A state left by an earlier fault would not match the CIB's own address of the interruption.
-	state := machineState(s, s.Pointer(cib, 0x24), mvs.Mode31)
-	if state != nil && state.Address-s.Pointer(cib, 0xd0) <= 6 {
-		c.State, c.Abend = state, state.Abend()
-		if state.IsAbendCall() {
-			c.Abend = issuedAbend(state)
-		}
+
+	state := machineState(s, s.Pointer(cib, cibMachineState), mvs.Mode31)
+	if state == nil {
+		return c
+	}
+	// This condition's PSW is at the interrupted instruction or just past it. Any other was left by an earlier fault.
+	distance := state.Address - s.Pointer(cib, cibInterruptAddress)
+	if distance <= maxInstructionLength {
+		c.State = state
+		c.Abend = abendOf(state)
 	}
 	return c
 }
 
 // CIBIn returns the condition of the frame at dsa, if its 31-bit CIB lies in a range, such as the handler's frame.
 func CIBIn(s *mvs.Storage, start, size, dsa uint64) *Condition {
-	for cib := start; cib < start+min(size, maxSearched); cib += 8 {
-		if dsa != 0 && s.Pointer(cib, 0xcc) == dsa && s.Is(cib, 0, "CIB") {
+	if dsa == 0 {
+		return nil
+	}
+	end := start + min(size, maxSearched)
+	for cib := start; cib < end; cib += blockAlignment {
+		if s.Pointer(cib, cibDSA) == dsa && s.Is(cib, 0, "CIB") {
 			return condition31(s, cib)
 		}
 	}
 	return nil
 }
 
-// Condition64 returns the fault behind a 64-bit CIB, or nil. The block's layout
-// is not published, so each of its doublewords is tried for the machine state.
+// Condition64 returns the fault behind a 64-bit CIB, or nil. The block's layout is not
+// published, so each of its doublewords is tried as a pointer to the machine state.
 func Condition64(s *mvs.Storage, cib uint64) *Condition {
 	const cibSize = 0x200
-	for offset := uint64(0); cib != 0 && offset < cibSize; offset += 8 {
+	if cib == 0 {
+		return nil
+	}
+	for offset := uint64(0); offset < cibSize; offset += 8 {
 		if c := faultAt(s, s.Field(cib, offset, 8)); c != nil {
 			c.CIB = cib
 			return c
@@ -96,7 +143,7 @@ func Condition64(s *mvs.Storage, cib uint64) *Condition {
 // FaultsIn returns the faults whose 64-bit machine states lie in a range, such as the handler's frame.
 func FaultsIn(s *mvs.Storage, start, size uint64) []*Condition {
 	var found []*Condition
-	for offset := uint64(0); offset < min(size, maxSearched); offset += 8 {
+	for offset := uint64(0); offset < min(size, maxSearched); offset += blockAlignment {
 		if c := faultAt(s, start+offset); c != nil {
 			found = append(found, c)
 		}
@@ -104,53 +151,57 @@ func FaultsIn(s *mvs.Storage, start, size uint64) []*Condition {
 	return found
 }
 
+// faultAt makes a condition from a 64-bit machine state alone. It returns nil if there is none at addr.
 func faultAt(s *mvs.Storage, addr uint64) *Condition {
-	const abendCaught, firstProgramCheck = "CEE3250C", 3200 - 0x0c0
+	const (
+		stackPointer = 4 // R4
+		abendCaught  = "CEE3250C"
+		// The messages of program checks follow the order of their abends: S0C1 has CEE3201S, and S0CA has CEE3210S.
+		checkMessageBase = 3200
+		checkAbendBase   = 0x0c0
+	)
 	state := machineState(s, addr, mvs.Mode64)
-	if state == nil || !state.Regs.Known.Has(4) {
+	if state == nil {
 		return nil
 	}
-	c := &Condition{DSA: state.Regs.Value[4], State: state, Abend: state.Abend()}
+	dsa, known := state.Regs.Get(stackPointer)
+	if !known {
+		return nil
+	}
+	c := &Condition{DSA: dsa, State: state, Abend: abendOf(state)}
 	if state.IsAbendCall() {
-		c.ID, c.Abend = abendCaught, issuedAbend(state)
+		c.ID = abendCaught
 	} else if c.Abend.Occurred() {
-		c.ID = fmt.Sprintf("CEE%dS", firstProgramCheck+c.Abend.System)
+		c.ID = fmt.Sprintf("CEE%dS", checkMessageBase+c.Abend.System-checkAbendBase)
 	}
 	return c
 }
 
-// issuedAbend reads the operands of the ABEND macro.
-func issuedAbend(state *mvs.State) mvs.Abend {
-	return mvs.CompletionWord(state.Regs.Value[1], state.Regs.Value[15], state.Regs.Known.Has(15))
-}
+// messageID spells the condition token at addr, as in CEE3204S. It is empty if those bytes are no token.
+func messageID(s *mvs.Storage, addr uint64) string {
+	// Fields of a condition token.
+	const (
+		tokenSeverity      = 0
+		tokenMessageNumber = 2
+		tokenFacility      = 5
+		facilityLength     = 3
+	)
+	const severityLetters = "IWESC"
 
-func machineState(s *mvs.Storage, addr uint64, mode mvs.Mode) *mvs.State {
-	if !s.Is(addr, 0, "ZMCH") && !s.Is(addr, 0, "CMCH") {
-		return nil
-	}
-	word := mode.WordSize()
-	pswAt := addr + 8 + 16*uint64(word)
-	psw, ok := s.ReadPSW(pswAt, 2*word)
-	if !ok {
-		return nil
-	}
-	codesAt := pswAt + 2*uint64(word)
-	state := &mvs.State{
-		PSW: psw, Regs: s.Registers(addr+8, word),
-		Interruption: mvs.Interruption{Length: s.Field(codesAt, 0, 2), Code: s.Field(codesAt, 2, 2)},
-	}
-	state.NoteFault(s.Uint(codesAt+uint64(word), word))
-	return state
-}
-
-// token spells a condition token as its message id, or is empty if this is none.
-func token(s *mvs.Storage, addr uint64) string {
-	const severities = "IWESC"
-	severity, facility := s.Field(addr, 0, 2), s.Name(addr+5, 3)
-	if severity >= uint64(len(severities)) || len(facility) != 3 || strings.ContainsFunc(facility, isNotCapitalOrDigit) {
+	severity := s.Field(addr, tokenSeverity, 2)
+	facility := s.Name(addr+tokenFacility, facilityLength)
+	if severity >= uint64(len(severityLetters)) {
 		return ""
 	}
-	return fmt.Sprintf("%s%04d%c", facility, s.Field(addr, 2, 2), severities[severity])
+	if len(facility) != facilityLength || strings.ContainsFunc(facility, isNotCapitalOrDigit) {
+		return ""
+	}
+	number := s.Field(addr, tokenMessageNumber, 2)
+	return fmt.Sprintf("%s%04d%c", facility, number, severityLetters[severity])
 }
 
-func isNotCapitalOrDigit(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') }
+func isNotCapitalOrDigit(r rune) bool {
+	isCapital := r >= 'A' && r <= 'Z'
+	isDigit := r >= '0' && r <= '9'
+	return !isCapital && !isDigit
+}

@@ -1,10 +1,14 @@
-// Package le decodes what Language Environment and its compilers leave in
-// storage: entry points with their PPAs, the CAA, and condition blocks.
+// Package le decodes what Language Environment and its compilers leave in storage:
+//
+//   - Entry points, with their program prolog areas. A PPA1 describes a routine, and
+//     a PPA2 and a PPA4 its compile unit.
+//   - The common anchor area (CAA), from which all of a thread's blocks are reached.
+//   - The condition information blocks (CIBs) of the faults and signals that are being handled.
+//
+// A comment beside an offset gives IBM's name for the field, where that is confirmed.
 package le
 
 import (
-	"strings"
-
 	"corestack/internal/arch"
 	"corestack/internal/format/mvs"
 )
@@ -43,112 +47,84 @@ func (r *Routine) Covers(addr uint64) bool { return addr-r.Entry < r.CodeSize }
 
 // Code finds the routines in an address space or a program object. It is not safe for concurrent use.
 type Code struct {
-	storage  *mvs.Storage
+	storage *mvs.Storage
+	// routines are kept by entry point, with nil for an address that is none.
 	routines map[uint64]*Routine
-	units    map[uint64]*Unit
-	pages    map[uint64][]*Routine
+	// units are kept by the address of their PPA2.
+	units map[uint64]*Unit
+	// pages has the routines of each page that has been searched.
+	pages map[uint64][]*Routine
 }
 
 // NewCode returns the Code in storage.
 func NewCode(storage *mvs.Storage) *Code {
-	return &Code{storage: storage, routines: map[uint64]*Routine{}, units: map[uint64]*Unit{}, pages: map[uint64][]*Routine{}}
+	return &Code{
+		storage:  storage,
+		routines: map[uint64]*Routine{},
+		units:    map[uint64]*Unit{},
+		pages:    map[uint64][]*Routine{},
+	}
 }
 
+// Every kind of PPA1 has this signature in its second byte.
 const (
-	marker     = "\x00\xc3\x00\xc5\x00\xc5\x00\xf1"
-	markerSize = 16
-	// eyecatcher is "CEE". The byte before it gives the layout of the PPA1.
-	eyecatcher = "\xc3\xc5\xc5"
-	// branchOnR15 starts the instruction that jumps over a routine's eyecatcher.
-	branchOnR15 = 0x47f0f
-	ppa1Mark    = 0xce
+	ppa1SignatureField = 0x01
+	ppa1Signature      = 0xce
 )
 
 // At returns the routine that is entered at this address, or nil.
 func (c *Code) At(entry uint64) *Routine {
-	routine, known := c.routines[entry]
-	if !known {
+	routine, cached := c.routines[entry]
+	if !cached {
 		routine = c.decode(entry)
 		c.routines[entry] = routine
 	}
 	return routine
 }
 
+// decode tells the kinds of entry point apart.
 func (c *Code) decode(entry uint64) *Routine {
+	// Both start-up stubs hold the text CEESTART, and only its offset tells them apart.
+	const (
+		startupName31 = 0x1c
+		startupName64 = 0x20
+	)
 	s := c.storage
 	switch {
 	case entry < markerSize || entry%2 != 0:
 		return nil
-	case s.Holds(entry-markerSize, marker):
-		return c.xplink(entry)
-	case s.Holds(entry+5, eyecatcher) && s.Field(entry, 4, 1) <= 1:
-		return c.standard(entry)
-	case s.Is(entry, 0x1c, "CEESTART"):
+	case s.Holds(entry-markerSize, markerEyecatcher):
+		return c.decodeXPLINK(entry)
+	case c.isStandardEntry(entry):
+		return c.decodeStandard(entry)
+	case s.Is(entry, startupName31, "CEESTART"):
 		return &Routine{Entry: entry, Linkage: Plain, Name: "CEESTART"}
-	case s.Is(entry, 0x20, "CEESTART"):
+	case s.Is(entry, startupName64, "CEESTART"):
 		return &Routine{Entry: entry, Linkage: Plain, Name: "CELQSTRT"}
 	}
-	return c.plain(entry)
+	return c.decodePlain(entry)
 }
 
 // FirstInstruction returns where a routine's work starts, past the branch over its eyecatcher.
 func (c *Code) FirstInstruction(r *Routine) uint64 {
-	// The FASTLINK entry has an odd displacement, which is never taken.
-	if distance := c.branchAt(r.Entry); distance%2 == 0 && distance != 0 {
-		return r.Entry + distance
-	} else if distance != 0 {
-		return r.Entry + 0x10
+	distance := c.entryBranch(r.Entry)
+	if distance%2 != 0 {
+		// This is a FASTLINK entry. Its branch has an odd displacement, and is never taken.
+		return r.Entry + entryHeaderSize
 	}
-	return r.Entry
+	return r.Entry + distance
 }
 
-// branchAt returns how far the branch at an entry point goes; zero if there is none.
-func (c *Code) branchAt(entry uint64) uint64 {
-	if word := c.storage.Field(entry, 0, 4); word>>12 == branchOnR15 {
-		return word & 0xfff
+// entryBranch returns how far the branch at an entry point goes, or zero if there is none.
+func (c *Code) entryBranch(entry uint64) uint64 {
+	// The instruction is B displacement(,R15), since R15 holds the entry point.
+	const (
+		branchFromR15    = 0x47f0f000
+		displacementMask = 0x00000fff
+	)
+	instruction := c.storage.Field(entry, 0, 4)
+	if instruction&^displacementMask != branchFromR15 {
+		return 0
 	}
-	return 0
-}
-
-// plain decodes the name that the SAVE macro puts behind a branch, and the like of C/370.
-func (c *Code) plain(entry uint64) *Routine {
-	s := c.storage
-	skipped, size := c.branchAt(entry), s.Field(entry, 4, 1)
-	var name string
-	switch {
-	case skipped == 0:
-	case s.Field(entry, 5, 1) == ppa1Mark:
-		name = s.CountedName(entry + size)
-	case 5+size <= skipped:
-		name, _, _ = strings.Cut(s.Name(entry+5, size), " ") // a date often follows
-	}
-	if name == "" {
-		return nil
-	}
-	return &Routine{Entry: entry, Linkage: Plain, Name: name}
-}
-
-func (c *Code) standard(entry uint64) *Routine {
-	s := c.storage
-	r := &Routine{Entry: entry, Linkage: Standard, FrameSize: s.Field(entry, 8, 4)}
-	ppa1 := s.Relative(entry, entry, 0x0c)
-	if s.Field(ppa1, 1, 1) != ppa1Mark {
-		return r
-	}
-	r.HasPPA1 = true
-	nameAt := s.Field(ppa1, 0, 1)
-	if fastlink := s.Field(entry, 4, 1) == 1; fastlink {
-		nameAt *= 2
-		r.Unit = c.unit(s.Relative(entry, ppa1, 4), true)
-		// XL C states the length in halfwords, before an offset back to the entry.
-		if nameAt >= 0x2c && s.Relative(ppa1, ppa1, 0x28) == entry {
-			r.CodeSize = 2 * (s.Field(ppa1, 0x24, 4) & 0x0fffffff)
-		}
-	} else {
-		r.Unit = c.unit(s.Pointer(ppa1, 4), false)
-	}
-	if nameAt != 0 {
-		r.Name = s.CountedName(ppa1 + nameAt)
-	}
-	return r
+	return instruction & displacementMask
 }

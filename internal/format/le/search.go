@@ -16,8 +16,8 @@ const MaxRoutineSize = 4 << 20
 // since it may be a constant.
 func (c *Code) Before(addr uint64) *Routine {
 	for page := addr &^ (mvs.PageSize - 1); addr-page < MaxRoutineSize; page -= mvs.PageSize {
-		routines, known := c.pages[page]
-		if !known && c.storage.Dumped(page) {
+		routines, cached := c.pages[page]
+		if !cached && c.storage.Dumped(page) {
 			routines = c.InPage(page)
 			c.pages[page] = routines
 		}
@@ -32,43 +32,52 @@ func (c *Code) Before(addr uint64) *Routine {
 
 // Covering returns the XPLINK routine that holds addr, or nil.
 func (c *Code) Covering(addr uint64) *Routine {
-	if r := c.Before(addr); r != nil && r.Linkage == XPLINK && r.Covers(addr) {
-		return r
+	r := c.Before(addr)
+	if r == nil || r.Linkage != XPLINK || !r.Covers(addr) {
+		return nil
 	}
-	return nil
+	return r
 }
+
+// entryPatterns are bytes that lie near an entry point, one for each linkage.
+var entryPatterns = [...]struct {
+	bytes string
+	// toEntry is the distance from the bytes to the entry point.
+	toEntry int
+}{
+	// A marker's first byte is left out. It is zero, which is slow to search for.
+	{bytes: markerEyecatcher[1:], toEntry: markerSize - 1},
+	{bytes: standardEyecatcher, toEntry: -entryEyecatcher},
+	// This is the branch over a plain routine's name.
+	{bytes: "\x47\xf0\xf0", toEntry: 0},
+}
+
+// A page is searched with a margin on each side, since a marker
+// precedes its entry point and a standard eyecatcher follows it.
+const (
+	marginBefore = markerSize
+	marginAfter  = entryEyecatcher + len(standardEyecatcher)
+)
 
 // InPage returns the routines whose entry points lie in a page, in order.
 func (c *Code) InPage(page uint64) []*Routine {
-	// A marker precedes its entry point, and an eyecatcher follows it.
-	var window [markerSize + mvs.PageSize + 8]byte
-	body := window[markerSize : markerSize+mvs.PageSize]
-	if c.storage.Read(body, page) != nil {
-		for at := range body { // a file can end inside a page
-			if c.storage.Read(body[at:at+1], page+uint64(at)) != nil {
-				break
-			}
-		}
-	}
-	_ = c.storage.Read(window[:markerSize], page-markerSize)
-	_ = c.storage.Read(window[markerSize+mvs.PageSize:], page+mvs.PageSize)
+	var window [marginBefore + mvs.PageSize + marginAfter]byte
+	c.readWithMargins(window[:], page)
 
 	var found []*Routine
-	for _, sign := range [...]struct {
-		bytes string
-		// toEntry leads from the bytes to the entry point.
-		toEntry int
-	}{{marker[1:], markerSize - 1}, {eyecatcher, -5}, {"\x47\xf0\xf0", 0}} {
+	for _, pattern := range entryPatterns {
 		for at := 0; ; at++ {
-			next := bytes.Index(window[at:], []byte(sign.bytes))
-			if next < 0 {
+			skipped := bytes.Index(window[at:], []byte(pattern.bytes))
+			if skipped < 0 {
 				break
 			}
-			at += next
-			if offset := uint64(at + sign.toEntry - markerSize); offset < mvs.PageSize {
-				if r := c.decode(page + offset); r != nil && (r.HasPPA1 || c.isNamedPlainly(r)) {
-					found = append(found, c.At(r.Entry))
-				}
+			at += skipped
+			offset := at + pattern.toEntry - marginBefore
+			if offset < 0 || offset >= mvs.PageSize {
+				continue
+			}
+			if entry := page + uint64(offset); c.isSureEntry(entry) {
+				found = append(found, c.At(entry))
 			}
 		}
 	}
@@ -76,7 +85,26 @@ func (c *Code) InPage(page uint64) []*Routine {
 	return slices.Compact(found)
 }
 
-// isNamedPlainly is the stricter test for a routine that nothing is known to call: its branch goes just past its name.
-func (c *Code) isNamedPlainly(r *Routine) bool {
-	return r.Linkage == Plain && len(r.Name) > 1 && c.branchAt(r.Entry)-(5+c.storage.Field(r.Entry, 4, 1)) <= 3
+// readWithMargins fills window with a page and its margins. It leaves out what is not dumped.
+func (c *Code) readWithMargins(window []byte, page uint64) {
+	const bodyEnd = marginBefore + mvs.PageSize
+	body := window[marginBefore:bodyEnd]
+	if c.storage.Read(body, page) != nil {
+		for at := range body { // a file can end inside a page
+			if c.storage.Read(body[at:at+1], page+uint64(at)) != nil {
+				break
+			}
+		}
+	}
+	_ = c.storage.Read(window[:marginBefore], page-marginBefore)
+	_ = c.storage.Read(window[bodyEnd:], page+mvs.PageSize)
+}
+
+// isSureEntry reports whether there is more than a chance pattern to show that a routine starts at entry.
+func (c *Code) isSureEntry(entry uint64) bool {
+	r := c.decode(entry)
+	if r == nil {
+		return false
+	}
+	return r.HasPPA1 || c.isSurelyPlain(r)
 }
