@@ -3,106 +3,150 @@ package dsa
 import (
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
-// pendingCondition is a condition whose frame lies further down the stack.
+// dispatcherName is LE's condition dispatcher, which runs the handlers for a fault or a signal.
+const dispatcherName = "CEEHDSP"
+
+// pendingCondition is a condition whose frame the walk has not reached yet.
 type pendingCondition struct {
 	*le.Condition
-	// searched says that no CIB leads to it, so that it may be left from a fault that was handled.
-	searched bool
+	// mayBeStale says that no CIB leads to it, so that it may be left from a fault that was handled.
+	mayBeStale bool
 }
 
-func (t *trace) findConditions(top *mvs.State) {
+// findConditions notes the conditions that the task's CAAs lead to. first is the state that the walk starts from.
+func (t *trace) findConditions(first *mvs.State) {
 	for _, env := range t.task.Environments {
-		conditions := env.Conditions(t.Storage)
-		if len(conditions) == 0 && env.Mode == mvs.Mode64 && t.task.Abend.IsFromLE() {
-			if c := le.Condition64(t.Storage, top.Regs.Value[2]); c != nil { // LE's own abend has the CIB in R2
-				conditions = append(conditions, c)
-			}
-		}
-		for _, c := range conditions {
-			// A 64-bit CIB lies in its handler's frame, so one below the stack pointer is over.
-			if env.Mode != mvs.Mode64 || c.CIB > top.Regs.Value[r4] {
+		for _, c := range t.conditionsOf(env, first) {
+			// A 64-bit CIB lies in its handler's frame. If it is below the stack pointer, that handler has returned.
+			isOver := env.Mode == mvs.Mode64 && c.CIB <= first.Regs.Value[r4]
+			if !isOver {
 				t.pending = append(t.pending, pendingCondition{Condition: c})
 			}
 		}
 	}
 }
 
-// searchHandlerFrame finds the fault that a 64-bit dispatcher was entered for. The CAA leads only to the newest.
-func (t *trace) searchHandlerFrame(p *position) {
-	if p.Mode != mvs.Mode64 || p.Routine.Name != "CEEHDSP" {
+// conditionsOf returns the conditions of one environment.
+func (t *trace) conditionsOf(env le.Environment, first *mvs.State) []*le.Condition {
+	// When LE itself abends, it has the CIB in R2.
+	const cibRegister arch.Reg = 2
+	if conditions := env.Conditions(t.Storage); len(conditions) > 0 {
+		return conditions
+	}
+	if env.Mode != mvs.Mode64 || !t.task.Abend.IsFromLE() {
+		return nil
+	}
+	if c := le.Condition64(t.Storage, first.Regs.Value[cibRegister]); c != nil {
+		return []*le.Condition{c}
+	}
+	return nil
+}
+
+// searchDownDispatcher looks in a frame for the fault that it handles, if it is the 64-bit
+// dispatcher's. That finds the older ones of nested faults, since the CAA leads only to the newest.
+func (t *trace) searchDownDispatcher(p *position) {
+	if p.Mode != mvs.Mode64 || p.Routine.Name != dispatcherName {
 		return
 	}
 	for _, c := range le.FaultsIn(t.Storage, p.DSA+stackBias, p.Routine.FrameSize) {
-		if c.DSA > p.DSA && !t.isInterrupted(c.DSA) {
-			t.pending = append(t.pending, pendingCondition{Condition: c, searched: true})
+		isOlderFrame := c.DSA > p.DSA
+		if isOlderFrame && !t.isInterrupted(c.DSA) {
+			t.pending = append(t.pending, pendingCondition{Condition: c, mayBeStale: true})
 		}
 	}
 }
 
-// isDispatcher recognises CEEHDSP's frame on the upward stack.
-func (t *trace) isDispatcher(dsa uint64) bool {
-	const mark = 0x0808cee
-	return t.Field(dsa, 0x48, 4)>>4 == mark
+// isUpDispatcher recognises the dispatcher's frame on the upward stack, by a mark whose last digit varies.
+func (t *trace) isUpDispatcher(dsa uint64) bool {
+	const (
+		mark      = 0x0808cee0
+		lastDigit = 0x0000000f
+	)
+	return t.Field(dsa, dsaDispatcherMark, 4)&^lastDigit == mark
 }
 
-// searchDispatcherFrame finds the 31-bit CIB for the caller's frame, when the CAA does not lead to it.
-func (t *trace) searchDispatcherFrame(p *position, caller uint64) {
-	if t.pendingAt(caller) >= 0 {
+// searchUpDispatcher looks in the 31-bit dispatcher's frame for the CIB of its caller, if the CAA did not lead to one.
+func (t *trace) searchUpDispatcher(p *position, callerDSA uint64) {
+	if t.pendingIndex(callerDSA) >= 0 {
 		return
 	}
-	if c := le.CIBIn(t.Storage, p.DSA, t.Pointer(p.DSA, 0x4c)-p.DSA, caller); c != nil {
+	frameSize := t.Pointer(p.DSA, dsaNextAvailable) - p.DSA
+	if c := le.CIBIn(t.Storage, p.DSA, frameSize, callerDSA); c != nil {
 		t.pending = append(t.pending, pendingCondition{Condition: c})
 	}
 }
 
-func (t *trace) pendingAt(dsa uint64) int {
+// pendingIndex returns the index of the newest pending condition of the frame at dsa, or -1.
+func (t *trace) pendingIndex(dsa uint64) int {
 	return slices.IndexFunc(t.pending, func(c pendingCondition) bool { return c.DSA == dsa })
 }
 
-// isInterrupted reports whether a fault stopped the frame at dsa, which then made no call.
+// isInterrupted reports whether a fault stopped the frame at dsa, so that it is not in a call.
 func (t *trace) isInterrupted(dsa uint64) bool {
-	i := t.pendingAt(dsa)
+	i := t.pendingIndex(dsa)
 	return i >= 0 && t.pending[i].State != nil
 }
 
-// enterInterrupted notes the condition that a caller raised or suffered. If that
-// was a fault, it replaces the caller by the machine state, and returns true.
-func (t *trace) enterInterrupted(caller *position, l link) bool {
-	i := t.pendingAt(l.dsa)
-	if i < 0 || l.shared {
+// applyCondition gives a caller its pending condition, if it has one. If that is a
+// fault, the machine state replaces what the link said of the caller, and the result is true.
+func (t *trace) applyCondition(caller *position, link callerLink) (wasInterrupted bool) {
+	i := t.pendingIndex(link.dsa)
+	if i < 0 || link.sharesDSA {
 		return false
 	}
 	c := t.pending[i]
 	t.pending = slices.Delete(t.pending, i, i+1)
 	if c.State == nil {
-		caller.Condition = c.Condition
+		caller.Condition = c.Condition // the caller raised it with an ordinary call
 		return false
 	}
-	if _, called := t.callBefore(l.format, l.returnTo); c.searched && called && !l.crossing {
+
+	// A frame that is in an ordinary call has gone on since the fault.
+	_, followsCall := t.callBefore(link.format, link.returnTo.Address)
+	isOrdinaryCall := followsCall && !link.crossesStacks
+	if c.mayBeStale && isOrdinaryCall {
 		return false
 	}
-	*caller = stoppedAt(c.State, report.BySignal, caller.Trust)
-	caller.DSA, caller.Format, caller.Condition = l.dsa, l.format, c.Condition
+	*caller = interruptedBy(c.Condition, link.format, caller.Trust)
 	return true
 }
 
-// resumeAtFault goes on at the next fault when the handler's own frames cannot be followed, as when LE's code is not dumped.
+// resumeAtFault returns the frame of the next pending fault. A walk goes on there
+// when the handler's own frames cannot be followed, as when LE's code is not dumped.
 func (t *trace) resumeAtFault(trust report.Trust) (position, bool) {
-	i := slices.IndexFunc(t.pending, func(c pendingCondition) bool { return c.State != nil && !c.searched && !t.visited[c.DSA] })
+	if !t.mayResume {
+		return position{}, false
+	}
+	i := slices.IndexFunc(t.pending, func(c pendingCondition) bool {
+		isFault := c.State != nil
+		return isFault && !c.mayBeStale && !t.visited[c.DSA]
+	})
 	if i < 0 {
 		return position{}, false
 	}
 	c := t.pending[i]
 	t.pending = t.pending[i+1:]
-	p := stoppedAt(c.State, report.BySignal, trust)
-	p.DSA, p.Format, p.Condition, p.MayFollowGap = c.DSA, report.Down, c.Condition, true
-	if c.DSA == c.State.Mode.Address(c.State.Regs.Value[r13]) {
-		p.Format = report.Up
+
+	format := report.Down
+	if c.DSA == saveAreaOf(c.State) {
+		format = report.Up
 	}
+	p := interruptedBy(c.Condition, format, trust)
+	p.MayFollowGap = true
 	return p, true
+}
+
+// interruptedBy returns the position of the frame that a fault stopped.
+func interruptedBy(fault *le.Condition, format report.DSAFormat, trust report.Trust) position {
+	p := stoppedAt(fault.State, report.BySignal, trust)
+	p.DSA = fault.DSA
+	p.Format = format
+	p.Condition = fault
+	return p
 }

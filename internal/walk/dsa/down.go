@@ -7,191 +7,224 @@ import (
 	"corestack/internal/report"
 )
 
-// stackBias is how far above R4 an XPLINK frame starts, with its saved R4 to R15.
+// stackBias is how far above R4 an XPLINK frame starts. Its first words are the saved R4 to R15.
 const stackBias = 2048
 
-func slot(dsa uint64, mode mvs.Mode, reg arch.Reg) uint64 {
-	return dsa + stackBias + uint64(reg-r4)*uint64(mode.WordSize())
-}
-
-// saved reads a register of the caller from an XPLINK frame.
-func (t *trace) saved(p *position, dsa uint64, reg arch.Reg) (uint64, error) {
-	addr := slot(dsa, p.Mode, reg)
-	value, err := t.Uint(addr, p.Mode.WordSize())
+// savedRegister reads an address from the XPLINK frame at dsa, where its routine saved a register of its caller.
+func (t *trace) savedRegister(mode mvs.Mode, dsa uint64, reg arch.Reg) (uint64, error) {
+	wordSize := mode.WordSize()
+	slot := dsa + stackBias + uint64(reg-r4)*uint64(wordSize)
+	value, err := t.Uint(slot, wordSize)
 	if err != nil {
-		return 0, unreadable("the last frame's save area", addr, err)
+		return 0, unreadable("the last frame's save area", slot, err)
 	}
-	return p.Mode.Address(value), nil
+	return mode.Address(value), nil
 }
 
-// leaveDown steps out of an XPLINK frame.
-func (t *trace) leaveDown(p *position) (link, error) {
+// unwindDown finds the routine and the caller of an XPLINK frame.
+func (t *trace) unwindDown(p *position) (callerLink, error) {
 	if p.HasPC {
 		p.Routine = t.code.Covering(p.Place())
 	}
-	if r := p.Routine; r != nil && (r.Name == "CELQINIT" || r.Name == "CELQPCMM") {
-		return link{}, errOutermost // their saved R7 is junk
+	if p.Routine != nil && startsThread(p.Routine) {
+		return callerLink{}, errOutermost
 	}
 	if p.DSA == 0 {
-		return link{}, report.NoUnwindRule.Because("the dump gives no stack pointer for this task")
+		return callerLink{}, report.NoUnwindRule.Because("the dump gives no stack pointer for this task")
 	}
+
 	trust := report.Exact
 	if p.Routine == nil {
-		if l, ok := t.leaveUnknownCode(p); ok {
-			return l, nil
+		if link, isFrameless := t.identifyUnknownCode(p); isFrameless {
+			return link, nil
 		}
 		trust = report.Derived
 	}
-	if p.regs != nil && p.Routine != nil {
-		if l, ok, err := t.leaveUnfinished(p, trust); ok {
-			return l, err
+	if p.isStopped() && p.Routine != nil {
+		if link, applies, err := t.unwindIncompleteFrame(p, trust); applies {
+			return link, err
 		}
 	}
-	returnTo, err := t.saved(p, p.DSA, r7)
+
+	returnAddress, err := t.savedRegister(p.Mode, p.DSA, r7)
 	if err != nil {
-		return link{}, err
+		return callerLink{}, err
 	}
-	if returnTo == 0 {
-		if l, ok := t.leaveDownTransition(p); ok {
-			return l, nil
+	if returnAddress == 0 { // this marks a transition frame
+		if link, ok := t.unwindDownTransition(p); ok {
+			return link, nil
 		}
 	}
-	return t.leaveBuilt(p, returnTo, report.ByChain, trust)
+	return t.unwindBuiltFrame(p, returnAddress, report.ByChain, trust)
 }
 
-func (t *trace) leaveBuilt(p *position, returnTo uint64, method report.Method, trust report.Trust) (link, error) {
-	l := link{format: report.Down, returnTo: mvs.PSW{Address: returnTo, Mode: p.Mode}, method: method, trust: trust}
-	r := p.Routine
-	if r != nil && (!r.Alloca || method == report.ByPrologue) {
-		l.dsa = p.DSA + r.FrameSize
-		t.searchHandlerFrame(p)
-		return l, nil
+// startsThread recognises the outermost routines of 64-bit threads. They are told by name, since their saved R7 is junk.
+func startsThread(r *le.Routine) bool {
+	return r.Name == "CELQINIT" || r.Name == "CELQPCMM"
+}
+
+// unwindBuiltFrame finds the DSA of the caller of a routine that has moved R4 to its own frame.
+func (t *trace) unwindBuiltFrame(p *position, returnAddress uint64, method report.Method, trust report.Trust) (callerLink, error) {
+	link := callerLink{format: report.Down, returnTo: pswAt(p.Mode, returnAddress), method: method, trust: trust}
+	if p.Routine == nil {
+		return t.guessCallerDSA(p, link)
 	}
-	var err error
-	if l.dsa, err = t.saved(p, p.DSA, r4); err != nil || r != nil {
-		return l, err
+	// A routine that calls alloca moves R4 further once its prolog is over. It always saves R4.
+	if p.Routine.Alloca && method != report.ByPrologue {
+		savedR4, err := t.savedRegister(p.Mode, p.DSA, r4)
+		link.dsa = savedR4
+		return link, err
 	}
-	// Only the PPA1 would say whether R4 was saved at all, so this may be some earlier routine's.
+	link.dsa = p.DSA + p.Routine.FrameSize
+	t.searchDownDispatcher(p)
+	return link, nil
+}
+
+// guessCallerDSA completes the link out of an unknown routine with its saved R4. That is a guess: only
+// the PPA1 would say whether R4 was saved at all, so the slot may hold some earlier routine's.
+func (t *trace) guessCallerDSA(p *position, link callerLink) (callerLink, error) {
 	const maxFrameSize = 1 << 30
-	if l.trust = report.Guessed; l.dsa > p.DSA && l.dsa-p.DSA < maxFrameSize {
-		return l, nil
+	savedR4, err := t.savedRegister(p.Mode, p.DSA, r4)
+	if err != nil {
+		return callerLink{}, err
+	}
+	if savedR4 > p.DSA && savedR4-p.DSA < maxFrameSize {
+		link.dsa = savedR4
+		link.trust = report.Guessed
+		return link, nil
 	}
 	if p.HasPC && !t.Dumped(p.Place()) {
-		return l, report.NoUnwindRule.Because("the code at %#x is not in the dump, and its frame does not say where its caller's is", p.PC)
+		return callerLink{}, report.NoUnwindRule.Because(
+			"the code at %#x is not in the dump, and its frame does not say where its caller's is", p.PC)
 	}
-	return l, report.NoUnwindRule.Because("no entry marker gives the size of the frame at %#x", p.DSA)
+	return callerLink{}, report.NoUnwindRule.Because("no entry marker gives the size of the frame at %#x", p.DSA)
 }
 
-// leaveUnknownCode serves a frame that no PPA1 covers. It either finds the
-// routine from the call that entered it, or shows that there is no frame.
-func (t *trace) leaveUnknownCode(p *position) (link, bool) {
-	savedR7, _ := t.saved(p, p.DSA, r7)
-	owner := t.enteredBy(p, savedR7)
-	if owner != nil && (!p.HasPC || t.couldBeIn(owner, p)) {
-		p.Routine = owner
+// identifyUnknownCode serves an XPLINK frame whose code no PPA1 covers. If it finds the call that
+// entered the code, it sets the frame's routine. If the code has no frame, it returns the link to the caller.
+func (t *trace) identifyUnknownCode(p *position) (link callerLink, isFrameless bool) {
+	// The owner is the routine that built the frame at R4. Stopped code need not be part of it.
+	savedR7, _ := t.savedRegister(p.Mode, p.DSA, r7)
+	owner := t.frameOwner(p, savedR7)
+	if owner != nil {
+		if !p.HasPC || t.mayBeIn(owner, p) {
+			p.Routine = owner
+		}
 	}
-	if p.regs == nil {
-		return link{}, false
+	if !p.isStopped() {
+		return callerLink{}, false
 	}
+
 	live, ok := t.liveCall(report.Down, p)
 	if !ok {
-		return link{}, false
+		return callerLink{}, false
 	}
-	called := t.code.At(live.target)
-	switch {
-	case called != nil && called.Linkage == le.XPLINK && t.couldBeIn(called, p) && (p.Routine == nil || called.Entry > p.Routine.Entry):
-		p.Routine = called
-	case live.reaches(p.Instruction):
-		p.Routine = nil
-		return unbuilt(p, live.returnTo, report.Derived), true // a wild call: nothing has run there
-	case p.Routine == nil && savedR7 != live.returnTo.Address && t.code.Covering(live.returnTo.Address) != nil:
-		// A stub, a leaf that is not dumped, or a wild jump that followed a call.
-		l := unbuilt(p, live.returnTo, report.Guessed)
-		if owner != nil && owner.Covers(live.returnTo.Address) {
-			l.trust = report.Derived
+	if called := t.xplinkRoutineAt(live.target); called != nil && t.mayBeIn(called, p) {
+		isNearer := p.Routine == nil || called.Entry > p.Routine.Entry
+		if isNearer {
+			p.Routine = called
+			return callerLink{}, false
 		}
-		l.mayFollowGap = true
-		return l, true
 	}
-	return link{}, false
+	if live.wentTo(p.Instruction) {
+		// This is a wild call, and nothing has run at its target.
+		p.Routine = nil
+		return framelessLink(p, live.returnTo, report.Derived), true
+	}
+	if p.Routine != nil || live.returnTo.Address == savedR7 {
+		return callerLink{}, false
+	}
+	return t.guessByLiveR7(p, live.returnTo, owner)
 }
 
-// enteredBy finds a frame's routine as Language Environment does, from the call that its saved R7 follows.
-func (t *trace) enteredBy(p *position, returnTo uint64) *le.Routine {
-	entry, _ := t.saved(p, p.DSA, r6)
-	c, ok := t.callBefore(report.Down, mvs.PSW{Address: returnTo, Mode: p.Mode})
+// guessByLiveR7 takes unknown code to have no frame, if R7 leads to a known routine. Such code
+// is a stub, a leaf that is not dumped, or the target of a wild jump that followed a call.
+func (t *trace) guessByLiveR7(p *position, returnTo mvs.PSW, owner *le.Routine) (callerLink, bool) {
+	if t.code.Covering(returnTo.Address) == nil {
+		return callerLink{}, false
+	}
+	link := framelessLink(p, returnTo, report.Guessed)
+	link.mayFollowGap = true
+	if owner != nil && owner.Covers(returnTo.Address) {
+		link.trust = report.Derived // R4 and R7 agree on the caller
+	}
+	return link, true
+}
+
+// frameOwner finds an XPLINK frame's routine as LE does, from the call that its saved R7 follows. It may return nil.
+func (t *trace) frameOwner(p *position, savedR7 uint64) *le.Routine {
+	entry, _ := t.savedRegister(p.Mode, p.DSA, r6)
+	c, followsCall := t.xplinkCallBefore(savedR7)
 	if c.target != 0 {
 		entry = c.target // R6 is junk after a relative call
 	}
-	if r := t.code.At(entry); (ok || returnTo == 0) && r != nil && r.Linkage == le.XPLINK {
-		return r
+	owner := t.xplinkRoutineAt(entry)
+	isTransition := savedR7 == 0
+	if !followsCall && !isTransition {
+		return nil
 	}
-	return nil
+	return owner
 }
 
-// couldBeIn reports whether a frame may be in a routine whose PPA1 is not dumped. A tail call can mislead it.
-func (t *trace) couldBeIn(r *le.Routine, p *position) bool {
-	nearer := t.code.Before(p.Place())
-	return !r.HasPPA1 && t.mayHold(r.Entry, p.Place()) && (nearer == nil || nearer.Entry < r.Entry)
+// xplinkRoutineAt returns the XPLINK routine that is entered at this address, or nil.
+func (t *trace) xplinkRoutineAt(entry uint64) *le.Routine {
+	r := t.code.At(entry)
+	if r == nil || r.Linkage != le.XPLINK {
+		return nil
+	}
+	return r
 }
 
-// leaveUnfinished steps out of a stopped routine that is a leaf, or in its prolog or epilog.
-func (t *trace) leaveUnfinished(p *position, trust report.Trust) (l link, applies bool, err error) {
+// mayBeIn reports whether a frame's code may be in r, although no PPA1 covers it. A tail call can mislead it.
+func (t *trace) mayBeIn(r *le.Routine, p *position) bool {
+	nearest := t.code.Before(p.Place())
+	if nearest != nil && nearest.Entry >= r.Entry {
+		return false
+	}
+	// A PPA1 would have covered the code.
+	return !r.HasPPA1 && t.mayHold(r.Entry, p.Place())
+}
+
+// unwindIncompleteFrame finds the caller of a stopped routine that is a leaf, or is in its prolog or epilog.
+// It does not apply to one whose frame is complete.
+func (t *trace) unwindIncompleteFrame(p *position, trust report.Trust) (link callerLink, applies bool, err error) {
 	r := p.Routine
-	savesR7 := func(inst arch.Inst) bool { return stores(inst, r7) }
-	inR7 := t.precedes(p, r.Entry, savesR7)
-	returnTo, known := p.regs.Get(r7)
-	returnTo = p.Mode.Address(returnTo)
-	switch {
-	case r.Leaf || r.FrameSize == 0:
-		// XL C's leaves can save registers in the frame that they never move R4 to.
-		if r.Saves.Has(r7) && !inR7 && !t.isReturning(p) {
-			returnTo, err = t.saved(p, p.DSA-r.FrameSize, r7)
-			known = true
-		}
-	case t.precedes(p, r.Entry, func(inst arch.Inst) bool { return writes(inst, r4) }), t.isReturning(p):
-		trust = report.Derived
-	case inR7 && known:
-		l, err = t.leaveBuilt(p, returnTo, report.ByPrologue, report.Derived) // a large frame moves R4 first
-		return l, true, err
-	default:
-		return link{}, false, nil
+	isR7Unsaved := t.isBeforeInProlog(p, r.Entry, storesR7)
+	if r.Leaf || r.FrameSize == 0 {
+		link, err = t.unwindLeaf(p, isR7Unsaved, trust)
+		return link, true, err
 	}
+	if t.isBeforeInProlog(p, r.Entry, writesR4) || t.isReturning(p) {
+		link, err = t.unwindByLiveR7(p, report.Derived)
+		return link, true, err
+	}
+	// The prolog of a large frame moves R4 before it saves R7.
+	if liveR7, known := p.regs.Get(r7); known && isR7Unsaved {
+		link, err = t.unwindBuiltFrame(p, liveR7, report.ByPrologue, report.Derived)
+		return link, true, err
+	}
+	return callerLink{}, false, nil
+}
+
+// unwindLeaf finds the caller of a stopped routine that never moves R4.
+func (t *trace) unwindLeaf(p *position, isR7Unsaved bool, trust report.Trust) (callerLink, error) {
+	r := p.Routine
+	if !r.Saves.Has(r7) || isR7Unsaved || t.isReturning(p) {
+		return t.unwindByLiveR7(p, trust)
+	}
+	// XL C's leaves can save registers where their frame would be.
+	savedR7, err := t.savedRegister(p.Mode, p.DSA-r.FrameSize, r7)
+	if err != nil {
+		return callerLink{}, err
+	}
+	return framelessLink(p, pswAt(p.Mode, savedR7), trust), nil
+}
+
+// unwindByLiveR7 finds the caller of a stopped routine whose R4 and R7 are as that caller left them.
+func (t *trace) unwindByLiveR7(p *position, trust report.Trust) (callerLink, error) {
+	returnTo, known := t.liveReturnAddress(report.Down, p)
 	if !known {
-		err = report.UnreadableMemory.Because("the dump lacks this task's R7")
+		return callerLink{}, report.UnreadableMemory.Because("the dump lacks this task's R7")
 	}
-	return unbuilt(p, mvs.PSW{Address: returnTo, Mode: p.Mode}, trust), true, err
-}
-
-// transition is the table that a frame between two stacks points to.
-type transition struct{ kind, entry, dsa, returnTo uint64 }
-
-// The kinds of transition that change the stack's direction.
-const fromUpStack, fromDownStack = 2, 3
-
-func (t *trace) transitionAt(table uint64, mode mvs.Mode) (transition, bool) {
-	const lastKind = 6
-	entryAt, dsaAt, returnAt := uint64(0x1c), uint64(0x30), uint64(0x3c)
-	if mode == mvs.Mode64 {
-		entryAt, dsaAt, returnAt = 0x30, 0x58, 0x70
-	}
-	x := transition{
-		kind: t.Field(table, 8, 4), entry: t.Address(mode, table, entryAt),
-		dsa: t.Address(mode, table, dsaAt), returnTo: t.Field(table, returnAt, mode.WordSize()),
-	}
-	return x, x.kind >= 1 && x.kind <= lastKind && x.dsa != 0
-}
-
-func (t *trace) leaveDownTransition(p *position) (link, bool) {
-	tableAt := uint64(0x838)
-	if p.Mode == mvs.Mode64 {
-		tableAt = 0x870
-	}
-	x, ok := t.transitionAt(t.Address(p.Mode, p.DSA, tableAt), p.Mode)
-	l := link{dsa: x.dsa, format: report.Down, method: report.ByChain, trust: report.Exact, crossing: true}
-	l.returnTo = mvs.PSW{Address: p.Mode.Address(x.returnTo), Mode: p.Mode}
-	if x.kind == fromUpStack {
-		l.format, l.returnTo = report.Up, t.savedR14(x.returnTo, p.Mode.WordSize())
-	}
-	return l, ok
+	return framelessLink(p, returnTo, trust), nil
 }

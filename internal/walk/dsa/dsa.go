@@ -1,9 +1,18 @@
-// Package dsa walks the stacks of z/OS tasks. The linkage is chosen for each
-// frame, since one stack can mix XPLINK, standard and plain save areas.
+// Package dsa walks the stacks of z/OS tasks, whose frames are called dynamic
+// storage areas (DSAs). The linkage is chosen for each frame, since one stack
+// can mix three kinds:
+//
+//   - XPLINK frames lie on a stack that grows down, and R4 points to them (down.go).
+//   - Standard Language Environment (LE) frames lie on a stack that grows up, and R13 points to them (up.go).
+//   - Plain save areas lie anywhere, and are chained from R13 as standard frames are.
+//
+// A frame is either stopped, so that its registers are known and it may be at any
+// instruction, or a caller, which is known only by its DSA and its return address.
+//
+// A comment beside an offset gives IBM's name for the field, where that is confirmed.
 package dsa
 
 import (
-	"fmt"
 	"slices"
 
 	"corestack/internal/core"
@@ -35,10 +44,11 @@ type Frame struct {
 
 // Place is the address that says which code the frame is in.
 func (f *Frame) Place() uint64 {
+	const shortestCall = 2
 	if f.HasInstruction || !f.HasPC {
 		return f.Instruction
 	}
-	return f.PC - 2
+	return f.PC - shortestCall // a return address may lie just past the end of its routine
 }
 
 // Stack is the result of one walk.
@@ -54,73 +64,9 @@ type Stack struct {
 	State *mvs.State
 }
 
-// Walker walks the tasks of one address space. It is not safe for concurrent use.
-type Walker struct {
-	*mvs.Storage
-	code    *le.Code
-	modules core.LoadModules
-	budget  int
-}
-
-// New returns a Walker for the tasks of space.
-func New(space *core.AddressSpace, code *le.Code) *Walker {
-	return &Walker{Storage: space.Storage, code: code, modules: space.Modules, budget: maxFrames}
-}
-
-// Walk returns a task's frames, from the set of registers that proves soundest.
-func (w *Walker) Walk(task *core.Task) Stack {
-	stack := w.walk(task)
-	w.budget -= len(stack.Frames)
-	return stack
-}
-
-func (w *Walker) walk(task *core.Task) Stack {
-	if task.Failure == nil {
-		return w.soundest(task, task.States)
-	}
-	failure := w.trace(task, task.Failure)
-	if failure.merit() > 0 {
-		return failure
-	}
-	// A system service that fails has registers of its own. The program that called it is elsewhere.
-	others := slices.DeleteFunc(slices.Clone(task.States), func(s core.TaskState) bool { return s.Address == task.Failure.Address })
-	program := w.soundest(task, others)
-	if program.merit() == 0 {
-		return failure
-	}
-	program.Frames[0].MayFollowGap = true
-	failure.Frames, failure.Stop, failure.Detail = append(failure.Frames[:1], program.Frames...), program.Stop, program.Detail
-	return failure
-}
-
-// soundest takes the first state that leads all the way, or else the one that leads through the most known routines.
-func (w *Walker) soundest(task *core.Task, states []core.TaskState) Stack {
-	const maxTried = 32
-	best := Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no registers for this task"}
-	for i := range states[:min(len(states), maxTried)] {
-		stack := w.trace(task, &states[i])
-		if stack.Stop == report.Outermost && stack.merit() > 0 {
-			return stack
-		}
-		if i == 0 || stack.merit() > best.merit() {
-			best = stack
-		}
-	}
-	if task.LacksStates && best.merit() == 0 {
-		best.weaken() // it may stand in a system service, far from its program
-	}
-	return best
-}
-
-// weaken marks a walk from registers that need not be the program's own.
-func (s *Stack) weaken() {
-	for i := range s.Frames {
-		s.Frames[i].Trust = s.Frames[i].Trust.Weakest(report.Derived)
-	}
-}
-
-// merit counts the frames whose routines are known.
-func (s *Stack) merit() (count int) {
+// knownRoutines counts the frames whose routines are known. Walks are compared by it.
+func (s *Stack) knownRoutines() int {
+	count := 0
 	for i := range s.Frames {
 		if s.Frames[i].Routine != nil {
 			count++
@@ -129,45 +75,86 @@ func (s *Stack) merit() (count int) {
 	return count
 }
 
-func (w *Walker) trace(task *core.Task, state *core.TaskState) Stack {
-	first := stoppedAt(&state.State, report.ByContext, report.Exact)
-	first.HasPC = state.Source != report.FromLCA
-	call := w.systemCall(state)
-	switch failed := state == task.Failure; {
-	case !first.HasPC:
-		first.regs, first.HasInstruction = nil, false
-	case call != "" && state.InProgramCall:
-		first.Instruction = state.Address - 4
-	case call != "":
-		first.Instruction = state.Address - 2
-	case failed && (task.Abend.IsProgramCheck() || !task.Abend.Occurred() || state.IsAbendCall()):
-	default:
-		first.Instruction = state.Address // it was interrupted between instructions
+// isComplete reports whether a walk reached the bottom of the stack, through at least one known routine.
+func (s *Stack) isComplete() bool {
+	return s.Stop == report.Outermost && s.knownRoutines() > 0
+}
+
+// markDerived lowers the trust in a walk from registers that need not be the program's own.
+func (s *Stack) markDerived() {
+	for i := range s.Frames {
+		s.Frames[i].Trust = s.Frames[i].Trust.Weakest(report.Derived)
 	}
-	t := newTrace(w, task, state)
-	first.setStack(t.formatOf(&first), &state.Regs)
-	stack := t.run(first)
-	stack.Source, stack.State = state.Source, &state.State
-	if state != task.Failure {
-		stack.WaitsIn = call
+}
+
+const (
+	// maxFrames is shared by all the tasks. Once it is spent, each further task gets reservedFrames.
+	maxFrames      = 1_000_000
+	reservedFrames = 256
+)
+
+// Walker walks the tasks of one address space. It is not safe for concurrent use.
+type Walker struct {
+	*mvs.Storage
+	code    *le.Code
+	modules core.LoadModules
+	// framesLeft is what remains of maxFrames.
+	framesLeft int
+}
+
+// New returns a Walker for the tasks of space.
+func New(space *core.AddressSpace, code *le.Code) *Walker {
+	return &Walker{Storage: space.Storage, code: code, modules: space.Modules, framesLeft: maxFrames}
+}
+
+// Walk returns a task's frames, from the set of registers that gives the best walk.
+func (w *Walker) Walk(task *core.Task) Stack {
+	var stack Stack
+	if task.Failure != nil {
+		stack = w.walkFailedTask(task)
+	} else {
+		stack = w.bestWalk(task, task.States)
 	}
+	w.framesLeft -= len(stack.Frames)
 	return stack
 }
 
-// systemCall names the SVC or PC instruction that a state follows, if it does.
-func (w *Walker) systemCall(state *core.TaskState) string {
-	const svc = 0x0a00
-	if state.InProgramCall {
-		return fmt.Sprintf("PC %#x", state.Code)
+// walkFailedTask walks from the state at the error.
+func (w *Walker) walkFailedTask(task *core.Task) Stack {
+	failure := w.walkFrom(task, task.Failure)
+	if failure.knownRoutines() > 0 {
+		return failure
 	}
-	// An I/O or timer interruption leaves a code too, so the instruction must confirm it where it is dumped.
-	instruction, err := w.Uint(state.Address-2, 2)
-	if state.Length != 2 || state.Code > 0xff || err == nil && instruction != svc|state.Code {
-		return ""
+
+	// A system service that fails has registers of its own. Those of the program that called it are in another state.
+	isAtFailure := func(s core.TaskState) bool { return s.Address == task.Failure.Address }
+	others := slices.DeleteFunc(slices.Clone(task.States), isAtFailure)
+	program := w.bestWalk(task, others)
+	if program.knownRoutines() == 0 {
+		return failure
 	}
-	names := map[uint64]string{1: " (WAIT)", 6: " (LINK)", 13: " (ABEND)", 19: " (OPEN)", 47: " (STIMER)", 51: " (dump)", 56: " (ENQ)"}
-	if err != nil && names[state.Code] == "" {
-		return ""
+	program.Frames[0].MayFollowGap = true
+	failure.Frames = append(failure.Frames[:1], program.Frames...)
+	failure.Stop = program.Stop
+	failure.Detail = program.Detail
+	return failure
+}
+
+// bestWalk returns the first walk from these states that is complete, or else the one with the most known routines.
+func (w *Walker) bestWalk(task *core.Task, states []core.TaskState) Stack {
+	const maxTried = 32
+	best := Stack{Stop: report.UnreadableMemory, Detail: "the dump holds no registers for this task"}
+	for i := range min(len(states), maxTried) {
+		stack := w.walkFrom(task, &states[i])
+		if stack.isComplete() {
+			return stack
+		}
+		if i == 0 || stack.knownRoutines() > best.knownRoutines() {
+			best = stack
+		}
 	}
-	return fmt.Sprintf("SVC %d%s", state.Code, names[state.Code])
+	if task.LacksStates && best.knownRoutines() == 0 {
+		best.markDerived() // the task may stand in a system service, far from its program
+	}
+	return best
 }

@@ -14,57 +14,83 @@ func (w *Walker) decode(mode mvs.Mode, addr uint64) (arch.Inst, bool) {
 	if mode == mvs.Mode64 {
 		cpu = all.ZOS
 	}
-	code := make([]byte, [...]int{2, 4, 4, 6}[w.Field(addr, 0, 1)>>6])
+	// The top two bits of an instruction give its length.
+	lengths := [...]int{2, 4, 4, 6}
+	topBits := w.Field(addr, 0, 1) >> 6
+	code := make([]byte, lengths[topBits])
 	if w.Read(code, addr) != nil {
 		return arch.Inst{}, false
 	}
 	return cpu.Decode(code, addr)
 }
 
+// prologStep recognises the instruction that does one part of a prolog's work.
+type prologStep func(arch.Inst) bool
+
+func writesR4(inst arch.Inst) bool { return writes(inst, r4) }
+
+func writesR13(inst arch.Inst) bool { return writes(inst, r13) }
+
+func storesR7(inst arch.Inst) bool {
+	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op == arch.Store && e.Src == r7 })
+}
+
+// writes reports whether an instruction may change a register.
 func writes(inst arch.Inst, reg arch.Reg) bool {
-	return inst.Clobbers.Has(reg) || slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op != arch.Store && e.Dst == reg })
+	if inst.Clobbers.Has(reg) {
+		return true
+	}
+	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op != arch.Store && e.Dst == reg })
 }
 
-func stores(inst arch.Inst, reg arch.Reg) bool {
-	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op == arch.Store && e.Src == reg })
-}
-
-// firstStep returns the first instruction of a prolog that does something,
-// reading straight on from start. It is zero if the prolog ends first.
-func (w *Walker) firstStep(mode mvs.Mode, start uint64, does func(arch.Inst) bool) uint64 {
-	const maxProlog = 24
-	for addr, count := start, 0; count < maxProlog; count++ {
-		inst, ok := w.decode(mode, addr)
+// isBeforeInProlog reports whether a stopped frame has yet to take a step of the prolog that begins at start.
+// It is false if the prolog has no such step.
+func (w *Walker) isBeforeInProlog(p *position, start uint64, isStep prologStep) bool {
+	const maxInstructions = 24
+	addr := start
+	for range maxInstructions {
+		inst, ok := w.decode(p.Mode, addr)
 		if !ok || !inst.FallsThrough() {
-			break
+			return false
 		}
-		if does(inst) {
-			return addr
+		if isStep(inst) {
+			return p.Instruction <= addr
 		}
 		addr += inst.Len
 	}
-	return 0
-}
-
-// precedes reports whether a stopped frame has yet to take a step of its prolog.
-func (w *Walker) precedes(p *position, start uint64, does func(arch.Inst) bool) bool {
-	step := w.firstStep(p.Mode, start, does)
-	return step != 0 && p.Instruction <= step
+	return false
 }
 
 // isReturning reports whether an XPLINK routine has given its frame up: it runs
 // straight to its return without touching R4 or R7 again.
 func (w *Walker) isReturning(p *position) bool {
-	const maxEpilog, branchOnR7, branchToR7 = 8, 0x47f07, 0x07f7
-	for addr, count := p.Instruction, 0; count < maxEpilog; count++ {
-		if w.Field(addr, 0, 4)>>12 == branchOnR7 || w.Field(addr, 0, 2) == branchToR7 {
+	const maxInstructions = 8
+	addr := p.Instruction
+	for range maxInstructions {
+		if w.isXPLINKReturn(addr) {
 			return true
 		}
 		inst, ok := w.decode(p.Mode, addr)
-		if !ok || inst.Flow != arch.Next || writes(inst, r4) || writes(inst, r7) {
-			break
+		if !ok || inst.Flow != arch.Next {
+			return false
+		}
+		if writes(inst, r4) || writes(inst, r7) {
+			return false
 		}
 		addr += inst.Len
 	}
 	return false
+}
+
+// isXPLINKReturn reports whether the instruction at addr is a branch through R7.
+func (w *Walker) isXPLINKReturn(addr uint64) bool {
+	const (
+		branchFromR7     = 0x47f07000 // B displacement(,R7)
+		displacementMask = 0x00000fff
+		branchToR7       = 0x07f7 // BR R7
+	)
+	if w.Field(addr, 0, 4)&^displacementMask == branchFromR7 {
+		return true
+	}
+	return w.Field(addr, 0, 2) == branchToR7
 }

@@ -12,36 +12,58 @@ func (w *Walker) Restart(task *core.Task, own *Stack, dsa, pc *uint64) Stack {
 	if own.State != nil {
 		state.State = *own.State
 	}
-	var best Stack
-	if dsa == nil {
-		state.Address, state.Interruption, state.Source = *pc, mvs.Interruption{}, report.FromTCB
-		best = w.trace(task, &state)
+	var stack Stack
+	if dsa != nil {
+		stack = w.restartAtDSA(task, &state, *dsa, pc)
 	} else {
-		best = w.fromDSA(task, &state, *dsa, pc)
+		// The task is taken to have been stopped at pc, with the registers that it has.
+		state.Address = *pc
+		state.Interruption = mvs.Interruption{}
+		state.Source = report.FromTCB
+		stack = w.walkFrom(task, &state)
 	}
-	best.weaken()
-	best.Source, best.State = own.Source, own.State
-	return best
+	stack.markDerived()
+	stack.Source = own.Source
+	stack.State = own.State
+	return stack
 }
 
-// fromDSA tries each linkage, since an address does not say which it has.
-func (w *Walker) fromDSA(task *core.Task, state *core.TaskState, dsa uint64, pc *uint64) (best Stack) {
+// restartAtDSA tries each mode and format, since an address does not say which it has, and returns the best walk.
+func (w *Walker) restartAtDSA(task *core.Task, state *core.TaskState, dsa uint64, pc *uint64) Stack {
+	var best Stack
 	for _, mode := range []mvs.Mode{mvs.Mode64, mvs.Mode31} {
 		for _, format := range []report.DSAFormat{report.Down, report.Up} {
 			t := newTrace(w, task, state)
 			t.mayResume = false
-			first := position{Frame: Frame{DSA: dsa, Format: format, Mode: mode, Method: report.ByContext, Trust: report.Derived}}
-			if pc != nil {
-				first.PC, first.HasPC = mode.Address(*pc), true
-				if c, ok := t.callBefore(format, mvs.PSW{Address: first.PC, Mode: mode}); ok {
-					first.Instruction, first.HasInstruction = c.at, true
-				}
-			}
-			stack := t.run(first)
-			if best.Stop == "" || best.Stop != report.Outermost && stack.Stop == report.Outermost && stack.merit() > 0 || stack.merit() > best.merit() {
+			stack := t.run(t.callerAt(dsa, pc, mode, format))
+
+			isFirst := best.Stop == ""
+			if isFirst || stack.isBetterThan(&best) {
 				best = stack
 			}
 		}
 	}
 	return best
+}
+
+// callerAt returns the position of a frame that is in a call. pc is its return address, or nil.
+func (t *trace) callerAt(dsa uint64, pc *uint64, mode mvs.Mode, format report.DSAFormat) position {
+	p := position{Frame: Frame{DSA: dsa, Format: format, Mode: mode, Method: report.ByContext, Trust: report.Derived}}
+	if pc == nil {
+		return p
+	}
+	p.PC = mode.Address(*pc)
+	p.HasPC = true
+	if c, ok := t.callBefore(format, p.PC); ok {
+		p.setInstruction(c.address)
+	}
+	return p
+}
+
+// isBetterThan reports whether a walk is complete where the other broke off, or has more known routines.
+func (s *Stack) isBetterThan(other *Stack) bool {
+	if s.isComplete() && other.Stop != report.Outermost {
+		return true
+	}
+	return s.knownRoutines() > other.knownRoutines()
 }
