@@ -15,181 +15,194 @@ func (p *pass) execute(pc uint64) {
 		p.flaws |= badInstruction
 		return
 	}
-	before, next := p.before[pc], p.next(pc, inst)
+	before := p.before[pc]
 	taken, notTaken, isTailCall := p.transfer(pc, inst, before)
 	if taken == nil {
 		p.flaws |= badInstruction
 		return
 	}
 	if inst.Delay != arch.NoDelay {
-		p.inSlot[pc+inst.Len] = before.after(p.cpu, inst.Effects, inst.Clobbers)
+		p.inDelaySlot[pc+inst.Len] = before.after(p.cpu, inst.Effects, inst.Clobbers)
 	}
-	p.noteSaves(taken)
-	if depth, known := taken.depth(p.cpu); taken.windows == lostWindows || known && depth > 0 && !taken.holdsInRegister(pushedReturn) && !taken.isOutermost(p.cpu) {
+	p.notePrologue(taken)
+	if taken.hasPoppedTooMuch(p.cpu) {
 		p.flaws |= badReturn
 	}
-	if inst.Padding && p.fellFrom[pc] != 0 {
-		p.fellFrom[cmp.Or(inst.Target, next)] = p.fellFrom[pc]
+	next := addressAfter(pc, inst)
+	if inst.Padding && p.precedingCall[pc] != 0 {
+		// A call leads on through the padding after it, even where that is a branch over more padding.
+		p.precedingCall[cmp.Or(inst.Target, next)] = p.precedingCall[pc]
 	}
-	switch {
-	case isTailCall:
+
+	if isTailCall {
 		p.tailCall(inst, taken)
-	case inst.Flow == arch.Call:
-		p.call(pc, inst, taken)
-	case inst.Flow == arch.Return && (p.cpu.Link == arch.NoReg || !inst.Conditional || taken.isFramed(p.cpu)):
-		p.leave(taken)
-	case inst.Flow == arch.JumpIndirect:
-		p.jumpIndirectly(pc, inst, taken)
-	case inst.Flow == arch.Jump || inst.Flow == arch.Branch:
-		p.jump(pc, inst, taken)
+	} else {
+		p.takeBranch(pc, inst, taken)
 	}
-	if inst.FallsThrough() && inst.Flow != arch.Call && !p.endsAt(pc, next) {
-		p.reach(next, p.afterProbes(pc, inst, notTaken))
+	fallsThrough := inst.FallsThrough() && inst.Flow != arch.Call // a call has seen to its own return
+	if fallsThrough && !p.startsNextFunction(pc, next) {
+		p.propagate(next, p.afterProbeLoop(pc, inst, notTaken))
 	}
 }
 
-// noteSaves tells a save from the push of an argument: it precedes any call, and its register is then put to use.
-func (p *pass) noteSaves(s *state) {
+// takeBranch follows the call, return or jump that an instruction makes, if it makes one.
+func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
+	switch inst.Flow {
+	case arch.Call:
+		p.call(pc, inst, s)
+	case arch.Return:
+		// A conditional return through the link register is checked only where the caller can be found.
+		mayNotReturn := inst.Conditional && p.cpu.Link != arch.NoReg
+		if !mayNotReturn || s.canUnwind(p.cpu) {
+			p.checkExit(s)
+		}
+	case arch.JumpIndirect:
+		if inst.Cases != nil {
+			p.jumpThroughTable(pc, inst, s)
+		} else {
+			p.jumpIndirectly(pc, inst, s)
+		}
+	case arch.Jump, arch.Branch:
+		p.jump(pc, inst, s)
+	}
+}
+
+// notePrologue looks for a register that is saved. Unlike the push of an
+// argument, a save comes before any call, and its register is then put to use.
+func (p *pass) notePrologue(s *state) {
 	if len(p.inCall) == 0 {
 		p.savedEarly |= s.savedRegs() & allRegs
 	}
-	p.saves = p.saves || s.windows == 1
+	if s.windows == 1 {
+		p.hasPrologue = true
+	}
+	if p.hasPrologue {
+		return
+	}
 	for reg := range p.savedEarly.All {
-		p.saves = p.saves || s.regs[reg] != value{base: reg}
-	}
-}
-
-// afterProbes gives the stack pointer the value that ended a probing loop.
-func (p *pass) afterProbes(pc uint64, inst *arch.Inst, s *state) *state {
-	if inst.Flow != arch.Branch || inst.Target > pc || !p.isProbeLoop(inst.Target) {
-		return s
-	}
-	for at := inst.Target; at <= pc && p.decode(at) != nil; at += p.decode(at).Len {
-		if limit := p.decode(at).ComparesSP.First(); limit != arch.NoReg {
-			return s.after(p.cpu, []arch.Effect{{Op: arch.Add, Dst: p.cpu.SP, Src: limit, Other: arch.NoReg}}, 0)
+		if s.regs[reg] != initialValue(reg) {
+			p.hasPrologue = true
 		}
 	}
-	return s
 }
 
-// endsAt reports whether next, which follows pc, is in another function.
-func (p *pass) endsAt(pc, next uint64) bool {
-	if p.home.Contains(pc) {
-		return next >= p.home.End
+// startsNextFunction reports whether next, which follows pc, is in another function.
+func (p *pass) startsNextFunction(pc, next uint64) bool {
+	if p.bounds.Contains(pc) {
+		return next >= p.bounds.End
 	}
 	extent := p.program.Extent(next)
 	return extent.Kind == core.Function && extent.Start == next
 }
 
+// call records the state while a call runs, and goes on after it if it returns.
 func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
-	next := p.next(pc, inst)
+	next := addressAfter(pc, inst)
 	returned, isThunk := p.returnFrom(inst, s)
-	p.inCall[next] = s.afterCall(p.cpu)
+	during := s.afterCall(p.cpu)
 	if isThunk {
-		p.inCall[next] = p.inCall[next].withReturnOf(p.cpu, s)
+		during = during.withReturnAddressOf(p.cpu, s)
 	} else {
-		p.checkRegisters(returned)
-		p.confirmed = p.confirmed || s.isOutermost(p.cpu)
-		if depth, known := s.depth(p.cpu); known && !canCallWith(p.cpu, entryCFA(p.cpu)-depth) {
-			p.flaws |= misalignedCall
-		}
+		p.checkCall(s, returned)
 	}
-	if !p.noReturn[pc] && p.continuesAfter(pc, inst, p.home) {
-		p.fellFrom[next] = pc
-		p.reach(next, returned)
+	p.inCall[next] = during
+
+	if !p.noReturn[pc] && p.callReturns(pc, inst, p.bounds) {
+		p.precedingCall[next] = pc
+		p.propagate(next, returned)
 	}
 }
 
-// canCallWith reports whether the ABI allows a call with the CFA this far above the stack pointer.
-func canCallWith(cpu *arch.Arch, distance int64) bool {
-	if cpu.Link != arch.NoReg {
-		return distance > cpu.CFAOffset // the callee needs an area for its saves
+// checkCall holds a call to the calling convention, given the states before it and after its return.
+func (p *pass) checkCall(before, returned *state) {
+	p.flaws |= returned.registerFlaw(p.cpu)
+	// An outermost function never returns, so a call is all that can confirm it.
+	p.confirmed = p.confirmed || before.isOutermost(p.cpu)
+
+	sp, known := before.spOffset(p.cpu)
+	if known && !canCallWith(p.cpu, entryCFA(p.cpu)-sp) {
+		p.flaws |= misalignedCall
 	}
-	return cpu.CallAlign == 0 || distance%cpu.CallAlign == 0
 }
 
-func (p *pass) checkRegisters(s *state) { p.flaws |= s.registerFlaw(p.cpu) }
-
-func (s *state) registerFlaw(cpu *arch.Arch) flaws {
-	// Pushes on a stack that was realigned are not tracked.
-	if _, known := s.depth(cpu); !known || s.isOutermost(cpu) {
-		return 0
+// checkExit holds a return or a tail call to the calling convention. It proves nothing if the stack pointer is unknown.
+func (p *pass) checkExit(s *state) {
+	gone, known := s.isFrameGone(p.cpu)
+	if !known {
+		return
 	}
-	for reg := range (cpu.Preserved&^cpu.PreservedFloats | arch.SetOf(returnAddress(cpu))).All {
-		if !s.keeps(cpu, reg) {
-			return lostRegister
-		}
-	}
-	return 0
-}
-
-// isBare reports whether the frame is gone, and whether that is known.
-func (s *state) isBare(cpu *arch.Arch) (bare, known bool) {
-	if s.windows != 0 {
-		return false, true
-	}
-	depth, known := s.depth(cpu)
-	return depth == 0, known
-}
-
-func (p *pass) leave(s *state) {
-	switch bare, known := s.isBare(p.cpu); {
-	case known && !bare:
+	if !gone {
 		p.flaws |= badReturn
-	case known:
-		p.confirmed = p.confirmed || s.keeps(p.cpu, returnAddress(p.cpu))
-		p.checkRegisters(s)
+		return
 	}
+	p.confirmed = p.confirmed || s.canRecover(p.cpu, returnAddress(p.cpu))
+	p.flaws |= s.registerFlaw(p.cpu)
 }
 
 func (p *pass) tailCall(inst *arch.Inst, s *state) {
-	if p.leave(s); inst.Direct {
+	p.checkExit(s)
+	if inst.Direct {
 		p.tailCalls = append(p.tailCalls, inst.Target)
 	} else {
-		p.leavesIndirectly = true
+		p.hasIndirectTailCall = true
 	}
 }
 
+// jump follows a direct jump or branch. One that leaves the bounds is a tail call, or enters a cold part.
 func (p *pass) jump(pc uint64, inst *arch.Inst, s *state) {
-	// A jump with the frame still built is no tail call, whatever is at its target.
-	switch bare, _ := s.isBare(p.cpu); {
-	case p.home.Contains(inst.Target):
-		p.reach(inst.Target, s)
-	case bare && p.isOtherFunction(inst.Target, p.home):
-		p.tailCall(inst, s)
-	case p.program.Extent(inst.Target).Kind == core.NoFile:
-		p.flaws |= badInstruction
-	default:
-		if !bare && p.home.Contains(pc) && p.before[inst.Target] == nil {
-			p.coldEntries = append(p.coldEntries, inst.Target)
-		}
-		p.reach(inst.Target, s)
+	target := inst.Target
+	if p.bounds.Contains(target) {
+		p.propagate(target, s)
+		return
 	}
+	// A jump with the frame still built is no tail call, whatever is at its target.
+	gone, _ := s.isFrameGone(p.cpu)
+	if gone && p.isOtherFunction(target, p.bounds) {
+		p.tailCall(inst, s)
+		return
+	}
+	if p.program.Extent(target).Kind == core.NoFile {
+		p.flaws |= badInstruction
+		return
+	}
+	entersColdPart := !gone && p.bounds.Contains(pc)
+	if entersColdPart && p.before[target] == nil {
+		p.coldEntries = append(p.coldEntries, target)
+	}
+	p.propagate(target, s)
 }
 
-func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
-	if inst.Cases != nil && !slices.Contains(p.switches, pc) {
+// jumpThroughTable follows a switch whose targets the decoder has read.
+func (p *pass) jumpThroughTable(pc uint64, inst *arch.Inst, s *state) {
+	if !slices.Contains(p.switches, pc) {
 		p.switches = append(p.switches, pc)
 	}
 	for _, target := range inst.Cases {
-		p.reach(target, s)
+		p.propagate(target, s)
 	}
+}
+
+// jumpIndirectly ends a path at a jump whose targets are unknown. It is a return, a switch or a tail call.
+func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 	via := inst.Via.First()
-	switch bare, known := s.isBare(p.cpu); {
-	case inst.Cases != nil:
-	case via != arch.NoReg && s.regs[via] == value{base: returnAddress(p.cpu)}:
-		if p.cpu.Link != arch.NoReg { // a return address that was popped leaves the stack pointer a word higher
-			p.leave(s)
+	isReturn := via != arch.NoReg && s.regs[via] == initialValue(returnAddress(p.cpu))
+	if isReturn {
+		// A return address that was popped leaves the stack pointer a word higher, which would fail the check.
+		if p.cpu.Link != arch.NoReg {
+			p.checkExit(s)
 		}
-	default:
-		if depth, known := s.depth(p.cpu); known && p.cpu.Window == nil {
-			p.overshoot = max(p.overshoot, depth)
-		}
-		p.atJump[pc] = s
-		p.leavesIndirectly = p.leavesIndirectly || bare && known
-		// What was pushed and then dropped was an argument, not a save.
-		if bare && known && p.cpu.Link == arch.NoReg {
-			p.checkRegisters(s.afterCall(p.cpu))
+		return
+	}
+
+	p.atIndirectJump[pc] = s
+	if sp, known := s.spOffset(p.cpu); known && p.cpu.Window == nil {
+		p.excessPop = max(p.excessPop, sp)
+	}
+	if gone, known := s.isFrameGone(p.cpu); gone && known {
+		p.hasIndirectTailCall = true
+		if p.cpu.Link == arch.NoReg {
+			// The slots below the stack pointer do not count: what was pushed and then dropped was an argument.
+			p.flaws |= s.afterCall(p.cpu).registerFlaw(p.cpu)
 		}
 	}
 }

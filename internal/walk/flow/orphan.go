@@ -9,154 +9,190 @@ import (
 	"corestack/internal/core"
 )
 
-// An orphan is code that no branch leads to: a case of a switch, which has the
-// state at the jump, or an exception's landing pad, which has that of the function's body.
+// An orphan is code of a function that no branch leads to. It is a case of a switch, which has
+// the state at the indirect jump, or an exception's landing pad, which has that of the function's body.
 
+// adopt makes the orphan at addr part of the function, if its state can be worked out.
 func (p *pass) adopt(addr uint64) {
 	if s, _ := p.stateOfOrphan(addr); s != nil {
 		p.run(addr, s)
 	}
 }
 
-// stateOfOrphan returns the one hypothesis that holds, or nil. It is confirmed if the code rejoins the function or returns.
+// stateOfOrphan returns the first hypothesis that is confirmed, or else the only plausible one, or nil.
+// A hypothesis is confirmed if the code then rejoins the function or returns.
 func (p *pass) stateOfOrphan(addr uint64) (_ *state, confirmed bool) {
-	var survivors []*state
+	var plausible []*state
 	for _, s := range p.hypotheses() {
-		trial := p.try(addr, s)
-		// A flaw that the function has anyway says nothing of the hypothesis, nor does a register that only some paths save.
-		if trial.flaws &^= p.flaws&^contradictions | s.registerFlaw(p.cpu); !trial.isPlausible() {
+		trial := p.runTrial(addr, s)
+		// A lesser flaw that the function has anyway says nothing of the hypothesis.
+		trial.flaws &^= p.flaws &^ contradictions
+		// Nor does a register that is lost from the start, because only some paths save it.
+		trial.flaws &^= s.registerFlaw(p.cpu)
+		if !trial.isPlausible() {
 			continue
 		}
-		if survivors = append(survivors, s); trial.confirmed {
+		if trial.confirmed {
 			p.noReturn = trial.noReturn
 			return s, true
 		}
+		plausible = append(plausible, s)
 	}
-	if len(survivors) != 1 {
+	if len(plausible) != 1 {
 		return nil, false
 	}
-	return survivors[0], false
+	return plausible[0], false
 }
 
-// try follows an orphan as far as the code that is already settled.
-func (p *pass) try(addr uint64, s *state) *pass {
-	for noReturn := maps.Clone(p.noReturn); ; {
-		trial := p.newPass(p.home)
-		trial.settled, trial.noReturn = p.function, noReturn
-		if trial.run(addr, s); trial.suspect == 0 || noReturn[trial.suspect] {
+// runTrial follows an orphan from state s as far as the function's known code, and leaves the function unchanged.
+func (p *pass) runTrial(addr uint64, s *state) *pass {
+	noReturn := maps.Clone(p.noReturn)
+	for {
+		trial := p.newPass(p.bounds)
+		trial.owner = p.function
+		trial.noReturn = noReturn
+		trial.run(addr, s)
+		if !trial.hasNewSuspect() {
 			return trial
 		}
-		noReturn[trial.suspect] = true
+		noReturn[trial.suspectCall] = true
 	}
 }
 
-// adoptInColdPart takes in the orphans of the part that gcc moved away. Without
-// a symbol, that is known to reach from its first entry until other code starts.
+// adoptInColdPart adopts the orphans in the part of the function that gcc moved away.
 func (p *pass) adoptInColdPart() {
 	const maxColdPart = 32 << 10
 	if len(p.coldEntries) == 0 {
 		return
 	}
-	start, last := slices.Min(p.coldEntries), slices.Max(p.coldEntries)
-	part := p.program.Extent(start)
+	// The code from first to last is known to be the function's. Without a
+	// symbol for the part, it may go on from there until other code starts.
+	first := slices.Min(p.coldEntries)
+	last := slices.Max(p.coldEntries)
+	part := p.program.Extent(first)
 	if part.Kind == core.Part {
-		start, last = part.Start, part.End-1
+		first = part.Start
+		last = part.End - 1
 	}
-	if part.Kind == core.Function || !part.Contains(last) || last-start > maxColdPart {
+	if part.Kind == core.Function || !part.Contains(last) || last-first > maxColdPart {
 		return
 	}
-	for addr := start; addr < part.End && p.allowance > 0; p.allowance-- {
-		switch inst := p.decode(addr); {
-		case inst == nil:
+
+	for addr := first; addr < part.End && p.queryBudget > 0; p.queryBudget-- {
+		inst := p.decode(addr)
+		if inst == nil {
 			return
-		case p.before[addr] != nil || inst.Padding && addr <= last:
+		}
+		isInnerPadding := inst.Padding && addr <= last
+		if p.before[addr] != nil || isInnerPadding {
 			addr += inst.Len
-		case addr > last && p.startsOtherCode(addr, inst, part):
+			continue
+		}
+		if addr > last && p.startsOtherCode(addr, inst, part) {
 			return
-		default:
-			if p.adopt(addr); p.before[addr] == nil {
-				addr = p.endOfBlock(addr, part)
-			}
+		}
+		p.adopt(addr)
+		if p.before[addr] == nil {
+			addr = p.endOfBlock(addr, part)
 		}
 	}
 }
 
-// startsOtherCode reports whether addr may start a function or another's cold part. gcc puts a nop before one that opens with a landing pad.
+// startsOtherCode reports whether addr may start another function, or another function's cold part.
 func (a *Analyzer) startsOtherCode(addr uint64, inst *arch.Inst, gap core.Extent) bool {
-	return inst.Padding || len(a.referencesAround(addr).jumpsInto(addr, addr+1)) > 0 || a.follow(addr, gap).isPlausible()
-}
-
-// switchesInFrame reports whether an indirect jump is known to stay in the function.
-func (p *pass) switchesInFrame() bool {
-	for _, s := range p.atJump {
-		if bare, _ := s.isBare(p.cpu); !bare {
-			return true
-		}
+	if inst.Padding {
+		return true // gcc puts a nop before a cold part that opens with a landing pad
 	}
-	return false
+	return len(a.jumpsTo(addr)) > 0 || a.analyze(addr, gap).isPlausible()
 }
 
-// hypotheses returns the distinct frames that unreached code can have.
+// hypotheses returns the distinct frames that an orphan can have.
 func (p *pass) hypotheses() []*state {
-	p.allowance -= (len(p.atJump) + len(p.inCall)) / 8
+	const statesPerInstruction = 8 // looking at this many states is charged as one instruction
+	p.queryBudget -= (len(p.atIndirectJump) + len(p.inCall)) / statesPerInstruction
+
 	var found []*state
-	add := func(s *state) {
-		if s == nil || !s.isFramed(p.cpu) {
-			return
-		}
-		if i := slices.IndexFunc(found, func(other *state) bool { return !other.contradicts(p.cpu, s) }); i >= 0 {
-			found[i] = found[i].join(s)
-		} else {
-			found = append(found, s)
-		}
+	for _, pc := range slices.Sorted(maps.Keys(p.atIndirectJump)) {
+		found = addHypothesis(p.cpu, found, p.atIndirectJump[pc])
 	}
-	for _, pc := range slices.Sorted(maps.Keys(p.atJump)) {
-		add(p.atJump[pc])
+	if body := p.bodyState(); body != nil {
+		found = addHypothesis(p.cpu, found, body)
 	}
-	add(p.body())
 	return found
 }
 
-// body returns the state with the frame whole and no arguments pushed; nil if the function makes no call.
-func (p *pass) body() *state {
+// addHypothesis joins s with the first state in found that it agrees with, or else appends it.
+func addHypothesis(cpu *arch.Arch, found []*state, s *state) []*state {
+	if !s.canUnwind(cpu) {
+		return found
+	}
+	for i, other := range found {
+		if !other.contradicts(cpu, s) {
+			found[i] = other.join(s)
+			return found
+		}
+	}
+	return append(found, s)
+}
+
+// bodyState returns the state with the frame whole and no arguments pushed.
+// It is taken from the function's calls, so it is nil if there are none.
+func (p *pass) bodyState() *state {
 	var best *state
 	for _, pc := range slices.Sorted(maps.Keys(p.inCall)) {
-		switch s := p.inCall[pc].withoutArguments(p.cpu); {
-		case !s.isFramed(p.cpu):
-		case best == nil || s.saved() > best.saved() || s.saved() == best.saved() && s.contradicts(p.cpu, best) && s.regs[p.cpu.SP].offset > best.regs[p.cpu.SP].offset:
+		s := p.inCall[pc].withoutArguments(p.cpu)
+		if !s.canUnwind(p.cpu) {
+			continue
+		}
+		if best == nil || s.isBetterBody(p.cpu, best) {
 			best = s
-		case !s.contradicts(p.cpu, best):
+		} else if !s.contradicts(p.cpu, best) {
 			best = best.join(s)
 		}
 	}
 	return best
 }
 
-func (s *state) savedRegs() (regs arch.RegSet) {
-	for _, saved := range s.slots {
-		regs |= arch.SetOf(saved.holds)
+// isBetterBody prefers the state that has saved more. Of two different frames that
+// have saved as much, it prefers the smaller, since the larger has arguments pushed.
+func (s *state) isBetterBody(cpu *arch.Arch, other *state) bool {
+	if s.saveCount() != other.saveCount() {
+		return s.saveCount() > other.saveCount()
 	}
-	return regs
+	return s.contradicts(cpu, other) && s.regs[cpu.SP].offset > other.regs[cpu.SP].offset
 }
 
-// saved counts the registers and windows that the function has saved.
-func (s *state) saved() int { return bits.OnesCount64(uint64(s.savedRegs())) + int(s.windows) }
+// saveCount counts the registers and windows that the function has saved.
+func (s *state) saveCount() int {
+	return bits.OnesCount64(uint64(s.savedRegs())) + int(s.windows)
+}
 
-// withoutArguments pops down to the lowest saved register, where a CPU pushes all arguments.
+// withoutArguments pops the stack up to the lowest saved register, on a CPU that pushes all arguments.
 func (s *state) withoutArguments(cpu *arch.Arch) *state {
-	if _, known := s.depth(cpu); !cpu.PushesArguments || !known {
+	_, known := s.spOffset(cpu)
+	if !known || !cpu.PushesArguments {
 		return s
 	}
-	popped, seen := *s, arch.RegSet(0)
-	popped.regs[cpu.SP].offset = 0
-	for _, saved := range s.slots {
-		if !seen.Has(saved.holds) {
-			popped.regs[cpu.SP].offset = min(popped.regs[cpu.SP].offset, saved.offset)
-		}
-		seen |= arch.SetOf(saved.holds)
-	}
-	if len(s.slots) <= 1 { // with no saves, nothing marks where the locals end
+	popped := *s
+	if len(s.slots) > 1 {
+		popped.regs[cpu.SP].offset = s.lowestSave()
+	} else {
+		// With only the return address on the stack, nothing marks where the locals end.
 		popped.regs[cpu.SP] = unknown
 	}
 	return &popped
+}
+
+// lowestSave returns the offset of the lowest saved register. Only a
+// register's first slot counts, since a later one is an argument.
+func (s *state) lowestSave() int64 {
+	var lowest int64
+	var seen arch.RegSet
+	for _, saved := range s.slots {
+		if !seen.Has(saved.holds) {
+			lowest = min(lowest, saved.offset)
+		}
+		seen |= arch.SetOf(saved.holds)
+	}
+	return lowest
 }

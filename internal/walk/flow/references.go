@@ -11,51 +11,83 @@ import (
 // references lists what looks like a call or a far jump in a file's code. Some
 // are mere bytes of other instructions, so each is only a hypothesis.
 type references struct {
-	text memory.Block
-	// called is sorted, and jumps by target.
-	called []uint64
-	jumps  []jump
+	// callTargets is sorted, and has no duplicates.
+	callTargets []uint64
+	// jumps is sorted by target, and then by source.
+	jumps []jump
 }
 
 type jump struct{ target, source uint64 }
 
-// referencesAround indexes the code that holds addr. That takes about 3 ms for each megabyte.
+// referencesAround returns the references in the code that holds addr.
 func (a *Analyzer) referencesAround(addr uint64) *references {
-	const window = 32 << 20
-	text := a.program.Text(addr)
-	if skipped := (addr - text.Start) / window * window; skipped < uint64(len(text.Data)) {
-		text = memory.Block{Start: text.Start + skipped, Data: text.Data[skipped:min(skipped+window, uint64(len(text.Data)))]}
+	text := chunkAround(a.program.Text(addr), addr)
+	refs := a.references[text.Start]
+	if refs == nil {
+		refs = findReferences(a.cpu, text)
+		a.references[text.Start] = refs
 	}
-	if known := a.references[text.Start]; known != nil {
-		return known
-	}
-	r := &references{text: text}
-	for at := uint64(0); at < uint64(len(text.Data)); at += a.cpu.CodeAlign {
-		switch flow, target := a.cpu.FarTransfer(text.Data[at:], text.Start+at); {
-		case flow == arch.Next || target%a.cpu.CodeAlign != 0 || text.From(target) == nil:
-		case flow == arch.Jump:
-			r.jumps = append(r.jumps, jump{target: target, source: text.Start + at})
-		case target-(text.Start+at) > 2*a.cpu.ReturnOffset: // a call of the next instructions only reads the pc
-			r.called = append(r.called, target)
-		}
-	}
-	slices.Sort(r.called)
-	r.called = slices.Compact(r.called)
-	slices.SortFunc(r.jumps, func(a, b jump) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.source, b.source)) })
-	a.references[text.Start] = r
-	return r
+	return refs
 }
 
+// chunkAround returns the part of text that holds addr, so that a huge file is never scanned whole.
+func chunkAround(text memory.Block, addr uint64) memory.Block {
+	const chunkSize = 32 << 20
+	size := uint64(len(text.Data))
+	start := (addr - text.Start) / chunkSize * chunkSize
+	if start >= size {
+		return text
+	}
+	end := min(start+chunkSize, size)
+	return memory.Block{Start: text.Start + start, Data: text.Data[start:end]}
+}
+
+// findReferences tries every address at which an instruction could start. That takes about 3 ms for each megabyte.
+func findReferences(cpu *arch.Arch, text memory.Block) *references {
+	refs := &references{}
+	for offset := uint64(0); offset < uint64(len(text.Data)); offset += cpu.CodeAlign {
+		source := text.Start + offset
+		flow, target := cpu.FarTransfer(text.Data[offset:], source)
+		if flow == arch.Next {
+			continue
+		}
+		if target%cpu.CodeAlign != 0 || text.From(target) == nil {
+			continue
+		}
+		if flow == arch.Jump {
+			refs.jumps = append(refs.jumps, jump{target: target, source: source})
+			continue
+		}
+		// A call of the instructions that follow it enters no function.
+		onlyReadsPC := target-source <= 2*cpu.ReturnOffset
+		if !onlyReadsPC {
+			refs.callTargets = append(refs.callTargets, target)
+		}
+	}
+	slices.Sort(refs.callTargets)
+	refs.callTargets = slices.Compact(refs.callTargets)
+	slices.SortFunc(refs.jumps, func(a, b jump) int {
+		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.source, b.source))
+	})
+	return refs
+}
+
+// isCalled reports whether anything looks like a call to addr.
 func (a *Analyzer) isCalled(addr uint64) bool {
-	_, found := slices.BinarySearch(a.referencesAround(addr).called, addr)
+	_, found := slices.BinarySearch(a.referencesAround(addr).callTargets, addr)
 	return found
 }
 
-// calledIn returns the call targets from start up to end.
-func (r *references) calledIn(start, end uint64) []uint64 {
-	first, _ := slices.BinarySearch(r.called, start)
-	limit, _ := slices.BinarySearch(r.called, end)
-	return r.called[first:max(first, limit)]
+// jumpsTo returns all that looks like a far jump to addr.
+func (a *Analyzer) jumpsTo(addr uint64) []jump {
+	return a.referencesAround(addr).jumpsInto(addr, addr+1)
+}
+
+// callTargetsIn returns the call targets from start up to end.
+func (r *references) callTargetsIn(start, end uint64) []uint64 {
+	first, _ := slices.BinarySearch(r.callTargets, start)
+	limit, _ := slices.BinarySearch(r.callTargets, end)
+	return r.callTargets[first:max(first, limit)]
 }
 
 // jumpsInto returns the jumps whose targets lie from start up to end.

@@ -7,103 +7,159 @@ import (
 	"corestack/internal/core"
 )
 
-// neverReturns knows the functions whose code cannot show it: they lie in another file, or leave by an indirect jump.
+// neverReturns knows by name the functions whose code cannot show that they never
+// return, because they lie in another file or leave by an indirect jump.
 func neverReturns(name string) bool {
-	name, _, _ = strings.Cut(name, "@")
+	name, _, _ = strings.Cut(name, "@") // a version or "plt" may follow
 	switch name {
-	case "abort", "exit", "_exit", "_Exit", "quick_exit", "thrd_exit", "pthread_exit", "err", "errx", "verr", "verrx",
-		"longjmp", "_longjmp", "siglongjmp", "__longjmp", "__longjmp_chk", "____longjmp_chk", "__libc_longjmp", "__libc_siglongjmp",
-		"__assert", "__assert_fail", "__assert_perror_fail", "__stack_chk_fail", "__stack_chk_fail_local", "__chk_fail", "__fortify_fail",
-		"__libc_start_main", "__libc_fatal", "__pthread_unwind", "__pthread_unwind_next", "_dl_signal_error", "_dl_signal_exception", "_dl_fatal_printf",
-		"_Unwind_Resume", "__cxa_throw", "__cxa_rethrow", "__cxa_bad_cast", "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length",
+	case "abort", "exit", "_exit", "_Exit", "quick_exit", "thrd_exit", "pthread_exit",
+		"err", "errx", "verr", "verrx",
+		"longjmp", "_longjmp", "siglongjmp", "__longjmp", "__longjmp_chk", "____longjmp_chk",
+		"__libc_longjmp", "__libc_siglongjmp",
+		"__assert", "__assert_fail", "__assert_perror_fail",
+		"__stack_chk_fail", "__stack_chk_fail_local", "__chk_fail", "__fortify_fail",
+		"__libc_start_main", "__libc_fatal", "__pthread_unwind", "__pthread_unwind_next",
+		"_dl_signal_error", "_dl_signal_exception", "_dl_fatal_printf",
+		"_Unwind_Resume", "__cxa_throw", "__cxa_rethrow",
+		"__cxa_bad_cast", "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length",
 		"__cxa_call_unexpected", "__cxa_call_terminate", "__cxa_pure_virtual", "__cxa_deleted_virtual",
 		"_ZSt9terminatev", "_ZSt10unexpectedv", "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE":
 		return true
 	}
-	inStd, _ := strings.CutPrefix(name, "_ZSt")
-	inStd = strings.TrimLeft(inStd, "0123456789")
-	return inStd != name && (strings.HasPrefix(inStd, "__throw_") || strings.HasPrefix(inStd, "__glibcxx_assert_fail"))
+	return isStdFailure(name)
 }
 
-// continuesAfter reports whether control can reach the instruction after a call in home.
-func (a *Analyzer) continuesAfter(pc uint64, inst *arch.Inst, home core.Extent) bool {
-	return a.continuesWithin(pc, inst, home, 0)
-}
-
-func (a *Analyzer) continuesWithin(pc uint64, inst *arch.Inst, home core.Extent, nesting int) bool {
-	if !home.Contains(pc) {
-		home = a.program.Extent(pc)
+// isStdFailure recognises the mangled names of libstdc++'s std::__throw_* and std::__glibcxx_assert_fail.
+func isStdFailure(mangled string) bool {
+	name := strings.TrimPrefix(mangled, "_ZSt") // std::
+	name = strings.TrimLeft(name, "0123456789") // the length of the name
+	if name == mangled {
+		return false
 	}
-	if following := a.skipPadding(a.next(pc, inst)); home.Kind != core.NoFile && following >= home.End ||
-		home.Kind == core.Gap && a.isCalled(following) || home.Kind != core.Function && a.startsPrologue(following) {
+	return strings.HasPrefix(name, "__throw_") || strings.HasPrefix(name, "__glibcxx_assert_fail")
+}
+
+// callReturns reports whether control can reach the instruction after the call at pc.
+func (a *Analyzer) callReturns(pc uint64, inst *arch.Inst, bounds core.Extent) bool {
+	return a.nestedCallReturns(pc, inst, bounds, 0)
+}
+
+// nestedCallReturns is callReturns for a call that was met this many calls deep in a search for a return.
+func (a *Analyzer) nestedCallReturns(pc uint64, inst *arch.Inst, bounds core.Extent, nesting int) bool {
+	if !bounds.Contains(pc) {
+		bounds = a.program.Extent(pc)
+	}
+	following := a.skipPadding(addressAfter(pc, inst))
+	if a.isPastFunction(following, bounds) {
 		return false
 	}
 	if inst.Direct {
 		return a.mayReturn(inst.Target, nesting)
 	}
-	return inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot))
+	return a.indirectTargetMayReturn(inst)
 }
 
-// startsPrologue recognises instructions that make no sense after a call.
+// isPastFunction reports whether addr, which follows a call within bounds, lies beyond the function that makes the call.
+func (a *Analyzer) isPastFunction(addr uint64, bounds core.Extent) bool {
+	if bounds.Kind != core.NoFile && addr >= bounds.End {
+		return true
+	}
+	if bounds.Kind == core.Gap && a.isCalled(addr) {
+		return true
+	}
+	return bounds.Kind != core.Function && a.startsPrologue(addr)
+}
+
+// startsPrologue recognises the instructions that open a function, and make no sense after a call.
 func (a *Analyzer) startsPrologue(addr uint64) bool {
 	inst := a.decode(addr)
 	if inst == nil {
 		return false
 	}
-	entered := a.entry.after(a.cpu, inst.Effects, inst.Clobbers)
-	// On s390, r14 alone may be a variable that is spilled.
-	return entered.windows > 0 || a.cpu.Window == nil && entered.framePointer(a.cpu) != 0 || len(entered.slots) > 1 && entered.savedRegs().Has(a.cpu.Link)
+	s := a.entry.after(a.cpu, inst.Effects, inst.Clobbers)
+	takesWindow := s.windows > 0
+	setsFramePointer := a.cpu.Window == nil && s.hasFramePointer(a.cpu)
+	// A store of the link register alone does not count: on s390, r14 may be a variable that is spilled.
+	savesLinkAndMore := len(s.slots) > 1 && s.savedRegs().Has(a.cpu.Link)
+	return takesWindow || setsFramePointer || savesLinkAndMore
 }
 
-// isOtherFunction reports whether calls are known to enter at addr, and it is not in the middle of home.
-func (a *Analyzer) isOtherFunction(addr uint64, home core.Extent) bool {
-	if home.Contains(addr) {
+// isOtherFunction reports whether addr lies outside bounds, and calls are known to enter there.
+func (a *Analyzer) isOtherFunction(addr uint64, bounds core.Extent) bool {
+	if bounds.Contains(addr) {
 		return false
 	}
 	extent := a.program.Extent(addr)
-	return extent.Kind == core.Function && extent.Start == addr || extent.Kind != core.Function && a.isCalled(addr)
+	if extent.Kind == core.Function {
+		return extent.Start == addr
+	}
+	return a.isCalled(addr)
 }
 
-// mayReturn searches a function for a way out. When in doubt, it says yes.
+// indirectTargetMayReturn is false only for a call or jump through the GOT slot of a function that never returns.
+func (a *Analyzer) indirectTargetMayReturn(inst *arch.Inst) bool {
+	return inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot))
+}
+
+// argumentsPoppedBy returns how many bytes of its caller's arguments the function at start takes off the stack.
+func (a *Analyzer) argumentsPoppedBy(start uint64) int64 {
+	if !a.cpu.PushesArguments || !a.mayReturn(start, 0) {
+		return 0
+	}
+	return a.pops[start] // the search in mayReturn has noted it
+}
+
+// mayReturn reports whether the function at start has a path to a return. When in doubt, it says yes.
 func (a *Analyzer) mayReturn(start uint64, nesting int) bool {
 	const maxNesting = 8
-	result, known := a.returns[start]
-	if known || nesting == maxNesting {
-		return result || !known
+	if result, cached := a.returns[start]; cached {
+		return result
 	}
-	a.returns[start] = true // for a recursion
-	a.returns[start] = !neverReturns(a.program.Callee(start)) && a.findsReturn(start, nesting)
-	return a.returns[start]
+	if nesting == maxNesting {
+		return true
+	}
+	a.returns[start] = true // a recursive call gets this answer during the search
+	result := !neverReturns(a.program.Callee(start)) && a.searchForReturn(start, nesting)
+	a.returns[start] = result
+	return result
 }
 
-// findsReturn tries the paths without calls first, since each call is another search.
-func (a *Analyzer) findsReturn(start uint64, nesting int) bool {
+// searchForReturn is the search behind mayReturn. It tries the paths without calls first, since each call is another search.
+func (a *Analyzer) searchForReturn(start uint64, nesting int) bool {
 	const maxSearched = 2000
-	home, seen := a.program.Extent(start), map[uint64]bool{}
-	pending, calls := []uint64{start}, []uint64(nil)
-	for len(pending)+len(calls) > 0 {
-		if len(pending) == 0 {
+	bounds := a.program.Extent(start)
+	seen := map[uint64]bool{}
+	stack := []uint64{start}
+	var calls []uint64
+	for len(stack) > 0 || len(calls) > 0 {
+		if len(stack) == 0 {
 			pc := calls[0]
+			calls = calls[1:]
 			inst := a.decode(pc)
-			if calls = calls[1:]; a.continuesWithin(pc, inst, home, nesting+1) {
-				pending = append(pending, a.next(pc, inst))
+			if a.nestedCallReturns(pc, inst, bounds, nesting+1) {
+				stack = append(stack, addressAfter(pc, inst))
 			}
 			continue
 		}
-		pc := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[pc] {
+
+		pc := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if seen[pc] {
 			continue
 		}
 		seen[pc] = true
 		inst := a.decode(pc)
-		switch a.allowance--; {
-		case inst == nil || len(seen) > maxSearched || a.allowance < 0:
+		a.queryBudget--
+		if inst == nil || len(seen) > maxSearched || a.queryBudget < 0 {
 			return true
+		}
+
+		switch {
 		case inst.Flow == arch.Return:
 			a.pops[start] = inst.Pops
 			return true
 		case inst.Flow == arch.JumpIndirect && inst.Cases == nil:
-			if inst.Slot == 0 || !neverReturns(a.program.Callee(inst.Slot)) {
+			if a.indirectTargetMayReturn(inst) {
 				return true
 			}
 		case a.isTailCall(pc, inst):
@@ -113,14 +169,23 @@ func (a *Analyzer) findsReturn(start uint64, nesting int) bool {
 		case inst.Flow == arch.Call:
 			calls = append(calls, pc)
 		default:
-			pending = append(pending, inst.Cases...)
-			if inst.Direct && (home.Contains(inst.Target) || !neverReturns(a.program.Callee(inst.Target))) {
-				pending = append(pending, inst.Target)
-			}
-			if inst.FallsThrough() {
-				pending = append(pending, a.next(pc, inst))
-			}
+			stack = a.appendSuccessors(stack, pc, inst, bounds)
 		}
 	}
 	return false
+}
+
+// appendSuccessors adds the addresses that an instruction leads to, except for a jump to a function that never returns.
+func (a *Analyzer) appendSuccessors(stack []uint64, pc uint64, inst *arch.Inst, bounds core.Extent) []uint64 {
+	stack = append(stack, inst.Cases...)
+	if inst.Direct {
+		isDeadEnd := !bounds.Contains(inst.Target) && neverReturns(a.program.Callee(inst.Target))
+		if !isDeadEnd {
+			stack = append(stack, inst.Target)
+		}
+	}
+	if inst.FallsThrough() {
+		stack = append(stack, addressAfter(pc, inst))
+	}
+	return stack
 }

@@ -13,7 +13,7 @@ type Frame struct {
 	Row *cfi.Row
 
 	cpu *arch.Arch
-	// state is nil in a frame that was found by reading ahead.
+	// state is nil in an outermost frame, and in one that was found by reading ahead.
 	state *state
 }
 
@@ -26,6 +26,17 @@ func (f *Frame) CFAFrom(reg arch.Reg) (int64, bool) {
 	return entryCFA(f.cpu) - v.offset, v.base == f.cpu.SP
 }
 
+// hasSameCFA reports whether two frames are known to agree on the CFA.
+func (f *Frame) hasSameCFA(other *Frame) bool {
+	offset, known := f.CFAFrom(other.Row.CFA.Source)
+	return known && offset == other.Row.CFA.Offset
+}
+
+// outermostFrame returns a frame whose return address is undefined, which is how CFI marks the end of a stack.
+func outermostFrame(cpu *arch.Arch) *Frame {
+	return &Frame{Row: &cfi.Row{CFA: cfi.Rule{Source: cpu.SP}}, cpu: cpu}
+}
+
 // entryCFA is the CFA's distance from the stack pointer on entry.
 func entryCFA(cpu *arch.Arch) int64 {
 	if cpu.Link == arch.NoReg {
@@ -34,7 +45,7 @@ func entryCFA(cpu *arch.Arch) int64 {
 	return cpu.CFAOffset
 }
 
-// returnAddress is the base of the value that a function returns to.
+// returnAddress is the base whose initial value a function returns to.
 func returnAddress(cpu *arch.Arch) arch.Reg {
 	if cpu.Link == arch.NoReg {
 		return pushedReturn
@@ -42,53 +53,64 @@ func returnAddress(cpu *arch.Arch) arch.Reg {
 	return cpu.Link
 }
 
-// frame states how to reach the caller from this state; nil if the state does not say.
+// canUnwind reports whether the state says where the caller is, so that frame would not return nil.
+func (s *state) canUnwind(cpu *arch.Arch) bool {
+	return s.windows != lostWindows && s.cfaRegister(cpu) != arch.NoReg && s.canRecover(cpu, returnAddress(cpu))
+}
+
+// frame states how to reach the caller from this state. It returns nil if the state does not say.
 func (s *state) frame(cpu *arch.Arch) *Frame {
-	if s == nil || s.windows == lostWindows {
+	if !s.canUnwind(cpu) {
 		return nil
 	}
-	anchor := s.anchor(cpu)
-	if anchor == arch.NoReg {
-		return nil
-	}
+	source := s.cfaRegister(cpu)
 	row := &cfi.Row{
-		CFA:         cfi.Rule{Kind: cfi.RegOffset, Source: anchor, Offset: entryCFA(cpu) - s.regs[anchor].offset},
-		Return:      s.whereabouts(cpu, returnAddress(cpu)),
+		CFA:         cfi.Rule{Kind: cfi.RegOffset, Source: source, Offset: entryCFA(cpu) - s.regs[source].offset},
+		Return:      s.locate(cpu, returnAddress(cpu)),
 		WindowSaved: s.windows > 0,
 	}
-	if row.Return.Kind == cfi.Undefined {
-		return nil
-	}
-	for reg := range cpu.Preserved.All {
-		if rule := s.whereabouts(cpu, reg); !row.WindowSaved && (rule.Kind != cfi.RegOffset || rule.Source != reg) {
-			row.Saved = append(row.Saved, cfi.SavedReg{Reg: reg, Rule: rule})
-		}
+	if !row.WindowSaved { // a window holds all the preserved registers
+		row.Saved = s.savedRules(cpu)
 	}
 	return &Frame{Row: row, cpu: cpu, state: s}
 }
 
-// isOutermost spots the ABI's mark of a first frame: a frame pointer that is cleared, and not saved.
-func (s *state) isOutermost(cpu *arch.Arch) bool {
-	return cpu.FP != arch.NoReg && s.regs[cpu.FP] == value{base: zero} && !s.keeps(cpu, cpu.FP)
-}
-
-// hasDiscardedLink spots the same where no register is cleared: a new thread calls without saving its return address.
-func (s *state) hasDiscardedLink(cpu *arch.Arch) bool {
-	return cpu.Link != arch.NoReg && cpu.Window == nil && s.anchor(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset && !s.keeps(cpu, cpu.Link)
-}
-
-// framePointer holds that register if it serves as one, and does not merely point at a local variable.
-func (s *state) framePointer(cpu *arch.Arch) arch.RegSet {
-	if cpu.FP != arch.NoReg && (cpu.Window != nil || s.regs[cpu.FP].base == cpu.SP && slices.Contains(s.slots, slot{offset: s.regs[cpu.FP].offset + cpu.SavedFP, holds: cpu.FP})) {
-		return arch.SetOf(cpu.FP)
+// savedRules returns a rule for each preserved register that is saved, moved or lost.
+func (s *state) savedRules(cpu *arch.Arch) []cfi.SavedReg {
+	var rules []cfi.SavedReg
+	for reg := range cpu.Preserved.All {
+		rule := s.locate(cpu, reg)
+		isInPlace := rule.Kind == cfi.RegOffset && rule.Source == reg
+		if !isInPlace {
+			rules = append(rules, cfi.SavedReg{Reg: reg, Rule: rule})
+		}
 	}
-	return 0
+	return rules
 }
 
-// anchor picks a register at a known distance from the entry stack pointer, or NoReg.
-func (s *state) anchor(cpu *arch.Arch) arch.Reg {
-	for _, choice := range [...]arch.RegSet{s.framePointer(cpu), arch.SetOf(cpu.SP), cpu.Preserved, allRegs} {
-		for reg := range choice.All {
+// hasFramePointer reports whether the FP register serves as one, and does not merely point at a local variable.
+func (s *state) hasFramePointer(cpu *arch.Arch) bool {
+	if cpu.FP == arch.NoReg {
+		return false
+	}
+	if cpu.Window != nil {
+		return true
+	}
+	// A real frame pointer points at the record that holds the caller's.
+	fp := s.regs[cpu.FP]
+	callersFP := slot{offset: fp.offset + cpu.SavedFP, holds: cpu.FP}
+	return fp.base == cpu.SP && slices.Contains(s.slots, callersFP)
+}
+
+// cfaRegister picks a register at a known distance from the initial stack pointer, or returns NoReg.
+func (s *state) cfaRegister(cpu *arch.Arch) arch.Reg {
+	var framePointer arch.RegSet
+	if s.hasFramePointer(cpu) {
+		framePointer = arch.SetOf(cpu.FP)
+	}
+	bestFirst := [...]arch.RegSet{framePointer, arch.SetOf(cpu.SP), cpu.Preserved, allRegs}
+	for _, regs := range bestFirst {
+		for reg := range regs.All {
 			if s.regs[reg].base == cpu.SP {
 				return reg
 			}
@@ -97,43 +119,41 @@ func (s *state) anchor(cpu *arch.Arch) arch.Reg {
 	return arch.NoReg
 }
 
-// whereabouts says where the entry value of wanted is now. A slot is preferred, since
-// a walk may not know the registers, unless it has been popped and a signal may overwrite it.
-func (s *state) whereabouts(cpu *arch.Arch, wanted arch.Reg) cfi.Rule {
-	rule := cfi.Rule{Kind: cfi.Undefined}
-	depth, known := s.depth(cpu)
+// canRecover reports whether the initial value of reg is still to be found somewhere.
+func (s *state) canRecover(cpu *arch.Arch, reg arch.Reg) bool {
+	return s.locate(cpu, reg).Kind != cfi.Undefined
+}
+
+// locate says where the initial value of reg is. A slot is preferred, since a walk may not
+// know the registers. But a slot that was popped comes last, since a signal may overwrite it.
+func (s *state) locate(cpu *arch.Arch, reg arch.Reg) cfi.Rule {
+	lastResort := cfi.Rule{Kind: cfi.Undefined}
+	sp, spKnown := s.spOffset(cpu)
 	for _, saved := range s.slots {
-		if saved.holds == wanted {
-			if rule = (cfi.Rule{Kind: cfi.AtCFA, Offset: saved.offset - entryCFA(cpu)}); !known || saved.offset >= depth {
-				return rule
-			}
+		if saved.holds != reg {
+			continue
 		}
-	}
-	for reg, v := range s.regs {
-		if v == (value{base: wanted}) && (rule.Kind != cfi.RegOffset || arch.Reg(reg) == wanted) {
-			rule = cfi.Rule{Kind: cfi.RegOffset, Source: arch.Reg(reg)}
+		inSlot := cfi.Rule{Kind: cfi.AtCFA, Offset: saved.offset - entryCFA(cpu)}
+		isPopped := spKnown && saved.offset < sp
+		if !isPopped {
+			return inSlot
 		}
+		lastResort = inSlot
 	}
-	return rule
-}
-
-func (s *state) keeps(cpu *arch.Arch, reg arch.Reg) bool {
-	return s.whereabouts(cpu, reg).Kind != cfi.Undefined
-}
-
-// isFramed reports whether the state says where the caller is.
-func (s *state) isFramed(cpu *arch.Arch) bool {
-	return s.windows != lostWindows && s.anchor(cpu) != arch.NoReg && s.keeps(cpu, returnAddress(cpu))
-}
-
-// contradicts reports whether no compiler would let two paths meet in these states.
-func (s *state) contradicts(cpu *arch.Arch, other *state) bool {
-	if s == other || !s.isFramed(cpu) || !other.isFramed(cpu) {
-		return false
+	if holder := s.registerHolding(reg); holder != arch.NoReg {
+		return cfi.Rule{Kind: cfi.RegOffset, Source: holder}
 	}
-	joined := s.join(other)
-	mine, known := s.depth(cpu)
-	theirs, alsoKnown := other.depth(cpu)
-	// Only alloca moves the stack pointer on one path alone, and that needs a frame pointer.
-	return !joined.isFramed(cpu) || known && alsoKnown && mine != theirs && cpu.FP != arch.NoReg && joined.framePointer(cpu) == 0
+	return lastResort
+}
+
+// registerHolding returns a register that holds the initial value of reg, or NoReg. It prefers reg itself.
+func (s *state) registerHolding(reg arch.Reg) arch.Reg {
+	wanted := initialValue(reg)
+	if wanted.isFromRegister() && s.regs[reg] == wanted {
+		return reg
+	}
+	if i := slices.Index(s.regs[:], wanted); i >= 0 {
+		return arch.Reg(i)
+	}
+	return arch.NoReg
 }

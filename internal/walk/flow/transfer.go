@@ -6,35 +6,39 @@ import (
 	"corestack/internal/arch"
 )
 
-// transfer applies an instruction and its delay slot. It gives nil if the slot cannot be decoded.
+// transfer is the transfer function: it applies an instruction and its delay slot to a state. It returns
+// the states for when a branch is taken and when it is not. Both are nil if the slot cannot be decoded.
 func (a *Analyzer) transfer(pc uint64, inst *arch.Inst, before *state) (taken, notTaken *state, isTailCall bool) {
-	taken = before.after(a.cpu, a.withConstants(inst.Effects, before), inst.Clobbers)
+	effects := a.resolveLiteral(inst.Effects, before)
+	afterInst := before.after(a.cpu, effects, inst.Clobbers)
 	if inst.Delay == arch.NoDelay {
-		return taken, taken, false
+		return afterInst, afterInst, false
 	}
 	delayed := a.decode(pc + inst.Len)
 	if delayed == nil {
 		return nil, nil, false
 	}
-	notTaken, taken = taken, taken.after(a.cpu, delayed.Effects, delayed.Clobbers)
-	if inst.Delay == arch.DelayAlways {
-		notTaken = taken
+	afterSlot := afterInst.after(a.cpu, delayed.Effects, delayed.Clobbers)
+	isTailCall = a.isTailCall(pc, inst)
+	if inst.Delay == arch.DelayIfTaken {
+		return afterSlot, afterInst, isTailCall
 	}
-	return taken, notTaken, a.isTailCall(pc, inst)
+	return afterSlot, afterSlot, isTailCall
 }
 
-// withConstants looks up what an instruction adds from a literal pool.
-func (a *Analyzer) withConstants(effects []arch.Effect, s *state) []arch.Effect {
+// resolveLiteral turns an addition from a literal pool into one of a constant, if the pool can be read.
+func (a *Analyzer) resolveLiteral(effects []arch.Effect, s *state) []arch.Effect {
 	if len(effects) != 1 || effects[0].Op != arch.AddLiteral {
 		return effects
 	}
 	e := effects[0]
-	pool := s.get(e.Src)
+	pool := s.operand(e.Src)
 	literal := a.cpu.Cursor(a.program.Code(uint64(pool.offset + e.Imm)))
-	if amount := literal.Int(int(e.Size)); pool.base == zero && literal.Err() == nil {
-		return []arch.Effect{{Op: arch.Add, Dst: e.Dst, Src: e.Dst, Other: arch.NoReg, Imm: amount}}
+	amount := literal.Int(int(e.Size))
+	if !pool.isConstant() || literal.Err() != nil {
+		return effects
 	}
-	return effects
+	return []arch.Effect{{Op: arch.Add, Dst: e.Dst, Src: e.Dst, Other: arch.NoReg, Imm: amount}}
 }
 
 // isTailCall spots a call whose delay slot replaces the return address.
@@ -43,58 +47,96 @@ func (a *Analyzer) isTailCall(pc uint64, inst *arch.Inst) bool {
 		return false
 	}
 	delayed := a.decode(pc + inst.Len)
-	return delayed != nil && slices.ContainsFunc(delayed.Effects, func(e arch.Effect) bool {
-		return e.Op == arch.RestoreWindow || e.Op != arch.Store && e.Dst == a.cpu.Link
+	if delayed == nil {
+		return false
+	}
+	return slices.ContainsFunc(delayed.Effects, func(e arch.Effect) bool {
+		writesLink := e.Op != arch.Store && e.Dst == a.cpu.Link
+		return writesLink || e.Op == arch.RestoreWindow
 	})
 }
 
-// returnFrom returns the state after a call.
-func (a *Analyzer) returnFrom(inst *arch.Inst, s *state) (_ *state, isThunk bool) {
+// returnFrom returns the state once a call that was made in state s has returned.
+func (a *Analyzer) returnFrom(inst *arch.Inst, s *state) (returned *state, isThunk bool) {
 	if !inst.Direct {
 		return s.afterCall(a.cpu), false
 	}
-	if returned := a.throughThunk(inst.Target, s); returned != nil {
-		return returned, true
+	if afterThunk := a.runThunk(inst.Target, s); afterThunk != nil {
+		return afterThunk, true
 	}
-	if s = s.afterCall(a.cpu); a.cpu.PushesArguments && a.mayReturn(inst.Target, 0) && a.pops[inst.Target] != 0 {
-		s = s.after(a.cpu, []arch.Effect{{Op: arch.Add, Dst: a.cpu.SP, Src: a.cpu.SP, Other: arch.NoReg, Imm: a.pops[inst.Target]}}, 0)
+	returned = s.afterCall(a.cpu)
+	if popped := a.argumentsPoppedBy(inst.Target); popped != 0 {
+		returned = returned.withSP(a.cpu, a.cpu.SP, popped)
 	}
-	return s, false
+	return returned, false
 }
 
-// throughThunk runs a helper that is part of its caller's prologue, and keeps no convention: SPARC's
-// and i386's read the pc, and POWER's save registers. It gives nil for any other function.
-func (a *Analyzer) throughThunk(start uint64, s *state) *state {
-	for at, count := start, 0; count <= arch.MaxRegs; count++ {
-		inst := a.decode(at)
-		if inst == nil || inst.Clobbers != 0 || len(inst.Effects) > 1 {
-			break
-		}
-		if inst.Flow == arch.Return && len(inst.Effects) == 0 && (count > 0 || inst.Delay != arch.NoDelay) {
-			returned, _, _ := a.transfer(at, inst, s.after(a.cpu, nil, arch.SetOf(a.cpu.Link)))
-			return returned
-		}
-		if inst.Flow != arch.Next || len(inst.Effects) == 0 {
-			break
-		}
-		switch e := inst.Effects[0]; {
-		case a.cpu.Link == arch.NoReg && e.Op == arch.Load && e.Src == a.cpu.SP && e.Imm == 0:
-			s = s.after(a.cpu, nil, arch.SetOf(e.Dst))
-		case a.cpu.Link != arch.NoReg && e.Op == arch.Store && (count > 0 || a.cpu.Preserved.Has(e.Src)):
-			s = s.after(a.cpu, inst.Effects, 0)
-		default:
+// runThunk returns the state after a call to start, if that is a thunk, and otherwise nil.
+//
+// A thunk is a short routine that does part of its caller's prologue, and keeps no
+// calling convention. SPARC's and i386's read the pc, and POWER's save registers.
+func (a *Analyzer) runThunk(start uint64, s *state) *state {
+	const maxThunkLength = arch.MaxRegs + 1 // a store of each register, and the return
+	pc := start
+	for i := range maxThunkLength {
+		inst := a.decode(pc)
+		if inst == nil || inst.Clobbers != 0 {
 			return nil
 		}
-		at += inst.Len
+		isFirst := i == 0
+		if inst.Flow == arch.Return {
+			return a.returnFromThunk(pc, inst, s, isFirst)
+		}
+		s = a.stepInThunk(inst, s, isFirst)
+		if s == nil {
+			return nil
+		}
+		pc += inst.Len
 	}
 	return nil
 }
 
-// withReturnOf puts back the register in which other keeps the return address.
-func (s *state) withReturnOf(cpu *arch.Arch, other *state) *state {
-	next := *s
-	if i := slices.Index(other.after(cpu, nil, arch.SetOf(cpu.Link)).regs[:], value{base: cpu.Link}); i >= 0 {
-		next.regs[i] = other.regs[i]
+// stepInThunk applies an instruction that comes before a thunk's return. It returns nil for one that no thunk has.
+func (a *Analyzer) stepInThunk(inst *arch.Inst, s *state, isFirst bool) *state {
+	if inst.Flow != arch.Next || len(inst.Effects) != 1 {
+		return nil
 	}
-	return s.sharedWith(next)
+	e := inst.Effects[0]
+	if a.cpu.Link == arch.NoReg {
+		loadsReturnAddress := e.Op == arch.Load && e.Src == a.cpu.SP && e.Imm == 0
+		if !loadsReturnAddress {
+			return nil
+		}
+		return s.forget(a.cpu, arch.SetOf(e.Dst))
+	}
+	// A thunk that saves registers has only stores, and begins with a preserved register.
+	if e.Op != arch.Store {
+		return nil
+	}
+	if isFirst && !a.cpu.Preserved.Has(e.Src) {
+		return nil
+	}
+	return s.after(a.cpu, inst.Effects, 0)
+}
+
+// returnFromThunk applies the return at pc. It returns nil if that shows the routine to be no thunk.
+func (a *Analyzer) returnFromThunk(pc uint64, inst *arch.Inst, s *state, isFirst bool) *state {
+	isEmptyFunction := isFirst && inst.Delay == arch.NoDelay
+	if isEmptyFunction || len(inst.Effects) != 0 {
+		return nil
+	}
+	s = s.forget(a.cpu, arch.SetOf(a.cpu.Link)) // the call has overwritten it
+	returned, _, _ := a.transfer(pc, inst, s)
+	return returned
+}
+
+// withReturnAddressOf returns s with the copy of the return address that beforeCall
+// has outside the link register. A thunk leaves it there, though a function need not.
+func (s *state) withReturnAddressOf(cpu *arch.Arch, beforeCall *state) *state {
+	next := *s
+	holder := beforeCall.forget(cpu, arch.SetOf(cpu.Link)).registerHolding(cpu.Link)
+	if holder != arch.NoReg {
+		next.regs[holder] = beforeCall.regs[holder]
+	}
+	return s.reuseIfEqual(next)
 }
