@@ -38,7 +38,7 @@ share:
 	build/describe completion bash >build/share/bash-completion/completions/corestack
 	build/describe completion zsh >build/share/zsh/site-functions/_corestack
 	build/describe completion fish >build/share/fish/vendor_completions.d/corestack.fish
-	cp -R README.md docs build/share/doc/corestack
+	cp -R README.md CHANGELOG.md docs build/share/doc/corestack
 	$(RELEASE) notices $(NOTICES) $(TARGETS)
 	chmod -R u=rwX,go=rX build/share
 

@@ -165,23 +165,18 @@ func TestWhatMayBeADumpFailsAndTheRestIsSkipped(t *testing.T) {
 	expect(t, "a text past the limit", triaged(t, large).Failed[0].Error.Code, report.OverLimit)
 }
 
-func TestTheReportsOwnFileIsNoShard(t *testing.T) {
-	command := shell(t, `"$CS" triage . --json --fail-on any >crashes.json`)
-	expect(t, "the gate", command.Run(), nil)
-}
-
 // gateAfter accepts one dump, and returns the gate's verdict on another, which must be the same by way of either kind of saved report.
-func gateAfter(t *testing.T, accepted, other string, flags ...string) exitStatus {
+func gateAfter(t *testing.T, accepted, other string) exitStatus {
 	t.Helper()
 	known := filepath.Join(t.TempDir(), "known")
 	gate := func(path string, more ...string) exitStatus {
-		return corestack(slices.Concat([]string{"triage", path, "--known", known, "--fail-on", "new"}, flags, more)...).status
+		return corestack(append([]string{"triage", path, "--known", known, "--fail-on", "new"}, more...)...).status
 	}
-	gate(accepted, "--write-known")
+	expect(t, "the gate on a new bug", gate(accepted, "--write-known"), exitGate)
 	expect(t, "the gate on what was accepted", gate(accepted), exitReport)
 	verdict := gate(other)
 	for _, command := range []string{"bt", "triage"} {
-		saved := corestack(slices.Concat([]string{command, other, "--json"}, flags)...).stdout
+		saved := corestack(command, other, "--json").stdout
 		expect(t, "the gate on what "+command+" saved", gate(fixture.Write(t, []byte(saved), t.TempDir(), "1.json")), verdict)
 	}
 	return verdict

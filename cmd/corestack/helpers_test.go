@@ -141,3 +141,10 @@ func process(t *testing.T, args ...string) *exec.Cmd {
 	command.Env = append(os.Environ(), asProgram+"=1")
 	return command
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

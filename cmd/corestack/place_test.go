@@ -111,6 +111,14 @@ func TestAFileThatMayBeRebuiltGivesNoStrongSignature(t *testing.T) {
 	expect(t, "a return address that follows no call", fmt.Sprint(moved.Signature.Quality, functions(moved.Threads[0])[:1]), "weak[]")
 	expectText(t, warning(moved, report.MismatchedModule), "follows no call")
 
+	elsewhere := backtrace(t, unprovedPair(t, -time.Minute, func(program []byte) {
+		text := section(t, program, ".text")
+		const callItself = "\x48\x00\x00\x01" // bl .
+		copy(program[text.Offset+uint64(*frames[5].PC-instructionSize)-text.Addr:], callItself)
+	}))
+	expect(t, "a call that goes elsewhere", elsewhere.Signature.Quality, report.Weak)
+	expectText(t, warning(elsewhere, report.UnverifiedModule), "goes to another function")
+
 	harmless := backtrace(t, unprovedPair(t, -time.Minute, withNopAt(*frames[0].PC)))
 	expect(t, "an instruction that cannot fault", harmless.Signature.Quality, report.Weak)
 	expectText(t, warning(harmless, report.UnverifiedModule), "does not explain the fault")

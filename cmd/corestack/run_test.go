@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -22,7 +24,7 @@ func TestRunTriagesOnlyWhatTheCommandLeft(t *testing.T) {
 	t.Chdir(t.TempDir())
 	fixture.Write(t, fixture.Read(t, fixture.Path("m68k", "hook.core")), "core.1")
 	ran := func(script string, flags ...string) (result, report.Triage) {
-		got := corestack(append(append([]string{"run", "--json", "-s", search}, flags...), "--", "sh", "-c", script)...)
+		got := corestack(append(append([]string{"run", "--json", "--cores", ".", "-s", search}, flags...), "--", "sh", "-c", script)...)
 		var left report.Triage
 		if err := json.Unmarshal([]byte(got.stdout), &left); err != nil {
 			t.Fatalf("%v in %q", err, got.stdout)
@@ -112,4 +114,9 @@ func TestRunBlanksItsCommand(t *testing.T) {
 	got := corestack("run", "--json", "--", "sh", "-c", "exit 139", "--password", "open sesame")
 	expect(t, "the secret", strings.Contains(got.stdout, "sesame"), false)
 	expectText(t, got.stdout, "exit 139 --password ***")
+}
+
+func TestTheReportsOwnFileIsNoShard(t *testing.T) {
+	command := shell(t, `"$CS" triage . --json --fail-on any >crashes.json`)
+	expect(t, "the gate", command.Run(), nil)
 }

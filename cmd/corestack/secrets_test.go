@@ -67,7 +67,7 @@ func startedWith(t *testing.T, cpu string, arguments, environment []string) stri
 	return fixture.Write(t, c.Bytes(t), dir, "core")
 }
 
-func coreIn(t *testing.T, bundle string) string {
+func coreIn(bundle string) string {
 	archive := must(zip.OpenReader(bundle))
 	defer func() { _ = archive.Close() }()
 	return string(must(fs.ReadFile(archive, "core")))
@@ -86,7 +86,7 @@ func TestTheWholeCommandLineWithoutItsSecrets(t *testing.T) {
 		}
 		expect(t, "the command, on request", backtrace(t, core, "--keep-secrets").Dump.Command, strings.Join(arguments, " "))
 
-		blanked, whole := coreIn(t, bundle), coreIn(t, bundled(t, core, "--keep-secrets"))
+		blanked, whole := coreIn(bundle), coreIn(bundled(t, core, "--keep-secrets"))
 		for _, secret := range []string{tokenValue[len(tokenValue)/2:], "PIN=9173", "a pin", "sesame"} {
 			expect(t, secret+" in the bundles", fmt.Sprint(strings.Contains(blanked, secret), strings.Contains(whole, secret)), "false true")
 		}
@@ -109,7 +109,7 @@ func TestTriageShowsNoSecretOfASavedReport(t *testing.T) {
 
 func TestABundleOfATextHoldsNoStorageOrVariables(t *testing.T) {
 	text := textFile(t, " export DB_USER='sesame street'\n"+string(fixture.Read(t, textPath("threads.txt"))))
-	blanked, whole := coreIn(t, bundled(t, text)), coreIn(t, bundled(t, text, "--keep-secrets"))
+	blanked, whole := coreIn(bundled(t, text)), coreIn(bundled(t, text, "--keep-secrets"))
 	for _, secret := range []string{"street", "E3998183"} {
 		expect(t, secret+" in the bundles", fmt.Sprint(strings.Contains(blanked, secret), strings.Contains(whole, secret)), "false true")
 	}

@@ -11,10 +11,10 @@ jobs:
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: sudo sysctl kernel.core_pattern=core.%e.%p
       - run: corestack run --timeout 30m --json -- make test SHARD=${{ matrix.shard }} >crashes-${{ matrix.shard }}.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: crashes-${{ matrix.shard }}
@@ -25,9 +25,11 @@ jobs:
     if: always()
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           pattern: crashes-*
           path: shards
-      - run: corestack triage shards --known known-crashes.txt --fail-on new --format markdown >>"$GITHUB_STEP_SUMMARY"
+          merge-multiple: true
+      # Naming each shard makes one that is missing an error.
+      - run: corestack triage shards/crashes-{1,2,3}.json --known known-crashes.txt --fail-on new --format markdown >>"$GITHUB_STEP_SUMMARY"

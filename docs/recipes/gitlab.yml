@@ -15,7 +15,8 @@ crashes:
   when: always
   script:
     - corestack triage shards --known known-crashes.txt --format html >crashes.html
-    - corestack triage shards --known known-crashes.txt --fail-on new --format junit >crashes.xml
+    # Naming each shard makes one that is missing an error.
+    - corestack triage shards/1.json shards/2.json shards/3.json --known known-crashes.txt --fail-on new --format junit >crashes.xml
   artifacts:
     when: always
     paths: [crashes.html]

@@ -30,6 +30,7 @@ type coreAnalysis struct {
 	stacks []walk.Stack
 	names  symbolize.Result
 	roles  role.Assigner
+	walker *walk.Walker
 	// calls counts the frames that have been listed.
 	calls int
 }
@@ -79,6 +80,7 @@ func analyzeCore(dump *core.Dump, modules *module.Set, path string, options Opti
 
 func (a *coreAnalysis) walk(threads []*core.Thread) {
 	walker, request := walk.New(a.dump, a.modules), a.options.Details.request(0)
+	a.walker = walker
 	walker.OnStack, request.Keep = a.options.onStack, max(request.Keep, cause.FramesNeeded)
 	a.first, a.stacks = walker.Walk(&a.dump.Threads[0], request), make([]walk.Stack, len(threads))
 	kept := 0

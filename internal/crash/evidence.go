@@ -16,7 +16,7 @@ func (a *coreAnalysis) testFiles(crash *report.Crash) bool {
 	return a.testReturnAddresses() || a.testFault(crash)
 }
 
-// testReturnAddresses relies on this: in the file that ran, each follows a call.
+// testReturnAddresses relies on this: in the file that ran, each follows a call that leads to the frame above.
 func (a *coreAnalysis) testReturnAddresses() bool {
 	confirmed := map[*module.Module]bool{}
 	for i, activation := range a.first.Activations {
@@ -28,6 +28,10 @@ func (a *coreAnalysis) testReturnAddresses() bool {
 			continue
 		}
 		if activation.Call.Flow == arch.Call {
+			// A runtime that switches stacks has code that the analysis cannot follow.
+			if i > 0 && m.GoTable() == nil && !a.walker.CallFits(&a.first, i) {
+				return m.Doubt(fmt.Sprintf("in it the call before %#x goes to another function than the stack shows", frame.PC))
+			}
 			confirmed[m] = true
 			continue
 		}
@@ -51,8 +55,8 @@ func (a *coreAnalysis) testFault(crash *report.Crash) bool {
 	if instruction == nil || instruction.Access != "" || crash.Signal != arch.SIGSEGV {
 		return false
 	}
-	// Under a handler some registers may be lost, and qemu-user does not say whether a signal was raised by a call.
-	if crash.Original != nil || a.lead.Frames[0].Role == report.Runtime {
+	// Under a handler some registers may be lost. Only Linux says that a signal was sent, and under qemu-user only the frames do.
+	if crash.Original != nil || a.dump.OS != arch.Linux || a.lead.Frames[0].Role == report.Runtime {
 		return false
 	}
 	m := a.modules.At(uint64(instruction.Address))

@@ -67,11 +67,14 @@ func whereabouts(g *report.Group) string {
 		}
 	}
 	slices.Sort(programs)
+	programs = slices.Compact(programs)
 	var words []string
 	if len(programs) > 0 {
-		words = append(words, "in "+listOf(slices.Compact(programs)))
+		words = append(words, "in "+listOf(programs))
 	}
-	if frame := blamedFrame(g.Report); frame != nil {
+	frame := blamedFrame(g.Report)
+	addsNothing := frame == nil || frame.File == "" && frame.Statement == "" && slices.Contains(programs, frame.Module)
+	if !addsNothing {
 		words = append(words, newTextWriter(io.Discard, TextOptions{}).source(frame))
 	}
 	if offset := g.Signature.Place.Essence().Offset; offset != "" {

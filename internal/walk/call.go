@@ -43,6 +43,19 @@ func (w *Walker) calls(caller, callee *site) bool {
 	return caller.followsDirectCall() && caller.call.Target == extent.Start
 }
 
+// CallFits reports whether the call in a stack's i'th frame may have led to the frame before it. Both must have activations.
+func (w *Walker) CallFits(stack *Stack, i int) bool {
+	caller, callee := stack.Frames[i], stack.Frames[i-1]
+	if stack.Activations[i].Stopped || caller.MayFollowGap {
+		return true
+	}
+	siteAt := w.returnTo
+	if stack.Activations[i-1].Stopped {
+		siteAt = w.stoppedAt
+	}
+	return w.canLeadTo(w.returnTo(caller.PC), siteAt(callee.PC))
+}
+
 // canLeadTo reports whether the call at one site may have led to another, perhaps through tail calls.
 func (w *Walker) canLeadTo(caller, callee *site) bool {
 	// A call with no known target may have gone anywhere.

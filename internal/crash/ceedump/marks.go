@@ -11,6 +11,7 @@ import (
 // one of its first words stands, since package regexp searches at 1 MB a second.
 type marks struct {
 	*regexp.Regexp
+	// firstWords are in capitals. A # at the end of one stands for a hex digit.
 	firstWords []string
 }
 
@@ -35,14 +36,7 @@ func (m marks) find(text string, most int) []mark {
 	}
 	var starts []int
 	for _, word := range m.firstWords {
-		for at := 0; ; at++ {
-			next := bytes.Index(upper[at:], []byte(word))
-			if next < 0 {
-				break
-			}
-			at += next
-			starts = append(starts, at)
-		}
+		starts = append(starts, placesOf(word, upper)...)
 	}
 	slices.Sort(starts)
 	var found []mark
@@ -60,4 +54,19 @@ func (m marks) find(text string, most int) []mark {
 		}
 	}
 	return found
+}
+
+func placesOf(word string, text []byte) (starts []int) {
+	letters := []byte(strings.TrimRight(word, "#"))
+	for at := 0; ; at++ {
+		next := bytes.Index(text[at:], letters)
+		if next < 0 {
+			return starts
+		}
+		at += next
+		digits := text[at+len(letters) : min(len(text), at+len(word))]
+		if len(bytes.Trim(digits, "0123456789ABCDEF")) == 0 {
+			starts = append(starts, at)
+		}
+	}
 }

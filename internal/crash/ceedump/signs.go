@@ -24,31 +24,22 @@ const (
 	otherAbend = `DFHAC22[03]6|DFHSR0001|DFHAP0001|IDI0002I|(?-i:AB/[SU][0-9A-F]{4}\b)`
 
 	statedFailure      = severeMessage + `|` + stepAbend + `|` + otherAbend
-	statedFailureWords = "CEE IGZ IBM EDC FOR0 FOR1 FOR2 AFH IEF4 DFH IDI0 AB/"
+	statedFailureWords = "CEE#### IGZ#### IBM#### EDC#### FOR#### AFH#### IEF4 DFH IDI0 AB/"
 
-	certainSign = statedFailure + `|CEE3DMP|CEE3845I|IEA995I|(?-i:COMPLETION` + blank + `CODE\s*=)|` +
-		`DSA` + blank + `(?:Entry` + blank + `E\b|Addr` + blank + `(?:Program|E\b))|(?-i:Load` + blank + `Mod` + blank + `Service)`
-	certainSignWords = statedFailureWords + " IEA995I COMPLETION DSA LOAD"
+	certainSign = statedFailure + `|CEE3DMP|CEE3845I|IEA995I|(?-i:COMPLETION` + blank + `CODE\s*=)|DSA` + blank + `(?:Entry` + blank + `E\b|Addr` + blank + `(?:Program|E\b))|` +
+		offset + `[^\n]*\s(?-i:Call|Exception)\s*\n[^\n]*` + offset + `[^\n]*\s(?-i:Call|Exception)\b`
+	certainSignWords = statedFailureWords + " CEE3DMP IEA995I COMPLETION DSA +00###"
 )
 
 var (
 	certainSigns = sync.OnceValue(func() marks { return newMarks(certainSign, certainSignWords) })
 	// Possible signs make a file worth reading, but other texts have them too.
-	possibleSigns = sync.OnceValue(func() marks {
-		return newMarks(certainSign+`|`+messageID+`|offset:?`+blank+offset, certainSignWords+" OFFSET")
-	})
-	tableRows = sync.OnceValue(func() marks { return newMarks(offset+`[^\n]*(?:Call|Exception)`, "+0") })
+	possibleSigns = sync.OnceValue(func() marks { return newMarks(certainSign+`|`+messageID+`|`+offset, certainSignWords+" -00###") })
 )
 
 // MayShowFailure reports whether a file is worth reading whole.
 func MayShowFailure(file *io.SectionReader, page *ebcdic.Table) (bool, error) {
-	// Rows with no heading are a short paste, and slow to look for.
-	const shortPaste = 256 << 10
-	found, err := search(file, page, possibleSigns())
-	if found || err != nil || file.Size() > shortPaste {
-		return found, err
-	}
-	return search(file, page, tableRows())
+	return search(file, page, possibleSigns())
 }
 
 // ShowsFailure reports whether a file certainly tells of a failure on z/OS.
