@@ -11,7 +11,7 @@ import (
 )
 
 // layers are as in docs/architecture.md. A package may import its own layer and those after it.
-var layers = []string{"render", "triage", "crash", "symbolize", "walk", "module", "core", "report", "format", "arch", "memory", "ebcdic", "secret", "disk"}
+var layers = []string{"render", "triage", "crash", "target", "lang", "symbolize", "walk", "module", "core", "report", "format", "arch", "memory", "ebcdic", "secret", "disk"}
 
 // forbidden narrows that, where the design says that a layer is ignorant of another.
 var forbidden = map[string][]string{

@@ -11,11 +11,11 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/core/bundle"
 	"corestack/internal/core/load"
-	"corestack/internal/crash/ceedump"
 	"corestack/internal/disk"
 	"corestack/internal/memory"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/target/ceedump"
 )
 
 // bundler writes what a report was made from.

@@ -38,14 +38,14 @@ func DWARF(path string, addr uint64, attribute debuginfo.Name, options Options) 
 }
 
 func describeEntry(e debuginfo.Entry, only debuginfo.Name) report.Entry {
-	entry := report.Entry{Tag: e.Tag, File: e.File.Path, Offset: report.Address(e.Offset), Attributes: []report.Attribute{}}
+	entry := report.Entry{Tag: report.DWARFName(e.Tag), File: e.File.Path, Offset: report.Address(e.Offset), Attributes: []report.Attribute{}}
 	if e.FixedSize >= 0 {
 		entry.FixedSize = &e.FixedSize
 	}
 	for _, a := range e.Attributes {
 		if only == "" || a.Name == only {
 			entry.Attributes = append(entry.Attributes, report.Attribute{
-				Name: a.Name, Form: a.Form, Value: a.Value, AttrOffset: report.Address(a.NameAt), FormOffset: report.Address(a.FormAt),
+				Name: report.DWARFName(a.Name), Form: report.DWARFName(a.Form), Value: a.Value, AttrOffset: report.Address(a.NameAt), FormOffset: report.Address(a.FormAt),
 				ValueSection: a.ValueSection, ValueOffset: report.Address(a.ValueAt), ValueLength: a.ValueSize,
 			})
 		}

@@ -8,10 +8,10 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
 	"corestack/internal/crash/cause"
-	"corestack/internal/crash/ceedump"
 	"corestack/internal/crash/role"
 	"corestack/internal/crash/signature"
 	"corestack/internal/report"
+	"corestack/internal/target/ceedump"
 )
 
 // readText returns the bytes of a file that may be a z/OS text.

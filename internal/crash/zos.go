@@ -11,6 +11,7 @@ import (
 	"corestack/internal/crash/signature"
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
+	"corestack/internal/lang/langenv"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/walk/dsa"
@@ -100,6 +101,9 @@ func taskThread(task *core.Task, stack *dsa.Stack, names *symbolize.ZOS) report.
 		ID: taskID(task), Stop: stack.Stop, StopDetail: stack.Detail,
 		ZOSThread: report.ZOSThread{Abend: task.Abend.Code(), RegistersFrom: stack.Source, WaitsIn: stack.WaitsIn},
 	}}
+	if main := langenv.MainProgram(thread.Frames, stack.Stop); main != nil {
+		main.MainProgram = new(true)
+	}
 	at, condition := originalFault(stack)
 	if thread.Crashed = task.Failed(); condition != nil {
 		thread.Condition = condition.ID

@@ -167,7 +167,7 @@ func (m *Module) SourceRoot() (root disk.Root, ok bool) {
 // Describe returns the module's row in a report.
 func (m *Module) Describe() report.Module {
 	file := m.File()
-	row := report.Module{Name: m.Name, Path: m.Path, BuildID: m.buildID, Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start, Tried: m.tried}
+	row := report.Module{Name: m.Name, Path: m.Path, BuildID: report.BuildID(m.buildID), Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start, Tried: m.tried}
 	if file != nil {
 		row.File = file.Path
 	}

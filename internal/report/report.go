@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"corestack/internal/arch"
-	"corestack/internal/format/elfraw"
 )
 
 // SchemaVersion is the version of the JSON format.
@@ -85,10 +84,10 @@ type Dump struct {
 
 // Module is an executable or library of the process.
 type Module struct {
-	Name    string         `json:"name"`
-	Path    string         `json:"path,omitempty"`
-	BuildID elfraw.BuildID `json:"build_id,omitempty"`
-	Match   Match          `json:"match"`
+	Name    string  `json:"name"`
+	Path    string  `json:"path,omitempty"`
+	BuildID BuildID `json:"build_id,omitempty"`
+	Match   Match   `json:"match"`
 	// File is the file that was used for it, and DebugFile the separate one, if that was looked for.
 	File      string `json:"file,omitempty"`
 	DebugFile string `json:"debug_file,omitempty"`
@@ -99,6 +98,9 @@ type Module struct {
 	// Tried lists on request each path that was looked at.
 	Tried []Attempt `json:"tried,omitempty"`
 }
+
+// BuildID is in lower-case hex.
+type BuildID string
 
 // Attempt is a path, and why it was taken or not.
 type Attempt struct {

@@ -1,8 +1,6 @@
 package symbolize
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"corestack/internal/core"
@@ -36,9 +34,6 @@ func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
 		if frames[i] = new(*z.named[physical]); at != 0 {
 			frames[i].DSA, frames[i].DSAFormat = &at, physical.Format
 		}
-	}
-	if main := mainProgram(frames, stack.Stop); main != nil {
-		main.MainProgram = new(true)
 	}
 	return frames
 }
@@ -100,36 +95,6 @@ func (z *ZOS) describe(f *report.Frame, r *le.Routine) {
 	if !unit.Compiled.IsZero() {
 		f.Compiled = unit.Compiled.Format(time.DateOnly)
 	}
-}
-
-// mainProgram returns the frame that Language Environment started the enclave for, or nil.
-func mainProgram(frames []*report.Frame, stop report.Stop) *report.Frame {
-	for _, f := range slices.Backward(frames) {
-		switch {
-		case f.Symbol == "CELQPCMM" || f.Symbol == "CEEOPCMM":
-			return nil // a thread's
-		case f.Symbol == "main":
-			return f
-		case f.Symbol == "" && f.Entry == nil || IsLERoutine(f):
-		case stop == report.Outermost && f.Symbol != "" && f.Member != 0 && le.Member(f.Member) != le.MemberC:
-			return f
-		default:
-			stop = "" // C's constructors run before main, and only its name counts
-		}
-	}
-	return nil
-}
-
-// IsLERoutine reports whether a z/OS frame belongs to the run-time libraries, whose prefixes IBM reserves.
-func IsLERoutine(f *report.Frame) bool {
-	const longestName = 8
-	reserved := func(prefix string) bool { return strings.HasPrefix(f.Symbol, prefix) }
-	return len(f.Symbol) <= longestName && slices.ContainsFunc([]string{"CEE", "CEL", "EDC", "IGZ", "IBM"}, reserved) && f.Symbol == strings.ToUpper(f.Symbol)
-}
-
-// IsLERoot reports whether a routine is one that Language Environment starts a stack with.
-func IsLERoot(name string) bool {
-	return slices.Contains([]string{"CELQINIT", "CELQPCMM", "CEEBBEXT", "CEEOPCMM", "CEECRINI"}, name)
 }
 
 // Abend spells a completion code, with its meaning.

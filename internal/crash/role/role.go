@@ -4,8 +4,8 @@ package role
 import (
 	"slices"
 
+	"corestack/internal/lang/langenv"
 	"corestack/internal/report"
-	"corestack/internal/symbolize"
 )
 
 // These are more than any runtime puts below main or a thread's function, and above a failure.
@@ -115,7 +115,7 @@ func isWild(frame *report.Frame) bool { return frame.Module == "" && frame.Funct
 
 // IsOwn reports whether the first of frames is in the user's own code.
 func IsOwn(frames []*report.Frame) bool {
-	return frames[0].Role == report.Program && !isWild(frames[0]) && !isForeign(frames) && !symbolize.IsLERoutine(frames[0])
+	return frames[0].Role == report.Program && !isWild(frames[0]) && !isForeign(frames) && !langenv.Owns(frames[0])
 }
 
 // Blame returns the index of the first frame of the user's own code, from the fault's on. Failing
@@ -135,11 +135,11 @@ func Blame(frames []*report.Frame, fault int) *int {
 // AssignZOS marks Language Environment's frames at the bottom of a stack, and those above the fault that it is handling.
 func AssignZOS(thread *report.Thread, fault int) {
 	for i, frame := range thread.Frames {
-		if frame.Role = report.Program; i < fault && symbolize.IsLERoutine(frame) {
+		if frame.Role = report.Program; i < fault && langenv.Owns(frame) {
 			frame.Role = report.Runtime
 		}
 	}
-	for i := len(thread.Frames) - 1; i > fault && thread.Stop == report.Outermost && symbolize.IsLERoutine(thread.Frames[i]); i-- {
+	for i := len(thread.Frames) - 1; i > fault && thread.Stop == report.Outermost && langenv.Owns(thread.Frames[i]); i-- {
 		thread.Frames[i].Role = report.Startup
 	}
 }

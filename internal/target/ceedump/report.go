@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/format/mvs"
+	"corestack/internal/lang/langenv"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
@@ -237,7 +238,7 @@ func (t *thread) report() report.Thread {
 		}
 	}
 	// LE starts the second table when it has finished the first.
-	if last := t.lastNumber(); last == 0 || t.addressed != last && !symbolize.IsLERoot(t.frames[len(t.frames)-1].Symbol) {
+	if last := t.lastNumber(); last == 0 || t.addressed != last && !langenv.IsRoot(t.frames[len(t.frames)-1].Symbol) {
 		result.Stop, result.StopDetail = report.EndOfText, "the text shows no further frames"
 	}
 	return result
