@@ -10,6 +10,7 @@ import (
 	"corestack/internal/crash"
 	"corestack/internal/disk"
 	"corestack/internal/module"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
 )
@@ -37,7 +38,7 @@ func TestCoresThatQEMUWrites(t *testing.T) {
 				core, err := t.Emulate(dir, "-L", root, "-E", "LD_LIBRARY_PATH="+filepath.Join(root, "lib"), exe)
 				t.check(err)
 				for _, files := range []module.Options{{Exe: exe, Sysroot: disk.Root(root)}, {}} {
-					r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true})
+					r, err := crash.Analyze(core, analysis.Options{Files: files, Brief: true})
 					t.check(err)
 					t.checkScenario(s, r)
 				}

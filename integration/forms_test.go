@@ -14,8 +14,10 @@ import (
 
 	"corestack/internal/crash"
 	"corestack/internal/disk"
+	"corestack/internal/inspect"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
 )
@@ -83,8 +85,8 @@ func (t target) crashInGuest(root string, programs ...string) (paths []string) {
 func (t target) backtrace(core string, files module.Options) *report.Report {
 	t.Helper()
 	// The programs lie in a sysroot, and their sources on this machine.
-	onHost := []crash.SourceMap{{Old: "/", New: "/"}}
-	r, err := crash.Analyze(core, crash.Options{Files: files, Brief: true, ListModules: true, SourceMaps: onHost})
+	onHost := []analysis.SourceMap{{Old: "/", New: "/"}}
+	r, err := crash.Analyze(core, analysis.Options{Files: files, Brief: true, ListModules: true, SourceMaps: onHost})
 	t.check(err)
 	return r
 }
@@ -141,7 +143,7 @@ func TestFormsOfDebugInformation(t *testing.T) {
 			if names[i] != "minidebuginfo" {
 				t.expectOrders(names[i], r)
 				zip := filepath.Join(t.TempDir(), "crash.zip")
-				_, err := crash.Bundle(core, zip, true, crash.Options{Files: module.Options{Search: []string{moved}}})
+				_, err := inspect.Bundle(core, zip, true, analysis.Options{Files: module.Options{Search: []string{moved}}})
 				t.check(errors.Join(err, os.RemoveAll(moved)))
 				t.expectOrders(names[i]+" in a bundle", t.backtrace(zip, module.Options{}))
 			} else if got := functionsOf(r); !slices.Equal(got, []string{"price_order", "total_orders", "close_day", "main", "_start"}) {

@@ -15,6 +15,7 @@ import (
 	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 	"corestack/tools/guest"
 )
@@ -58,7 +59,7 @@ func TestCoresOfDynamicPrograms(t *testing.T) {
 			for label, sysroot := range map[string]string{"with CFI": root, "without CFI": bare} {
 				t.Run(label, func(inner *testing.T) {
 					t := target{ABI: t.ABI, T: inner, cpu: t.cpu}
-					r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: disk.Root(sysroot)}, Brief: true, ListModules: true})
+					r, err := crash.Analyze(core, analysis.Options{Files: module.Options{Sysroot: disk.Root(sysroot)}, Brief: true, ListModules: true})
 					t.check(err)
 					t.checkScenario(s, r)
 				})

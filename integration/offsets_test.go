@@ -11,8 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 )
 
@@ -45,7 +46,7 @@ func TestPatchingAtEachOffset(t *testing.T) {
 func (t target) deepestEntries(exe string) (deepest []report.Entry) {
 	text := t.open(exe).Section(".text")
 	for addr := text.Addr; addr < text.Addr+text.Size; addr += 2 {
-		found, err := crash.DWARF(exe, addr, "", crash.Options{})
+		found, err := inspect.DWARF(exe, addr, "", analysis.Options{})
 		if t.check(err); len(found.Entries) > len(deepest) {
 			deepest = found.Entries
 		}

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/guest"
 )
 
@@ -42,7 +43,7 @@ func (t target) compareSymbolize(path, withSymbols string) {
 	var wanted []llvmPlace
 	t.check(json.Unmarshal([]byte(output), &wanted))
 	var got *report.Places
-	t.check(crash.Symbolize(path, crash.Options{}, func(name crash.Namer) error {
+	t.check(inspect.Symbolize(path, analysis.Options{}, func(name inspect.Namer) error {
 		got = name(addrs)
 		return nil
 	}))

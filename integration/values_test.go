@@ -13,6 +13,7 @@ import (
 	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 )
 
@@ -40,7 +41,7 @@ func TestValues(t *testing.T) {
 			t.tool("gcc", append(flags, "-g", "testdata/values.c", "-o", filepath.Join(root, programs[len(programs)-1]))...)
 		}
 		for i, core := range t.crashAll(root, programs) {
-			r, err := crash.Analyze(core, crash.Options{Files: module.Options{Sysroot: disk.Root(root)}, Details: crash.Details{Values: true}})
+			r, err := crash.Analyze(core, analysis.Options{Files: module.Options{Sysroot: disk.Root(root)}, Details: analysis.Details{Values: true}})
 			t.check(err)
 			shown := t.checkValues(programs[i], r.Threads[0].Frames)
 			t.Logf("%s: %d of %d are shown", programs[i], shown, len(heldValues))
@@ -60,7 +61,7 @@ func TestValuesOfCXX(t *testing.T) {
 		int main() { return fail(Named(), nullptr); }`), dir, "app.cc"))
 	core, err := x.Emulate(dir, "./app")
 	x.check(err)
-	r, err := crash.Analyze(core, crash.Options{Details: crash.Details{Values: true}})
+	r, err := crash.Analyze(core, analysis.Options{Details: analysis.Details{Values: true}})
 	x.check(err)
 	if who := r.Threads[0].Frames[0].Arguments[0]; who.Type != "const Named &" || !strings.HasSuffix(who.Value, `: {<Base> = {id = 4}, name = "ada"}`) {
 		t.Errorf("got %+v", who)

@@ -5,10 +5,11 @@ import (
 
 	"corestack/internal/crash"
 	"corestack/internal/report"
+	"corestack/internal/target"
 )
 
 func newBacktraceCommand(out *output) *cobra.Command {
-	var options crash.Options
+	var options target.Options
 	var strict bool
 	command := &cobra.Command{
 		Use:   "bt DUMP [EXE | PART...]",
@@ -59,7 +60,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 	return command
 }
 
-func addDetailFlags(command *cobra.Command, options *crash.Options) {
+func addDetailFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.BoolVar(&options.Details.Registers, "registers", false, "show each thread's registers")
 	flags.BoolVar(&options.Details.Values, "full", false, "show arguments and locals, which may hold secrets")
@@ -68,10 +69,10 @@ func addDetailFlags(command *cobra.Command, options *crash.Options) {
 	addSecretsFlag(command, options, "do not blank the arguments that are plainly secret")
 }
 
-func setAddress(target **uint64) func(string) error {
+func setAddress(address **uint64) func(string) error {
 	return func(text string) error {
 		addr, err := parseAddress(text)
-		*target = &addr
+		*address = &addr
 		return err
 	}
 }

@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
+	"corestack/internal/target"
 )
 
 func newBundleCommand(out *output) *cobra.Command {
-	var options crash.Options
-	var target string
+	var options target.Options
+	var path string
 	var noFiles bool
 	command := &cobra.Command{
 		Use:   "bundle DUMP [EXE | PART...] -o FILE",
@@ -28,17 +29,17 @@ arguments are blanked, but the stacks can hold other secrets.`,
 			if err != nil {
 				return err
 			}
-			if target == "" || target == "-" {
+			if path == "" || path == "-" {
 				return errors.New("name the file to write, with -o")
 			}
-			written, err := crash.Bundle(dump, target, !noFiles, options)
+			written, err := inspect.Bundle(dump, path, !noFiles, options)
 			if err != nil {
 				return err
 			}
 			return writeListing(command, out, written, render.BundleText)
 		},
 	}
-	command.Flags().StringVarP(&target, "output", "o", "", "the `file` to write")
+	command.Flags().StringVarP(&path, "output", "o", "", "the `file` to write")
 	command.Flags().BoolVar(&noFiles, "no-files", false, "leave out executables, libraries and debug files")
 	addSecretsFlag(command, &options, "keep the environment's values, and the arguments that are plainly secret")
 	addInputFlags(command, &options)

@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corestack/internal/crash"
 	"corestack/internal/format/debuginfo"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
+	"corestack/internal/target"
 )
 
 func newDWARFCommand(out *output) *cobra.Command {
-	var options crash.Options
+	var options target.Options
 	var attribute debuginfo.Name
 	command := &cobra.Command{
 		Use:   "dwarf FILE ADDRESS",
@@ -30,7 +31,7 @@ the section, offset and length of its value.`,
 			if err != nil {
 				return err
 			}
-			entries, err := crash.DWARF(args[0], addr, attribute, options)
+			entries, err := inspect.DWARF(args[0], addr, attribute, options)
 			if err != nil {
 				return err
 			}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
+	"corestack/internal/target"
 )
 
 func newInfoCommand(out *output) *cobra.Command {
-	var options crash.Options
-	command := describing(out, &options, crash.Info, render.InfoText, &cobra.Command{
+	var options target.Options
+	command := describing(out, &options, inspect.Info, render.InfoText, &cobra.Command{
 		Use:   "info DUMP [PART...]",
 		Short: "Show a dump's process, CPU, system and cause, and whether it is whole",
 		Example: `  corestack info core.zst
@@ -22,7 +23,7 @@ func newInfoCommand(out *output) *cobra.Command {
 }
 
 func newModulesCommand(out *output) *cobra.Command {
-	return describing(out, &crash.Options{}, crash.Modules, render.ModulesText, &cobra.Command{
+	return describing(out, &target.Options{}, inspect.Modules, render.ModulesText, &cobra.Command{
 		Use:   "modules DUMP [EXE | PART...]",
 		Short: "List the files that a dump needs, and what was found for each",
 		Example: `  corestack modules core.1234
@@ -31,7 +32,7 @@ func newModulesCommand(out *output) *cobra.Command {
 }
 
 // describing completes a command that takes a dump as bt does, and prints one listing.
-func describing[T render.Listing](out *output, options *crash.Options, describe func(string, crash.Options) (*T, error), asText func(io.Writer, *T) error, command *cobra.Command) *cobra.Command {
+func describing[T render.Listing](out *output, options *target.Options, describe func(string, target.Options) (*T, error), asText func(io.Writer, *T) error, command *cobra.Command) *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		dump, err := sortArguments(args, options)
 		if err != nil {

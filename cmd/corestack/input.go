@@ -12,12 +12,12 @@ import (
 
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
-	"corestack/internal/crash"
 	"corestack/internal/ebcdic"
+	"corestack/internal/target"
 )
 
 // addInputFlags adds the flags that say how a dump is read, and where its files are.
-func addInputFlags(command *cobra.Command, options *crash.Options) {
+func addInputFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.StringVarP(&options.Files.Exe, "exe", "e", "", "the program that crashed; the `file` is still checked against the core")
 	addSearchFlags(command, options)
@@ -26,7 +26,7 @@ func addInputFlags(command *cobra.Command, options *crash.Options) {
 }
 
 // addSearchFlags adds those that a command needs even without a dump, and gives the options the command's streams.
-func addSearchFlags(command *cobra.Command, options *crash.Options) {
+func addSearchFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Files.Sysroot), "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
 	flags.FuncP("search", "s", "a `dir` tree of binaries and debug files (repeatable)", appendTo(&options.Files.Search))
@@ -44,7 +44,7 @@ func addSearchFlags(command *cobra.Command, options *crash.Options) {
 	}
 }
 
-func addZOSFlags(command *cobra.Command, options *crash.Options) {
+func addZOSFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.Func("asid", "z/OS: the address space, in `hex` (default: the one that failed)", func(text string) error {
 		asid, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, 15)
@@ -71,14 +71,14 @@ func appendTo(list *[]string) func(string) error {
 	}
 }
 
-func addSecretsFlag(command *cobra.Command, options *crash.Options, usage string) {
+func addSecretsFlag(command *cobra.Command, options *target.Options, usage string) {
 	command.Flags().BoolVar(&options.KeepSecrets, "keep-secrets", false, usage)
 }
 
-func addSourceFlag(command *cobra.Command, options *crash.Options) {
+func addSourceFlag(command *cobra.Command, options *target.Options) {
 	command.Flags().Func("source-map", "find under NEW the sources that were compiled under OLD, given as `OLD=NEW` (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")
-		if options.SourceMaps = append(options.SourceMaps, crash.SourceMap{Old: old, New: now}); !ok {
+		if options.SourceMaps = append(options.SourceMaps, target.SourceMap{Old: old, New: now}); !ok {
 			return errors.New("write it as OLD=NEW, such as /build/app=src")
 		}
 		return nil
@@ -86,14 +86,14 @@ func addSourceFlag(command *cobra.Command, options *crash.Options) {
 }
 
 // sortArguments returns the dump, and notes the other files. An executable may come first.
-func sortArguments(args []string, options *crash.Options) (dump string, err error) {
+func sortArguments(args []string, options *target.Options) (dump string, err error) {
 	switch {
 	case len(args) == 0:
 		return "", errors.New("name a core file, a z/OS dump or a CEEDUMP")
 	case len(args) == 2 && load.IsProgram(args[0]):
-		dump, options.Further = args[1], args[:1]
+		dump, options.ExtraFiles = args[1], args[:1]
 	default:
-		dump, options.Further = args[0], args[1:]
+		dump, options.ExtraFiles = args[0], args[1:]
 	}
 	return dump, nil
 }

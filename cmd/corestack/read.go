@@ -7,12 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
+	"corestack/internal/target"
 )
 
 func newReadCommand(out *output) *cobra.Command {
-	var options crash.Options
+	var options target.Options
 	command := &cobra.Command{
 		Use:   "read DUMP ADDRESS [LENGTH]",
 		Short: "Show a dump's memory, and what an address lies in",
@@ -35,7 +36,7 @@ ADDRESS is in hex. LENGTH is in bytes, in decimal or with 0x; the default is 128
 			if err != nil || length == 0 || length > longest {
 				return fmt.Errorf("%.40q is not a length; give a number of bytes from 1 to %d", text, longest)
 			}
-			memory, err := crash.Read(args[0], addr, min(length-1, ^addr)+1, options)
+			memory, err := inspect.Read(args[0], addr, min(length-1, ^addr)+1, options)
 			if err != nil {
 				return err
 			}

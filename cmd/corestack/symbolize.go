@@ -12,13 +12,14 @@ import (
 	"golang.org/x/text/transform"
 
 	"corestack/internal/core/load"
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
 	"corestack/internal/report"
+	"corestack/internal/target"
 )
 
 func newSymbolizeCommand(out *output) *cobra.Command {
-	var options crash.Options
+	var options target.Options
 	command := &cobra.Command{
 		Use:   "symbolize FILE [ADDRESS...]",
 		Short: "Name addresses in an ELF file or a dump, with inlined calls and lines",
@@ -36,7 +37,7 @@ none given, they are read from standard input.`,
 			if len(args) > 1 && args[1] != load.StandardInput {
 				source, isLive = strings.NewReader(strings.Join(args[1:], " ")), false
 			}
-			return crash.Symbolize(args[0], options, func(name crash.Namer) error {
+			return inspect.Symbolize(args[0], options, func(name inspect.Namer) error {
 				var shown []report.Warning
 				return readAddresses(source, isLive, func(addrs []uint64) error {
 					places := name(addrs)

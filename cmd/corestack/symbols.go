@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/render"
+	"corestack/internal/target"
 )
 
 func newSymbolsCommand(out *output) *cobra.Command {
-	var options crash.Options
+	var options target.Options
 	command := &cobra.Command{
 		Use:   "symbols FILE [PART...]",
 		Short: "List the functions in an ELF file, a z/OS program object or a dump",
@@ -24,8 +25,8 @@ object the entry point is a file offset.`,
 			if len(args) == 0 {
 				return errors.New("name a file")
 			}
-			options.Further = args[1:]
-			list, err := crash.Symbols(args[0], options)
+			options.ExtraFiles = args[1:]
+			list, err := inspect.Symbols(args[0], options)
 			if err != nil {
 				return err
 			}

@@ -57,6 +57,9 @@ type Arch struct {
 	// CallsNeedFrame says that a function always builds a frame before it makes a call,
 	// although the call pushes nothing. It matters only where there is a Link.
 	CallsNeedFrame bool
+	// BuildsFrameAtOnce says that one instruction builds a frame and sets FP, and that one takes the
+	// frame down as the function returns. FP is then always a frame pointer, and nothing is popped.
+	BuildsFrameAtOnce bool
 	// CallerHasSaveArea says that a caller reserves the bottom of its frame for its
 	// callee to save registers in. A return address can then lie at or above the CFA.
 	CallerHasSaveArea bool
@@ -99,17 +102,6 @@ type Arch struct {
 	Prologue func(code []byte) []Effect
 
 	Ports map[OS]Port
-	Go    GoABI
-}
-
-// GoABI is how Go code uses the CPU.
-type GoABI struct {
-	// Goroutine holds the register that points at the running goroutine, if one does.
-	Goroutine RegSet
-	// LeastFrame is the size of the smallest frame, where there is a link register.
-	LeastFrame int64
-	// CFrameInHandler says that the runtime's signal handler builds a C frame, which Go's table does not describe.
-	CFrameInHandler bool
 }
 
 // Runs reports whether a file of this machine and layout can be part of a process of this CPU.

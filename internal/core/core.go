@@ -46,6 +46,14 @@ type Dump struct {
 // Port returns what is particular to the dump's system on its CPU; nothing if that is not supported.
 func (d *Dump) Port() arch.Port { return d.Arch.Ports[d.OS] }
 
+// FaultAt returns a signal with the address that the dump's system gives a handler.
+func (d *Dump) FaultAt(name arch.Signal, address uint64) Signal {
+	return Signal{Name: name, HasAddress: true, Address: address, AddressIsPage: IsMemoryFault(name) && d.Port().FaultAddressIsPage}
+}
+
+// IsMemoryFault reports whether a signal is one of the two for a bad access.
+func IsMemoryFault(signal arch.Signal) bool { return signal == arch.SIGSEGV || signal == arch.SIGBUS }
+
 // SymbolTable reads an ELF symbol table and its strings. One that is not whole is nil.
 type SymbolTable func() (symbols, names []byte)
 

@@ -1,84 +1,51 @@
-// Package crash runs the stages on one dump, and assembles the report.
+// Package crash makes the report on one dump. A target reads the dump, and then every kind
+// of input has the same ending: a signature, a status and the warnings on limits.
 package crash
 
 import (
-	"io"
-
-	"corestack/internal/core"
 	"corestack/internal/core/load"
-	"corestack/internal/core/unpack"
-	"corestack/internal/core/zosdump"
-	"corestack/internal/ebcdic"
-	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/target"
+	"corestack/internal/target/ceedump"
+	"corestack/internal/target/elf"
+	"corestack/internal/target/zos"
 )
 
-// Options say what to report, and where the files are.
-type Options struct {
-	Files module.Options
-	// Stdin is the dump called "-".
-	Stdin io.Reader
-	// MaxSize bounds a dump that is unpacked, unless it is zero.
-	MaxSize unpack.Size
-	// Further are the files named after the dump: a core's executable, or more parts of a z/OS dump.
-	Further []string
-	// Thread, if set, selects one thread. Brief selects the crashed one.
-	Thread report.ThreadID
-	Brief  bool
-	// NoLines names frames from symbol tables alone.
-	NoLines bool
-	// KeepSecrets leaves the secret arguments in a report or a bundle, and the environment's values in a bundle.
-	KeepSecrets bool
-	// ListModules fills in the report's modules, which means finding even those that no stack touches.
-	ListModules bool
-	Details     Details
-	SourceMaps  []SourceMap
-	// SP and PC, if set, restart the walk of the first thread that is shown.
-	SP, PC *uint64
-	// ASID selects a z/OS address space, unless it is zero.
-	ASID uint16
-	// CodePage is zero for the default.
-	CodePage ebcdic.CodePage
-
-	// A bundle is made from what is read. onStack is given the memory that each walk has passed over.
-	notesReads bool
-	onStack    func(core.Mapping)
-}
-
-func (o Options) restarts() bool { return o.SP != nil || o.PC != nil }
-
-func (o Options) zos() zosdump.Options {
-	return zosdump.Options{ASID: o.ASID, Text: o.CodePage.Table(), NotesReads: o.notesReads, KeepsSecrets: o.KeepSecrets}
-}
-
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.
-func Analyze(path string, options Options) (result *report.Report, err error) {
-	err = WithFile(path, &options, func(file *load.File) error {
-		result, err = AnalyzeFile(file, options)
-		return err
-	})
-	return result, err
-}
-
-// AnalyzeFile is Analyze for a file that WithFile has opened.
-func AnalyzeFile(file *load.File, options Options) (*report.Report, error) {
-	if err := file.Refusal(); err != nil {
-		return nil, err
-	}
-	if file.Kind == load.ZOSDump {
-		space, err := file.AddressSpace(options.Further, options.zos())
-		if err != nil {
-			return nil, err
-		}
-		return analyzeSpace(space, options)
-	}
-	if file.Kind != load.ELF {
-		return analyzeText(file, options)
-	}
-	var r *report.Report
-	err := withCore(file, options, func(dump *core.Dump, modules *module.Set) (err error) {
-		r, err = analyzeCore(dump, modules, file.Path, options)
+func Analyze(path string, options target.Options) (r *report.Report, err error) {
+	err = target.WithFile(path, &options, func(file *load.File) error {
+		r, err = AnalyzeFile(file, options)
 		return err
 	})
 	return r, err
+}
+
+// AnalyzeFile is Analyze for a file that target.WithFile has opened.
+func AnalyzeFile(file *load.File, options target.Options) (r *report.Report, err error) {
+	if err := file.Refusal(); err != nil {
+		return nil, err
+	}
+	err = withFindings(file, options, func(findings *target.Findings) { r = Conclude(findings, options) })
+	return r, err
+}
+
+// withFindings has the right target read a file, and calls use while the files behind the findings are still open.
+func withFindings(file *load.File, options target.Options, use func(*target.Findings)) error {
+	pass := func(findings *target.Findings, err error) error {
+		if err == nil {
+			use(findings)
+		}
+		return err
+	}
+	switch file.Kind {
+	case load.ELF:
+		return elf.WithCore(file, options, func(core *elf.Core) error { return pass(core.Analyze()) })
+	case load.ZOSDump:
+		space, err := zos.Open(file, options)
+		if err != nil {
+			return err
+		}
+		return pass(zos.Analyze(space, options))
+	}
+	return pass(ceedump.Analyze(file, options))
 }

@@ -56,9 +56,6 @@ func (s *Set) UnwindRow(addr uint64) (*cfi.Row, uint64) {
 	if m == nil {
 		return nil, 0
 	}
-	if f, ok := m.GoTable().At(addr - m.bias); ok && f.FrameSize(addr-m.bias) >= 0 {
-		return goRow(s.dump.Arch, f, addr-m.bias), m.bias
-	}
 	for table := range m.unwindTables {
 		row, err := table.Row(addr - m.bias)
 		if row != nil {

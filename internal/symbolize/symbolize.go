@@ -12,72 +12,113 @@ import (
 	"corestack/internal/walk"
 )
 
-// Result is the names for a set of stacks.
-type Result struct {
-	// Frames gives the calls that each physical frame stands for, innermost first.
-	Frames map[*walk.Frame][]*report.Frame
-	// Calls is what DWARF says of those, if anything.
-	Calls map[*walk.Frame][]debuginfo.Call
+// Names holds the named frames for the stacks of one dump.
+type Names struct {
 	// Warnings concern the modules that the stacks run through.
 	Warnings []report.Warning
+
+	modules   *module.Set
+	wantLines bool
+	// frames has the named frames of each physical one, innermost first.
+	frames map[*walk.Frame][]*report.Frame
+	// calls has what DWARF says of each of those.
+	calls map[*report.Frame]debuginfo.Call
+	// withRole has the copies that SetRole has made, so that alike frames stay one pointer.
+	withRole map[roleKey]*report.Frame
 }
 
-// Stacks names all the frames of stacks. Without wantLines it reads only symbol tables.
-func Stacks(stacks []walk.Stack, modules *module.Set, wantLines bool) Result {
-	result := Result{Frames: map[*walk.Frame][]*report.Frame{}, Calls: map[*walk.Frame][]debuginfo.Call{}}
+type roleKey struct {
+	frame *report.Frame
+	role  report.Role
+}
+
+// NewNames returns one with no names yet. Without wantLines, it reads only symbol tables.
+func NewNames(modules *module.Set, wantLines bool) *Names {
+	return &Names{
+		modules: modules, wantLines: wantLines,
+		frames: map[*walk.Frame][]*report.Frame{}, calls: map[*report.Frame]debuginfo.Call{}, withRole: map[roleKey]*report.Frame{},
+	}
+}
+
+// Add names the frames of stacks. It is quickest with all of them at once, since each call reads the DWARF again.
+func (n *Names) Add(stacks ...walk.Stack) {
 	byModule := map[*module.Module][]*walk.Frame{}
 	for _, stack := range stacks {
 		for i, frame := range stack.Frames {
-			if i > 0 && frame == stack.Frames[i-1] || result.Frames[frame] != nil {
+			isRepeat := i > 0 && frame == stack.Frames[i-1]
+			if isRepeat || n.frames[frame] != nil {
 				continue
 			}
-			result.Frames[frame] = []*report.Frame{unnamed(frame)}
-			m := modules.At(frame.Lookup)
+			n.frames[frame] = []*report.Frame{}
+			m := n.modules.At(frame.Lookup)
 			byModule[m] = append(byModule[m], frame)
 		}
 	}
-	for _, m := range modules.All {
+	for _, frame := range byModule[nil] {
+		n.append(frame, unnamed(frame), debuginfo.Call{})
+	}
+	for _, m := range n.modules.All {
 		if frames := byModule[m]; len(frames) > 0 {
-			result.nameModule(m, frames, wantLines)
+			n.nameModule(m, frames)
 		}
 	}
-	return result
+}
+
+func (n *Names) append(physical *walk.Frame, frame *report.Frame, call debuginfo.Call) {
+	n.frames[physical] = append(n.frames[physical], frame)
+	if n.calls != nil {
+		n.calls[frame] = call
+	}
+}
+
+func (n *Names) clone(frame *report.Frame) *report.Frame {
+	clone := new(*frame)
+	if call, isNative := n.calls[frame]; isNative {
+		n.calls[clone] = call
+	}
+	return clone
+}
+
+func (n *Names) warn(warnings []report.Warning) {
+	for _, warning := range warnings {
+		if !slices.Contains(n.Warnings, warning) {
+			n.Warnings = append(n.Warnings, warning)
+		}
+	}
 }
 
 func unnamed(frame *walk.Frame) *report.Frame {
-	f := &report.Frame{PC: new(report.Address(frame.PC)), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap}
+	f := &report.Frame{PC: new(report.Address(frame.PC)), Method: frame.Method, Trust: frame.Trust, MayFollowGap: frame.MayFollowGap, Role: report.Program}
 	if frame.IsTrampoline {
 		f.Role = report.Trampoline
 	}
 	return f
 }
 
-func (r *Result) nameModule(m *module.Module, frames []*walk.Frame, wantLines bool) {
-	r.Warnings = append(r.Warnings, m.Warnings(wantLines)...)
+func (n *Names) nameModule(m *module.Module, frames []*walk.Frame) {
+	n.warn(m.Warnings(n.wantLines))
 	addrs := make([]uint64, len(frames))
 	for i, frame := range frames {
 		addrs[i] = frame.Lookup - m.Bias()
 	}
 	slices.Sort(addrs)
 	addrs = slices.Compact(addrs)
-
 	places := make([]debuginfo.Place, len(addrs))
-	if wantLines {
-		r.findPlaces(m, addrs, places)
+	if n.wantLines {
+		n.findPlaces(m, addrs, places)
 	}
 	for _, frame := range frames {
 		i, _ := slices.BinarySearch(addrs, frame.Lookup-m.Bias())
-		r.Frames[frame] = named(frame, m, places[i])
-		r.Calls[frame] = places[i].Calls
+		n.nameFrame(frame, m, places[i])
 	}
 }
 
 // findPlaces takes Go code from Go's own table, which is there even when the DWARF is not, and is faster to read.
-func (r *Result) findPlaces(m *module.Module, addrs []uint64, places []debuginfo.Place) {
+func (n *Names) findPlaces(m *module.Module, addrs []uint64, places []debuginfo.Place) {
 	var others []uint64
 	for i, addr := range addrs {
-		if f, ok := m.GoTable().At(addr); ok && f.FrameSize(addr) >= 0 {
-			places[i] = f.Place(addr)
+		if function, ok := m.GoFunction(addr); ok {
+			places[i] = function.Place(addr)
 		} else {
 			others = append(others, addr)
 		}
@@ -86,22 +127,63 @@ func (r *Result) findPlaces(m *module.Module, addrs []uint64, places []debuginfo
 		return
 	}
 	found, err := m.Places(others)
-	r.Warnings = append(r.Warnings, DWARFWarnings(m, err)...)
+	n.warn(DWARFWarnings(m, err))
 	for i := range places {
 		if places[i].Calls == nil {
-			places[i], found = found[0], found[1:]
+			places[i] = found[0]
+			found = found[1:]
 		}
+	}
+}
+
+func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginfo.Place) {
+	calls := place.Calls
+	if len(calls) == 0 {
+		calls = make([]debuginfo.Call, 1)
+	}
+	for i, call := range calls {
+		frame := unnamed(physical)
+		frame.Symbol = call.LinkageName
+		frame.Function = callName(call)
+		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
+		frame.Inlined = i < len(calls)-1
+		frame.MayFollowGap = physical.MayFollowGap && i == 0
+		frame.Module = m.Name
+		frame.Mismatch = m.IsForced()
+		frame.Unproved = m.IsDoubted()
+		if m.File() != nil {
+			frame.ModuleAddress = new(report.Address(physical.PC - m.Bias()))
+		}
+		if !frame.Inlined {
+			nameFunction(frame, physical, m, place.Entry)
+		}
+		n.append(physical, frame, call)
+	}
+}
+
+// nameFunction prefers the symbol table, so that a function is called the same with and without DWARF. entry is where DWARF says that it starts.
+func nameFunction(frame *report.Frame, physical *walk.Frame, m *module.Module, entry uint64) {
+	symbol, ok := m.Symbols().At(physical.Lookup - m.Bias())
+	if ok && (symbol.IsFunction || frame.Function == "") {
+		frame.Symbol = symbol.Name
+		frame.Function = FunctionName(symbol.Name)
+		entry = symbol.Start
+	}
+	if start := entry + m.Bias(); frame.Function != "" && start <= physical.PC {
+		frame.Entry = new(report.Address(start))
+		frame.Offset = new(report.Offset(physical.PC - start))
 	}
 }
 
 // DWARFWarnings says what an error in reading a module's DWARF costs.
 func DWARFWarnings(m *module.Module, err error) []report.Warning {
-	if _, missing := errors.AsType[*debuginfo.MissingError](err); missing {
-		return []report.Warning{report.MissingDebugInfo.Warn("inlined calls and names may be missing from %s, since %v; supply it with --search or --debug-dir", m.Name, err)}
-	} else if err != nil {
-		return []report.Warning{report.BadDebugInfo.Warn("the debug information in %s could not all be read, so names or lines may be missing: %v", m.DWARF().Path, err)}
+	if err == nil {
+		return nil
 	}
-	return nil
+	if _, isMissing := errors.AsType[*debuginfo.MissingError](err); isMissing {
+		return []report.Warning{report.MissingDebugInfo.Warn("inlined calls and names may be missing from %s, since %v; supply it with --search or --debug-dir", m.Name, err)}
+	}
+	return []report.Warning{report.BadDebugInfo.Warn("the debug information in %s could not all be read, so names or lines may be missing: %v", m.DWARF().Path, err)}
 }
 
 // Addresses names addresses that are not on a stack.
@@ -110,38 +192,15 @@ func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.Na
 	for _, addr := range addrs {
 		stack.Frames = append(stack.Frames, &walk.Frame{PC: addr, Lookup: addr})
 	}
-	result, places := Stacks([]walk.Stack{stack}, modules, wantLines), make([]report.NamedAddress, len(addrs))
-	for i, frame := range stack.Frames {
-		places[i] = report.NamedAddress{Address: report.Address(frame.PC), Frames: result.Frames[frame]}
-	}
-	return places, result.Warnings
-}
-
-func named(physical *walk.Frame, m *module.Module, place debuginfo.Place) []*report.Frame {
-	if len(place.Calls) == 0 {
-		place.Calls = make([]debuginfo.Call, 1)
-	}
-	frames := make([]*report.Frame, len(place.Calls))
-	for i, call := range place.Calls {
-		frame := unnamed(physical)
-		frame.Module, frame.Inlined, frame.Mismatch = m.Name, i < len(frames)-1, m.IsForced()
-		frame.Unproved = m.IsDoubted()
-		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
-		frame.Symbol, frame.Function = call.LinkageName, callName(call)
-		if m.File() != nil {
-			frame.ModuleAddress = new(report.Address(physical.PC - m.Bias()))
+	names := NewNames(modules, wantLines)
+	names.calls = nil // nothing will ask for them
+	names.Add(stack)
+	named := make([]report.NamedAddress, len(addrs))
+	for i, physical := range stack.Frames {
+		named[i] = report.NamedAddress{Address: report.Address(physical.PC), Frames: names.frames[physical]}
+		for _, frame := range named[i].Frames {
+			frame.Role = "" // only a frame on a stack plays one
 		}
-		frame.MayFollowGap = frame.MayFollowGap && i == 0
-		frames[i] = frame
 	}
-
-	// The symbol table names the real function, so that it is called the same with and without DWARF.
-	outer, entry := frames[len(frames)-1], place.Entry
-	if symbol, ok := m.Symbols().At(physical.Lookup - m.Bias()); ok && (symbol.IsFunction || outer.Function == "") {
-		outer.Symbol, outer.Function, entry = symbol.Name, FunctionName(symbol.Name), symbol.Start
-	}
-	if start := entry + m.Bias(); outer.Function != "" && start <= physical.PC {
-		outer.Entry, outer.Offset = new(report.Address(start)), new(report.Offset(physical.PC-start))
-	}
-	return frames
+	return named, names.Warnings
 }

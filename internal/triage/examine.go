@@ -10,6 +10,8 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/crash"
 	"corestack/internal/report"
+	"corestack/internal/target"
+	"corestack/internal/target/elf"
 )
 
 // finding is what one file adds to a batch.
@@ -28,13 +30,13 @@ const (
 	blankFile
 )
 
-func examine(path string, options crash.Options) (found finding) {
+func examine(path string, options target.Options) (found finding) {
 	if first := load.FirstPart(path); filepath.Clean(first) != filepath.Clean(path) {
 		found.skip(path, "a further part of "+first)
 		return found
 	}
 	var head []byte
-	err := crash.WithFile(path, &options, func(file *load.File) error {
+	err := target.WithFile(path, &options, func(file *load.File) error {
 		head = file.Head()
 		if mayBeSaved(file) && found.readSaved(file) {
 			found.kind = savedFile
@@ -44,7 +46,7 @@ func examine(path string, options crash.Options) (found finding) {
 		if err != nil {
 			return err
 		}
-		if guest := crash.GuestCore(r.Dump, path); guest != "" {
+		if guest := elf.GuestCore(r.Dump, path); guest != "" {
 			found.skip(path, "the core of the emulator that wrote "+guest)
 		} else {
 			found.addReport(path, r)

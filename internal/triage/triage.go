@@ -8,15 +8,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"corestack/internal/crash"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/target"
 	"corestack/internal/triage/run"
 )
 
 // Options say how dumps are read, and which of them count.
 type Options struct {
-	Crash crash.Options
+	Crash target.Options
 	// Ignored are patterns for the programs whose crashes are expected.
 	Ignored []string
 	// Known may be nil.

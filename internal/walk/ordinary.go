@@ -23,8 +23,8 @@ func (w *Walker) byCFI(callee, caller *state) error {
 	}
 
 	switch {
-	case row.LeavesGoroutine:
-		return w.toGoroutine(callee, caller)
+	case row.SwitchesStack:
+		return w.bySavedContext(callee, caller)
 	case row.Signal:
 		return w.stepByRow(row, report.BySignal, callee, caller)
 	case row.BodyOnly && s.stopped:

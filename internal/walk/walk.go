@@ -85,6 +85,8 @@ type Request struct {
 type Walker struct {
 	// OnStack, if set, is given the memory of each frame.
 	OnStack func(core.Mapping)
+	// FindSavedContext must be set if the program has rows that say SwitchesStack.
+	FindSavedContext ContextFinder
 
 	cpu      *arch.Arch
 	words    *memory.Words

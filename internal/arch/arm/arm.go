@@ -44,7 +44,6 @@ var ARM = &arch.Arch{
 	Describe: describe,
 	Names:    arch.Named("pc", "r0-12 sp lr"),
 	MaxAlign: 8,
-	Go:       arch.GoABI{Goroutine: arch.SetOf(10), LeastFrame: 4, CFrameInHandler: true},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,

@@ -45,7 +45,6 @@ var AArch64 = &arch.Arch{
 	Describe:    describe,
 	Names:       arch.Named("pc", "x0-30 sp"),
 	MaxAlign:    16,
-	Go:          arch.GoABI{Goroutine: arch.SetOf(x0 + 28), LeastFrame: 16},
 
 	Ports: map[arch.OS]arch.Port{
 		arch.Linux: {

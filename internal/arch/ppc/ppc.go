@@ -87,7 +87,6 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		MaxAlign:     16,
 		RedZone:      288,
 		LongDouble:   arch.DoubleDouble,
-		Go:           arch.GoABI{Goroutine: arch.SetOf(30), LeastFrame: 32, CFrameInHandler: true},
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}
 }

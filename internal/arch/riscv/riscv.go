@@ -48,7 +48,6 @@ var RV64 = &arch.Arch{
 	Describe:    describe,
 	Names:       arch.Named("pc", "zero ra sp gp tp t0-2 s0-1 a0-7 s2-11 t3-6"),
 	MaxAlign:    16,
-	Go:          arch.GoABI{Goroutine: arch.SetOf(27), LeastFrame: 8},
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread: state,

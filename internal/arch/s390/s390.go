@@ -55,7 +55,6 @@ func newArch(name arch.Name, wordSize int, addressMask uint64, saveArea int64, p
 		Describe:    describe,
 		Names:       names,
 		MaxAlign:    8,
-		Go:          arch.GoABI{Goroutine: arch.SetOf(r13), LeastFrame: 8},
 		Ports:       map[arch.OS]arch.Port{arch.Linux: linux(wordSize, saveArea)},
 	}
 }

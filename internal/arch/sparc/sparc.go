@@ -44,7 +44,8 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		PrologueRenamesLink: true,
 		PreservedByHardware: true,
 		// A call overwrites o7, so a function runs save first, and that moves the stack pointer.
-		CallsNeedFrame: true,
+		CallsNeedFrame:    true,
+		BuildsFrameAtOnce: true,
 		// A callee may store its ins in the words that follow its caller's window.
 		CallerHasSaveArea: true,
 

@@ -89,7 +89,7 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		Ports:       ports,
 	}
 	if m.bits == 64 {
-		a.CallAlign, a.Go.Goroutine = 16, arch.SetOf(14)
+		a.CallAlign = 16
 		a.Names = arch.Named("rip", "rax rdx rcx rbx rsi rdi rbp rsp r8-15")
 	}
 	return a

@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
+	"corestack/internal/inspect"
 	"corestack/internal/report"
+	"corestack/internal/target"
 	"corestack/tools/fixture"
 )
 
@@ -28,16 +30,16 @@ const (
 // secret is written into each page that a bundle must not hold.
 const secret = "not for this bundle"
 
-func bundled(t *testing.T, path string, options crash.Options) string {
+func bundled(t *testing.T, path string, options target.Options) string {
 	t.Helper()
 	target := filepath.Join(t.TempDir(), "crash.zip")
-	if _, err := crash.Bundle(path, target, true, options); err != nil {
+	if _, err := inspect.Bundle(path, target, true, options); err != nil {
 		t.Fatal(err)
 	}
 	return target
 }
 
-func analyzed(t *testing.T, path string, options crash.Options) *report.Report {
+func analyzed(t *testing.T, path string, options target.Options) *report.Report {
 	t.Helper()
 	r, err := crash.Analyze(path, options)
 	if err != nil {
@@ -112,14 +114,14 @@ func TestABundleHoldsNoStorageOfOtherJobs(t *testing.T) {
 	for _, test := range []struct {
 		name    string
 		own     uint32
-		options crash.Options
+		options target.Options
 		alter   func(*fixture.ZOSDump)
 	}{
 		{name: "stand-alone dump", own: failingASID, alter: ofDumpType(1)},
 		{name: "SVC dump", own: failingASID, alter: ofDumpType(2)},
 		{name: "SYSMDUMP", own: failingASID, alter: ofDumpType(3)},
 		{name: "SLIP dump", own: failingASID, alter: ofDumpType(4)},
-		{name: "a job that did not fail", own: lastASID, options: crash.Options{ASID: lastASID}, alter: ofDumpType(2)},
+		{name: "a job that did not fail", own: lastASID, options: target.Options{ASID: lastASID}, alter: ofDumpType(2)},
 		{name: "the master scheduler has the page that the job lacks", own: failingASID, alter: moveToMaster},
 		{name: "the dump ends within another job's record", own: failingASID, alter: endInOtherJob},
 		{name: "no PSA", own: failingASID, alter: func(dump *fixture.ZOSDump) { dump.Drop(0) }},
@@ -147,9 +149,9 @@ func TestABundleHoldsNoStorageOfOtherJobs(t *testing.T) {
 			}
 			for name, path := range map[string]string{
 				"the bundle":             bundle,
-				"a bundle of the bundle": bundled(t, bundle, crash.Options{}),
+				"a bundle of the bundle": bundled(t, bundle, target.Options{}),
 			} {
-				got := analyzed(t, path, crash.Options{})
+				got := analyzed(t, path, target.Options{})
 				if findings(t, got) != findings(t, want) {
 					t.Errorf("the report from %s:\n got %s\nwant %s", name, findings(t, got), findings(t, want))
 				}
@@ -159,8 +161,8 @@ func TestABundleHoldsNoStorageOfOtherJobs(t *testing.T) {
 }
 
 func TestABundleSaysWhereAnotherJobIs(t *testing.T) {
-	bundle := bundled(t, fixture.Path("zos", "spaces.gz"), crash.Options{})
-	_, err := crash.Analyze(bundle, crash.Options{ASID: waitingASID})
+	bundle := bundled(t, fixture.Path("zos", "spaces.gz"), target.Options{})
+	_, err := crash.Analyze(bundle, target.Options{ASID: waitingASID})
 	const want = "has no storage of 0x15f; use --asid 0x15f on the whole dump"
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)

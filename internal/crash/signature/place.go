@@ -1,12 +1,9 @@
 package signature
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
-	"corestack/internal/crash/role"
 	"corestack/internal/report"
 )
 
@@ -15,14 +12,14 @@ func (b *builder) findPlace() {
 	if len(b.taken) == 0 {
 		return
 	}
-	b.Place = b.PlaceOf(b.taken[0])
+	b.Place = b.failure.PlaceOf(b.taken[0])
 	if b.isRecursion {
 		b.Place = b.placeOfRecursion()
 	}
 	var builds []string
 	for _, i := range b.taken {
-		if b.Thread.Frames[i].Function == "" {
-			builds = append(builds, b.BuildOf(i))
+		if b.frames[i].Function == "" {
+			builds = append(builds, b.failure.BuildOf(i))
 		}
 	}
 	slices.Sort(builds)
@@ -38,9 +35,9 @@ func (b *builder) placeOfRecursion() report.Place {
 	isSeen := map[*report.Frame]bool{}
 	// The innermost frame may be an overload that takes no part.
 	for _, i := range b.taken[len(b.taken)/2:] {
-		frame := b.Thread.Frames[i]
+		frame := b.frames[i]
 		if !isSeen[frame] && nameOf(frame) == b.Frames[0] {
-			places = append(places, b.PlaceOf(i))
+			places = append(places, b.failure.PlaceOf(i))
 		}
 		isSeen[frame] = true
 	}
@@ -53,19 +50,19 @@ func (b *builder) placeOfRecursion() report.Place {
 // mayBeLibrarysOwn reports whether nameless frames may be a library's that was linked in. They are
 // the same for every bug that ends in them, as every panic of a stripped Rust program does.
 func (b *builder) mayBeLibrarysOwn() bool {
-	switch b.Crash.Kind {
+	switch b.crash.Kind {
 	case report.StackOverflow, report.StackSmashing:
 		return false
 	case report.NullDereference, report.BadAccess, report.BadCall, report.Arithmetic:
-		hasSharedLibrary := slices.ContainsFunc(b.Thread.Frames, role.InCLibrary)
-		return !hasSharedLibrary
+		inSharedLibrary := func(frame *report.Frame) bool { return b.judge.PartOf(frame).IsCLibrary }
+		return !slices.ContainsFunc(b.frames, inSharedLibrary)
 	}
 	return true
 }
 
 // hashCallers stands for the program's frames below those that were taken.
 func (b *builder) hashCallers() string {
-	frames := b.Thread.Frames
+	frames := b.frames
 	first := b.taken[len(b.taken)-1] + 1
 	var callers []string
 	for i := first; i < min(len(frames), first+searched) && frames[i].Role != report.Trampoline; i++ {
@@ -73,13 +70,12 @@ func (b *builder) hashCallers() string {
 			b.weaken("nameless frames need their callers, and #%d is a guess", i)
 			break
 		}
-		if name := nameOf(frames[i]); role.IsOwn(frames[i:]) && !slices.Contains(callers, name) {
+		if name := nameOf(frames[i]); b.judge.IsOwn(frames[i:]) && !slices.Contains(callers, name) {
 			callers = append(callers, name)
 		}
 	}
-	if b.Thread.Stop != report.Outermost {
+	if !b.reachesBottom() {
 		b.weaken("nameless frames need their callers, and the stack ends early")
 	}
-	sum := sha256.Sum256([]byte(strings.Join(callers, " | ")))
-	return fmt.Sprintf("%x", sum[:6])
+	return shortHash(strings.Join(callers, " | "))
 }

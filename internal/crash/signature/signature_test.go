@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"corestack/internal/crash/role"
 	"corestack/internal/crash/signature"
+	"corestack/internal/lang/all"
 	"corestack/internal/report"
+	"corestack/internal/role"
+	"corestack/internal/target"
 )
 
 // stack reads frames that are set apart by commas. A mark before a name puts it in the C library (!),
@@ -15,7 +17,7 @@ func stack(text string, stop report.Stop) *report.Thread {
 	thread := &report.Thread{ThreadHead: report.ThreadHead{Stop: stop}}
 	for word := range strings.SplitSeq(text, ", ") {
 		name, afterGap := strings.CutPrefix(word, "_ ")
-		frame := &report.Frame{Function: strings.TrimLeft(name, "!?^"), Module: "app", File: "src/app.c", Line: 7, Trust: report.Exact, MayFollowGap: afterGap}
+		frame := &report.Frame{Function: strings.TrimLeft(name, "!?^"), Module: "app", File: "src/app.c", Line: 7, Trust: report.Exact, Role: report.Program, MayFollowGap: afterGap}
 		switch {
 		case name == "":
 			frame.File, frame.ModuleAddress = "", new(report.Address(0x40))
@@ -28,7 +30,11 @@ func stack(text string, stop report.Stop) *report.Thread {
 		}
 		thread.Frames = append(thread.Frames, frame)
 	}
-	role.NewAssigner().Assign(thread, false)
+	for _, span := range judge().Spans(thread.Frames, stop, false) {
+		for _, frame := range thread.Frames[span.First:span.Limit] {
+			frame.Role = span.Role
+		}
+	}
 	return thread
 }
 
@@ -78,29 +84,32 @@ func TestVersion1(t *testing.T) {
 			test.want = "null-dereference | Map::get | operator<< | run::{lambda}::operator()"
 		}
 		thread := stack(strings.ReplaceAll(test.frames, "int, char", "int,char"), stop)
-		test.crash.Frame = role.Blame(thread.Frames, 0)
-		if got := signature.Of(subject(&test.crash, thread, "")); got.Text != test.want || got.Quality != quality {
+		test.crash.Frame = judge().Blame(thread.Frames, 0)
+		if got := sign(&test.crash, thread, ""); got.Text != test.want || got.Quality != quality {
 			t.Errorf("%.80s: got %q, %s; want %q, %s", test.frames, got.Text, got.Quality, test.want, quality)
 		}
 	}
 }
 
-// subject puts each frame in a file that is named after its function. build is that of every module.
-func subject(crash *report.Crash, thread *report.Thread, build string) signature.Subject {
-	return signature.Subject{
-		Crash: crash, Thread: thread,
+func judge() role.Judge { return role.Judge{Runtimes: all.Runtimes(nil)} }
+
+// sign puts each frame in a file that is named after its function. build is that of every module.
+func sign(crash *report.Crash, thread *report.Thread, build string) *report.Signature {
+	failure := &target.Failure{
+		Crash: crash, Thread: *thread,
 		PlaceOf: func(i int) report.Place { return report.Place{File: thread.Frames[i].Function} },
 		BuildOf: func(int) string { return build },
 	}
+	return signature.Of(failure, judge(), false)
 }
 
 func TestNamelessFramesThatMayBeALibrarysNeedTheirCallers(t *testing.T) {
-	sign := func(kind report.Kind, bottom string, offsets ...report.Address) *report.Signature {
+	signNameless := func(kind report.Kind, bottom string, offsets ...report.Address) *report.Signature {
 		thread := stack(strings.Repeat(", ", len(offsets))+bottom, report.Outermost)
 		for i, offset := range offsets {
 			thread.Frames[i].ModuleAddress = &offset
 		}
-		return signature.Of(subject(&report.Crash{Kind: kind, Frame: new(0)}, thread, "1234"))
+		return sign(&report.Crash{Kind: kind, Frame: new(0)}, thread, "1234")
 	}
 	for _, test := range []struct {
 		kind       report.Kind
@@ -111,7 +120,7 @@ func TestNamelessFramesThatMayBeALibrarysNeedTheirCallers(t *testing.T) {
 		{kind: report.NullDereference, bottom: "", areTwoBugs: true},
 		{kind: report.Abort, bottom: "!__libc_start_main", areTwoBugs: true},
 	} {
-		one, other := sign(test.kind, test.bottom, 1, 2, 3, 4, 9), sign(test.kind, test.bottom, 1, 2, 3, 5, 9)
+		one, other := signNameless(test.kind, test.bottom, 1, 2, 3, 4, 9), signNameless(test.kind, test.bottom, 1, 2, 3, 5, 9)
 		if one.Quality != report.Strong || one.ID != other.ID || one.Place.Differs(other.Place) != test.areTwoBugs {
 			t.Errorf("%+v: got %+v and %+v", test, one, other)
 		}

@@ -23,8 +23,8 @@ type Row struct {
 	WindowSaved bool
 	// Signal says that the caller did not call but was interrupted.
 	Signal bool
-	// LeavesGoroutine says that the function moved from a goroutine's stack to its thread's, so that the caller is on the former.
-	LeavesGoroutine bool
+	// SwitchesStack says that the function may have moved to another stack, so that only its runtime knows where the caller is.
+	SwitchesStack bool
 	// BodyOnly says that the row need not hold in the function's prologue and epilogue.
 	BodyOnly bool
 }

@@ -7,8 +7,14 @@ import (
 	"strings"
 
 	"corestack/internal/format/le"
+	"corestack/internal/lang"
 	"corestack/internal/report"
 )
+
+// New returns LE, which needs nothing of the process.
+func New(*lang.Process) lang.Runtime {
+	return lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return lang.Part{IsLibrary: Owns(frame)} }}
+}
 
 // reservedPrefixes start the names of the run-time libraries' routines. IBM reserves them.
 var reservedPrefixes = []string{"CEE", "CEL", "EDC", "IGZ", "IBM"}

@@ -82,7 +82,7 @@ func (r *Reader) mayDetour() bool {
 // isLeaving reports whether the frame stopped at its return, with its frame pointer given back.
 func (f *frame) isLeaving() bool {
 	inst, _ := f.dump.Arch.Decode(f.modules.Code(f.Lookup), f.Lookup)
-	return inst.Flow == arch.Return && f.dump.Arch.Window == nil
+	return inst.Flow == arch.Return && !f.dump.Arch.BuildsFrameAtOnce
 }
 
 func (f *frame) FrameBase() (uint64, error) {

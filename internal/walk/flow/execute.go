@@ -195,7 +195,7 @@ func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 	}
 
 	p.atIndirectJump[pc] = s
-	if sp, known := s.spOffset(p.cpu); known && p.cpu.Window == nil {
+	if sp, known := s.spOffset(p.cpu); known && !p.cpu.BuildsFrameAtOnce {
 		p.excessPop = max(p.excessPop, sp)
 	}
 	if gone, known := s.isFrameGone(p.cpu); gone && known {

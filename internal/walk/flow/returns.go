@@ -78,7 +78,7 @@ func (a *Analyzer) startsPrologue(addr uint64) bool {
 	}
 	s := a.entry.after(a.cpu, inst.Effects, inst.Clobbers)
 	takesWindow := s.windows > 0
-	setsFramePointer := a.cpu.Window == nil && s.hasFramePointer(a.cpu)
+	setsFramePointer := !a.cpu.BuildsFrameAtOnce && s.hasFramePointer(a.cpu)
 	// A store of the link register alone does not count: on s390, r14 may be a variable that is spilled.
 	savesLinkAndMore := len(s.slots) > 1 && s.savedRegs().Has(a.cpu.Link)
 	return takesWindow || setsFramePointer || savesLinkAndMore

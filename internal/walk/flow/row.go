@@ -93,7 +93,7 @@ func (s *state) hasFramePointer(cpu *arch.Arch) bool {
 	if cpu.FP == arch.NoReg {
 		return false
 	}
-	if cpu.Window != nil {
+	if cpu.BuildsFrameAtOnce {
 		return true
 	}
 	// A real frame pointer points at the record that holds the caller's.

@@ -80,7 +80,7 @@ func (s *state) isOutermost(cpu *arch.Arch) bool {
 // hasDiscardedLink spots a thread's first frame where no register is cleared. A new
 // thread takes only the stack that its callee needs, and does not save its return address.
 func (s *state) hasDiscardedLink(cpu *arch.Arch) bool {
-	if cpu.Link == arch.NoReg || cpu.Window != nil {
+	if cpu.Link == arch.NoReg || cpu.PrologueRenamesLink {
 		return false
 	}
 	hasLeastFrame := s.cfaRegister(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset

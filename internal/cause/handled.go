@@ -1,0 +1,90 @@
+package cause
+
+import (
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/lang"
+	"corestack/internal/report"
+)
+
+// handledSignal returns the fault that interrupted the i'th frame, if it was one and not a signal from outside.
+// The kernel leaves a siginfo only for handlers that ask for it, so there is other evidence too.
+func (d *diagnosis) handledSignal(i int) (core.Signal, bool) {
+	frame := d.frames[i]
+	instruction := d.instructionAt(frame, frame.Lookup)
+	if signal, ok := d.judge.HandledSignal(d.thread, i); ok {
+		return signal, true
+	}
+	if signal, ok := d.savedSiginfo(i, instruction); ok {
+		return signal, true
+	}
+	if _, isForbidden := d.forbiddenAccess(instruction); isForbidden || d.Modules.NotCode(frame.Lookup) {
+		return core.Signal{Name: arch.SIGSEGV}, true
+	}
+	// A handler runs with its own signal blocked.
+	blocked := d.Dump.Signal.Blocked
+	newest := slices.IndexFunc(d.frames, func(f lang.Frame) bool { return f.Method == report.BySignal })
+	if len(blocked) == 1 && i == newest && len(d.failureAt(i).Frames) == 0 {
+		return core.Signal{Name: blocked[0]}, true
+	}
+	return core.Signal{}, false
+}
+
+// savedSiginfo looks through the kernel's frame for one that fits the interrupted instruction, which an older signal's would not.
+func (d *diagnosis) savedSiginfo(i int, instruction *Instruction) (core.Signal, bool) {
+	const searched, intSize = 2048, 4
+	if i == 0 || !d.frames[i-1].IsTrampoline {
+		return core.Signal{}, false
+	}
+	start := d.frames[i-1].SP
+	for at := start; at < start+searched; at += min(intSize, d.CPU.StackAlign) {
+		signal, ok := d.siginfoAt(at)
+		signal.Address &= instruction.AddressMask
+		if ok && d.fitsFrame(signal, i, instruction) {
+			return signal, true
+		}
+	}
+	return core.Signal{}, false
+}
+
+// siginfoAt returns false unless addr holds what looks like the siginfo of a fault.
+func (d *diagnosis) siginfoAt(addr uint64) (core.Signal, bool) {
+	// After si_signo come si_errno and si_code, in an order that differs by system.
+	const secondInt, thirdInt, lastFaultCode = 4, 8, 15
+	expected := d.Dump.Signal.Blocked
+	if len(expected) == 0 {
+		expected = arch.FaultSignals
+	}
+	name := d.Dump.Signals.Name(uint64(d.Int32At(addr)))
+	second, third := d.Int32At(addr+secondInt), d.Int32At(addr+thirdInt)
+	hasNoErrno := second == 0 || third == 0
+	code := second + third
+	if !slices.Contains(expected, name) || !hasNoErrno || code < 1 || code > lastFaultCode {
+		return core.Signal{}, false
+	}
+	// si_addr is the first word after those.
+	address, err := d.Words.At(addr, int64(thirdInt+d.CPU.WordSize))
+	return d.Dump.FaultAt(name, address), err == nil
+}
+
+// fitsFrame reports whether the instruction that the i'th frame stopped at can have raised a signal.
+func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instruction) bool {
+	frame := d.frames[i]
+	if isOwnAddress := frame.Lookup-signal.Address <= arch.MaxInstLen; isOwnAddress {
+		return true
+	}
+	if !core.IsMemoryFault(signal.Name) {
+		return false
+	}
+	if _, isOperand := instruction.AccessOf(signal.Address, signal.AddressIsPage); isOperand {
+		return true
+	}
+	// Where the instruction cannot be read, a register must point within a page of the address.
+	isNear := func(value uint64) bool { return signal.Address-value+pageSize < 2*pageSize }
+	if instruction.Shown == nil && slices.ContainsFunc(d.frames[i:i+1].RegisterValues(), isNear) {
+		return true
+	}
+	return d.overflows(i, frame.SP, signal)
+}

@@ -1,0 +1,60 @@
+package crash
+
+import (
+	"slices"
+
+	"corestack/internal/crash/signature"
+	"corestack/internal/format/object"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+	"corestack/internal/target"
+)
+
+// Conclude turns a target's findings into the report.
+func Conclude(findings *target.Findings, options target.Options) *report.Report {
+	r := &report.Report{Threads: findings.Threads}
+	r.SchemaVersion = report.SchemaVersion
+	r.Dump = findings.Dump
+	r.Modules = findings.Modules
+	r.Warnings = slices.Concat(findings.Warnings, limitWarnings(findings.Threads))
+	for i := range findings.Failures {
+		failure := &findings.Failures[i]
+		signed := signature.Of(failure, findings.Judge, options.Details.Explanations)
+		if failure.IsRestarted && failure.Crash != nil {
+			failure.Crash.ForgetFrames()
+		}
+		if i == 0 {
+			r.Status = statusOf(failure)
+			r.Crash = failure.Crash
+			r.Signature = signed
+			continue
+		}
+		r.OtherFailures = append(r.OtherFailures, report.OtherFailure{
+			Status: statusOf(failure), Job: failure.Job, Crash: failure.Crash, Signature: signed, ThreadIndex: failure.ThreadIndex,
+		})
+	}
+	return r
+}
+
+func statusOf(failure *target.Failure) report.Status {
+	isGuessed := func(frame *report.Frame) bool { return frame.Trust == report.Guessed }
+	endsEarly := failure.Thread.Stop != report.Outermost
+	if endsEarly || failure.IsIncomplete || failure.Doubt != "" || slices.ContainsFunc(failure.Thread.Frames, isGuessed) {
+		return report.Partial
+	}
+	return report.Complete
+}
+
+// limitWarnings tells once of the stacks, and once of the names, that a limit has ended.
+func limitWarnings(threads []report.Thread) (warnings []report.Warning) {
+	if i := slices.IndexFunc(threads, func(t report.Thread) bool { return t.Stop == report.Limit }); i >= 0 {
+		warnings = append(warnings, report.LimitReached.Warn(
+			"the stack of thread %s ends at a limit: %s; --sp and --pc start further out", threads[i].ID, threads[i].StopDetail))
+	}
+	hasCutName := func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, symbolize.IsCurtailed) }
+	if slices.ContainsFunc(threads, hasCutName) {
+		warnings = append(warnings, report.LimitReached.Warn(
+			"a name is cut at the limit of %d KiB, or is too long or too intricate to demangle", object.MaxNameLength>>10))
+	}
+	return warnings
+}

@@ -1,0 +1,98 @@
+package signature
+
+import (
+	"path"
+	"slices"
+
+	"corestack/internal/report"
+	"corestack/internal/role"
+)
+
+// takeCallers takes the first few functions of the program's own, from the frame to blame on.
+func (b *builder) takeCallers(first int) {
+	wanted := wantedNames
+	if b.crash.Kind == report.StackSmashing {
+		wanted = 1 // the return address is what was overwritten
+	}
+	if first > 0 {
+		b.note("#0-%d: left out, as they lie above the frame to blame", first-1)
+	}
+	for i := first; len(b.Frames) < wanted; i++ {
+		if i >= min(len(b.frames), first+searched) {
+			if !b.reachesBottom() || i < len(b.frames) {
+				b.weaken("the stack ends early")
+			}
+			break
+		}
+		if !b.consider(i) {
+			break
+		}
+	}
+	if len(b.Frames) > 0 {
+		return
+	}
+	b.weaken("no frame is the program's own")
+	if first < len(b.frames) && b.frames[first].Trust != report.Guessed && b.frames[first].Module != "" {
+		b.Frames = []string{nameOf(b.frames[first])}
+	}
+}
+
+// consider takes the i'th frame if it helps, and reports whether those after it may.
+func (b *builder) consider(i int) bool {
+	frame := b.frames[i]
+	if frame.MayFollowGap && frame.Trust != report.Guessed {
+		b.weaken("frames may be missing before #%d", i)
+	}
+	name := nameOf(frame)
+	switch {
+	case frame.Trust == report.Guessed:
+		b.weaken("#%d and those below it are guesses", i)
+		return false
+	case frame.Role == report.Startup:
+		return false
+	case frame.Role == report.Trampoline && len(b.Frames) > 0:
+		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
+		return false
+	case !b.judge.IsOwn(b.frames[i:]):
+		b.note("#%d %s: left out, as it is not the program's own", i, frame.Function)
+	case slices.Contains(b.Frames, name):
+		b.note("#%d %s: left out, as it recurs", i, name)
+	case len(b.Frames) > 0 && b.isRoot(i):
+		b.note("#%d %s: left out, as it only says which thread this is", i, name)
+		return false
+	default:
+		b.take(i, name)
+	}
+	return true
+}
+
+func (b *builder) take(i int, name string) {
+	frame := b.frames[i]
+	if !b.isReliable(i) {
+		b.weaken("#%d has no name that can be relied on", i)
+	}
+	// Every program has a main, so its file must say which.
+	if b.judge.PartOf(frame).IsMain && frame.File != "" && !frame.Mismatch {
+		name += " in " + path.Base(frame.File)
+	}
+	b.note("#%d %s: taken", i, name)
+	b.Frames = append(b.Frames, name)
+	b.taken = append(b.taken, i)
+}
+
+// isRoot reports whether the i'th frame is main, or the function that its thread was started with.
+func (b *builder) isRoot(i int) bool {
+	const mostBelow = 64
+	if role.IsEntry(b.frames[i]) {
+		return true
+	}
+	if !b.reachesBottom() || len(b.frames)-i > mostBelow {
+		return false
+	}
+	for below := i + 1; below < len(b.frames); below++ {
+		if b.judge.IsOwn(b.frames[below:]) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,119 @@
+package inspect
+
+import (
+	"encoding/hex"
+	"strings"
+	"unicode"
+
+	"corestack/internal/core"
+	"corestack/internal/core/load"
+	"corestack/internal/memory"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+	"corestack/internal/target"
+	"corestack/internal/target/elf"
+	"corestack/internal/target/zos"
+)
+
+// Read returns memory of the dump at path, and what it lies in. It fails if none of it can be read.
+func Read(path string, addr, length uint64, options target.Options) (*report.Memory, error) {
+	m := &report.Memory{SchemaVersion: report.SchemaVersion, Address: report.Address(addr), Length: length}
+	return m, target.WithFile(path, &options, func(file *load.File) error {
+		switch file.Kind {
+		case load.ELF:
+			return elf.WithCore(file, options, func(c *elf.Core) error { return readCore(m, c) })
+		case load.ZOSDump:
+			space, err := zos.Open(file, options)
+			if err != nil {
+				return err
+			}
+			return readSpace(m, space)
+		}
+		return wrongKind(file, "is not a core or a binary z/OS dump, so it holds no memory to read; name one of those")
+	})
+}
+
+func readCore(m *report.Memory, c *elf.Core) error {
+	addr := uint64(m.Address)
+	if name, start := c.Modules.SymbolAt(addr); name != "" {
+		m.Symbol = symbolize.FunctionName(name)
+		m.Offset = new(report.Offset(addr - start))
+	}
+	m.Region = c.Modules.Region(addr)
+	m.Warnings = c.Dump.Warnings
+	return readRuns(m, c.Modules, func(b byte) rune { return rune(min(b, unicode.MaxASCII)) })
+}
+
+func readSpace(m *report.Memory, space *core.AddressSpace) error {
+	const psaSize = 8192
+	addr := uint64(m.Address)
+	place := spaceNamer(space)([]uint64{addr}).Addresses[0].Frames[0]
+	m.Symbol = place.Function
+	m.Offset = place.Offset
+	m.Warnings = space.Warnings
+	task := taskWithFrameAt(space, addr)
+	switch {
+	case place.Module != "":
+		m.Region = "load module " + place.Module
+	case addr < psaSize:
+		m.Region = "the PSA"
+	case task != nil:
+		m.Region = "the stack of task " + string(zos.TaskID(task))
+	default:
+		m.Region = "address space " + space.Description.ASID.String()
+	}
+	return readRuns(m, space.Storage, func(b byte) rune { return space.Storage.Text[b] })
+}
+
+// taskWithFrameAt returns the one that has addr among its frames, or nil.
+func taskWithFrameAt(space *core.AddressSpace, addr uint64) *core.Task {
+	for task, span := range zos.TaskStacks(space) {
+		if span.Contains(addr) {
+			return task
+		}
+	}
+	return nil
+}
+
+// readRuns divides the memory into runs that can be read, and runs that cannot for one reason.
+func readRuns(m *report.Memory, source memory.Reader, character func(byte) rune) error {
+	data := make([]byte, m.Length)
+	for i := range m.Length {
+		addr := m.Address + report.Address(i)
+		var missing string
+		if err := source.Read(data[i:i+1], uint64(addr)); err != nil {
+			missing = err.Error()
+		}
+		if len(m.Runs) == 0 || m.Runs[len(m.Runs)-1].Missing != missing {
+			m.Runs = append(m.Runs, report.Run{Address: addr, Missing: missing})
+		}
+		m.Runs[len(m.Runs)-1].Length++
+	}
+	anyWasRead := false
+	for i := range m.Runs {
+		if run := &m.Runs[i]; run.Missing == "" {
+			read := data[run.Address-m.Address:][:run.Length]
+			run.Bytes = hex.EncodeToString(read)
+			run.Text = printable(read, character)
+			anyWasRead = true
+		}
+	}
+	if !anyWasRead {
+		return report.Unreadable.Fail("%v is %s: it lies in %s; check the address, or name the files that `modules` lists as missing",
+			m.Address, m.Runs[len(m.Runs)-1].Missing, m.Region)
+	}
+	return nil
+}
+
+// printable has one character for each byte.
+func printable(data []byte, character func(byte) rune) string {
+	var text strings.Builder
+	for _, b := range data {
+		shown := character(b)
+		if !unicode.IsPrint(shown) {
+			shown = '.'
+		}
+		text.WriteRune(shown)
+	}
+	return text.String()
+}

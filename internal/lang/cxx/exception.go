@@ -1,0 +1,108 @@
+package cxx
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"corestack/internal/symbolize"
+)
+
+// exception holds the addresses of the parts of one.
+type exception struct {
+	// header is its __cxa_exception, and older that of the one that was being handled when it was thrown.
+	header, older uint64
+	// object is what was thrown, and typeInfo its type.
+	object, typeInfo uint64
+	// block is where the object's allocation starts.
+	block uint64
+}
+
+// liveExceptions returns the newest of those that the values point to, at any of their three parts.
+func (l library) liveExceptions(values []uint64) []exception {
+	headerSize, unwinderSize := l.headerSizes()
+	var found []exception
+	for _, value := range values {
+		for _, header := range []uint64{value, value - headerSize, value - headerSize - unwinderSize} {
+			if e, ok := l.exceptionAt(header); ok && !slices.Contains(found, e) {
+				found = append(found, e)
+			}
+		}
+	}
+	isSuperseded := func(e exception) bool {
+		return slices.ContainsFunc(found, func(other exception) bool {
+			isRethrown := other.header != other.object-headerSize-unwinderSize
+			rethrowsIt := isRethrown && other.object == e.object
+			return other != e && (other.older == e.header || rethrowsIt)
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(found), isSuperseded)
+}
+
+// exceptionAt returns false unless header is that of an exception which is being handled.
+func (l library) exceptionAt(header uint64) (exception, bool) {
+	// No program has this many references to one exception, or handlers of it.
+	const tooMany = 1 << 10
+	headerSize, unwinderSize := l.headerSizes()
+	var stored [8]byte
+	if l.Words.Read(stored[:], header+headerSize) != nil {
+		return exception{}, false
+	}
+	class := l.CPU.Order.Uint64(stored[:])
+	isLLVM := class&^rethrownBit == llvmClass
+	if !isLLVM && class&^rethrownBit != gnuClass {
+		return exception{}, false
+	}
+
+	e := exception{header: header, older: l.Words.Field(header, nextException), object: header + headerSize + unwinderSize}
+	if class&rethrownBit != 0 {
+		e.object = l.Words.Field(header, exceptionType)
+		if isLLVM {
+			e.object = l.Words.Field(header, llvmPrimaryException)
+		}
+	}
+	primary := e.object - unwinderSize - headerSize
+	const intSize = 4
+	e.block = primary - max(l.CPU.MaxAlign, intSize)
+
+	// Freeing an exception overwrites its count of references, or leaves it at zero. The count is a long on sparc64.
+	references := cmp.Or(l.Int32At(e.block), int64(l.Words.Field(e.block, 0)))
+	if isLLVM {
+		references = int64(l.Words.Field(primary, llvmReferenceCount))
+	}
+	// This count is negative while the exception is being thrown again.
+	handlers := l.Int32At(header + handlerCount*uint64(l.CPU.WordSize))
+	handlers = max(handlers, -handlers)
+	e.typeInfo = l.Words.Field(primary, exceptionType)
+
+	isReferenced := references > 0 && references < tooMany
+	isHandled := handlers > 0 && handlers < tooMany
+	return e, isReferenced && isHandled && l.typeName(e.typeInfo) != ""
+}
+
+// mangledName drops the star that marks a type with internal linkage.
+func (l library) mangledName(typeInfo uint64) string {
+	return strings.TrimPrefix(l.CString(l.Words.Field(typeInfo, typeInfoName)), "*")
+}
+
+// typeName is empty if typeInfo is none.
+func (l library) typeName(typeInfo uint64) string {
+	const nameOfType = "_ZTS"
+	name := symbolize.FunctionName(nameOfType + l.mangledName(typeInfo))
+	if strings.HasPrefix(name, nameOfType) {
+		return ""
+	}
+	return strings.TrimPrefix(name, "typeinfo name for ")
+}
+
+// isStandard reports whether a type derives from std::exception, by single inheritance.
+func (l library) isStandard(typeInfo uint64) bool {
+	const maxDepth = 16
+	for range maxDepth {
+		if l.mangledName(typeInfo) == "St9exception" {
+			return true
+		}
+		typeInfo = l.Words.Field(typeInfo, typeInfoBase)
+	}
+	return false
+}

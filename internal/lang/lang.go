@@ -1,0 +1,163 @@
+// Package lang says what a language's runtime may be asked about a process, and what it is given to
+// answer with. Each runtime is one package under this one, and is listed in lang/all.
+package lang
+
+import (
+	"cmp"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/cfi"
+	"corestack/internal/report"
+	"corestack/internal/walk"
+)
+
+// Runtime is what one runtime can say of one process. A question that it cannot answer stays nil.
+type Runtime struct {
+	// PartOf says what part a frame plays. It returns the zero Part for a frame that is not the runtime's.
+	// It is asked about the frames of z/OS too, for which the process is nil.
+	PartOf func(*report.Frame) Part
+
+	// Explain says what failed, and in which words. It returns false if the failure is not one that the runtime reported.
+	Explain func(Failure) (Explanation, bool)
+
+	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.
+	HandledSignal func(thread *Thread, i int) (core.Signal, bool)
+
+	// UnwindRow describes a frame of the runtime's own code, and returns false for other code. Its
+	// answer replaces the unwind tables', even if that answer is nil.
+	UnwindRow func(addr uint64) (*cfi.Row, bool)
+
+	// FindSavedContext says where the stack goes on. It is needed if any of those rows says SwitchesStack.
+	FindSavedContext walk.ContextFinder
+}
+
+// Part is what a runtime knows of a frame.
+type Part struct {
+	// IsLibrary says that the code is the system's or the language's, and not the user's own.
+	IsLibrary bool
+	// IsCLibrary says that it lies in the C library's own file, which every other runtime is built on.
+	IsCLibrary bool
+
+	// Reports is the kind of failure that the function exists to report, if it does.
+	Reports report.Kind
+	// PassesOn says that the function only passes a failure on, as raise does.
+	PassesOn bool
+	// JoinsReport says that the frame is part of the report if it called the frames that report a failure.
+	JoinsReport bool
+
+	// IsStartup says that the function lies below main, or below a thread's function.
+	IsStartup bool
+	// StartsUserCode says that it is the runtime's own start, so that the library frames around it are start-up frames too.
+	StartsUserCode bool
+	// IsMain says that it is the function that every program of the language has.
+	IsMain bool
+}
+
+// Failure is the frames that report one failure, such as those from raise up to assert's helper.
+type Failure struct {
+	Thread *Thread
+	// Start is the index in Thread.Frames of the first of those Frames. There may be none.
+	Start  int
+	Frames Frames
+	// Kind is what their names say; it is empty if they say nothing.
+	Kind report.Kind
+}
+
+// Explanation is what a runtime said as it gave up.
+type Explanation struct {
+	Kind    report.Kind
+	Message string
+	// Exception is the type of one that was not caught.
+	Exception string
+}
+
+// Runtimes puts each question to all the runtimes of a process. It is not safe for concurrent use.
+type Runtimes struct {
+	all   []Runtime
+	parts map[*report.Frame]Part
+}
+
+// NewRuntimes takes them in the order in which they are asked.
+func NewRuntimes(all ...Runtime) *Runtimes {
+	return &Runtimes{all: all, parts: map[*report.Frame]Part{}}
+}
+
+// PartOf returns all that the runtimes know of a frame.
+func (r *Runtimes) PartOf(frame *report.Frame) Part {
+	part, isKnown := r.parts[frame]
+	if isKnown {
+		return part
+	}
+	for _, runtime := range r.all {
+		if runtime.PartOf != nil {
+			part.add(runtime.PartOf(frame))
+		}
+	}
+	// The user's own function of such a name would have its lines.
+	part.IsLibrary = part.IsLibrary || part.Reports != "" || part.PassesOn && frame.File == ""
+	r.parts[frame] = part
+	return part
+}
+
+func (p *Part) add(other Part) {
+	p.IsLibrary = p.IsLibrary || other.IsLibrary
+	p.IsCLibrary = p.IsCLibrary || other.IsCLibrary
+	p.Reports = cmp.Or(p.Reports, other.Reports)
+	p.PassesOn = p.PassesOn || other.PassesOn
+	p.JoinsReport = p.JoinsReport || other.JoinsReport
+	p.IsStartup = p.IsStartup || other.IsStartup
+	p.StartsUserCode = p.StartsUserCode || other.StartsUserCode
+	p.IsMain = p.IsMain || other.IsMain
+}
+
+// Explain returns the first runtime's answer. If none has one, the failure is of the kind that its frames say.
+func (r *Runtimes) Explain(failure Failure) Explanation {
+	for _, runtime := range r.all {
+		if runtime.Explain == nil {
+			continue
+		}
+		if explanation, ok := runtime.Explain(failure); ok {
+			return explanation
+		}
+	}
+	return Explanation{Kind: failure.Kind}
+}
+
+// HandledSignal returns the first runtime's answer.
+func (r *Runtimes) HandledSignal(thread *Thread, i int) (core.Signal, bool) {
+	for _, runtime := range r.all {
+		if runtime.HandledSignal == nil {
+			continue
+		}
+		if signal, ok := runtime.HandledSignal(thread, i); ok {
+			return signal, true
+		}
+	}
+	return core.Signal{}, false
+}
+
+// UnwindRow returns the answer of the runtime whose code addr is in.
+func (r *Runtimes) UnwindRow(addr uint64) (*cfi.Row, bool) {
+	owner, row := r.unwinderOf(addr)
+	return row, owner != nil
+}
+
+// FindSavedContext returns the answer of the runtime whose code addr is in.
+func (r *Runtimes) FindSavedContext(addr uint64, regs *arch.Regs) (walk.SavedContext, error) {
+	owner, _ := r.unwinderOf(addr)
+	return owner.FindSavedContext(addr, regs)
+}
+
+func (r *Runtimes) unwinderOf(addr uint64) (*Runtime, *cfi.Row) {
+	for i := range r.all {
+		runtime := &r.all[i]
+		if runtime.UnwindRow == nil {
+			continue
+		}
+		if row, ok := runtime.UnwindRow(addr); ok {
+			return runtime, row
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,92 @@
+// Package libc knows the C libraries of Linux, Solaris and the BSDs: their frames, and the message that glibc aborts with.
+package libc
+
+import (
+	"slices"
+	"strings"
+
+	"corestack/internal/lang"
+	"corestack/internal/report"
+)
+
+type library struct{ *lang.Process }
+
+// New returns the C library of a process.
+func New(process *lang.Process) lang.Runtime {
+	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain}
+}
+
+// These three have plain names, with no leading underscores.
+var (
+	reporters = map[string]report.Kind{
+		"abort":             report.Abort,
+		"libc_message":      report.Abort,
+		"libc_message_impl": report.Abort,
+		"libc_fatal":        report.Abort,
+		"fortify_fail":      report.Abort,
+		"chk_fail":          report.Abort,
+
+		"assert_fail":        report.Assert,
+		"assert_perror_fail": report.Assert,
+		"assert":             report.Assert,
+		"assert2":            report.Assert,
+		"assert13":           report.Assert,
+		"assert_c99":         report.Assert,
+		"assfail":            report.Assert,
+
+		"malloc_printerr": report.HeapCorruption,
+		"malloc_assert":   report.HeapCorruption,
+
+		"stack_chk_fail":       report.StackSmashing,
+		"stack_chk_fail_local": report.StackSmashing,
+		"stack_smash_handler":  report.StackSmashing,
+	}
+	signalSenders = []string{"raise", "gsignal", "kill", "tgkill", "lwp_kill", "thr_kill", "thrkill"}
+	allocators    = []string{"malloc", "free", "cfree", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"}
+)
+
+var startupFunctions = []string{
+	"_start", "__libc_start_main", "__libc_start_call_main", "libc_start_main_stage2", "generic_start_main",
+	"start_thread", "thread_start", "__thread_start", "clone", "__clone", "clone3", "__clone3",
+	// Solaris
+	"_start_crt", "_lwp_start", "_thrp_setup", "_thr_setup",
+	// The BSDs
+	"__start", "___start", "__libc_start1", "_lwp_exit", "pthread__create_tramp", "_rthread_start", "__tfork_thread",
+}
+
+func partOf(frame *report.Frame) lang.Part {
+	name := lang.PlainName(frame.Function)
+	isCLibrary := inCLibrary(frame)
+	// A stripped C library does not name its start-up functions.
+	isNameless := isCLibrary && frame.Function == ""
+	return lang.Part{
+		IsLibrary:  isCLibrary || isSystemCode(frame),
+		IsCLibrary: isCLibrary,
+		Reports:    reporters[name],
+		PassesOn:   slices.Contains(signalSenders, name) || strings.HasPrefix(name, "pthread_kill"),
+		// What the library was doing when it noticed a failure belongs to the report.
+		JoinsReport: isCLibrary || frame.Function == "abort",
+		IsStartup:   isNameless || slices.Contains(startupFunctions, frame.Function),
+		IsMain:      frame.Function == "main",
+	}
+}
+
+// inCLibrary goes by the module's name, and so is false in a static program.
+func inCLibrary(frame *report.Frame) bool {
+	return lang.HasAnyPrefix(frame.Module, "libc.so", "libc-2.", "libpthread", "libthr.so", "ld-musl")
+}
+
+// isSystemCode covers the files that come with the C library, and its code in other files.
+func isSystemCode(frame *report.Frame) bool {
+	isCompanion := lang.HasAnyPrefix(frame.Module, "libm.so", "ld-linux", "ld64.so", "ld.so", "[vdso]")
+	isSystemSource := lang.HasAnyPrefix(frame.File, "/usr/include/", "../sysdeps/") || strings.Contains(frame.File, "/include/bits/")
+	isReservedName := lang.HasAnyPrefix(frame.Function, "__", "_IO_")
+	// The user's own allocator would have its lines.
+	isLinkedAllocator := frame.File == "" && isAllocator(frame.Function)
+	return isCompanion || isSystemSource || isReservedName || isLinkedAllocator
+}
+
+func isAllocator(function string) bool {
+	name := strings.TrimPrefix(lang.PlainName(function), "libc_")
+	return slices.Contains(allocators, strings.TrimPrefix(name, "int_"))
+}

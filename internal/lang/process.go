@@ -1,0 +1,94 @@
+package lang
+
+import (
+	"iter"
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/memory"
+	"corestack/internal/module"
+	"corestack/internal/symbolize"
+)
+
+// MaxMessage bounds a text that is taken from a dump, in bytes.
+const MaxMessage = 2048
+
+// Process is all that a runtime may look at.
+type Process struct {
+	Dump    *core.Dump
+	CPU     *arch.Arch
+	Modules *module.Set
+	// Words reads the dump's memory, and the files' constants where the dump lacks those.
+	Words *memory.Words
+	// Thread returns the i'th of Dump.Threads, which is walked and named when it is first asked for. The one that crashed is the first.
+	Thread func(i int) *Thread
+}
+
+// NewProcess returns one whose Thread is not set yet.
+func NewProcess(dump *core.Dump, modules *module.Set) *Process {
+	return &Process{Dump: dump, CPU: dump.Arch, Modules: modules, Words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}}
+}
+
+// Int32At returns zero for what cannot be read. It serves where zero fails the checks that follow.
+func (p *Process) Int32At(addr uint64) int64 {
+	var stored [4]byte
+	if p.Words.Read(stored[:], addr) != nil {
+		return 0
+	}
+	return int64(int32(p.CPU.Order.Uint32(stored[:])))
+}
+
+// Text returns size bytes, but at most one more than MaxMessage. It returns nothing if they cannot be read.
+func (p *Process) Text(addr, size uint64) string {
+	data := make([]byte, min(size, MaxMessage+1))
+	if p.Words.Read(data, addr) != nil {
+		return ""
+	}
+	return string(data)
+}
+
+// CString is Text for a string that ends with a NUL.
+func (p *Process) CString(addr uint64) string {
+	text, isWhole := memory.CString(p.Words, addr, MaxMessage+1)
+	if !isWhole && len(text) <= MaxMessage {
+		return ""
+	}
+	return text
+}
+
+// FunctionAt returns the source name of the function that starts at addr, or that a stub there leads to; or nothing.
+func (p *Process) FunctionAt(addr uint64) string {
+	return symbolize.FunctionName(p.Modules.Callee(addr))
+}
+
+// PointerAlign is the least distance between two pointers in memory.
+func (p *Process) PointerAlign() uint64 { return min(uint64(p.CPU.WordSize), p.CPU.StackAlign) }
+
+// Slots yields the addresses of the words in some frames.
+func (p *Process) Slots(frames Frames) iter.Seq[uint64] {
+	const maxFrameSize = 16 << 10
+	return func(yield func(uint64) bool) {
+		for _, frame := range frames {
+			if frame.SP == 0 {
+				continue
+			}
+			end := min(frame.CFA, frame.SP+maxFrameSize)
+			for slot := frame.SP; slot < end; slot += p.PointerAlign() {
+				if !yield(slot) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ValuesIn returns the distinct values in some frames' registers and words. A word can be stale.
+func (p *Process) ValuesIn(frames Frames) []uint64 {
+	values := frames.RegisterValues()
+	for slot := range p.Slots(frames) {
+		values = append(values, p.Words.Field(slot, 0))
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

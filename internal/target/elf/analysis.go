@@ -1,0 +1,172 @@
+package elf
+
+import (
+	"slices"
+
+	"corestack/internal/cause"
+	"corestack/internal/lang"
+	"corestack/internal/lang/all"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/internal/role"
+	"corestack/internal/symbolize"
+	"corestack/internal/target"
+	"corestack/internal/walk"
+)
+
+// analysis is one attempt at a core. It is made again when a file turns out not to be the one that ran.
+type analysis struct {
+	*Core
+	process *lang.Process
+	judge   role.Judge
+	walker  *walk.Walker
+	names   *symbolize.Names
+
+	// first is the first thread's own stack, which the crash is read from whatever is shown.
+	first *symbolize.Stack
+	crash *report.Crash
+	// shown are the indexes of the threads that were asked for, and walks their walks.
+	shown []int
+	walks []walk.Stack
+	// others are the threads that a runtime has asked for.
+	others map[int]*lang.Thread
+	// listed counts the named frames of all stacks.
+	listed int
+}
+
+// Analyze walks and names the threads that were asked for, and diagnoses the first.
+func (c *Core) Analyze() (*target.Findings, error) {
+	ids := make([]report.ThreadID, len(c.Dump.Threads))
+	for i := range ids {
+		ids[i] = threadID(&c.Dump.Threads[i])
+	}
+	shown, err := c.options.SelectThreads(ids)
+	if err != nil {
+		return nil, err
+	}
+	a := c.analyze(shown)
+	for a.findsEvidenceAgainstFile() {
+		a = c.analyze(shown)
+	}
+	return a.findings(), nil
+}
+
+func (c *Core) analyze(shown []int) *analysis {
+	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}}
+	a.process = lang.NewProcess(c.Dump, c.Modules)
+	a.process.Thread = a.threadForRuntime
+	a.judge = role.Judge{Runtimes: all.Runtimes(a.process)}
+	a.walker = walk.New(c.Dump, program{Set: c.Modules, runtimes: a.judge.Runtimes})
+	a.walker.FindSavedContext = a.judge.FindSavedContext
+	a.walker.OnStack = c.options.OnStack
+	a.names = symbolize.NewNames(c.Modules, !c.options.NoLines)
+
+	first := a.walkThreads()
+	a.names.Add(append(slices.Clip(a.walks), first)...)
+	a.first = a.nameThread(0, first)
+	a.diagnose()
+	return a
+}
+
+func (a *analysis) diagnose() {
+	a.crash = a.Signal()
+	if a.crash == nil {
+		return
+	}
+	original := cause.Diagnose(a.process, a.judge, a.crash)
+	if original != nil && a.stepBack() {
+		a.crash = a.Signal()
+		original = cause.Diagnose(a.process, a.judge, a.crash)
+	}
+	if original != nil && a.options.Details.Registers {
+		a.crash.Original.Registers = target.Registers(a.Dump.Arch.Names, original, true)
+	}
+}
+
+// stepBack names a handled fault's frame by its instruction, if the CPU stopped past that.
+// Only the diagnosis can tell. It reports whether it has changed the stack.
+func (a *analysis) stepBack() bool {
+	instruction := a.crash.Instruction
+	physical := a.first.Physical
+	at := a.first.PhysicalIndex(*a.crash.Original.Frame)
+	if instruction == nil || a.crash.Kind == report.BadCall || uint64(instruction.Address) == physical.Frames[at].Lookup {
+		return false
+	}
+	moved := new(*physical.Frames[at])
+	moved.Lookup = uint64(instruction.Address)
+	physical.Frames[at] = moved
+	a.names.Add(physical)
+	a.listed = 0
+	a.first = a.nameThread(0, physical)
+	return true
+}
+
+func (a *analysis) findings() *target.Findings {
+	first := target.Failure{
+		Crash: a.crash, Thread: a.reportThread(0, a.first), IsIncomplete: a.lacksFile(),
+		IsRestarted: a.options.Restarts() && a.shown[0] == 0, PlaceOf: a.placeOf, BuildOf: a.buildOf,
+	}
+	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge}
+	sourceWarnings := a.addSource()
+
+	stacks := make([]*symbolize.Stack, len(a.shown))
+	for i, thread := range a.shown {
+		stacks[i] = a.first
+		if !a.showsFirstAsItIs(i) {
+			stacks[i] = a.nameThread(thread, a.walks[i])
+		}
+	}
+	detailWarnings := a.addDetails(stacks)
+	for i, thread := range a.shown {
+		findings.Threads = append(findings.Threads, a.reportThread(thread, stacks[i]))
+	}
+
+	programWarnings := a.programWarnings() // which may be the first to ask a server
+	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, sourceWarnings, detailWarnings)
+	if a.options.ListModules || a.options.Details.Explanations {
+		a.Modules.StopFetching() // what no stack needed is not worth a download
+		for _, m := range a.Modules.All {
+			findings.Modules = append(findings.Modules, m.Describe())
+		}
+	}
+	return findings
+}
+
+// lacksFile reports whether the first thread runs through a file that is missing, or is another build.
+func (a *analysis) lacksFile() bool {
+	frames := a.first.Physical.Frames
+	for i, frame := range frames {
+		if isRepeat := i > 0 && frame == frames[i-1]; isRepeat {
+			continue
+		}
+		if m := a.Modules.At(frame.Lookup); m != nil && m.IsWanted() {
+			return true
+		}
+	}
+	return false
+}
+
+// programWarnings tells of a missing or wrong program even when the stacks end before they reach it.
+func (a *analysis) programWarnings() []report.Warning {
+	main := a.Modules.Main
+	if main == nil || !main.IsWanted() {
+		return nil
+	}
+	return slices.DeleteFunc(main.Warnings(false), func(w report.Warning) bool { return slices.Contains(a.names.Warnings, w) })
+}
+
+// moduleOf returns the module that holds the first thread's i'th named frame, or nil.
+func (a *analysis) moduleOf(i int) *module.Module {
+	return a.Modules.At(a.first.Physical.Frames[a.first.PhysicalIndex(i)].Lookup)
+}
+
+func (a *analysis) placeOf(i int) report.Place {
+	return symbolize.Place(a.first.Frames[i], a.first.Call(i))
+}
+
+func (a *analysis) buildOf(i int) string {
+	if m := a.moduleOf(i); m != nil {
+		return m.Build()
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+// Package elf turns an ELF core into named stacks and a diagnosis.
+package elf
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+
+	"corestack/internal/core"
+	"corestack/internal/core/load"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/internal/target"
+)
+
+// Core is an open core, with its modules.
+type Core struct {
+	Dump    *core.Dump
+	Modules *module.Set
+	path    string
+	options target.Options
+}
+
+// WithCore runs work on a file of kind ELF.
+func WithCore(file *load.File, options target.Options, work func(*Core) error) error {
+	switch extra := options.ExtraFiles; {
+	case len(extra) > 1:
+		return report.Usage.Fail("name one core file, and at most its executable; only a z/OS dump comes in parts")
+	case len(extra) == 1 && options.Files.Exe != "":
+		return report.Usage.Fail("the executable is named twice, with --exe and as an argument")
+	case len(extra) == 1:
+		options.Files.Exe = extra[0]
+	}
+	dump, err := file.Core()
+	if err != nil {
+		return err
+	}
+	options.Files.DumpDir = filepath.Dir(file.Path)
+	options.Files.Explain = options.Details.Explanations
+	modules, err := module.NewSet(dump, options.Files)
+	if err != nil {
+		return err
+	}
+	defer modules.Close()
+	return work(&Core{Dump: dump, Modules: modules, path: file.Path, options: options})
+}
+
+// Describe says what the core itself does of the process.
+func (c *Core) Describe() report.Dump {
+	process := &c.Dump.Process
+	description := report.Dump{
+		Format: c.Dump.Format, OS: c.Dump.OS, Arch: c.Dump.Arch.Name,
+		PID: process.PID, Executable: process.StartedAs, Command: process.CommandLine(c.options.KeepSecrets),
+		Truncated: c.Dump.MissingBytes > 0, MissingBytes: c.Dump.MissingBytes,
+	}
+	if main := c.Modules.Main; main != nil {
+		description.Executable = cmp.Or(main.Path, description.Executable)
+	}
+	return description
+}
+
+// Signal returns what the core itself says of the crash, or nil if there was none.
+func (c *Core) Signal() *report.Crash {
+	signal := c.Dump.Signal
+	if signal.Name == "" {
+		return nil
+	}
+	crash := &report.Crash{Fault: report.Fault{Signal: signal.Name, AddressIsPage: signal.AddressIsPage}, Thread: threadID(&c.Dump.Threads[0])}
+	if signal.HasAddress {
+		crash.Address = new(report.Address(signal.Address))
+	}
+	return crash
+}
+
+// Warnings concern the core itself.
+func (c *Core) Warnings() []report.Warning {
+	return append(emulatorWarnings(c.Describe(), c.path), c.Dump.Warnings...)
+}
+
+func threadID(thread *core.Thread) report.ThreadID {
+	return report.ThreadID(strconv.FormatUint(thread.ID, 10))
+}

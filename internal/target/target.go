@@ -1,0 +1,43 @@
+// Package target says what reading one kind of input must yield: named stacks and a diagnosis. Each kind is
+// a package under this one. They take their steps in different orders, since z/OS needs the fault before the roles.
+package target
+
+import (
+	"corestack/internal/report"
+	"corestack/internal/role"
+)
+
+// Findings are what a target makes of a dump. They are valid for as long as the dump's files are open.
+type Findings struct {
+	Dump report.Dump
+	// Failures start with the one that the report is about, which is there even if nothing failed. Only a text has more.
+	Failures []Failure
+	// Threads are those that were asked for.
+	Threads  []report.Thread
+	Modules  []report.Module
+	Warnings []report.Warning
+	// Judge knows whose code the frames are.
+	Judge role.Judge
+}
+
+// Failure is one thread, and what befell it.
+type Failure struct {
+	// Crash is nil if nothing did.
+	Crash *report.Crash
+	// Thread is the stack that Crash was read from, whether or not it is shown.
+	Thread report.Thread
+	// ThreadIndex is its place among the Findings' Threads. It is nil unless all are shown.
+	ThreadIndex *int
+	// IsRestarted says that the thread is shown from another start, so that the indexes in Crash do not hold for it.
+	IsRestarted bool
+	Job         string
+
+	// IsIncomplete says that the target has a reason of its own to call the report partial, such as missing code.
+	IsIncomplete bool
+	// Doubt, if set, says why the dump does not show enough to tell this failure from another.
+	Doubt string
+
+	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
+	PlaceOf func(i int) report.Place
+	BuildOf func(i int) string
+}

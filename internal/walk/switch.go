@@ -1,0 +1,48 @@
+package walk
+
+import (
+	"corestack/internal/arch"
+	"corestack/internal/report"
+)
+
+// SavedContext is where a stack goes on, as the runtime that left it has saved that.
+type SavedContext struct {
+	arch.Context
+	// IsPlaceholder says that the function at the pc never runs. It only stands for the frame that left the stack.
+	IsPlaceholder bool
+}
+
+// ContextFinder is given the registers of a frame at addr that has switched stacks. Its error ends the walk.
+type ContextFinder func(addr uint64, regs *arch.Regs) (SavedContext, error)
+
+// bySavedContext steps out of a function that a runtime switches stacks with.
+func (w *Walker) bySavedContext(callee, caller *state) error {
+	// Called on the stack that it would switch to, it stays there, and has a caller like any function.
+	if w.stepByRow(callee.site.row, report.ByCFI, callee, caller) == nil && w.calls(caller.site, callee.site) {
+		return nil
+	}
+	saved, err := w.FindSavedContext(callee.site.lookup, &callee.Regs)
+	if err != nil {
+		return err
+	}
+	resumed := state{Context: saved.Context}
+	if err := w.acceptSavedContext(callee, &resumed); err != nil {
+		return err
+	}
+	if saved.IsPlaceholder && resumed.site.row != nil {
+		return w.stepByRow(resumed.site.row, report.ByCFI, &resumed, caller)
+	}
+	*caller = resumed
+	return nil
+}
+
+// acceptSavedContext is accept for a frame that a runtime has supplied.
+func (w *Walker) acceptSavedContext(callee, caller *state) error {
+	caller.method = report.ByChain
+	caller.trust = callee.trust.Weakest(report.Derived)
+	caller.site = w.stoppedAt(caller.PC)
+	caller.sp = w.cpu.StackAddress(caller.Regs.Value[w.cpu.SP])
+	caller.stack = w.stackAround(caller.sp)
+	caller.switches = callee.switches
+	return countStackSwitch(caller)
+}
