@@ -16,8 +16,8 @@ func newBundleCommand(out *output) *cobra.Command {
 	var noFiles bool
 	command := &cobra.Command{
 		Use:   "bundle DUMP [EXE | PART...] -o FILE",
-		Short: "Write a small zip from which bt gives the same report anywhere",
-		Long: `Write a small zip from which bt gives the same report anywhere.
+		Short: "Write a small zip from which bt gives the same stacks anywhere",
+		Long: `Write a small zip from which bt gives the same stacks anywhere.
 
 It holds the dump, cut down to its stacks and the pages that the report read, and
 the files that the stacks run through. The environment's values and secret

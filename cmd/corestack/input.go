@@ -29,8 +29,8 @@ func addInputFlags(command *cobra.Command, options *target.Options) {
 func addSearchFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Files.Sysroot), "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
-	flags.FuncP("search", "s", "a `dir` tree of binaries and debug files (repeatable)", appendTo(&options.Files.Search))
-	flags.Func("debug-dir", "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)", appendTo(&options.Files.DebugDirs))
+	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries and debug files (repeatable)")
+	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
 	flags.Func("max-size", "the largest `size` that a dump may unpack to, such as 2T (default: "+unpack.DefaultMaxSize.String()+")", func(text string) error {
 		size, err := units.RAMInBytes(text)
 		if options.MaxSize = unpack.Size(size); err != nil || size <= 0 {
@@ -61,14 +61,6 @@ func addZOSFlags(command *cobra.Command, options *target.Options) {
 		}
 		return nil
 	})
-}
-
-// appendTo serves a repeatable flag. pflag's own kind sets up a CSV writer for each, at every start.
-func appendTo(list *[]string) func(string) error {
-	return func(text string) error {
-		*list = append(*list, text)
-		return nil
-	}
 }
 
 func addSecretsFlag(command *cobra.Command, options *target.Options, usage string) {

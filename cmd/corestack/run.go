@@ -62,7 +62,7 @@ the format is text, the command's standard output goes to standard error.`,
 		options.Timeout, err = time.ParseDuration(text)
 		return err
 	})
-	flags.Func("cores", "a `dir` where cores may be left, besides the current one (repeatable)", appendTo(&options.CoreDirs))
+	flags.StringArrayVar(&options.CoreDirs, "cores", nil, "a `dir` where cores may be left, besides the current one (repeatable)")
 	b.addFlags(command)
 	return command
 }

@@ -28,14 +28,14 @@ func writeReport(out *bufio.Writer, r *report.Report) {
 	out.WriteString("{\n  ")
 	out.Write(members(r.Summary, "  "))
 	out.WriteString(",\n  \"threads\": [")
-	frames := newFrameCache(func(frame *report.Frame) string { return string(encode(*frame, "")) })
+	encoded := map[*report.Frame][]byte{}
 	for i, thread := range r.Threads {
 		separate(out, i, "\n    {")
 		out.Write(members(thread.ThreadHead, ""))
 		out.WriteString(`,"frames":[`)
 		for j, frame := range thread.Frames {
 			separate(out, j, "\n      ")
-			writeFrame(out, frame, frames.text(frame))
+			out.Write(encodeFrame(frame, encoded))
 		}
 		out.WriteString("\n    ]}")
 	}
@@ -48,16 +48,16 @@ func writeReport(out *bufio.Writer, r *report.Report) {
 	out.WriteString("\n}\n")
 }
 
-// writeFrame adds the DSA, which is a frame's last member.
-func writeFrame(out *bufio.Writer, frame *report.Frame, encoded string) {
-	if frame.DSA == nil {
-		out.WriteString(encoded)
-		return
+// encodeFrame keeps the text of each frame that can come again. One with a DSA cannot.
+func encodeFrame(frame *report.Frame, encoded map[*report.Frame][]byte) []byte {
+	text, isEncoded := encoded[frame]
+	if !isEncoded {
+		text = encode(*frame, "")
 	}
-	out.WriteString(encoded[:len(encoded)-1])
-	out.WriteString(`,"dsa":"`)
-	out.Write(frame.DSA.Append(out.AvailableBuffer()))
-	out.WriteString(`"}`)
+	if !isEncoded && frame.DSA == nil {
+		encoded[frame] = text
+	}
+	return text
 }
 
 type otherFailures struct {
