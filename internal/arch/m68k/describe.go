@@ -21,8 +21,8 @@ var spellings = []struct {
 	spell      func(*speller) string
 }{
 	{0xf9c0, 0x00c0, nil},
-	{0xf9c0, 0x08c0, (*speller).compareAndSwap},
 	{0xff00, 0x0800, (*speller).bitTest},
+	{0xf9c0, 0x08c0, (*speller).compareAndSwap},
 	{0xf100, 0x0000, (*speller).withImmediate},
 	{0xf000, 0x0000, nil},
 	{0xc000, 0x0000, (*speller).move},

@@ -33,7 +33,7 @@ var forms = []form{
 	{0xffff, 0x4afc, 0, halt},                               // illegal
 	{0xffff, 0x4e47, 0, halt},                               // trap #7, which is __builtin_trap
 	{0xffff, 0x4e71, 0, pads},                               // nop
-	{0xffff, 0x4e74, 1, returns},                            // rtd
+	{0xffff, 0x4e74, 0, returnAndPop},                       // rtd
 	{0xffff, 0x4e76, 0, nothing},                            // trapv
 	{0xfffd, 0x4e75, 0, returns},                            // rts, rtr
 	{0xfff0, 0x4e40, 0, systemCall},                         // trap

@@ -67,6 +67,7 @@ func TestDecodeTransfers(t *testing.T) {
 		{Asm: "jmp (%a1)", Code: "4ed1", Flow: arch.JumpIndirect, Via: "a1"},
 		{Asm: "jmp 2(%pc,%d0.w)", Code: "4efb 0002", Then: "0006 0004 7000", Flow: arch.JumpIndirect, Cases: []uint64{0x1000a, 0x10008}, TableSize: 4}, // then .short 6, 4; moveq #0,%d0
 		{Asm: "rts", Code: "4e75", Flow: arch.Return},
+		{Asm: "rtd #8", Code: "4e74 0008", Flow: arch.Return, Pops: 8},
 		{Asm: "illegal", Code: "4afc", Flow: arch.Halt},
 		{Asm: "trap #7", Code: "4e47", Flow: arch.Halt},
 		{Asm: "jsr %d0, which is no address", Code: "4e80", Refused: true},
@@ -127,6 +128,7 @@ func TestDescribe(t *testing.T) {
 		{Asm: "cmpa.l (%a0),%a1", Code: "b3d0", Uses: "read [a0]"},
 		{Asm: "btst #3,(%a0)", Code: "0810 0003", Uses: "read [a0]"},
 		{Asm: "bclr #3,(%a0)", Code: "0890 0003", Uses: "write [a0]"},
+		{Asm: "bset #3,(%a0)", Code: "08d0 0003", Uses: "write [a0]"},
 		{Asm: "cas.l %d0,%d1,(%a0)", Code: "0ed0 0040", Uses: "write [a0]"},
 		{Asm: "divu.w (%a0),%d1", Code: "82d0", Uses: "read [a0]"},
 		{Asm: "divs.l %d1,%d0", Code: "4c41 0800"},

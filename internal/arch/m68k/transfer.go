@@ -29,6 +29,12 @@ func countAndBranch(d *decoder) {
 	d.relative(arch.Branch, 2)
 }
 
+// returnAndPop is rtd, which takes the arguments off the stack too.
+func returnAndPop(d *decoder) {
+	d.Flow = arch.Return
+	d.Pops = d.code.Int(2)
+}
+
 // jump is jmp and jsr; indirect is the flow when the code does not state the target.
 func jump(direct, indirect arch.Flow) func(*decoder) {
 	return func(d *decoder) {

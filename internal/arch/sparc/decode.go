@@ -72,6 +72,16 @@ const (
 	opSethi          = 4
 )
 
+// compareAndBranch is the bit that tells CBcond, which the SPARC T4 added, from a branch on a register. It has no delay slot.
+const compareAndBranch = 1 << 28
+
+// shortDisplacement joins the two fields of CBcond's displacement.
+func (w word) shortDisplacement() int64 {
+	high := w >> 19 & 3
+	low := w >> 5 & 0xff
+	return (high<<8 | low).signed(10)
+}
+
 // decodeBranch handles format 2: the branches, sethi and illtrap.
 func decodeBranch(inst *arch.Inst, w word, pc uint64) {
 	const never, always = 0, 8
@@ -89,6 +99,10 @@ func decodeBranch(inst *arch.Inst, w word, pc uint64) {
 		inst.Padding = w.rd() == arch.NoReg
 		return
 	case opBranchRegister:
+		if w&compareAndBranch != 0 {
+			inst.Transfer(arch.Branch, pc+uint64(4*w.shortDisplacement()))
+			return
+		}
 		displacement = (w>>6&0xc000 | w&0x3fff).signed(16)
 	case 1, 5: // with prediction
 		displacement = w.signed(19)

@@ -59,6 +59,8 @@ func TestDecodeDelaySlots(t *testing.T) {
 		{Asm: "fbl,a,pt %fcc1, .+0x20", Code: "29580008", Flow: arch.Branch, Delay: arch.DelayIfTaken, Target: 0x10020},
 		{Asm: "brz %o0, .-0x20", Code: "02fa3ff8", Flow: arch.Branch, Delay: arch.DelayAlways, Target: 0xffe0},
 		{Asm: "brnz,a %o0, .+0x10020", Code: "2ada0008", Flow: arch.Branch, Delay: arch.DelayIfTaken, Target: 0x20020},
+		{Asm: "cwbe %o0, 0, .+0x420", Code: "12ca2100", Flow: arch.Branch, Target: 0x10420}, // a compare-and-branch has no delay slot
+		{Asm: "cxbne %o0, %o1, .-0x20", Code: "32fa1f09", Flow: arch.Branch, Target: 0xffe0},
 		{Asm: "ba,a,pt %xcc, .+16", Code: "30680004", Then: "01000000 01000000 01000000", Flow: arch.Jump, Target: 0x10010, Padding: true}, // then nop; nop; nop
 		{Asm: "ba,a,pt %xcc, .+16", Code: "30680004", Then: "01000000 90100000 01000000", Flow: arch.Jump, Target: 0x10010},                // then nop; clr %o0; nop
 	})

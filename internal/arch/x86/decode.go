@@ -135,7 +135,11 @@ func (m *mode) overwritten(raw x86asm.Inst) arch.RegSet {
 		return m.scratch | arch.SetOf(m.dwarf[x86asm.RBX-x86asm.RAX])
 	case x86asm.SYSCALL:
 		return m.scratch | arch.SetOf(11)
-	case x86asm.MOVSB, x86asm.MOVSW, x86asm.MOVSD, x86asm.CMPSB, x86asm.STOSB, x86asm.STOSW, x86asm.STOSD, x86asm.SCASB, x86asm.LODSB:
+	case x86asm.MOVSB, x86asm.MOVSW, x86asm.MOVSD,
+		x86asm.CMPSB, x86asm.CMPSW, x86asm.CMPSD,
+		x86asm.STOSB, x86asm.STOSW, x86asm.STOSD,
+		x86asm.SCASB, x86asm.SCASW, x86asm.SCASD,
+		x86asm.LODSB, x86asm.LODSW, x86asm.LODSD:
 		return m.scratch | arch.SetOf(m.containingReg(x86asm.SI), m.containingReg(x86asm.DI))
 	case x86asm.ENTER, x86asm.PUSHAD, x86asm.POPAD:
 		return arch.SetOf(m.sp, m.fp)

@@ -102,6 +102,10 @@ func TestDecodeI386(t *testing.T) {
 		{Asm: "lea 0(%esi),%esi", Code: "8d36", Padding: true},
 		{Asm: "rep movsl", Code: "f3a5", Overwrites: "ecx esi edi", MayOverwrite: scratch32},
 		{Asm: "repne scasb", Code: "f2ae", Overwrites: "ecx edi", MayOverwrite: scratch32 + " esi"},
+		{Asm: "repe cmpsl", Code: "f3a7", Overwrites: "ecx esi edi", MayOverwrite: scratch32},
+		{Asm: "repe cmpsw", Code: "66f3a7", Overwrites: "ecx esi edi", MayOverwrite: scratch32},
+		{Asm: "repne scasl", Code: "f2af", Overwrites: "ecx edi", MayOverwrite: scratch32 + " esi"},
+		{Asm: "lodsl", Code: "ad", Overwrites: "eax esi", MayOverwrite: scratch32 + " edi"},
 	})
 }
 
