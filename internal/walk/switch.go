@@ -36,13 +36,32 @@ func (w *Walker) bySavedContext(callee, caller *state) error {
 	return nil
 }
 
-// acceptSavedContext is accept for a frame that a runtime has supplied.
+// acceptSavedContext is accept for a frame that a runtime has supplied. Such a frame follows no call, and is on another stack.
 func (w *Walker) acceptSavedContext(callee, caller *state) error {
 	caller.method = report.ByChain
 	caller.trust = callee.trust.Weakest(report.Derived)
+
+	isPossiblePC := caller.PC >= pageZeroEnd && caller.PC <= w.cpu.AddressMask && caller.PC%w.cpu.CodeAlign == 0
+	if !isPossiblePC {
+		return report.BadFrame.Because("the runtime's saved pc %#x cannot be an instruction's", caller.PC)
+	}
 	caller.site = w.stoppedAt(caller.PC)
-	caller.sp = w.cpu.StackAddress(caller.Regs.Value[w.cpu.SP])
+	if caller.site.notCode {
+		return report.BadFrame.Because("the runtime's saved pc %#x is not in code", caller.PC)
+	}
+
+	pointer, err := caller.Regs.Need(w.cpu.SP)
+	if err != nil {
+		return err
+	}
+	caller.sp = w.cpu.StackAddress(pointer)
+	if caller.sp%w.cpu.StackAlign != 0 {
+		return report.BadFrame.Because("the runtime's saved stack pointer %#x is misaligned", pointer)
+	}
 	caller.stack = w.stackAround(caller.sp)
+	if caller.isOffStack() {
+		return report.BadFrame.Because("the runtime's saved stack pointer %#x is outside any stack", pointer)
+	}
 	caller.switches = callee.switches
 	return countStackSwitch(caller)
 }

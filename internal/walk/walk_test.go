@@ -45,6 +45,7 @@ type process struct {
 	regs         registers
 	memory       words // all else cannot be read, or in a whole stack is zero
 	isStackWhole bool
+	saved        walk.SavedContext // what a runtime gives for a row that switches stacks
 
 	text memory.Block
 }
@@ -99,7 +100,9 @@ func (p process) expect(t *testing.T, callers string, stop report.Stop, detail s
 	for reg, value := range p.regs {
 		thread.Regs.Set(reg, value)
 	}
-	stack := walk.New(dump, &p).Walk(thread, walk.Request{})
+	walker := walk.New(dump, &p)
+	walker.FindSavedContext = func(uint64, *arch.Regs) (walk.SavedContext, error) { return p.saved, nil }
+	stack := walker.Walk(thread, walk.Request{})
 	var got []string
 	for _, frame := range stack.Frames[1:] {
 		got = append(got, fmt.Sprintf("%x %s %s", frame.PC, frame.Method, frame.Trust))
@@ -179,6 +182,33 @@ func TestEveryCFIStepIsChecked(t *testing.T) {
 				pc: 0x10008, regs: registers{rsp: sp, rbp: test.fp},
 				memory: words{test.fp: test.fp, test.fp + 8: test.returnTo},
 			}.expect(t, test.callers, test.stop, test.because)
+		})
+	}
+}
+
+func TestARuntimesStepIsChecked(t *testing.T) {
+	const resumeAt, otherStack = 0x1000c, heapAt + 0x100
+	switches := &cfi.Row{CFA: regOffset(rsp, 8), Return: atCFA(-8), SwitchesStack: true}
+	for _, test := range []struct {
+		name             string
+		pc, sp           uint64
+		callers, because string
+		stop             report.Stop
+	}{
+		{name: "sound", pc: resumeAt, sp: otherStack, callers: "1000c chain derived", stop: report.Outermost},
+		{name: "page zero", pc: 8, sp: otherStack, stop: report.BadFrame, because: "cannot be an instruction's"},
+		{name: "data", pc: heapAt, sp: otherStack, stop: report.BadFrame, because: "not in code"},
+		{name: "misaligned", pc: resumeAt, sp: otherStack + 1, stop: report.BadFrame, because: "misaligned"},
+		{name: "outside any stack", pc: resumeAt, sp: 0x50000, stop: report.BadFrame, because: "outside any stack"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			p := process{
+				cpu: x86.AMD64, code: x86Code, rows: map[uint64]*cfi.Row{0x10008: switches, resumeAt: outermost},
+				pc: 0x10008, regs: registers{rsp: stackAt + 0x100}, isStackWhole: true,
+			}
+			p.saved.PC = test.pc
+			p.saved.Regs.Set(rsp, test.sp)
+			p.expect(t, test.callers, test.stop, test.because)
 		})
 	}
 }
