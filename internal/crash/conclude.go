@@ -37,9 +37,10 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 }
 
 func statusOf(failure *target.Failure) report.Status {
-	isGuessed := func(frame *report.Frame) bool { return frame.Trust == report.Guessed }
+	isUnsure := func(frame *report.Frame) bool { return frame.Trust == report.Guessed || frame.MayFollowGap }
 	endsEarly := failure.Thread.Stop != report.Outermost
-	if endsEarly || failure.IsIncomplete || failure.Doubt != "" || slices.ContainsFunc(failure.Thread.Frames, isGuessed) {
+	hasUnsureFrame := slices.ContainsFunc(failure.Thread.Frames, isUnsure)
+	if endsEarly || hasUnsureFrame || failure.IsIncomplete || failure.Doubt != "" {
 		return report.Partial
 	}
 	return report.Complete

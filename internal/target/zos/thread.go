@@ -1,8 +1,6 @@
 package zos
 
 import (
-	"slices"
-
 	"corestack/internal/arch"
 	"corestack/internal/format/mvs"
 	"corestack/internal/lang/all"
@@ -21,9 +19,8 @@ func NewJudge() role.Judge { return role.Judge{Runtimes: all.Runtimes(nil)} }
 // NewFailure returns one with no crash yet.
 func NewFailure(thread report.Thread) target.Failure {
 	return target.Failure{
-		Thread:       thread,
-		IsIncomplete: slices.ContainsFunc(thread.Frames, func(f *report.Frame) bool { return f.MayFollowGap }),
-		PlaceOf:      func(i int) report.Place { return symbolize.ZOSPlace(thread.Frames[i]) },
+		Thread:  thread,
+		PlaceOf: func(i int) report.Place { return symbolize.ZOSPlace(thread.Frames[i]) },
 		// A load module has nothing that tells one build from another.
 		BuildOf: func(int) string { return "" },
 	}

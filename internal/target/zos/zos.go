@@ -56,7 +56,7 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 	first := new(a.walker.Walk(tasks[0]))
 	failure := NewFailure(a.nameTask(tasks[0], first))
 	failure.Crash = a.diagnose(tasks[0], first, failure.Thread.Frames)
-	failure.IsIncomplete = failure.IsIncomplete || a.firstWithoutCode(first) >= 0
+	failure.IsIncomplete = a.firstWithoutCode(first) >= 0
 	failure.IsRestarted = options.Restarts() && shown[0] == 0
 
 	findings := &target.Findings{Dump: a.describe(first), Failures: []target.Failure{failure}, Judge: a.judge}
