@@ -217,6 +217,17 @@ func TestACutCEEDUMPTripsTheGate(t *testing.T) {
 	}
 }
 
+func TestACutTextIsPartialThoughItsMessageIsWhole(t *testing.T) {
+	const message = ` CEE3204S The system detected a protection exception (System Completion Code=0C4).
+          From compile unit ledger.C at entry point Ledger::rate(const Tariff&, long) at statement 214 at compile unit offset +000004B4
+          at entry offset +0000005C at address 21A014B4.
+`
+	whole := message + string(fixture.Read(t, textPath("threads.txt")))
+	expect(t, "whole", backtrace(t, textFile(t, whole)).Status, report.Complete)
+	cut, _, _ := strings.Cut(whole, "Storage dump near condition")
+	expect(t, "cut", backtrace(t, textFile(t, cut)).Status, report.Partial)
+}
+
 func TestWriteKnownKeepsOtherWritersLines(t *testing.T) {
 	known := fixture.Write(t, []byte("# ours\n"), t.TempDir(), "known")
 	var writers sync.WaitGroup

@@ -60,6 +60,7 @@ func Analyze(file *load.File, options target.Options) (*target.Findings, error) 
 	for i := range text.Tracebacks {
 		traceback := &text.Tracebacks[i]
 		failure := diagnose(traceback, findings.Judge)
+		failure.IsIncomplete = text.Dump.Truncated
 		zos.AddDetails(&traceback.Thread, nil, options.Details)
 		if options.Thread == "" && !options.Brief {
 			failure.ThreadIndex = new(i)
