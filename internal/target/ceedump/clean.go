@@ -12,7 +12,7 @@ import (
 func (p *parser) cleanLines(text string) string {
 	text = p.colour.ReplaceAllLiteralString(text, "")
 	var lines []string
-	for line := range linesOf(text) {
+	for line := range nonEmptyLines(text) {
 		if line = unquoted(withPlainBlanks(line)); line != "" && !isStorageRow(line) {
 			lines = append(lines, line)
 		}
@@ -44,8 +44,8 @@ func (p *parser) cleanLines(text string) string {
 	return clean.String()
 }
 
-// linesOf yields those that are not empty.
-func linesOf(text string) iter.Seq[string] {
+// nonEmptyLines yields those that are not empty.
+func nonEmptyLines(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) })
 }
 

@@ -50,7 +50,7 @@ func ShowsFailure(file *io.SectionReader, page *ebcdic.Table) (bool, error) {
 // search holds only a little of the file at a time.
 func search(file *io.SectionReader, page *ebcdic.Table, wanted marks) (bool, error) {
 	fromStart := func() io.Reader { return io.NewSectionReader(file, 0, file.Size()) }
-	found, err := anyPiece(textOf(fromStart()), func(piece []byte) bool { return wanted.find(string(piece), 1) != nil })
+	found, err := anyPiece(unicodeReader(fromStart()), func(piece []byte) bool { return wanted.find(string(piece), 1) != nil })
 	if found || err != nil {
 		return found, err
 	}
