@@ -8,9 +8,9 @@ import (
 
 // These bound the work on a text whose every line is one to be parsed. Most of a real one is storage, which costs little.
 const (
-	maxLines = 4_000_000
-	maxMarks = 400_000
-	maxRows  = 250_000
+	maxLines   = 4_000_000
+	maxMatches = 400_000
+	maxRows    = 250_000
 	// maxWords is for all tables together, and maxSingleTables for the bytes of those that one slow pattern reads.
 	maxWords        = 12 * maxRows
 	maxSingleTables = 2 << 20
@@ -52,4 +52,9 @@ func (b *budget) warnings() []report.Warning {
 		return nil
 	}
 	return []report.Warning{report.LimitReached.Warn("the text is past the limit on lines, sections or traceback rows, so its end is not read; cut it down to the report that matters")}
+}
+
+// firstBytes returns at most the first n bytes of text.
+func firstBytes(text string, n int) string {
+	return text[:min(len(text), n)]
 }

@@ -97,9 +97,9 @@ type parser struct {
 	accounts           int
 	budget             budget
 	enclave            string
-	// readIDs and readAbends are those of the messages and abends that were read, and unread the signs of other failures.
-	readIDs, readAbends map[string]bool
-	unread              []string
+	// codes are those of the messages and abends that were read, and unread the signs of other failures.
+	codes  readCodes
+	unread []string
 	// wide and narrow say that 64-bit and 31-bit addresses were seen.
 	wide, narrow          bool
 	cutRows, lostLocation bool
@@ -117,22 +117,24 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*Text, error) {
 	}
 	p := &parser{
 		grammar: newGrammar(), dump: report.Dump{Format: report.ZOSText, OS: arch.ZOS}, incidents: []*incident{{}},
-		readIDs: map[string]bool{}, readAbends: map[string]bool{},
+		codes: newReadCodes(),
 	}
-	text := p.removePageHeadings(p.cleanLines(whole))
+	cleaned, hasTooManyLines := cleanLines(whole)
+	p.budget.isExceeded = hasTooManyLines
+	text := p.removePageHeadings(cleaned)
 	sections := p.sections(text)
-	p.budget.isExceeded = p.budget.isExceeded || len(sections) > maxMarks
+	p.budget.isExceeded = p.budget.isExceeded || len(sections) > maxMatches
 	for _, s := range sections {
 		p.read(s)
 	}
 	if result := p.result(text); result != nil {
 		return result, nil
 	}
-	if certainSigns().find(whole, 1) == nil {
+	if !certainSigns.occursIn(whole) {
 		return nil, ErrNoFailure
 	}
 	if p.budget.isExceeded {
-		return nil, report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d sections; cut it down to the report that matters", maxLines, maxMarks)
+		return nil, report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d sections; cut it down to the report that matters", maxLines, maxMatches)
 	}
 	return nil, report.Damaged.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
 		"save the text with those in it, and with no line cut short or broken inside a word")
@@ -142,7 +144,7 @@ func Read(data []byte, recordLength int, page *ebcdic.Table) (*Text, error) {
 func (p *parser) removePageHeadings(text string) string {
 	var rest strings.Builder
 	end := 0
-	for i, heading := range p.pageHeading.find(text, maxMarks) {
+	for i, heading := range p.pageHeading.find(text, maxMatches) {
 		rest.WriteString(text[end:heading.start])
 		end = heading.end
 		if heading.groups[4] == "1" {
@@ -198,7 +200,7 @@ func (p *parser) read(s section) {
 		p.enclave = p.find(`enclave (\S+)`, s.text)[0]
 	case threadStart:
 		t := p.startThread(report.ThreadID(p.find(`thread ([0-9A-F]{16})\b`, s.text)[0]))
-		if tcb := parseAddress(p.find(`TCB Address:\s*(`+address+`)`, s.text)[0]); tcb != nil {
+		if tcb := parseAddress(p.find(`TCB Address:\s*(`+hexAddress+`)`, s.text)[0]); tcb != nil {
 			t.id = report.ThreadID(tcb.String())
 		}
 	case entryTable:
@@ -279,4 +281,11 @@ func (p *parser) warnings(threads []*thread) []report.Warning {
 		warnings = append(warnings, unreadWarning(strings.Join(p.unread[:min(len(p.unread), maxListed)], ", ")))
 	}
 	return warnings
+}
+
+// maxListed bounds the signs in a warning.
+const maxListed = 20
+
+func unreadWarning(what string) report.Warning {
+	return report.UnreadFailure.Warn("the text shows a failure that could not be read (%s); save the whole of the job's output, with no line cut short", what)
 }

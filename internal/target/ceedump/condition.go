@@ -26,8 +26,8 @@ func (p *parser) newCondition(id, message string) *condition {
 	} else if code := p.find(`Completion Code=\s*([0-9A-F]{3})\b`, message)[0]; code != "" {
 		c.abend = mvs.ParseAbend("S"+code, "")
 	}
-	p.readIDs[id] = true
-	p.readAbends[c.abend.Code()] = true
+	p.codes.addID(id)
+	p.codes.addAbend(c.abend)
 	return c
 }
 
@@ -35,22 +35,22 @@ func (p *parser) readCondition(text string) {
 	const stated = ` Condition:\s*(` + messageID + `)(.*?)(?:Original Condition:|Location:|Machine State:|$)`
 	message := p.find(`Current`+stated, text)
 	original := p.find(`Original`+stated, text)
-	p.readIDs[message[0]] = true
-	p.readIDs[original[0]] = true
+	p.codes.addID(message[0])
+	p.codes.addID(original[0])
 	if original[0] != "" && (message[0] == "" || message[0] == le.Unhandled) {
 		message = original
 	}
 	c := p.newCondition(message[0], firstSentence(message[1]))
-	where := p.find(`Program Unit:(.*?)Entry:(.*?)Statement:(.*?)Offset:\s*(`+offset+`)`, text)
+	where := p.find(`Program Unit:(.*?)Entry:(.*?)Statement:(.*?)Offset:\s*(`+signedOffset+`)`, text)
 	if c.id == "" && where[3] == "" {
 		return
 	}
 	c.place = newFrame(where[1])
-	c.place.CompileUnit, c.place.Statement, c.place.Offset = known(where[0]), known(where[2]), parseOffset(where[3])
-	dsa := p.find(`\(DSA address (`+address+`)\)`, text)[0]
+	c.place.CompileUnit, c.place.Statement, c.place.Offset = knownOrEmpty(where[0]), knownOrEmpty(where[2]), parseOffset(where[3])
+	dsa := p.find(`\(DSA address (`+hexAddress+`)\)`, text)[0]
 	p.noteWidth(dsa)
-	c.place.DSA, c.place.CIB = parseAddress(dsa), addressOrZero(p.find(`CIB Address:\s*(`+address+`)`, text)[0])
-	if psw := p.find(`PSW\.+ (`+address+`) (`+address+`)`, text); psw[0] != "" {
+	c.place.DSA, c.place.CIB = parseAddress(dsa), addressOrZero(p.find(`CIB Address:\s*(`+hexAddress+`)`, text)[0])
+	if psw := p.find(`PSW\.+ (`+hexAddress+`) (`+hexAddress+`)`, text); psw[0] != "" {
 		c.place.PC = new(report.Address(parsePSW(psw[0] + psw[1]).Address))
 	}
 	if code := parseAddress(p.find(`Interruption Code\.+ ([0-9A-F]{4})\b`, text)[0]); code != nil {
@@ -71,19 +71,11 @@ func firstSentence(message string) string {
 	return strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
 }
 
-func parsePSW(digits string) mvs.PSW {
-	digits = strings.NewReplacer("_", "", " ", "").Replace(digits)
-	if len(digits) == 32 {
-		return mvs.LongPSW(uint64(addressOrZero(digits[:16])), uint64(addressOrZero(digits[16:])))
-	}
-	return mvs.ShortPSW(uint64(addressOrZero(digits)))
-}
-
 // readLocation reads the "From entry point" lines, and the message that they belong to.
 func (p *parser) readLocation(s section) {
 	const window = 1000
-	where := p.find(`^From (?:compile unit (.*?) at )?entry point (.*?)(?: at statement (\S+))? at compile unit offset (`+offset+`)`+
-		`(?: at entry offset (`+offset+`))?(?: at address (`+address+`))?`, s.text)
+	where := p.find(`^From (?:compile unit (.*?) at )?entry point (.*?)(?: at statement (\S+))? at compile unit offset (`+signedOffset+`)`+
+		`(?: at entry offset (`+signedOffset+`))?(?: at address (`+hexAddress+`))?`, s.text)
 	if where[3] == "" {
 		p.lostLocation = true
 		p.unread = append(p.unread, "a message whose location is cut short")
@@ -92,7 +84,7 @@ func (p *parser) readLocation(s section) {
 	message := p.find(`^.*(`+messageID+`)(.*)$`, s.before[max(0, len(s.before)-window):])
 	c := p.newCondition(message[0], firstSentence(message[1]))
 	c.place = newFrame(where[1])
-	c.place.CompileUnit, c.place.Statement, c.place.Offset = known(where[0]), where[2], parseOffset(where[4])
+	c.place.CompileUnit, c.place.Statement, c.place.Offset = knownOrEmpty(where[0]), where[2], parseOffset(where[4])
 	c.place.unitOffset = parseOffset(where[3])
 	if at := parseAddress(where[5]); at != nil {
 		p.noteWidth(where[5])
@@ -122,7 +114,7 @@ func (p *parser) readSymptoms(text string) {
 	if !c.abend.Occurred() {
 		return
 	}
-	p.readAbends[c.abend.Code()] = true
+	p.codes.addAbend(c.abend)
 	p.dump.ASID = cmp.Or(p.dump.ASID, addressOrZero(p.find(`ASID=([0-9A-F]{4})\b`, text)[0]))
 	if psw := p.find(`PSW AT TIME OF ERROR ((?:[0-9A-F]{8}[\s_]*){4}|(?:[0-9A-F]{8}[\s_]*){2})(?:ILC (\d) INTC ([0-9A-F]+))?`, text); psw[0] != "" {
 		state := mvs.State{PSW: parsePSW(psw[0])}

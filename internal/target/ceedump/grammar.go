@@ -3,25 +3,15 @@ package ceedump
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"corestack/internal/report"
-)
-
-// Parts of patterns.
-const (
-	address   = `(?:[0-9A-F]{8}_?[0-9A-F]{8}|[0-9A-F]{8})\b`
-	offset    = `[+-](?:[0-9A-F]{16}|[0-9A-F]{8})\b`
-	messageID = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[IWESC])\b`
 )
 
 // firstPage is left in the text where the heading of a report's first page was.
 const firstPage = "CEE3DMP-FIRST-PAGE"
 
-// pattern compiles a pattern in which a blank stands for any white space, since
+// compile compiles a pattern in which a blank stands for any white space, since
 // a line can be wrapped at any blank. NATLANG(UEN) prints all in capitals.
-func pattern(source string) *regexp.Regexp {
+func compile(source string) *regexp.Regexp {
 	return regexp.MustCompile("(?is)" + strings.ReplaceAll(source, " ", `\s+`))
 }
 
@@ -47,17 +37,13 @@ const (
 
 // grammar is compiled when a text is read, so that other inputs do not pay for it.
 type grammar struct {
-	lineStart, pageHeading, section marks
-	addressRow, singleRow, service  *regexp.Regexp
-	colour                          *regexp.Regexp
-	cached                          map[string]*regexp.Regexp
+	pageHeading, section           marks
+	addressRow, singleRow, service *regexp.Regexp
+	cached                         map[string]*regexp.Regexp
 }
 
 func newGrammar() *grammar {
 	return &grammar{
-		lineStart: newMarks(messageID+`|CEE3DMP V\d|(?:Condition )?Information for |Traceback:|DSA (?:Entry|DSA Addr|Addr Program)|Fully Qualified Names|`+
-			`CIB Address:|(?:Current|Original) Condition:|From (?:compile unit|entry point)|IEA995I|(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT TIME)`,
-			"CEE IGZ IBM EDC FOR AFH CONDITION INFORMATION TRACEBACK: DSA FULLY CIB CURRENT ORIGINAL FROM IEA995I SYSTEM USER PSW"),
 		pageHeading: newMarks(`1?CEE3DMP V(\d+)\s*R(\d+)\.\d+:(?:(.{0,200}?)Page:\s*(\d+)|[^\n]*)`+
 			`((?:\s+[0-]?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`, "1CEE3DMP CEE3DMP"),
 		section: newMarks(`(?P<page>`+firstPage+`)|(?P<start>CEE3845I)|(?P<end>CEE3846I)|(?P<enclave>Information for enclave)|(?P<thread>Information for thread)|`+
@@ -65,10 +51,9 @@ func newGrammar() *grammar {
 			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Parameters, Registers|Control Blocks|Run-Time Options)|`+
 			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`,
 			firstPage+" CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
-		addressRow: pattern(`\b(\d{1,8}) (` + address + `) (` + address + `|\*+)(?: (` + address + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
-		singleRow:  pattern(`\b(` + address + `) (?:([^\n]*?) )??(` + address + `) ` + offset + ` (?:([^\n]*?) )??(` + address + `) (` + offset + `)(\s(?:.*?\s)??)(Call|Exception)\b`),
+		addressRow: compile(`\b(\d{1,8}) (` + hexAddress + `) (` + hexAddress + `|\*+)(?: (` + hexAddress + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
+		singleRow:  compile(`\b(` + hexAddress + `) (?:([^\n]*?) )??(` + hexAddress + `) ` + signedOffset + ` (?:([^\n]*?) )??(` + hexAddress + `) (` + signedOffset + `)(\s(?:.*?\s)??)(Call|Exception)\b`),
 		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
-		colour:     regexp.MustCompile(`\x1b\[[0-9;]*[mK]`),
 		cached:     map[string]*regexp.Regexp{},
 	}
 }
@@ -77,16 +62,14 @@ func newGrammar() *grammar {
 // evened out. They are all empty if there is no match.
 func (g *grammar) find(source, text string) []string {
 	if g.cached[source] == nil {
-		g.cached[source] = pattern(source)
+		g.cached[source] = compile(source)
 	}
 	groups := make([]string, g.cached[source].NumSubexp()+1)
 	for i, group := range g.cached[source].FindStringSubmatch(text) {
-		groups[i] = evened(group)
+		groups[i] = collapseBlanks(group)
 	}
 	return groups[1:]
 }
-
-func evened(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // section is the text from one mark to the next.
 type section struct {
@@ -98,7 +81,7 @@ type section struct {
 func (g *grammar) sections(text string) []section {
 	found := []section{{kind: preamble}}
 	start := 0
-	for _, m := range g.section.find(text, maxMarks) {
+	for _, m := range g.section.find(text, maxMatches) {
 		before := text[start:m.start]
 		found[len(found)-1].text = before
 		kind := g.section.SubexpNames()[1+slices.IndexFunc(m.groups[1:], func(group string) bool { return group != "" })]
@@ -106,32 +89,4 @@ func (g *grammar) sections(text string) []section {
 	}
 	found[len(found)-1].text = text[start:]
 	return found
-}
-
-// parseAddress returns nil for asterisks, or for nothing.
-func parseAddress(text string) *report.Address {
-	value, err := strconv.ParseUint(strings.ReplaceAll(text, "_", ""), 16, 64)
-	if err != nil {
-		return nil
-	}
-	return new(report.Address(value))
-}
-
-func addressOrZero(text string) report.Address {
-	if value := parseAddress(text); value != nil {
-		return *value
-	}
-	return 0
-}
-
-// parseOffset returns nil unless text is a sign and 8 or 16 hex digits.
-func parseOffset(text string) *report.Offset {
-	if len(text) != 9 && len(text) != 17 || text[0] != '+' && text[0] != '-' || parseAddress(text[1:]) == nil {
-		return nil
-	}
-	value := report.Offset(*parseAddress(text[1:]))
-	if text[0] == '-' {
-		value = -value
-	}
-	return &value
 }

@@ -1,7 +1,6 @@
 package ceedump
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ type marks struct {
 }
 
 func newMarks(source, firstWords string) marks {
-	return marks{Regexp: pattern(`^(?:` + source + `)`), firstWords: strings.Fields(firstWords)}
+	return marks{Regexp: compile(`^(?:` + source + `)`), firstWords: strings.Fields(firstWords)}
 }
 
 // mark is a match. Its groups are as FindStringSubmatch gives them.
@@ -36,7 +35,7 @@ func (m marks) find(text string, most int) []mark {
 	}
 	var starts []int
 	for _, word := range m.firstWords {
-		starts = append(starts, placesOf(word, upper)...)
+		starts = append(starts, keywordPositions(word, upper)...)
 	}
 	slices.Sort(starts)
 	var found []mark
@@ -54,19 +53,4 @@ func (m marks) find(text string, most int) []mark {
 		}
 	}
 	return found
-}
-
-func placesOf(word string, text []byte) (starts []int) {
-	letters := []byte(strings.TrimRight(word, "#"))
-	for at := 0; ; at++ {
-		next := bytes.Index(text[at:], letters)
-		if next < 0 {
-			return starts
-		}
-		at += next
-		digits := text[at+len(letters) : min(len(text), at+len(word))]
-		if len(bytes.Trim(digits, "0123456789ABCDEF")) == 0 {
-			starts = append(starts, at)
-		}
-	}
 }

@@ -59,7 +59,7 @@ func (p *parser) result(text string) *Text {
 			p.unread = append(p.unread, "a CEEDUMP that ends before the thread that failed")
 		}
 	}
-	p.unread = append(p.unread, p.unreadSigns(text, failures)...)
+	p.unread = append(p.unread, unreadSigns(text, p.codes, failures)...)
 	result.Modules, result.Warnings = modulesOf(threads), p.warnings(threads)
 	if p.dump.Truncated {
 		result.Warnings = append(result.Warnings, report.TruncatedDump.Warn("a CEEDUMP in the text is cut short; save all of it, up to the message CEE3846I"))

@@ -24,17 +24,9 @@ type frame struct {
 
 func newFrame(name string) *frame {
 	f := &frame{Frame: &report.Frame{Method: report.ByReport, Trust: report.Exact}}
-	f.Symbol = known(name)
+	f.Symbol = knownOrEmpty(name)
 	f.Function = symbolize.ZOSFunctionName(f.Symbol)
 	return f
-}
-
-// known drops what LE prints for a value that it lacks.
-func known(text string) string {
-	if strings.EqualFold(text, "** NoName **") || strings.Trim(text, "*") == "" {
-		return ""
-	}
-	return text
 }
 
 func (p *parser) addRow(r row, c columns) *frame {
@@ -44,8 +36,8 @@ func (p *parser) addRow(r row, c columns) *frame {
 	if !ok {
 		values, f.undecided = p.byShape(r)
 	}
-	f.Statement, f.Module = known(values[statementField]), known(values[moduleField])
-	f.CompileUnit, f.Service = known(values[unitField]), known(values[serviceField])
+	f.Statement, f.Module = knownOrEmpty(values[statementField]), knownOrEmpty(values[moduleField])
+	f.CompileUnit, f.Service = knownOrEmpty(values[unitField]), knownOrEmpty(values[serviceField])
 
 	t := p.thread()
 	if t.lastNumber() >= r.number {
@@ -94,7 +86,7 @@ func (p *parser) readAddresses(text string) {
 		if date, err := time.Parse("20060102", group(5)); err == nil {
 			f.Compiled = date.Format(time.DateOnly)
 		}
-		attributes = evened(attributes)
+		attributes = collapseBlanks(attributes)
 		readAttributes(f, attributes)
 		p.cutRows = p.cutRows || group(4) == "" || group(5) == "" && (strings.HasPrefix(attributes, "19") || strings.HasPrefix(attributes, "2"))
 	}
@@ -180,13 +172,13 @@ func (p *parser) readSingleTable(text string) {
 	for _, match := range p.singleRow.FindAllStringSubmatch(text, -1) {
 		tail := wordsOf(match[6] + match[7] + match[8])
 		f := p.addRow(row{
-			number: p.thread().lastNumber() + 1, name: evened(match[4]),
+			number: p.thread().lastNumber() + 1, name: collapseBlanks(match[4]),
 			offset: tail[0], middle: tail[1 : len(tail)-1], status: tail[len(tail)-1],
 		}, c)
 		if len(f.undecided) == 1 {
 			f.Module, f.undecided = f.undecided[0], nil
 		}
-		f.CompileUnit = known(evened(match[2]))
+		f.CompileUnit = knownOrEmpty(collapseBlanks(match[2]))
 		p.locate(f, match[1], match[5], match[3])
 	}
 }
