@@ -27,9 +27,9 @@ type thread struct {
 	id      report.ThreadID
 	enclave string
 	frames  []*frame
-	// addressed is the last frame in the second table.
-	addressed  int
-	conditions []*condition
+	// lastAddressed is the last frame in the second table.
+	lastAddressed int
+	conditions    []*condition
 	// hasMessage says that a run-time message tells of its failure too.
 	hasMessage bool
 }
@@ -41,7 +41,9 @@ func (t *thread) lastNumber() int {
 	return t.frames[len(t.frames)-1].number
 }
 
-func (t *thread) numbered(number int) *frame {
+func (t *thread) nextNumber() int { return t.lastNumber() + 1 }
+
+func (t *thread) frameNumbered(number int) *frame {
 	if i, found := slices.BinarySearchFunc(t.frames, number, func(f *frame, n int) int { return f.number - n }); found {
 		return t.frames[i]
 	}
@@ -101,8 +103,8 @@ type parser struct {
 	codes  readCodes
 	unread []string
 	// wide and narrow say that 64-bit and 31-bit addresses were seen.
-	wide, narrow          bool
-	cutRows, lostLocation bool
+	wide, narrow             bool
+	hasCutRows, lostLocation bool
 }
 
 // ErrNoFailure is for a file that is none of the texts that are read.
@@ -204,20 +206,20 @@ func (p *parser) read(s section) {
 			t.id = report.ThreadID(tcb.String())
 		}
 	case entryTable:
-		p.readEntries(s.text, true)
+		p.readEntryTable(s.text)
 	case addressTable:
-		p.readAddresses(s.text)
+		p.readAddressTable(s.text)
 	case pathTable:
-		p.readPaths(s.text)
+		p.readPathTable(s.text)
 	case singleTable:
 		p.readSingleTable(s.text)
 	case conditionInfo:
 		p.readCondition(s.text)
 	case location:
 		p.readLocation(s)
-		p.readEntries(s.text, false)
+		p.readLooseRows(s.text)
 	case preamble:
-		p.readEntries(s.text, false)
+		p.readLooseRows(s.text)
 	case symptoms:
 		p.readSymptoms(s.text)
 	}
@@ -235,8 +237,8 @@ func (p *parser) startIncident(isOver bool) *incident {
 	return p.incident()
 }
 
-// thread returns the one that the text is about.
-func (p *parser) thread() *thread {
+// currentThread returns the one that the text is about.
+func (p *parser) currentThread() *thread {
 	if threads := p.incident().threads; len(threads) > 0 {
 		return threads[len(threads)-1]
 	}
@@ -249,7 +251,7 @@ func (p *parser) startThread(id report.ThreadID) *thread {
 	return t
 }
 
-func (p *parser) noteWidth(address string) {
+func (p *parser) noteAddressWidth(address string) {
 	p.wide, p.narrow = p.wide || len(address) > 8, p.narrow || len(address) == 8
 }
 
@@ -258,7 +260,7 @@ func (p *parser) warnings(threads []*thread) []report.Warning {
 	var undecided []string
 	for _, t := range threads {
 		for _, f := range t.frames {
-			if f.undecided != nil {
+			if f.ambiguous != nil {
 				undecided = append(undecided, fmt.Sprint(f.number))
 			}
 		}
@@ -267,7 +269,7 @@ func (p *parser) warnings(threads []*thread) []report.Warning {
 		warnings = append(warnings, report.AmbiguousText.Warn("the traceback's columns were lost, so the load module and program unit of DSA %s are left out; "+
 			"save the text with its blanks, and with lines of 133 characters", strings.Join(undecided[:min(len(undecided), 20)], ", ")))
 	}
-	if p.cutRows {
+	if p.hasCutRows {
 		warnings = append(warnings, report.AmbiguousText.Warn("rows of the traceback are cut short or broken inside a word, so their last fields are missing or incomplete; save the text with lines of 133 characters"))
 	}
 	if p.accounts > maxAccounts {

@@ -2,7 +2,6 @@ package ceedump
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 type condition struct {
 	id, message string
 	abend       mvs.Abend
-	// place is where it happened; nil if the text does not say.
-	place *frame
+	// frame is where it happened; nil if the text does not say.
+	frame *frame
 }
 
 func (p *parser) newCondition(id, message string) *condition {
@@ -45,20 +44,20 @@ func (p *parser) readCondition(text string) {
 	if c.id == "" && where[3] == "" {
 		return
 	}
-	c.place = newFrame(where[1])
-	c.place.CompileUnit, c.place.Statement, c.place.Offset = knownOrEmpty(where[0]), knownOrEmpty(where[2]), parseOffset(where[3])
+	c.frame = newFrame(where[1])
+	c.frame.CompileUnit, c.frame.Statement, c.frame.Offset = knownOrEmpty(where[0]), knownOrEmpty(where[2]), parseOffset(where[3])
 	dsa := p.find(`\(DSA address (`+hexAddress+`)\)`, text)[0]
-	p.noteWidth(dsa)
-	c.place.DSA, c.place.CIB = parseAddress(dsa), addressOrZero(p.find(`CIB Address:\s*(`+hexAddress+`)`, text)[0])
+	p.noteAddressWidth(dsa)
+	c.frame.DSA, c.frame.CIB = parseAddress(dsa), addressOrZero(p.find(`CIB Address:\s*(`+hexAddress+`)`, text)[0])
 	if psw := p.find(`PSW\.+ (`+hexAddress+`) (`+hexAddress+`)`, text); psw[0] != "" {
-		c.place.PC = new(report.Address(parsePSW(psw[0] + psw[1]).Address))
+		c.frame.PC = new(report.Address(parsePSW(psw[0] + psw[1]).Address))
 	}
 	if code := parseAddress(p.find(`Interruption Code\.+ ([0-9A-F]{4})\b`, text)[0]); code != nil {
 		if check := (mvs.Interruption{Code: uint64(*code)}).Abend(); check.Occurred() && check.System == c.abend.System {
 			c.abend = check
 		}
 	}
-	t := p.thread()
+	t := p.currentThread()
 	t.conditions = append(t.conditions, c)
 }
 
@@ -83,27 +82,19 @@ func (p *parser) readLocation(s section) {
 	}
 	message := p.find(`^.*(`+messageID+`)(.*)$`, s.before[max(0, len(s.before)-window):])
 	c := p.newCondition(message[0], firstSentence(message[1]))
-	c.place = newFrame(where[1])
-	c.place.CompileUnit, c.place.Statement, c.place.Offset = knownOrEmpty(where[0]), where[2], parseOffset(where[4])
-	c.place.unitOffset = parseOffset(where[3])
+	c.frame = newFrame(where[1])
+	c.frame.CompileUnit, c.frame.Statement, c.frame.Offset = knownOrEmpty(where[0]), where[2], parseOffset(where[4])
+	c.frame.unitOffset = parseOffset(where[3])
 	if at := parseAddress(where[5]); at != nil {
-		p.noteWidth(where[5])
-		c.place.CallInstruction, c.place.CompileUnitAddress = at, *at-report.Address(*parseOffset(where[3]))
-		if c.place.Offset != nil {
-			c.place.Entry = new(*at - report.Address(*c.place.Offset))
+		p.noteAddressWidth(where[5])
+		c.frame.CallInstruction, c.frame.CompileUnitAddress = at, *at-report.Address(*parseOffset(where[3]))
+		if c.frame.Offset != nil {
+			c.frame.Entry = new(*at - report.Address(*c.frame.Offset))
 		}
 	} else {
 		p.lostLocation = true
 	}
 	p.messages = append(p.messages, c)
-}
-
-// messageFrame returns the place of the message whose entry name starts a row, or nil.
-func (p *parser) messageFrame(row string) *frame {
-	if i := slices.IndexFunc(p.messages, func(c *condition) bool { return strings.HasPrefix(row, c.place.Symbol+" ") }); i >= 0 {
-		return p.messages[i].place
-	}
-	return nil
 }
 
 // readSymptoms reads the symptom dump that the system writes to the job log.
@@ -120,13 +111,13 @@ func (p *parser) readSymptoms(text string) {
 		state := mvs.State{PSW: parsePSW(psw[0])}
 		state.Length, _ = strconv.ParseUint(psw[1], 10, 8)
 		state.Code = uint64(addressOrZero(psw[2]))
-		c.place = newFrame("")
-		c.place.PC = new(report.Address(state.Address))
+		c.frame = newFrame("")
+		c.frame.PC = new(report.Address(state.Address))
 		if psw[1] != "" && (c.abend.IsProgramCheck() || state.IsAbendCall()) {
-			c.place.CallInstruction = new(report.Address(state.FailingInstruction()))
+			c.frame.CallInstruction = new(report.Address(state.FailingInstruction()))
 		}
 		if module := p.find(`ACTIVE (?:LOAD )?MODULE ADDRESS=\w+ OFFSET=(\w+) NAME=(\S+)`, text); module[1] != "UNKNOWN" {
-			c.place.Module, c.place.ModuleAddress = module[1], parseAddress(module[0])
+			c.frame.Module, c.frame.ModuleAddress = module[1], parseAddress(module[0])
 		}
 		p.wide, p.narrow = p.wide || state.Mode == mvs.Mode64, true
 	}
@@ -135,7 +126,7 @@ func (p *parser) readSymptoms(text string) {
 
 // isAt reports whether a table's frame is where a condition happened.
 func (c *condition) isAt(f *frame) bool {
-	switch at := c.place; {
+	switch at := c.frame; {
 	case at == nil:
 		return false
 	case at.DSA != nil && f.DSA != nil && *at.DSA != *f.DSA:
@@ -163,15 +154,4 @@ func (c *condition) contradicts(other *condition) bool {
 // isVague reports whether an account says no more than that something failed.
 func (c *condition) isVague() bool {
 	return !c.abend.Occurred() && (c.id == "" || c.id == le.Unhandled)
-}
-
-// absorb adds to a frame what another account of it knows.
-func (f *frame) absorb(other *frame) {
-	f.PC, f.Entry, f.Offset = cmp.Or(f.PC, other.PC), cmp.Or(f.Entry, other.Entry), cmp.Or(f.Offset, other.Offset)
-	f.DSA, f.CIB, f.CallInstruction = cmp.Or(f.DSA, other.DSA), cmp.Or(f.CIB, other.CIB), cmp.Or(f.CallInstruction, other.CallInstruction)
-	f.Module, f.modulePath, f.Statement = cmp.Or(f.Module, other.Module), cmp.Or(f.modulePath, other.modulePath), cmp.Or(f.Statement, other.Statement)
-	if len(f.undecided) == 1 && other.CompileUnit != "" && !strings.Contains(other.CompileUnit, f.undecided[0]) {
-		f.Module, f.undecided = f.undecided[0], nil
-	}
-	f.CompileUnit, f.CompileUnitAddress = cmp.Or(f.CompileUnit, other.CompileUnit), cmp.Or(f.CompileUnitAddress, other.CompileUnitAddress)
 }

@@ -37,9 +37,8 @@ const (
 
 // grammar is compiled when a text is read, so that other inputs do not pay for it.
 type grammar struct {
-	pageHeading, section           marks
-	addressRow, singleRow, service *regexp.Regexp
-	cached                         map[string]*regexp.Regexp
+	pageHeading, section marks
+	cached               map[string]*regexp.Regexp
 }
 
 func newGrammar() *grammar {
@@ -51,10 +50,7 @@ func newGrammar() *grammar {
 			`(?P<other>PL/I Task Traceback:|Condition Information for Active Routines|Fully Qualified Names|Parameters, Registers|Control Blocks|Run-Time Options)|`+
 			`(?P<condition>Condition Information for)|(?P<location>From (?:compile unit|entry point))|(?P<symptoms>(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s))`,
 			firstPage+" CEE384 INFORMATION DSA TRACEBACK: PL/I CONDITION FULLY PARAMETERS CONTROL RUN-TIME FROM SYSTEM USER"),
-		addressRow: compile(`\b(\d{1,8}) (` + hexAddress + `) (` + hexAddress + `|\*+)(?: (` + hexAddress + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)(?: ((?:19|20)\d{6})\b| \*{8})?)?`),
-		singleRow:  compile(`\b(` + hexAddress + `) (?:([^\n]*?) )??(` + hexAddress + `) ` + signedOffset + ` (?:([^\n]*?) )??(` + hexAddress + `) (` + signedOffset + `)(\s(?:.*?\s)??)(Call|Exception)\b`),
-		service:    regexp.MustCompile(`^(?:[A-Z]{2}\d{5}|[HJ][A-Z]{2}\d\w{3}|D\d{4})$`),
-		cached:     map[string]*regexp.Regexp{},
+		cached: map[string]*regexp.Regexp{},
 	}
 }
 

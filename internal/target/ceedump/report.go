@@ -113,11 +113,11 @@ func (t *thread) frameOf(c *condition) *frame {
 func (t *thread) placeConditions() {
 	for _, c := range t.conditions {
 		if f := t.frameOf(c); f != nil {
-			f.absorb(c.place)
-			c.place, f.isException = f, true
-		} else if c.place.Offset != nil {
-			c.place.isException, c.place.MayFollowGap = true, len(t.frames) > 0
-			t.frames = append(t.frames, c.place)
+			f.merge(c.frame)
+			c.frame, f.isException = f, true
+		} else if c.frame.Offset != nil {
+			c.frame.isException, c.frame.MayFollowGap = true, len(t.frames) > 0
+			t.frames = append(t.frames, c.frame)
 		}
 	}
 }
@@ -140,12 +140,12 @@ func (t *thread) takeMessage(message *condition) bool {
 	if f == nil {
 		return false
 	}
-	i := slices.IndexFunc(t.conditions, func(c *condition) bool { return c.place == f })
+	i := slices.IndexFunc(t.conditions, func(c *condition) bool { return c.frame == f })
 	if i >= 0 && t.conditions[i].contradicts(message) {
 		return false
 	}
-	f.absorb(message.place)
-	message.place, f.isException, t.hasMessage = f, true, true
+	f.merge(message.frame)
+	message.frame, f.isException, t.hasMessage = f, true, true
 	if i < 0 {
 		t.conditions = append(t.conditions, message)
 	} else if t.conditions[i].isVague() {
@@ -156,8 +156,8 @@ func (t *thread) takeMessage(message *condition) bool {
 
 func (p *parser) addIncident(c *condition) {
 	t := &thread{id: "1", conditions: []*condition{c}}
-	if c.place != nil {
-		c.place.isException, t.frames = true, []*frame{c.place}
+	if c.frame != nil {
+		c.frame.isException, t.frames = true, []*frame{c.frame}
 	}
 	p.incidents = append(p.incidents, &incident{threads: []*thread{t}})
 }
@@ -194,7 +194,7 @@ func (p *parser) addSymptoms() (ending mvs.Abend) {
 }
 
 func samePC(a, b *condition) bool {
-	return a.place != nil && b.place != nil && a.place.PC != nil && b.place.PC != nil && *a.place.PC == *b.place.PC
+	return a.frame != nil && b.frame != nil && a.frame.PC != nil && b.frame.PC != nil && *a.frame.PC == *b.frame.PC
 }
 
 // original is the oldest condition, which the others arose from.
@@ -204,7 +204,7 @@ func (t *thread) original() *condition {
 	}
 	for _, f := range slices.Backward(t.frames) {
 		if f.isException {
-			return &condition{place: f}
+			return &condition{frame: f}
 		}
 	}
 	return &condition{}
@@ -217,7 +217,7 @@ func (t *thread) crash(ending mvs.Abend) *report.Crash {
 	}
 	crash := &report.Crash{Thread: t.id, Condition: c.id, Message: c.message}
 	crash.Abend = symbolize.Abend(cmp.Or(ending, c.abend))
-	if at := slices.Index(t.frames, c.place); at > 0 || at == 0 && ending.Occurred() {
+	if at := slices.Index(t.frames, c.frame); at > 0 || at == 0 && ending.Occurred() {
 		crash.Original = &report.Original{Fault: report.Fault{Abend: symbolize.Abend(c.abend)}, Frame: &at}
 	}
 	return crash
@@ -238,7 +238,7 @@ func (t *thread) report() report.Thread {
 		}
 	}
 	// LE starts the second table when it has finished the first.
-	if last := t.lastNumber(); last == 0 || t.addressed != last && !langenv.IsRoot(t.frames[len(t.frames)-1].Symbol) {
+	if last := t.lastNumber(); last == 0 || t.lastAddressed != last && !langenv.IsRoot(t.frames[len(t.frames)-1].Symbol) {
 		result.Stop, result.StopDetail = report.EndOfText, "the text shows no further frames"
 	}
 	return result

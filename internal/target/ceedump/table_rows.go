@@ -1,0 +1,137 @@
+package ceedump
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// word is a run of characters between blanks, with its place in a section.
+type word struct {
+	text         string
+	line, column int
+	startsLine   bool
+}
+
+// endColumn returns the column just after the word.
+func (w word) endColumn() int { return w.column + utf8.RuneCountInString(w.text) }
+
+// frameNumber returns zero if the word cannot be the number of a frame.
+func (w word) frameNumber() int { return parseFrameNumber(w.text) }
+
+func (w word) isOffset() bool { return parseOffset(w.text) != nil }
+
+func (w word) isStatus() bool {
+	return slices.Contains([]string{"Call", "Exception", "CALL", "EXCEPTION"}, w.text)
+}
+
+// directlyFollows reports whether just one blank separates the word from an earlier one.
+func (w word) directlyFollows(earlier word) bool {
+	return w.line == earlier.line && w.column == earlier.endColumn()+1
+}
+
+func splitWords(text string) []word {
+	var words []word
+	for lineNumber, line := range strings.Split(text, "\n") {
+		column := 0
+		isFirst := true
+		for piece := range strings.SplitSeq(line, " ") {
+			if piece != "" {
+				words = append(words, word{text: piece, line: lineNumber, column: column, startsLine: isFirst})
+				isFirst = false
+			}
+			column += utf8.RuneCountInString(piece) + 1
+		}
+	}
+	return words
+}
+
+func joinWords(words []word) string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.text
+	}
+	return strings.Join(texts, " ")
+}
+
+// row is one frame in the table of entries, as words. It may take several lines.
+type row struct {
+	number int
+	name   string
+	offset word
+	// middle has the words between the offset and the status.
+	middle []word
+	// status is the zero word if it was cut off.
+	status word
+}
+
+func (r row) hasStatus() bool { return r.status.text != "" }
+
+// findRows finds rows by their offsets, since that is the one field which no row lacks.
+// expected is the number that the first row should have.
+func findRows(words []word, expected int) []row {
+	var rows []row
+	for {
+		offsetAt := slices.IndexFunc(words, word.isOffset)
+		if offsetAt < 0 {
+			return rows
+		}
+		head := words[:offsetAt]
+		offset := words[offsetAt]
+		words = words[offsetAt+1:]
+
+		numberAt := findRowNumber(head, expected)
+		if numberAt < 0 {
+			continue
+		}
+		r := row{number: head[numberAt].frameNumber(), name: joinWords(head[numberAt+1:]), offset: offset}
+		r.middle, r.status, words = splitRowEnd(words, offset.line)
+		rows = append(rows, r)
+		expected = r.number + 1
+	}
+}
+
+// findRowNumber returns the index of a row's number among the words before its offset, or -1.
+// A name can hold numbers too, so the expected number is preferred, and after it the last that could be one.
+func findRowNumber(words []word, expected int) int {
+	// A long name pushes the offset to the next line, and mail can wrap the name itself.
+	const maxNameLines = 8
+	numberAt := -1
+	for i, w := range words {
+		// A status ends an earlier row whose offset is lost, unless it stands where a routine's name does.
+		couldBeName := i == numberAt+1
+		if w.isStatus() && !couldBeName {
+			numberAt = -1
+			continue
+		}
+		// A row starts a line. Where the lines were joined, it follows the last row or the heading's last title.
+		followsRow := i == 0 || strings.EqualFold(words[i-1].text, "Status")
+		couldStartRow := w.startsLine || followsRow
+		if !couldStartRow || w.frameNumber() == 0 {
+			continue
+		}
+		if numberAt >= 0 && words[numberAt].frameNumber() == expected {
+			continue
+		}
+		isNearOffset := words[len(words)-1].line-w.line < maxNameLines
+		continuesTable := followsRow && w.frameNumber() == expected
+		if isNearOffset || continuesTable {
+			numberAt = i
+		}
+	}
+	return numberAt
+}
+
+// splitRowEnd divides the words after a row's offset into the row's middle, its status, and what follows the row.
+func splitRowEnd(words []word, offsetLine int) (middle []word, status word, rest []word) {
+	next := slices.IndexFunc(words, func(w word) bool { return w.isStatus() || w.isOffset() })
+	if next >= 0 && words[next].isStatus() {
+		return words[:next], words[next], words[next+1:]
+	}
+	// A row whose status was cut off ends with its line.
+	end := 0
+	for end < len(words) && words[end].line == offsetLine {
+		end++
+	}
+	return words[:end], word{}, words[end:]
+}
