@@ -8,6 +8,8 @@ import (
 	"corestack/internal/format/mvs"
 )
 
+// A failure that is not read must not pass unnoticed, or a gate would let a new crash through behind a known one.
+
 var statedFailures = newKeywordPattern(statedFailure, statedFailureKeywords)
 
 // wrapperIDs are the messages that only pass on the failure that another message states.
@@ -39,6 +41,26 @@ func (r readCodes) explainsAbend(code string) bool {
 		return true
 	}
 	return r.abends[code]
+}
+
+// unreadInCutReports describes each CEEDUMP that is cut before it shows a failure.
+// The leading one is left out, since the doubt on the first traceback says as much.
+func unreadInCutReports(incidents []*incident, leading *incident) []string {
+	var unread []string
+	for _, in := range incidents {
+		if in != leading && in.isCut() && !in.hasFailedThread() {
+			unread = append(unread, "a CEEDUMP that ends before the thread that failed")
+		}
+	}
+	return unread
+}
+
+// unreadPastLimit describes the accounts that were too many to read. It continues the warning about that limit.
+func unreadPastLimit(b budget) []string {
+	if !b.hasTooManyAccounts() {
+		return nil
+	}
+	return []string{"one past that limit"}
 }
 
 // unreadSigns names the signs in a text that none of the failures which were read explains.

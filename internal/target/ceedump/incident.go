@@ -1,0 +1,109 @@
+package ceedump
+
+import (
+	"slices"
+
+	"corestack/internal/report"
+)
+
+// incident is one CEEDUMP, or one failure that has no CEEDUMP. Users see it as a "report".
+type incident struct {
+	threads []*thread
+	job     string
+	// number counts the incidents from 1. It is set once the accounts are joined.
+	number int
+
+	// hasFirstPage says that the heading of page 1 was seen.
+	hasFirstPage bool
+	// announcesFailure says that the title in that heading tells of an unhandled condition.
+	announcesFailure bool
+	// These say that the messages CEE3845I and CEE3846I were seen. Old releases print neither.
+	hasStartMessage bool
+	hasEndMessage   bool
+}
+
+func (in *incident) addThread(t *thread) {
+	t.incident = in
+	in.threads = append(in.threads, t)
+}
+
+func (in *incident) isEmpty() bool {
+	return !slices.ContainsFunc(in.threads, func(t *thread) bool { return !t.isEmpty() })
+}
+
+func (in *incident) hasFailedThread() bool {
+	return slices.ContainsFunc(in.threads, (*thread).failed)
+}
+
+// isCut reports whether a CEEDUMP is known to lack its end.
+func (in *incident) isCut() bool {
+	if in.hasEndMessage {
+		return false
+	}
+	if in.hasStartMessage {
+		return true
+	}
+	return in.announcesFailure && !in.hasFailedThread()
+}
+
+// endsBeforeTraceback reports whether a CEEDUMP starts, shows nothing, and has no end.
+func (in *incident) endsBeforeTraceback() bool {
+	hasStart := in.hasFirstPage || in.hasStartMessage
+	return hasStart && !in.hasEndMessage && in.isEmpty()
+}
+
+// unnamedThreadID is the id of a thread for which the text gives none.
+const unnamedThreadID report.ThreadID = "1"
+
+// thread is one traceback, with the conditions that it shows. Frames and conditions are both listed newest first.
+type thread struct {
+	incident   *incident
+	id         report.ThreadID
+	enclave    string
+	frames     []*frame
+	conditions []*condition
+	// lastAddressed is the highest frame number in the table of addresses.
+	lastAddressed int
+	// hasMessage says that a run-time message tells of the thread's failure too.
+	hasMessage bool
+}
+
+func (t *thread) isEmpty() bool { return len(t.frames) == 0 && len(t.conditions) == 0 }
+
+func (t *thread) failed() bool {
+	return len(t.conditions) > 0 || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.isException })
+}
+
+// lastNumber returns the number of the oldest frame so far, or zero if there is no frame.
+func (t *thread) lastNumber() int {
+	if len(t.frames) == 0 {
+		return 0
+	}
+	return t.frames[len(t.frames)-1].number
+}
+
+// nextNumber returns the number that the next row has if none is lost.
+func (t *thread) nextNumber() int { return t.lastNumber() + 1 }
+
+// frameNumbered returns nil if the thread has no such frame.
+func (t *thread) frameNumbered(number int) *frame {
+	i, found := slices.BinarySearchFunc(t.frames, number, func(f *frame, wanted int) int { return f.number - wanted })
+	if !found {
+		return nil
+	}
+	return t.frames[i]
+}
+
+// originalCondition returns the oldest condition, which the others arose from.
+// Where the text states none, the result has only the oldest frame whose status is Exception, if any.
+func (t *thread) originalCondition() *condition {
+	if len(t.conditions) > 0 {
+		return t.conditions[len(t.conditions)-1]
+	}
+	for _, f := range slices.Backward(t.frames) {
+		if f.isException {
+			return &condition{frame: f}
+		}
+	}
+	return &condition{}
+}
