@@ -1,0 +1,66 @@
+package ceedump
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"corestack/internal/ebcdic"
+)
+
+func TestSearchForSigns(t *testing.T) {
+	tests := []struct {
+		name                      string
+		data                      string
+		wantPossible, wantCertain bool
+	}{
+		{name: "empty"},
+		{name: "prose", data: "The completion code = 0, for IBM and the DSA.\n"},
+
+		{name: "an informational message", data: "EDC5129I No such file.", wantPossible: true},
+		{name: "an id that is only mentioned", data: "See CEE3204S.", wantPossible: true},
+		{name: "an offset", data: "at -00000040", wantPossible: true},
+		{name: "one row", data: callRow(1, "a"), wantPossible: true},
+
+		{name: "two rows", data: callRow(1, "a") + callRow(2, "b"), wantPossible: true, wantCertain: true},
+		{name: "a severe message", data: protection, wantPossible: true, wantCertain: true},
+		{name: "with no-break spaces", data: "IGZ0006S\u00a0The reference", wantPossible: true, wantCertain: true},
+		{name: "a page heading", data: "1CEE3DMP V3 R1.0:", wantPossible: true, wantCertain: true},
+		{name: "a table's heading", data: entryHeading, wantPossible: true, wantCertain: true},
+		{name: "a completion code", data: "USER COMPLETION CODE=0042", wantPossible: true, wantCertain: true},
+		{name: "a step's abend", data: "IEF450I A B - ABEND=S0C4 U0000", wantPossible: true, wantCertain: true},
+		{name: "CICS", data: "DFHSR0001 An abend", wantPossible: true, wantCertain: true},
+		{name: "a symptom string", data: "AB/S00C4 PIDS/X", wantPossible: true, wantCertain: true},
+		{name: "in EBCDIC", data: string(inEBCDIC(protection)), wantPossible: true, wantCertain: true},
+		{name: "in UTF-16", data: string(inUTF16(protection)), wantPossible: true, wantCertain: true},
+		{name: "across the end of a chunk", data: strings.Repeat(" ", chunkSize-4) + protection, wantPossible: true, wantCertain: true},
+		{name: "in a later chunk", data: strings.Repeat(" ", 3*chunkSize) + protection, wantPossible: true, wantCertain: true},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			file := io.NewSectionReader(bytes.NewReader([]byte(test.data)), 0, int64(len(test.data)))
+			possible, possibleErr := MayShowFailure(file, ebcdic.Default.Table())
+			certain, certainErr := ShowsFailure(file, ebcdic.Default.Table())
+			if err := errors.Join(possibleErr, certainErr); err != nil {
+				t.Fatal(err)
+			}
+			expectEqual(t, "MayShowFailure", possible, test.wantPossible)
+			expectEqual(t, "ShowsFailure", certain, test.wantCertain)
+		})
+	}
+}
+
+// unreadableFile fails every read.
+type unreadableFile struct{ err error }
+
+func (f unreadableFile) ReadAt([]byte, int64) (int, error) { return 0, f.err }
+
+func TestSearchForSignsReturnsAReadError(t *testing.T) {
+	want := errors.New("bad sector")
+	found, err := ShowsFailure(io.NewSectionReader(unreadableFile{err: want}, 0, 100), ebcdic.Default.Table())
+	if found || !errors.Is(err, want) {
+		t.Errorf("got %v, %v; want the read error", found, err)
+	}
+}
