@@ -61,14 +61,14 @@ func TestJoinedAccountsFillInEachOther(t *testing.T) {
 	table := entryHeading + sampleRow{number: 1, entry: "price", offset: "+00000040", module: "SHOP", status: "Exception"}.String()
 	text := readSample(t, protectionDump+sampleMessage(protection, "price")+table+sampleBlock(protection))
 	expectEqual(t, "frame", soleFrame(t, text), &report.Frame{
-		Symbol: "price", Function: "price", Offset: offsetPointer(0x40), Module: "SHOP", Entry: addressPointer(0x20001100),
+		Symbol: "price", Function: "price", Offset: new(report.Offset(0x40)), Module: "SHOP", Entry: new(report.Address(0x20001100)),
 		Method: report.ByReport, Trust: report.Exact,
 		ZOSFrame: report.ZOSFrame{
-			CompileUnit: "price.c", Statement: "17", CompileUnitAddress: 0x20001000, CallInstruction: addressPointer(0x20001140),
-			DSA: addressPointer(0x30000200), CIB: 0x30000400,
+			CompileUnit: "price.c", Statement: "17", CompileUnitAddress: 0x20001000, CallInstruction: new(report.Address(0x20001140)),
+			DSA: new(report.Address(0x30000200)), CIB: 0x30000400,
 		},
 	})
-	expectEqual(t, "reason", text.Tracebacks[0].Crash.Reason, addressPointer(4))
+	expectEqual(t, "reason", text.Tracebacks[0].Crash.Reason, new(report.Address(4)))
 }
 
 func TestWhichFrameFailed(t *testing.T) {

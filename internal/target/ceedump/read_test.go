@@ -32,7 +32,7 @@ func TestConditionBlock(t *testing.T) {
 		{name: "no location", text: cutBefore(t, sampleBlock(protection), "Location:"), want: ": CEE3204S S0C4"},
 		{
 			name: "an abend", text: sampleBlock("CEE3250C The system or user abend U0042 R=0000001C was issued."),
-			want: "price: CEE3250C U0042", wantReason: addressPointer(0x1c),
+			want: "price: CEE3250C U0042", wantReason: new(report.Address(0x1c)),
 		},
 		{
 			name: "an abend with no reason", text: sampleBlock("CEE3250C The system or user abend S806 R=NULL was issued."),
@@ -40,15 +40,15 @@ func TestConditionBlock(t *testing.T) {
 		},
 		{
 			name: "a 31-bit machine state", text: sampleBlock(protection) + machineState("0011", "078D1400 A0001144"),
-			want: "price: CEE3204S S0C4", wantReason: addressPointer(0x11), wantPC: addressPointer(0x20001144),
+			want: "price: CEE3204S S0C4", wantReason: new(report.Address(0x11)), wantPC: new(report.Address(0x20001144)),
 		},
 		{
 			name: "a 64-bit machine state", text: sampleBlock(protection) + machineState("0004", "0785240180000000 0000005000001144"),
-			want: "price: CEE3204S S0C4", wantReason: addressPointer(4), wantPC: addressPointer(0x50_0000_1144),
+			want: "price: CEE3204S S0C4", wantReason: new(report.Address(4)), wantPC: new(report.Address(0x50_0000_1144)),
 		},
 		{
 			name: "an interruption code of another abend", text: sampleBlock(protection) + machineState("0007", "078D1400 A0001144"),
-			want: "price: CEE3204S S0C4", wantPC: addressPointer(0x20001144),
+			want: "price: CEE3204S S0C4", wantPC: new(report.Address(0x20001144)),
 		},
 	}
 	for _, test := range tests {
@@ -70,8 +70,8 @@ func TestAConditionBlockAloneGivesAFrame(t *testing.T) {
 	wrapped := strings.NewReplacer("a protection", "a\n   protection", " Entry:", "\n   Entry:").Replace(sampleBlock(protection))
 	text := readSample(t, wrapped)
 	expectEqual(t, "frame", soleFrame(t, text), &report.Frame{
-		Symbol: "price", Function: "price", Offset: offsetPointer(0x40), Method: report.ByReport, Trust: report.Exact,
-		ZOSFrame: report.ZOSFrame{CompileUnit: "price.c", Statement: "17", DSA: addressPointer(0x30000200), CIB: 0x30000400},
+		Symbol: "price", Function: "price", Offset: new(report.Offset(0x40)), Method: report.ByReport, Trust: report.Exact,
+		ZOSFrame: report.ZOSFrame{CompileUnit: "price.c", Statement: "17", DSA: new(report.Address(0x30000200)), CIB: 0x30000400},
 	})
 	expectEqual(t, "message", text.Tracebacks[0].Crash.Message, protectionText)
 	expectEqual(t, "stop", text.Tracebacks[0].Thread.Stop, report.EndOfText)
@@ -90,26 +90,26 @@ func TestMessageLocation(t *testing.T) {
 			name: "every part",
 			location: "From compile unit price.c at entry point price at statement 17 at compile unit offset +00000140 " +
 				"at entry offset +00000040 at address 20001140.",
-			wantOffset: offsetPointer(0x40), wantEntry: addressPointer(0x20001100), wantArch: "s390",
-			want: report.ZOSFrame{CompileUnit: "price.c", Statement: "17", CallInstruction: addressPointer(0x20001140), CompileUnitAddress: 0x20001000},
+			wantOffset: new(report.Offset(0x40)), wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
+			want: report.ZOSFrame{CompileUnit: "price.c", Statement: "17", CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000},
 		},
 		{
 			name: "64-bit, with a negative offset",
 			location: "From entry point price at compile unit offset +0000000020001140 at entry offset -0000000000000010 " +
 				"at address 0000000020001140.",
-			wantOffset: offsetPointer(-0x10), wantEntry: addressPointer(0x20001150), wantArch: "s390x",
-			want: report.ZOSFrame{CallInstruction: addressPointer(0x20001140)},
+			wantOffset: new(report.Offset(-0x10)), wantEntry: new(report.Address(0x20001150)), wantArch: "s390x",
+			want: report.ZOSFrame{CallInstruction: new(report.Address(0x20001140))},
 		},
 		{
 			name:     "no entry offset",
 			location: "FROM ENTRY POINT price AT COMPILE UNIT OFFSET +00000140 AT ADDRESS 20001140.",
 			wantArch: "s390",
-			want:     report.ZOSFrame{CallInstruction: addressPointer(0x20001140), CompileUnitAddress: 0x20001000},
+			want:     report.ZOSFrame{CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000},
 		},
 		{
 			name:       "cut inside the address",
 			location:   "From entry point price at compile unit offset +00000140 at entry offset +00000040 at address 2000",
-			wantOffset: offsetPointer(0x40), wantWarnings: []string{cutLocationWarning},
+			wantOffset: new(report.Offset(0x40)), wantWarnings: []string{cutLocationWarning},
 		},
 	}
 	for _, test := range tests {
@@ -165,17 +165,17 @@ func TestSymptomDumpFields(t *testing.T) {
 		{
 			name:       "the PSW is after a program check",
 			completion: "SYSTEM COMPLETION CODE=0C7  REASON CODE=00000007", psw: "078D0000   A0001144  ILC 6  INTC 07",
-			wantCode: "S0C7", wantReason: addressPointer(7), wantPC: 0x20001144, wantCall: addressPointer(0x2000113e), wantArch: "s390",
+			wantCode: "S0C7", wantReason: new(report.Address(7)), wantPC: 0x20001144, wantCall: new(report.Address(0x2000113e)), wantArch: "s390",
 		},
 		{
 			name:       "the PSW is at a translation fault",
 			completion: "SYSTEM COMPLETION CODE=0C4  REASON CODE=00000011", psw: "078D0000   A0001144  ILC 4  INTC 11",
-			wantCode: "S0C4", wantReason: addressPointer(0x11), wantPC: 0x20001144, wantCall: addressPointer(0x20001144), wantArch: "s390",
+			wantCode: "S0C4", wantReason: new(report.Address(0x11)), wantPC: 0x20001144, wantCall: new(report.Address(0x20001144)), wantArch: "s390",
 		},
 		{
 			name:       "the ABEND macro",
 			completion: "USER COMPLETION CODE=0042", psw: "078D0000   A0001144  ILC 2  INTC 0D",
-			wantCode: "U0042", wantPC: 0x20001144, wantCall: addressPointer(0x20001142), wantArch: "s390",
+			wantCode: "U0042", wantPC: 0x20001144, wantCall: new(report.Address(0x20001142)), wantArch: "s390",
 		},
 		{
 			name:       "no instruction causes a time-out",
@@ -192,7 +192,7 @@ func TestSymptomDumpFields(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			text := readSample(t, sampleSymptomDump(test.completion, test.psw))
 			expectEqual(t, "frame", soleFrame(t, text), &report.Frame{
-				PC: &test.wantPC, Module: "SHOP", ModuleAddress: addressPointer(0x1144), Method: report.ByReport, Trust: report.Exact,
+				PC: &test.wantPC, Module: "SHOP", ModuleAddress: new(report.Address(0x1144)), Method: report.ByReport, Trust: report.Exact,
 				ZOSFrame: report.ZOSFrame{CallInstruction: test.wantCall},
 			})
 			expectEqual(t, "abend", text.Tracebacks[0].Crash.Code, test.wantCode)

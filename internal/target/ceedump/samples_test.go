@@ -226,6 +226,3 @@ const (
 func unreadFailureWarning(what string) string {
 	return "unread-failure: the text shows a failure that could not be read (" + what + ")"
 }
-
-func addressPointer(value report.Address) *report.Address { return &value }
-func offsetPointer(value report.Offset) *report.Offset    { return &value }

@@ -137,7 +137,7 @@ func TestEntryTableLayouts(t *testing.T) {
 			text := readSample(t, test.text)
 			f := soleFrame(t, text)
 			expectEqual(t, "fields", entryFieldsOf(f), test.want)
-			expectEqual(t, "offset", f.Offset, offsetPointer(0x40))
+			expectEqual(t, "offset", f.Offset, new(report.Offset(0x40)))
 			expectWarnings(t, text, test.wantWarnings...)
 		})
 	}
@@ -197,27 +197,27 @@ func TestAddressTable(t *testing.T) {
 		{
 			name: "31-bit", offset: "+00000040",
 			row:       "1     30000200   20001100   20001000   +00000140  20250304   COBOLV5+ EBCDIC",
-			wantEntry: addressPointer(0x20001100), wantArch: "s390",
+			wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
 			want: report.ZOSFrame{
-				DSA: addressPointer(0x30000200), DSAFormat: report.Up, CallInstruction: addressPointer(0x20001140),
+				DSA: new(report.Address(0x30000200)), DSAFormat: report.Up, CallInstruction: new(report.Address(0x20001140)),
 				CompileUnitAddress: 0x20001000, Compiled: "2025-03-04", Language: "COBOL", Member: 4,
 			},
 		},
 		{
 			name: "31-bit XPLINK with a negative offset", offset: "-00000100",
 			row:       "1     30000200   20001100   20001000   +00000000  ********   C/C++     POSIX  XPLINK",
-			wantEntry: addressPointer(0x20001100), wantArch: "s390",
+			wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
 			want: report.ZOSFrame{
-				DSA: addressPointer(0x30000200), DSAFormat: report.Down, CallInstruction: addressPointer(0x20001000),
+				DSA: new(report.Address(0x30000200)), DSAFormat: report.Down, CallInstruction: new(report.Address(0x20001000)),
 				CompileUnitAddress: 0x20001000, Language: "C/C++", Member: 3,
 			},
 		},
 		{
 			name: "64-bit", offset: "+00000040",
 			row:       "1     00000050_00000200  0000000020001100    0000000000000000  ********    19991231  ENT PL/I",
-			wantEntry: addressPointer(0x20001100), wantArch: "s390x",
+			wantEntry: new(report.Address(0x20001100)), wantArch: "s390x",
 			want: report.ZOSFrame{
-				DSA: addressPointer(0x50_0000_0200), DSAFormat: report.Down, CallInstruction: addressPointer(0x20001140),
+				DSA: new(report.Address(0x50_0000_0200)), DSAFormat: report.Down, CallInstruction: new(report.Address(0x20001140)),
 				Compiled: "1999-12-31", Language: "PL/I", Member: 11,
 			},
 		},
@@ -225,19 +225,19 @@ func TestAddressTable(t *testing.T) {
 			name: "nothing is known", offset: "+00000040",
 			row:      "1     30000200   ********   ********   ********   ********",
 			wantArch: "s390",
-			want:     report.ZOSFrame{DSA: addressPointer(0x30000200), DSAFormat: report.Up},
+			want:     report.ZOSFrame{DSA: new(report.Address(0x30000200)), DSAFormat: report.Up},
 		},
 		{
 			name: "cut after the entry", offset: "+00000040",
 			row:       "1     30000200   20001100   2000",
-			wantEntry: addressPointer(0x20001100), wantArch: "s390", wantWarnings: []string{cutRowsWarning},
-			want: report.ZOSFrame{DSA: addressPointer(0x30000200), DSAFormat: report.Up, CallInstruction: addressPointer(0x20001140)},
+			wantEntry: new(report.Address(0x20001100)), wantArch: "s390", wantWarnings: []string{cutRowsWarning},
+			want: report.ZOSFrame{DSA: new(report.Address(0x30000200)), DSAFormat: report.Up, CallInstruction: new(report.Address(0x20001140))},
 		},
 		{
 			name: "cut inside the date", offset: "+00000040",
 			row:      "1     30000200   ********   ********   ********   2025",
 			wantArch: "s390", wantWarnings: []string{cutRowsWarning},
-			want: report.ZOSFrame{DSA: addressPointer(0x30000200), DSAFormat: report.Up},
+			want: report.ZOSFrame{DSA: new(report.Address(0x30000200)), DSAFormat: report.Up},
 		},
 		{
 			name: "the frame's own row is missing", offset: "+00000040",
@@ -338,9 +338,9 @@ DSA Addr  Program Unit  PU Addr   PU Offset  Entry         E Addr    E  Offset  
 
 			fault := traceback.Thread.Frames[1]
 			expectEqual(t, "function", fault.Function, "Shop::price")
-			expectEqual(t, "DSA", fault.DSA, addressPointer(0x30000200))
+			expectEqual(t, "DSA", fault.DSA, new(report.Address(0x30000200)))
 			expectEqual(t, "unit's address", fault.CompileUnitAddress, 0x20001000)
-			expectEqual(t, "call", fault.CallInstruction, addressPointer(0x20001140))
+			expectEqual(t, "call", fault.CallInstruction, new(report.Address(0x20001140)))
 			expectEqual(t, "crash", traceback.Crash, &report.Crash{Thread: "1", Original: &report.Original{Frame: new(1)}})
 			expectEqual(t, "modules", text.Modules, []report.Module{{Name: "CEEPLPKA", Match: report.Unverified}, {Name: "SHOP", Match: report.Unverified}})
 		})
