@@ -92,8 +92,10 @@ func TestNoCutGivesAnExactFrameThatTheWholeDumpLacks(t *testing.T) {
 				data = fixture.ZOS(t, name).Bytes()
 			}
 			whole := backtrace(t, path)
+			hasExactFrame := false // a stack that a scan found has none
 			for _, thread := range whole.Threads {
 				for _, f := range thread.Frames {
+					hasExactFrame = hasExactFrame || f.Trust == report.Exact
 					// A cut can cost a frame its name, and a z/OS task its TCB.
 					for _, id := range []report.ThreadID{thread.ID, "1"} {
 						pc := *cmp.Or(f.PC, new(report.Address))
@@ -102,16 +104,36 @@ func TestNoCutGivesAnExactFrameThatTheWholeDumpLacks(t *testing.T) {
 				}
 			}
 			random, sizes, scratch := rand.New(rand.NewPCG(7, uint64(i))), slices.Collect(cuts(data)), t.TempDir()
+			reports, compared := 0, 0
 			for range 20 {
 				size := sizes[random.IntN(len(sizes))] - random.IntN(4)
 				args := []string{"bt", "--json", fixture.Write(t, data[:size], scratch, "dump"), "-s", filepath.Dir(path), "--asid", cmp.Or(whole.Dump.ASID, 1).String()}
-				for _, thread := range parseReport(t, corestack(args...).stdout).Threads {
+				got := corestack(args...)
+				lostItsSpace := got.status == exitUsage && strings.Contains(got.stderr, "has no address space")
+				if got.status == exitNoReport || lostItsSpace {
+					continue
+				}
+				if got.status != exitReport {
+					t.Fatalf("cut at %d: exit %d: %s", size, got.status, got.stderr)
+				}
+				reports++
+				for _, thread := range parseReport(t, got.stdout).Threads {
 					for _, f := range thread.Frames {
-						if frame := (frameOf{thread.ID, *cmp.Or(f.PC, new(report.Address)), f.Function}); f.Trust == report.Exact && !isTrue[frame] {
+						if f.Trust != report.Exact {
+							continue
+						}
+						compared++
+						frame := frameOf{thread.ID, *cmp.Or(f.PC, new(report.Address)), f.Function}
+						if !isTrue[frame] {
 							t.Errorf("cut at %d, it has %+v", size, frame)
 						}
 					}
 				}
+			}
+			if reports == 0 {
+				t.Error("no cut gave a report, so nothing was compared")
+			} else if hasExactFrame && compared == 0 {
+				t.Errorf("none of the %d reports has an exact frame, so nothing was compared", reports)
 			}
 		})
 	}
