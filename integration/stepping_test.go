@@ -5,17 +5,21 @@ package integration
 import (
 	"debug/elf"
 	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/disk"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/walk"
+	"corestack/tools/guest"
 )
 
 // activeCall is an entry of the shadow stack.
@@ -60,78 +64,197 @@ func (s *shadow) judge(stack walk.Stack, startup int) verdict {
 	return right
 }
 
-// TestStoppedAnywhere single-steps a program through the C library and its lazy binding, and walks its stack at random instructions.
+// knownMiss is code in Debian 12's C library where a walk from a stop is not right. A miss anywhere else fails the test.
+type knownMiss struct {
+	arch   string
+	hasCFI bool
+	file   string
+	// start and end are offsets in the file.
+	start, end uint64
+	// instructions is how many of those between them are missed.
+	instructions int
+}
+
+var knownMisses = []knownMiss{
+	// The lazy resolver's CFI leaves out its frame.
+	{arch: "riscv64", hasCFI: true, file: "ld-linux-riscv64-lp64d.so.1", start: 0xc7ce, end: 0xc828, instructions: 42},
+	// The lazy resolver's CFI, at its first instruction, leaves out what the PLT pushed.
+	{arch: "aarch64", hasCFI: true, file: "ld-linux-aarch64.so.1", start: 0x106dc, end: 0x106e0, instructions: 1},
+	// The lazy resolver's CFI, at its last instruction, still has the frame that was popped.
+	{arch: "ppc64le", hasCFI: true, file: "ld64.so.2", start: 0x2abc0, end: 0x2abc4, instructions: 1},
+	// The CFI of this assembly routine leaves out its save instruction.
+	{arch: "sparc64", hasCFI: true, file: "libc.so.6", start: 0x5b53c, end: 0x5b540, instructions: 1},
+	// At the targets of vfprintf's computed gotos, the walk takes a stale link register for the return address.
+	{arch: "s390x", hasCFI: false, file: "libc.so.6", start: 0x63170, end: 0x6393a, instructions: 7},
+}
+
+// stepPlan says how far a program is stepped, and where its stack is walked.
+type stepPlan struct {
+	maxSteps int
+	// stopsAt is asked before each instruction.
+	stopsAt func(pc uint64) bool
+}
+
+// TestStoppedAnywhere steps through the whole of a program, and walks its stack at random instructions.
 func TestStoppedAnywhere(t *testing.T) {
-	forEachABI(t, func(t target) {
-		const stopEvery = 60
-		startupFrames := 3
-		if t.CPU == "ppc64le" {
-			startupFrames = 2 // its _start jumps
-		}
-		if t.Emulator == "" {
-			t.Skip("qemu-user does not run this ABI")
-		}
-		program, roots := t.installWorkload()
-		file := t.open(program)
-		var main uint64
-		for _, symbol := range file.Symbols().Functions() {
-			if symbol.Name == "main" {
-				main = symbol.Start
-			}
-		}
-		s := t.start(roots[0], program)
-		s.runTo(main, file.Entry)
-
-		dump, memory := s.describe(program, file.Loads[0].Vaddr), &flushed{stub: s}
-		dump.Memory, dump.Process.Entry = memory, file.Entry
-		truth := shadow{returnsTo: map[uint64]uint64{}}
-		var walkers [2]*walk.Walker
-		var programs [2]*module.Set
-		for i, root := range roots {
-			modules, err := module.NewSet(dump, module.Options{Sysroot: disk.Root(root)})
-			t.check(err)
-			t.Cleanup(modules.Close)
-			walkers[i], programs[i] = walk.New(dump, modules), modules
-			for _, m := range modules.All {
-				for at, returnsTo := range t.calls(m.File().Path) {
-					truth.returnsTo[at+m.Bias()+t.cpu.ReturnOffset/2] = returnsTo + m.Bias()
-				}
-			}
-		}
-
-		scores, random := [2]score{{}, {}}, rand.New(rand.NewPCG(4, 5))
-		context := s.context()
-		for symbols := file.Symbols(); ; {
-			if symbol, _ := symbols.At(context.PC); len(truth.calls) == 0 && symbol.Start != main {
-				break
-			}
-			if random.IntN(stopEvery) == 0 {
-				s.addOthers(&context.Regs)
-				memory.live = s.flush(&context.Regs)
-				for i, walker := range walkers {
-					// A walker remembers code, and SPARC's PLT changes as the program runs.
-					if code, _ := dump.Mappings.At(context.PC); code.Permissions == elf.PF_W {
-						walker = walk.New(dump, programs[i])
-					}
-					stack := walker.Walk(&core.Thread{Context: context}, walk.Request{})
-					v := truth.judge(stack, startupFrames)
-					if scores[i][v]++; v != right && os.Getenv("EXPLAIN") != "" {
-						t.Logf("%s, CFI %t: %s; the calls were %x", v, i == 0, describeStack(dump, stack), truth.calls)
-					}
-				}
-			}
-			before := context
-			s.step(context.PC, programs[0].Code(context.PC))
-			context = s.context()
-			truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
-		}
-		for i, mode := range []string{"with CFI", "no CFI"} {
-			t.Logf("%-8s %-10s %v", t.Arch, mode, scores[i])
-			if scores[i].total() < 1000 || scores[i].share(right) < 99 {
-				t.Error("want at least 1,000 stops, and 99% right")
-			}
-		}
+	const stopEvery = 60
+	forEach(t, steppableABIs(), func(t target) {
+		random := rand.New(rand.NewPCG(4, 5))
+		byChance := func(uint64) bool { return random.IntN(stopEvery) == 0 }
+		t.checkStops(stepPlan{maxSteps: math.MaxInt, stopsAt: byChance})
 	})
+}
+
+// TestStoppedAtEachNewInstruction is short enough for every run of CI. It steps through only the start of the program,
+// but walks the stack at each instruction that runs for the first time, and so all through each prologue and epilogue.
+func TestStoppedAtEachNewInstruction(t *testing.T) {
+	forEach(t, steppableABIs(), func(t target) {
+		seen := map[uint64]bool{}
+		isNew := func(pc uint64) bool {
+			wasSeen := seen[pc]
+			seen[pc] = true
+			return !wasSeen
+		}
+		t.checkStops(stepPlan{maxSteps: 40_000, stopsAt: isNew})
+	})
+}
+
+// steppableABIs leaves out 31-bit s390, which qemu-user does not run.
+func steppableABIs() []guest.ABI {
+	return slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.Emulator == "" })
+}
+
+// view is the stepped program as corestack sees it, with its files' CFI or without.
+type view struct {
+	name    string
+	hasCFI  bool
+	modules *module.Set
+	walker  *walk.Walker
+	score   score
+	// misses describe the walks that were not right, by the pc that they started at.
+	misses map[uint64]string
+}
+
+func (t target) openView(dump *core.Dump, root string, hasCFI bool) *view {
+	modules, err := module.NewSet(dump, module.Options{Sysroot: disk.Root(root)})
+	t.check(err)
+	t.Cleanup(modules.Close)
+	v := &view{name: "no CFI", hasCFI: hasCFI, modules: modules, walker: walk.New(dump, modules), score: score{}, misses: map[uint64]string{}}
+	if hasCFI {
+		v.name = "with CFI"
+	}
+	return v
+}
+
+func (v *view) walk(dump *core.Dump, context arch.Context) walk.Stack {
+	walker := v.walker
+	// A walker remembers code, and SPARC's PLT changes as the program runs.
+	if code, _ := dump.Mappings.At(context.PC); code.Permissions == elf.PF_W {
+		walker = walk.New(dump, v.modules)
+	}
+	return walker.Walk(&core.Thread{Context: context}, walk.Request{})
+}
+
+// newShadow knows the calls in these modules.
+func (t target) newShadow(modules *module.Set) *shadow {
+	truth := &shadow{returnsTo: map[uint64]uint64{}}
+	for _, m := range modules.All {
+		for at, returnsTo := range t.calls(m.File().Path) {
+			truth.returnsTo[at+m.Bias()+t.cpu.ReturnOffset/2] = returnsTo + m.Bias()
+		}
+	}
+	return truth
+}
+
+// checkStops single-steps a program from main on, through the C library and its lazy binding. At each stop, the whole
+// walk must match the shadow stack.
+func (t target) checkStops(plan stepPlan) {
+	const fewestStops = 3000
+	startupFrames := 3
+	if t.CPU == "ppc64le" {
+		startupFrames = 2 // its _start jumps
+	}
+	program, roots := t.installWorkload()
+	file := t.open(program)
+	symbols := file.Symbols()
+	var main uint64
+	for _, symbol := range symbols.Functions() {
+		if symbol.Name == "main" {
+			main = symbol.Start
+		}
+	}
+	s := t.start(roots[0], program)
+	s.runTo(main, file.Entry)
+
+	memory := &flushed{stub: s}
+	dump := s.describe(program, file.Loads[0].Vaddr)
+	dump.Memory = memory
+	dump.Process.Entry = file.Entry
+	withCFI := t.openView(dump, roots[0], true)
+	views := []*view{withCFI, t.openView(dump, roots[1], false)}
+	truth := t.newShadow(withCFI.modules)
+
+	context := s.context()
+	for range plan.maxSteps {
+		symbol, _ := symbols.At(context.PC)
+		if hasLeftMain := len(truth.calls) == 0 && symbol.Start != main; hasLeftMain {
+			break
+		}
+		if plan.stopsAt(context.PC) {
+			s.addOthers(&context.Regs)
+			memory.live = s.flush(&context.Regs)
+			for _, v := range views {
+				stack := v.walk(dump, context)
+				verdict := truth.judge(stack, startupFrames)
+				v.score[verdict]++
+				if verdict != right {
+					v.misses[context.PC] = fmt.Sprintf("%s: %s; the calls were %x", verdict, describeStack(dump, stack), truth.calls)
+				}
+				if !v.hasCFI && slices.ContainsFunc(stack.Frames, isByCFI) {
+					t.Fatalf("the CFI is not hidden: %s", describeStack(dump, stack))
+				}
+			}
+		}
+		before := context
+		s.step(context.PC, withCFI.modules.Code(context.PC))
+		context = s.context()
+		truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
+	}
+	for _, v := range views {
+		t.Logf("%-8s %-10s %v", t.Arch, v.name, v.score)
+		if v.score.total() < fewestStops {
+			t.Errorf("want at least %d stops", fewestStops)
+		}
+		t.requireOnlyKnownMisses(dump, v)
+	}
+}
+
+func isByCFI(frame *walk.Frame) bool { return frame.Method == report.ByCFI }
+
+// requireOnlyKnownMisses fails on any other. EXPLAIN=1 lists the known ones too.
+func (t target) requireOnlyKnownMisses(dump *core.Dump, v *view) {
+	counts := map[knownMiss]int{}
+	for _, pc := range slices.Sorted(maps.Keys(v.misses)) {
+		file, offset := locate(dump, pc)
+		i := slices.IndexFunc(knownMisses, func(known knownMiss) bool {
+			isThisFile := known.arch == t.Arch && known.hasCFI == v.hasCFI && known.file == file
+			return isThisFile && offset >= known.start && offset < known.end
+		})
+		if i < 0 {
+			t.Errorf("%s, %s", v.name, v.misses[pc])
+			continue
+		}
+		counts[knownMisses[i]]++
+		if os.Getenv("EXPLAIN") != "" {
+			t.Logf("%s, %s", v.name, v.misses[pc])
+		}
+	}
+	for known, count := range counts {
+		if count > known.instructions {
+			t.Errorf("%s, %d instructions from %s+%x on are missed, and only %d are known; EXPLAIN=1 lists them",
+				v.name, count, known.file, known.start, known.instructions)
+		}
+	}
 }
 
 // installWorkload puts the program with its libraries in two roots, the second without CFI.
@@ -173,13 +296,20 @@ func (s *stub) step(pc uint64, code []byte) {
 	}
 }
 
+// locate returns the name of the file that is mapped at addr, and the offset in it. With no file, it returns addr.
+func locate(dump *core.Dump, addr uint64) (file string, offset uint64) {
+	for _, mapping := range dump.Files {
+		if addr >= mapping.Start && addr < mapping.End {
+			return filepath.Base(mapping.Path), addr - mapping.Start + mapping.Offset
+		}
+	}
+	return "", addr
+}
+
 func describeStack(dump *core.Dump, stack walk.Stack) (text string) {
 	for _, frame := range stack.Frames {
-		place := fmt.Sprintf("%x", frame.PC)
-		if i := slices.IndexFunc(dump.Files, func(f core.FileMapping) bool { return frame.PC >= f.Start && frame.PC < f.End }); i >= 0 {
-			place = fmt.Sprintf("%s+%x", dump.Files[i].Path[1:], frame.PC-dump.Files[i].Start+dump.Files[i].Offset)
-		}
-		text += fmt.Sprintf("%s (%s) ", place, frame.Method)
+		file, offset := locate(dump, frame.PC)
+		text += fmt.Sprintf("%s+%x (%s) ", file, offset, frame.Method)
 	}
 	return text + stack.Detail
 }
