@@ -4,6 +4,7 @@ KERNELS ?= build/kernels
 KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+SCRIPTS := .ci/run testdata/guest/build-kernel
 
 # Most of a short run's memory is the binary's own pages, so it is kept small. debuginfod needs no HTTP/2.
 BUILD_FLAGS := -trimpath -tags nethttpomithttp2 -ldflags '-s -w -funcalign=16'
@@ -23,7 +24,7 @@ ROUNDS ?= 10000
 export GO
 export CGO_ENABLED := 0
 
-.PHONY: build share install deb dist demo test lint integration accuracy fuzz damage bench cores clean
+.PHONY: build share install deb dist demo test race lint integration accuracy fuzz damage bench cores clean
 
 build:
 	$(GO) build $(BUILD_FLAGS) -o bin/corestack ./cmd/corestack
@@ -76,6 +77,10 @@ demo: build
 test:
 	$(GO) test ./...
 
+# These packages work in parallel on shared state. The race detector needs cgo, and so a C compiler.
+race:
+	CGO_ENABLED=1 $(GO) test -race ./internal/triage/... ./internal/module/...
+
 lint:
 	@unformatted=$$(gofmt -l cmd integration internal tools) && test -z "$$unformatted" || \
 		{ echo "run gofmt on: $$unformatted"; exit 1; }
@@ -83,12 +88,14 @@ lint:
 	GOOS=windows $(GO) vet ./cmd/... ./internal/...
 	$(GO) run $(LINT) run
 	$(GO) run $(ACTIONLINT) docs/recipes/github.yml
+	shellcheck $(SCRIPTS)
 
+# StoppedAnywhere is slow, and is left to `accuracy`. StoppedAtEachNewInstruction is its short form.
 integration: $(KERNEL_IMAGES)
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration
 
 accuracy:
-	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere' ./integration
+	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere|StoppedAtEachNewInstruction' ./integration
 
 # ONLY is a pattern for the targets' names. An input that fails is left in its package's testdata/fuzz.
 fuzz:
