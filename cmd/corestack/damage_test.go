@@ -109,7 +109,8 @@ func TestNoCutGivesAnExactFrameThatTheWholeDumpLacks(t *testing.T) {
 				size := sizes[random.IntN(len(sizes))] - random.IntN(4)
 				args := []string{"bt", "--json", fixture.Write(t, data[:size], scratch, "dump"), "-s", filepath.Dir(path), "--asid", cmp.Or(whole.Dump.ASID, 1).String()}
 				got := corestack(args...)
-				lostItsSpace := got.status == exitUsage && strings.Contains(got.stderr, "has no address space")
+				// A dump that is cut between two records looks whole.
+				lostItsSpace := got.status == exitUsage && size%fixture.RecordSize == 0
 				if got.status == exitNoReport || lostItsSpace {
 					continue
 				}

@@ -18,6 +18,8 @@ import (
 type finding struct {
 	report.Triage
 	kind fileKind
+	// parts are the files that were read as one dump.
+	parts []string
 }
 
 type fileKind uint8
@@ -31,20 +33,25 @@ const (
 )
 
 func examine(path string, options target.Options) (found finding) {
-	if first := load.FirstPart(path); filepath.Clean(first) != filepath.Clean(path) {
-		found.skip(path, "a further part of "+first)
-		return found
-	}
 	var head []byte
+	isDump := false
 	err := target.WithFile(path, &options, func(file *load.File) error {
 		head = file.Head()
+		isDump = file.Kind == load.ZOSDump
 		if mayBeSaved(file) && found.readSaved(file) {
 			found.kind = savedFile
 			return nil
 		}
 		r, err := crash.AnalyzeFile(file, options)
+		found.parts = file.Paths()
 		if err != nil {
 			return err
+		}
+		// A dump in parts goes by its first, so that it counts once although several shards read it.
+		if len(found.parts) > 1 && isFurtherPart(path) {
+			found.Skipped = append(found.Skipped, furtherPart(path))
+			found.addReport(load.FirstPart(path), r)
+			return nil
 		}
 		if guest := elf.GuestCore(r.Dump, path); guest != "" {
 			found.skip(path, "the core of the emulator that wrote "+guest)
@@ -58,7 +65,7 @@ func examine(path string, options target.Options) (found finding) {
 	}
 	f := failure(path, err)
 	switch {
-	case f.Error.Code != report.NotADump, isSpoiledDump(path, head):
+	case f.Error.Code != report.NotADump, isDump, isSpoiledDump(path, head):
 		found.Failed = append(found.Failed, f)
 	case isBlank(head):
 		found.kind = blankFile
@@ -66,6 +73,15 @@ func examine(path string, options target.Options) (found finding) {
 		found.kind = otherFile
 	}
 	return found
+}
+
+// isFurtherPart reports whether a file is named like a part of a z/OS dump, and lies beside an earlier one.
+func isFurtherPart(path string) bool {
+	return filepath.Clean(load.FirstPart(path)) != filepath.Clean(path)
+}
+
+func furtherPart(path string) report.Skipped {
+	return report.Skipped{Path: path, Reason: "a further part of " + load.FirstPart(path)}
 }
 
 func failure(path string, err error) report.FailedDump {

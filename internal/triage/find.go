@@ -28,6 +28,10 @@ func (b *batch) find(paths []string) ([]string, error) {
 		if err != nil {
 			return nil, report.Unreadable.Fail("%s cannot be opened (%v); check the path, or name a directory, which may be empty", path, errors.Unwrap(err))
 		}
+		if isLinkToFile(path) {
+			f.links[filepath.Clean(path)] = path
+			continue
+		}
 		_ = filepath.WalkDir(target, func(actual string, entry fs.DirEntry, err error) error {
 			rest, _ := filepath.Rel(target, actual) // it lies under target
 			f.visit(filepath.Join(path, rest), actual, entry, err)
@@ -71,6 +75,8 @@ func (f *finder) followLink(shown, link string) {
 		f.Failed = append(f.Failed, failure(shown, report.Unreadable.Fail("%s is a link that leads to no file; copy the file itself", shown)))
 	case err != nil || !info.Mode().IsRegular():
 		f.skip(shown, "a link that leads to no regular file")
+	case f.seen[target] && info.Size() == 0 && load.IsDumpName(shown):
+		f.Failed = append(f.Failed, failure(shown, report.Damaged.Fail("%s is a link to an empty file; copy the dump again", shown)))
 	case f.seen[target]:
 		f.skip(shown, "a link to a file that is counted already")
 	default:
@@ -90,6 +96,15 @@ func (f *finder) isOutput(entry fs.DirEntry) bool {
 
 func (f *finder) skip(path, reason string) {
 	f.Skipped = append(f.Skipped, report.Skipped{Path: path, Reason: reason})
+}
+
+func isLinkToFile(path string) bool {
+	link, err := os.Lstat(path)
+	if err != nil || link.Mode().Type() != fs.ModeSymlink {
+		return false
+	}
+	target, err := os.Stat(path)
+	return err == nil && target.Mode().IsRegular()
 }
 
 func resolved(path string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"corestack/internal/report"
+	"corestack/tools/fixture"
 )
 
 func TestFindingFilesAndLinks(t *testing.T) {
@@ -98,4 +99,38 @@ func TestTheReportsOwnFileIsSkippedOnlyWhileItIsEmpty(t *testing.T) {
 	expectAll(t, "the skipped", skippedOf(result), []string{"new.json"})
 	expectAll(t, "the bugs", bugsOf(result), []string{"core"})
 	expectAll(t, "the failures", failuresOf(result.Failed), []string{"lost.json: damaged"})
+}
+
+func TestALinkToAnEmptyDumpFailsInAnyOrder(t *testing.T) {
+	writeTree(t, map[string]string{"blob": "", "make.log": "done"})
+	check(t, os.Symlink("blob", "core.12"))
+	for _, paths := range [][]string{{"core.12", "blob", "make.log"}, {"make.log", "blob", "core.12"}, {"."}} {
+		expectAll(t, "the failures", failuresOf(triaged(t, Options{}, paths...).Failed), []string{"core.12: damaged"})
+	}
+}
+
+func TestAPartIsSkippedOnlyIfItWasReadWithAnother(t *testing.T) {
+	first := string(fixture.Read(t, fixture.Path("zos", "multi-part.X001.gz")))
+	second := string(fixture.Read(t, fixture.Path("zos", "multi-part.X002.gz")))
+	core := string(fixture.Read(t, fixture.Path("m68k", "orders.core")))
+	tests := []struct {
+		name, first, second string
+		paths               []string
+		wantBugs            []string
+		wantFailed          []string
+	}{
+		{name: "both parts", first: first, second: second, paths: []string{"."}, wantBugs: []string{"d.X001"}},
+		{name: "the second alone is named", first: first, second: second, paths: []string{"d.X002"}, wantBugs: []string{"d.X001"}},
+		{name: "the first is empty", second: second, paths: []string{"."}, wantFailed: []string{"d.X002: not-a-dump"}},
+		{name: "the second is empty", first: first, paths: []string{"."}, wantFailed: []string{"d.X001: not-a-dump"}},
+		{name: "a core that is named like a part", first: "a log", second: core, paths: []string{"."}, wantBugs: []string{"d.X002"}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			writeTree(t, map[string]string{"d.X001": test.first, "d.X002": test.second})
+			result := triaged(t, Options{}, test.paths...)
+			expectAll(t, "the bugs", bugsOf(result), test.wantBugs)
+			expectAll(t, "the failures", failuresOf(result.Failed), test.wantFailed)
+		})
+	}
 }

@@ -250,3 +250,9 @@ func TestCommandReportsItsCoresAndItsEnding(t *testing.T) {
 	_, err := Command(&run.Outcome{Cores: []string{"gone"}}, Options{})
 	expectFailure(t, err, report.Unreadable, "gone cannot be opened")
 }
+
+func TestADumpThatOneShardCallsPartialMakesTheBatchPartial(t *testing.T) {
+	whole, partial := dump{path: "core"}, dump{path: "core", isPartial: true}
+	expect(t, "the whole one first", IsPartial(batchOf(Options{}, whole, partial).conclude()), true)
+	expect(t, "the partial one first", IsPartial(batchOf(Options{}, partial, whole).conclude()), true)
+}

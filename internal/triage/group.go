@@ -35,6 +35,15 @@ type bug struct {
 	isBorrowed bool
 }
 
+// places lists those of the bug's dumps in full, each once.
+func (b *bug) places() []report.Place {
+	var places []report.Place
+	for _, member := range b.Members {
+		places = append(places, member.Place)
+	}
+	return distinct(places, report.Place.Compare)
+}
+
 // offer gives the bug a group's report, if that is the best so far.
 func (b *bug) offer(group *report.Group, isBorrowed bool) {
 	isBetter := b.Report == nil || b.isBorrowed && !isBorrowed
@@ -107,7 +116,7 @@ func compareExamples(a, b *report.Group) int {
 func compareMembers(a, b report.Member) int {
 	return cmp.Or(
 		strings.Compare(a.Path, b.Path), cmp.Compare(a.PID, b.PID), cmp.Compare(a.Arch, b.Arch), strings.Compare(a.Executable, b.Executable),
-		strings.Compare(a.Command, b.Command), cmp.Compare(a.Quality, b.Quality), a.Place.Compare(b.Place))
+		strings.Compare(a.Command, b.Command), cmp.Compare(a.Quality, b.Quality), cmp.Compare(a.Status, b.Status), a.Place.Compare(b.Place))
 }
 
 // distinct sorts a list, and drops what overlapping shards have both listed.
@@ -126,15 +135,17 @@ func (b *batch) groups() []report.Group {
 		if i > 0 && key.id != keys[i-1].id {
 			places = nil
 		}
-		fits := func(others []report.Place) bool { return !slices.ContainsFunc(others, key.place.Differs) }
+		own := b.bugs[key].places()
+		differs := func(other report.Place) bool { return slices.ContainsFunc(own, other.Differs) }
+		fits := func(others []report.Place) bool { return !slices.ContainsFunc(others, differs) }
 		host := slices.IndexFunc(places, fits)
 		if isOnlyFit := host >= 0 && !slices.ContainsFunc(places[host+1:], fits); isOnlyFit {
 			g := &groups[len(groups)-len(places)+host]
 			g.Members = append(g.Members, b.bugs[key].Members...)
-			places[host] = append(places[host], key.place)
+			places[host] = append(places[host], own...)
 		} else {
 			groups = append(groups, b.bugs[key].Group)
-			places = append(places, []report.Place{key.place})
+			places = append(places, own)
 		}
 	}
 	return groups

@@ -36,6 +36,11 @@ func TestDumpsAreGroupedByIDAndPlace(t *testing.T) {
 			want:  []string{"a", "b"},
 		},
 		{
+			name:  "a statement at one offset, and another offset",
+			dumps: []dump{{path: "a", place: report.Place{Offset: "0x7a0"}}, {path: "b", place: report.Place{Statement: "214", Offset: "0x3a0"}}},
+			want:  []string{"a", "b"},
+		},
+		{
 			name:  "two builds",
 			dumps: []dump{{path: "a", place: report.Place{Build: "01"}}, {path: "b", place: report.Place{Build: "02"}}},
 			want:  []string{"a", "b"},

@@ -23,6 +23,8 @@ import (
 
 var signatureID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v\d+:[0-9a-f]{12}$`) })
 
+var likeAPlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\splace(=|\s*[=:]\s*[{"])`) })
+
 const (
 	// placeMark precedes a place, in JSON, on a line of the list.
 	placeMark   = "place="
@@ -82,19 +84,29 @@ func parseKnown(path, text string) (*Known, error) {
 			return nil, report.Damaged.Fail(
 				"%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, number, words[0])
 		}
-		var place report.Place
-		if len(words) > 1 && strings.HasPrefix(words[1], placeMark+"{") {
-			_, rest, _ := strings.Cut(line, placeMark)
-			decoder := json.NewDecoder(strings.NewReader(rest))
-			decoder.DisallowUnknownFields() // a mistyped part would accept more than was meant
-			if err := decoder.Decode(&place); err != nil {
-				return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, number, err)
-			}
+		place, err := placeOn(line, entry)
+		if err != nil {
+			return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, number, err)
 		}
 		id := report.SignatureID(words[0])
 		k.places[id] = append(k.places[id], place)
 	}
 	return k, nil
+}
+
+// placeOn reads the place on a line, whose entry is the part before any comment.
+// A mistyped place is an error, since to pass over it would accept more than was meant.
+func placeOn(line, entry string) (place report.Place, err error) {
+	words := strings.Fields(entry)
+	if len(words) > 1 && strings.HasPrefix(words[1], placeMark+"{") {
+		_, rest, _ := strings.Cut(line, placeMark)
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(&place)
+	} else if likeAPlace().MatchString(entry) {
+		err = fmt.Errorf("it must follow the id directly, and start with %s{", placeMark)
+	}
+	return place, err
 }
 
 // lists reports whether the list has every dump of a group. A nil list has none.
@@ -134,31 +146,36 @@ func (k *Known) Write(t *report.Triage) error {
 }
 
 func (k *Known) missingLines(t *report.Triage) (lines []string) {
+	var strong []report.Signature
 	for _, g := range t.Groups {
-		id := g.Signature.ID
-		// The fullest place comes first, and covers the dumps whose place is known only in part.
-		members := slices.SortedStableFunc(slices.Values(g.Members), func(a, b report.Member) int { return a.Place.Compare(b.Place) })
-		for _, m := range members {
-			if m.Quality == report.Strong && !k.has(id, m.Place) {
-				k.places[id] = append(k.places[id], m.Place)
-				lines = append(lines, lineFor(g.Signature, m.Place))
+		for _, m := range g.Members {
+			if m.Quality == report.Strong {
+				strong = append(strong, report.Signature{ID: g.Signature.ID, Text: g.Signature.Text, Place: m.Place})
 			}
+		}
+	}
+	// The fullest places come first. They cover a dump whose place is known only in part, and whose own line would accept more.
+	slices.SortStableFunc(strong, func(a, b report.Signature) int { return a.Place.Compare(b.Place) })
+	for _, signature := range strong {
+		if !k.has(signature.ID, signature.Place) {
+			k.places[signature.ID] = append(k.places[signature.ID], signature.Place)
+			lines = append(lines, lineFor(signature))
 		}
 	}
 	slices.Sort(lines)
 	return lines
 }
 
-func lineFor(signature report.Signature, place report.Place) string {
+func lineFor(signature report.Signature) string {
 	quoted := strconv.QuoteToGraphic(signature.Text)
 	text := strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
-	if place == (report.Place{}) {
+	if signature.Place == (report.Place{}) {
 		return fmt.Sprintf("%s  %s", signature.ID, text)
 	}
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(place) // strings cannot fail to be
+	_ = encoder.Encode(signature.Place) // strings cannot fail to be
 	return fmt.Sprintf("%s  %s%s  %s", signature.ID, placeMark, strings.TrimSpace(encoded.String()), text)
 }
 

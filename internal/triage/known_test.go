@@ -62,6 +62,10 @@ func TestAMalformedLineIsNamed(t *testing.T) {
 		{name: "an id in capitals", line: "v1:AAAAAAAAAAAA", want: "is not a signature"},
 		{name: "a place joined to the id", line: id + `place={"file":"a.c"}`, want: "is not a signature"},
 		{name: "a cut place", line: id + ` place={"file":"a.c"`, want: "the place on line 3"},
+		{name: "a space in the mark", line: id + ` place= {"file":"a.c"}`, want: "the place on line 3"},
+		{name: "a capital in the mark", line: id + ` Place={"file":"a.c"}`, want: "the place on line 3"},
+		{name: "a file for a place", line: id + ` place="a.c"`, want: "the place on line 3"},
+		{name: "a ticket before the place", line: id + ` BUG-7 place={"file":"a.c"}`, want: "the place on line 3"},
 		{name: "an unknown part", line: id + ` place={"line":"3"}`, want: "the place on line 3"},
 		{name: "a part that is no string", line: id + ` place={"statement":214}`, want: "the place on line 3"},
 	}
@@ -126,6 +130,11 @@ func TestWriteAppendsTheMissingStrongSignatures(t *testing.T) {
 		},
 		{name: "a weak signature is left out", before: comment, dumps: []dump{{isWeak: true}}, want: comment},
 		{name: "the fullest place stands for its group", before: comment, dumps: []dump{{path: "a"}, {path: "b", place: inParser}}, want: comment + parserLine},
+		{
+			name: "an unknown place adds no line that accepts every place", before: comment,
+			dumps: []dump{{path: "a"}, {path: "b"}, {path: "c", place: inParser}, {path: "d", place: inMailer}},
+			want:  comment + mailerLine + parserLine,
+		},
 		{name: "a listed id gains a place", before: parserLine, dumps: []dump{{place: inParser}, {place: inMailer}}, want: parserLine + mailerLine},
 		{name: "a list that lacks nothing is untouched", before: "\ufeff" + string(idA), dumps: []dump{{place: inParser}}, want: "\ufeff" + string(idA)},
 		{name: "a last line is ended", before: "# ours", dumps: []dump{{id: idB}}, want: comment + bareLine},

@@ -41,20 +41,34 @@ func nameShape(path string) string { return digits().ReplaceAllString(load.Plain
 type examinedFile struct {
 	path string
 	kind fileKind
+	// isNamed says that it was given by its own path, and not found in a directory.
+	isNamed bool
+}
+
+func (f examinedFile) extension() string { return filepath.Ext(load.PlainName(f.path)) }
+
+// mayBeLostShard reports whether a file was named, and is what a failed download or a full disk leaves of a shard.
+func (f examinedFile) mayBeLostShard() bool {
+	isOtherJSON := f.kind == otherFile && f.extension() == ".json"
+	return f.isNamed && (f.kind == blankFile || isOtherJSON)
 }
 
 // accountForOtherFiles skips those that are neither dumps nor saved reports, unless one stands where a shard should.
 func (b *batch) accountForOtherFiles(files []examinedFile) {
 	type family struct{ dir, extension string }
-	familyOf := func(path string) family { return family{filepath.Dir(path), filepath.Ext(load.PlainName(path))} }
+	familyOf := func(file examinedFile) family { return family{filepath.Dir(file.path), file.extension()} }
 	shardShapes := map[string]bool{}
 	shardFamilies := map[family]bool{}
 	holdsDumps := map[string]bool{}
+	holdsShards := false
+	areAllLost := true
 	for _, file := range files {
+		areAllLost = areAllLost && file.mayBeLostShard()
 		switch file.kind {
 		case savedFile:
 			shardShapes[nameShape(file.path)] = true
-			shardFamilies[familyOf(file.path)] = true
+			shardFamilies[familyOf(file)] = true
+			holdsShards = true
 		case dumpFile:
 			holdsDumps[filepath.Dir(file.path)] = true
 		}
@@ -63,11 +77,12 @@ func (b *batch) accountForOtherFiles(files []examinedFile) {
 		if file.kind != otherFile && file.kind != blankFile {
 			continue
 		}
-		isAmongShards := shardFamilies[familyOf(file.path)] && !holdsDumps[filepath.Dir(file.path)]
+		isAmongShards := shardFamilies[familyOf(file)] && !holdsDumps[filepath.Dir(file.path)]
 		isBlankShard := file.kind == blankFile && isAmongShards
-		if isBlankShard || shardShapes[nameShape(file.path)] {
+		isNamedWithShards := holdsShards && len(holdsDumps) == 0 && file.mayBeLostShard() && file.extension() == ".json"
+		if isBlankShard || isNamedWithShards || areAllLost || shardShapes[nameShape(file.path)] {
 			b.Failed = append(b.Failed, failure(file.path, report.Damaged.Fail(
-				"%s is named like the saved reports, but holds none; save it again, or move it away", file.path)))
+				"%s stands where a saved report should, but holds none; save it again, or move it away", file.path)))
 		} else {
 			b.Skipped = append(b.Skipped, report.Skipped{Path: file.path, Reason: "not a dump"})
 		}

@@ -1,6 +1,8 @@
 package triage
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -79,4 +81,26 @@ func TestAnEmptyFileAmongDumpsIsNoShard(t *testing.T) {
 	result := b.conclude()
 	expectAll(t, "the failures", failuresOf(result.Failed), nil)
 	expectAll(t, "the skipped", skippedOf(result), []string{"stderr"})
+}
+
+func TestANamedFileThatShouldBeAShardFails(t *testing.T) {
+	const notFound = `{"message": "Not Found"}`
+	shard := shardOf(t)
+	tests := []struct {
+		name       string
+		files      map[string]string
+		wantFailed []string
+	}{
+		{name: "other JSON with a shard", files: map[string]string{"linux.json": shard, "mac.json": notFound}, wantFailed: []string{"mac.json: damaged"}},
+		{name: "an empty object alone", files: map[string]string{"linux.json": "{}"}, wantFailed: []string{"linux.json: damaged"}},
+		{name: "only empty files", files: map[string]string{"1": "", "2": ""}, wantFailed: []string{"1: damaged", "2: damaged"}},
+		{name: "ordinary files", files: map[string]string{"make.log": "done", "stderr": "", "tests.json": notFound}},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			writeTree(t, test.files)
+			result := triaged(t, Options{}, slices.Collect(maps.Keys(test.files))...)
+			expectAll(t, "the failures", failuresOf(result.Failed), test.wantFailed)
+		})
+	}
 }

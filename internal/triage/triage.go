@@ -3,7 +3,9 @@ package triage
 
 import (
 	"io/fs"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -52,6 +54,10 @@ func (b *batch) read(paths []string) error {
 	if err != nil {
 		return err
 	}
+	isNamed := map[string]bool{}
+	for _, path := range paths {
+		isNamed[filepath.Clean(path)] = true
+	}
 	cache := &module.Cache{}
 	defer cache.Close()
 	options := b.options.Crash
@@ -59,24 +65,48 @@ func (b *batch) read(paths []string) error {
 	options.Files.Progress = nil
 	options.ListModules = true
 
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
 	var mutex sync.Mutex
 	var examined []examinedFile
+	wasRead := map[string]bool{}
+	record := func(path string, found finding) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		b.add(&found.Triage)
+		for _, part := range found.parts {
+			wasRead[filepath.Clean(part)] = true
+		}
+		examined = append(examined, examinedFile{path: path, kind: found.kind, isNamed: isNamed[path]})
+		if b.options.Progress != nil {
+			b.options.Progress(len(examined), len(files))
+		}
+	}
+
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	var furtherParts []string
 	for _, path := range files {
+		if isFurtherPart(path) {
+			furtherParts = append(furtherParts, path)
+			continue
+		}
 		workers.Go(func() error {
-			found := examine(path, options)
-			mutex.Lock()
-			defer mutex.Unlock()
-			b.add(&found.Triage)
-			examined = append(examined, examinedFile{path: path, kind: found.kind})
-			if b.options.Progress != nil {
-				b.options.Progress(len(examined), len(files))
-			}
+			record(path, examine(path, options))
 			return nil
 		})
 	}
 	err = workers.Wait()
+
+	// A name proves nothing: a further part is skipped only if it was read with another.
+	slices.Sort(furtherParts)
+	for _, path := range furtherParts {
+		var found finding
+		if wasRead[filepath.Clean(path)] {
+			found.Skipped = append(found.Skipped, furtherPart(path))
+		} else {
+			found = examine(path, options)
+		}
+		record(path, found)
+	}
 	b.accountForOtherFiles(examined)
 	return err
 }

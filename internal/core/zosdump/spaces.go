@@ -53,6 +53,9 @@ func (r *reader) findJob(jobs []*job, asid owner) (*job, error) {
 			return j, nil
 		}
 	}
+	if r.truncated {
+		return nil, report.Damaged.Fail("is cut short, and what is left has no address space %#x; transfer it again", asid)
+	}
 	var choices []string
 	for _, j := range jobs {
 		choices = append(choices, strings.TrimSpace(fmt.Sprintf("%#x %s", j.asid, j.name())))
