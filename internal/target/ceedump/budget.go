@@ -14,6 +14,8 @@ const (
 	maxSingleTableBytes = 2 << 20
 	// maxAccounts is low because each account is compared with all the others.
 	maxAccounts = 1000
+	// maxSigns is low because each sign is compared with every failure. It allows a few signs for each account.
+	maxSigns = 4 * maxAccounts
 )
 
 // budget counts what has been parsed.

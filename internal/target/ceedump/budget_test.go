@@ -68,3 +68,10 @@ func TestAFailureThatLiesPastALimit(t *testing.T) {
 	expectFailure(t, nothingReadError(protection, isPastLimit), report.OverLimit, "only past the limit")
 	expectFailure(t, nothingReadError("prose", isPastLimit), report.NotADump, "is not a core")
 }
+
+func TestLimitOnSigns(t *testing.T) {
+	const stepAbends = "IEF450I SHOPJOB RUN - ABEND=S0C4 U0000\n"
+	atLimit := sampleMessage(protection, "price") + strings.Repeat(stepAbends, maxSigns)
+	expectWarnings(t, readSample(t, atLimit))
+	expectWarnings(t, readSample(t, atLimit+stepAbends), unreadFailureWarning("more messages than can be compared"))
+}

@@ -8,8 +8,9 @@
 //  1. It decodes the bytes (decode.go) and cleans the lines (clean*.go).
 //  2. It takes out the page headings (pages.go) and splits the rest into sections (sections.go).
 //  3. It hands each section to a reader (parser.go) of a table (table_*.go) or of an account (read_*.go).
-//  4. It joins the accounts that are of one failure (join.go).
-//  5. It builds the result (result.go), and warns of any failure that no reader took (unread.go).
+//  4. It joins the accounts that are of one failure (join*.go).
+//  5. It builds the result (result.go), and warns of any failure that no reader took (unread.go)
+//     and that no account explains (explain.go).
 package ceedump
 
 import (

@@ -2,6 +2,7 @@ package ceedump
 
 import (
 	"strings"
+	"unicode"
 
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
@@ -12,9 +13,23 @@ type condition struct {
 	// id and message are those of LE's message. A symptom dump has neither.
 	id      string
 	message string
-	abend   mvs.Abend
+	// originalID is that of the condition which this one replaced, if a condition block shows both.
+	originalID string
+	abend      mvs.Abend
+	// impliedChecks has the program checks that the message can stand for, even if it gives no abend.
+	impliedChecks []mvs.Abend
+	// gist is the part of the message that is compared with other accounts.
+	gist string
 	// frame is where the fault happened, or nil if the account does not say.
 	frame *frame
+	// symptoms is the symptom dump that was joined to the condition, or nil.
+	symptoms *symptomAccount
+}
+
+// showsPlace reports whether an account of any kind has enough to make a frame of.
+func (c *condition) showsPlace() bool {
+	f := c.frame
+	return f != nil && (f.Offset != nil || f.unitOffset != nil || f.PC != nil)
 }
 
 // isVague reports whether an account says no more than that something failed.
@@ -29,13 +44,29 @@ var (
 	programCheckAbend = newPattern(`Completion Code=\s*([0-9A-F]{3})\b`)
 )
 
-// newCondition takes one of LE's messages, as its id and the text after that, and notes that it was read.
-func (p *parser) newCondition(id, text string) *condition {
-	message := truncateMessage(text)
-	c := &condition{id: id, message: message, abend: abendInMessage(message)}
-	p.codes.addID(c.id)
-	p.codes.addAbend(c.abend)
-	return c
+// newCondition takes one of LE's messages, as its id and the text after that, with its line ends.
+func newCondition(id, text string) *condition {
+	message := truncateMessage(collapseBlanks(text))
+	return &condition{
+		id:            id,
+		message:       message,
+		abend:         abendInMessage(message),
+		impliedChecks: programChecksOf(id, message),
+		gist:          gistOf(text),
+	}
+}
+
+// gistOf returns the letters and digits of a message's first line, up to the end of its first sentence.
+// The rest may be cut, or be mixed with other lines of a log.
+func gistOf(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	sentence, _, _ := strings.Cut(line, ". ")
+	return strings.Map(func(r rune) rune {
+		if !isAlphanumeric(r) {
+			return -1
+		}
+		return unicode.ToUpper(r)
+	}, sentence)
 }
 
 // abendInMessage returns the zero abend if the message names none.

@@ -16,8 +16,10 @@ type frame struct {
 	// isException says that a condition was raised in this frame.
 	isException bool
 	// ambiguous has the words of a row without columns that could be either its load module or its program unit.
-	ambiguous  []string
-	modulePath string
+	ambiguous []string
+	// hasDamagedRow says that the row lost its columns or its end, so the fields after its offset may be misplaced or cut.
+	hasDamagedRow bool
+	modulePath    string
 	// unitOffset is the offset from the start of the compile unit, or nil if that is not known.
 	unitOffset *report.Offset
 }

@@ -3,13 +3,14 @@ package ceedump
 import (
 	"slices"
 
+	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
 // incident is one CEEDUMP, or one failure that has no CEEDUMP. Users see it as a "report".
 type incident struct {
+	origin
 	threads []*thread
-	job     string
 	// number counts the incidents from 1. It is set once the accounts are joined.
 	number int
 
@@ -20,6 +21,16 @@ type incident struct {
 	// These say that the messages CEE3845I and CEE3846I were seen. Old releases print neither.
 	hasStartMessage bool
 	hasEndMessage   bool
+	// isSymptomDump says that only the system tells of the failure, and LE does not.
+	isSymptomDump bool
+}
+
+// origin says where a failure happened. A field is zero if the text does not state it.
+type origin struct {
+	asid        report.Address
+	job         string
+	step        string
+	transaction string
 }
 
 func (in *incident) addThread(t *thread) {
@@ -34,6 +45,9 @@ func (in *incident) isEmpty() bool {
 func (in *incident) hasFailedThread() bool {
 	return slices.ContainsFunc(in.threads, (*thread).failed)
 }
+
+// isSnapshot reports whether a CEEDUMP's title shows that the program asked for it.
+func (in *incident) isSnapshot() bool { return in.hasFirstPage && !in.announcesFailure }
 
 // isCut reports whether a CEEDUMP is known to lack its end.
 func (in *incident) isCut() bool {
@@ -66,6 +80,10 @@ type thread struct {
 	lastAddressed int
 	// hasMessage says that a run-time message tells of the thread's failure too.
 	hasMessage bool
+	// endingDumps are the symptom dumps of LE's own abends that the thread's failure accounts for.
+	endingDumps []*symptomAccount
+	// ending is the abend with which LE ended the thread, such as U4039. It is zero unless the text shows that it is this thread's.
+	ending mvs.Abend
 }
 
 func (t *thread) isEmpty() bool { return len(t.frames) == 0 && len(t.conditions) == 0 }
@@ -84,6 +102,16 @@ func (t *thread) lastNumber() int {
 
 // nextNumber returns the number that the next row has if none is lost.
 func (t *thread) nextNumber() int { return t.lastNumber() + 1 }
+
+// isPastEntries reports whether the thread's table of entries is known to have ended, since what LE prints after it was read.
+func (t *thread) isPastEntries() bool {
+	return len(t.frames) > 0 && (t.lastAddressed > 0 || len(t.conditions) > 0)
+}
+
+// mayLackRows reports whether the thread's table has a gap, or may not reach the bottom of the stack.
+func (t *thread) mayLackRows() bool {
+	return !t.hasOldestFrame() || slices.ContainsFunc(t.frames, func(f *frame) bool { return f.MayFollowGap })
+}
 
 // frameNumbered returns nil if the thread has no such frame.
 func (t *thread) frameNumbered(number int) *frame {

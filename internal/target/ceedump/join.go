@@ -1,22 +1,15 @@
 package ceedump
 
-import (
-	"cmp"
-	"slices"
-
-	"corestack/internal/format/mvs"
-)
+import "slices"
 
 // joinedAccounts is what a text shows once each failure is told only once.
 type joinedAccounts struct {
 	// incidents has the CEEDUMPs that show something, and then the failures that have no CEEDUMP. None is empty.
 	incidents []*incident
-	// endingAbend is the abend with which LE ended the job after a failure, such as U4039. It is zero if the text has none.
-	endingAbend mvs.Abend
 }
 
 // joinAccounts adds each account to the traceback of the same failure. An account that fits none becomes an incident.
-func joinAccounts(ceedumps []*incident, messages, symptomDumps []*condition) *joinedAccounts {
+func joinAccounts(ceedumps []*incident, messages []*condition, symptomDumps []*symptomAccount) *joinedAccounts {
 	j := &joinedAccounts{}
 	for _, in := range ceedumps {
 		j.addCEEDUMP(in)
@@ -34,15 +27,16 @@ func (j *joinedAccounts) addIncident(in *incident) {
 }
 
 // addLoneAccount makes an incident of an account that fits no traceback. Its thread has at most one frame.
-func (j *joinedAccounts) addLoneAccount(c *condition) {
+func (j *joinedAccounts) addLoneAccount(c *condition, from origin) *thread {
 	t := &thread{id: unnamedThreadID, conditions: []*condition{c}}
-	if c.frame != nil {
+	if c.showsPlace() {
 		c.frame.isException = true
 		t.frames = []*frame{c.frame}
 	}
-	in := &incident{}
+	in := &incident{origin: from}
 	in.addThread(t)
 	j.addIncident(in)
+	return t
 }
 
 // addCEEDUMP leaves out the threads that show nothing, and the whole CEEDUMP if none is left.
@@ -51,26 +45,54 @@ func (j *joinedAccounts) addCEEDUMP(in *incident) {
 	if len(in.threads) == 0 {
 		return
 	}
+	j.addIncident(in)
 	for _, t := range in.threads {
-		for _, block := range t.conditions {
-			t.joinConditionBlock(block)
+		blocks := t.conditions
+		t.conditions = nil
+		for _, block := range blocks {
+			if !t.joinConditionBlock(block) {
+				j.addLoneAccount(block, in.origin)
+			}
 		}
 	}
-	j.addIncident(in)
 }
 
-// joinConditionBlock joins a block to its row. If the table lacks that row, the block's location becomes a frame.
-func (t *thread) joinConditionBlock(block *condition) {
+// joinConditionBlock adds a block if it is of this thread's failure, and reports whether it is.
+// If the table lacks the block's row, the block's location becomes a frame.
+func (t *thread) joinConditionBlock(block *condition) bool {
 	if f := t.frameOf(block); f != nil {
-		block.moveTo(f)
-		return
+		return t.joinAt(f, block, t.takesBlockAt)
 	}
+	if !t.takesBlockWithoutRow(block) {
+		return false
+	}
+	t.conditions = append(t.conditions, block)
 	hasLocation := block.frame.Offset != nil
 	if hasLocation {
 		block.frame.isException = true
 		block.frame.MayFollowGap = len(t.frames) > 0
 		t.frames = append(t.frames, block.frame)
 	}
+	return true
+}
+
+// joinAt adds an account at its frame, unless it is of another failure, and reports whether it did.
+// takesAt decides that for a frame that has no condition yet.
+func (t *thread) joinAt(f *frame, account *condition, takesAt func(*condition, *frame) bool) bool {
+	known := t.conditionAt(f)
+	switch {
+	case known == nil:
+		if !takesAt(account, f) {
+			return false
+		}
+		t.conditions = append(t.conditions, account)
+	case known.contradicts(account):
+		return false
+	case known.isVague():
+		t.conditions[slices.Index(t.conditions, known)] = account
+	}
+	account.moveTo(f)
+	return true
 }
 
 // moveTo makes a traceback's frame the place of the condition, and adds to it what the account knows.
@@ -88,48 +110,17 @@ func (j *joinedAccounts) addMessage(message *condition) {
 			}
 		}
 	}
-	j.addLoneAccount(message)
+	j.addLoneAccount(message, origin{})
 }
 
 // joinMessage adds what a run-time message says if it is of this thread's failure, and reports whether it is.
 func (t *thread) joinMessage(message *condition) bool {
 	f := t.frameOf(message)
-	if f == nil {
+	if f == nil || !t.joinAt(f, message, t.takesMessageAt) {
 		return false
 	}
-	i := slices.IndexFunc(t.conditions, func(c *condition) bool { return c.frame == f })
-	switch {
-	case i < 0:
-		t.conditions = append(t.conditions, message)
-	case t.conditions[i].contradicts(message):
-		return false
-	case t.conditions[i].isVague():
-		t.conditions[i] = message
-	}
-	message.moveTo(f)
 	t.hasMessage = true
 	return true
-}
-
-// addSymptomDumps must come last, since it compares each symptom dump with all the other accounts.
-func (j *joinedAccounts) addSymptomDumps(symptomDumps []*condition) {
-	hasAccountFromLE := len(j.incidents) > 0
-	known := j.conditions()
-	// joinedDump has the symptom dump that was last joined to each condition.
-	joinedDump := map[*condition]*condition{}
-	for _, dump := range symptomDumps {
-		i := slices.IndexFunc(known, func(c *condition) bool { return c.fitsSymptomDump(dump, joinedDump[c]) })
-		switch {
-		case i >= 0:
-			known[i].abend = dump.abend // The symptom dump has the reason code, which a message may lack.
-			joinedDump[known[i]] = dump
-		case dump.abend.IsFromLE() && hasAccountFromLE:
-			j.endingAbend = cmp.Or(j.endingAbend, dump.abend)
-		default:
-			j.addLoneAccount(dump)
-			known = append(known, dump)
-		}
-	}
 }
 
 // threads lists the threads of all incidents, in order.
@@ -141,10 +132,14 @@ func (j *joinedAccounts) threads() []*thread {
 	return threads
 }
 
-func (j *joinedAccounts) conditions() []*condition {
-	var conditions []*condition
+// failures lists the threads that failed, in order. There are no more than maxAccounts, since each is compared with every sign.
+func (j *joinedAccounts) failures() []*thread {
+	var failures []*thread
 	for _, t := range j.threads() {
-		conditions = append(conditions, t.conditions...)
+		hasFailed := t.failed() || t.ending.Occurred()
+		if hasFailed && len(failures) < maxAccounts {
+			failures = append(failures, t)
+		}
 	}
-	return conditions
+	return failures
 }

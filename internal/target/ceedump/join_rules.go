@@ -1,15 +1,25 @@
 package ceedump
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 )
 
-// The rules in this file say when two accounts are of one failure. They change nothing.
+// The rules in this file say when two of LE's accounts are of one failure. They change nothing.
+// Two accounts must agree on a place, and no field that both state may disagree.
 
 // frameOf returns the frame that a condition happened in, or nil.
-// In a recursion several frames fit, and the one whose status is Exception is preferred.
 func (t *thread) frameOf(c *condition) *frame {
+	f := t.frameAtPlaceOf(c)
+	if f == nil || sourcesDiffer(c.frame, f) {
+		return nil
+	}
+	return f
+}
+
+// frameAtPlaceOf returns a frame with the routine and the numbers that an account gives, or nil.
+// In a recursion several frames fit, and the one whose status is Exception is preferred.
+func (t *thread) frameAtPlaceOf(c *condition) *frame {
 	for _, f := range t.frames {
 		if f.isException && c.happenedIn(f) {
 			return f
@@ -26,64 +36,118 @@ func (t *thread) frameOf(c *condition) *frame {
 // happenedIn reports whether a traceback's frame is at the place that an account gives.
 func (c *condition) happenedIn(f *frame) bool {
 	place := c.frame
-	if place == nil {
-		return false
-	}
-	if knownToDiffer(place.DSA, f.DSA) || knownToDiffer(place.unitOffset, f.unitOffset) {
-		return false
-	}
-	if place.Offset != nil && f.Offset != nil {
-		return *place.Offset == *f.Offset && mayBeSameName(place.Symbol, f.Symbol)
-	}
-	hasSameName := place.Symbol != "" && place.Symbol == f.Symbol
-	return hasSameName || knownToBeEqual(place.DSA, f.DSA)
+	return place != nil && !numbersDiffer(place, f) && isSameRoutine(place, f)
 }
 
-// mayBeSameName allows for a long name, which the message and the table cut at different lengths.
-func mayBeSameName(a, b string) bool {
-	a = strings.TrimSuffix(a, "...")
-	b = strings.TrimSuffix(b, "...")
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+// numbersDiffer compares the offsets and addresses of two accounts of a frame.
+func numbersDiffer(a, b *frame) bool {
+	if knownToDiffer(a.Offset, b.Offset) || knownToDiffer(a.unitOffset, b.unitOffset) {
+		return true
+	}
+	return addressesDiffer(a.DSA, b.DSA) || addressesDiffer(a.CallInstruction, b.CallInstruction)
 }
 
-// contradicts reports whether the ids of two accounts show that they are of different failures.
-// Ids from different facilities do not, since a language can give LE's condition an id of its own.
+// isSameRoutine needs an address where only one account has a name, since many routines have an instruction at any one offset.
+func isSameRoutine(a, b *frame) bool {
+	if a.Symbol != "" && b.Symbol != "" {
+		return isSameEntry(a.Symbol, b.Symbol)
+	}
+	if addressesAreEqual(a.DSA, b.DSA) || addressesAreEqual(a.CallInstruction, b.CallInstruction) {
+		return true
+	}
+	bothAreNameless := a.Symbol == "" && b.Symbol == ""
+	return bothAreNameless && knownToBeEqual(a.Offset, b.Offset)
+}
+
+// sourcesDiffer compares the compile units and statements of two accounts of a frame.
+func sourcesDiffer(a, b *frame) bool {
+	if a.hasDamagedRow || b.hasDamagedRow {
+		return false
+	}
+	return valuesDiffer(a.Statement, b.Statement) || fileNamesDiffer(a.CompileUnit, b.CompileUnit)
+}
+
+// contradicts reports whether two accounts give different causes.
 func (c *condition) contradicts(other *condition) bool {
-	const facilityLength = 3
 	if c.isVague() || other.isVague() {
 		return false
 	}
-	if c.id == "" || other.id == "" {
-		return false
-	}
-	isSameFacility := strings.EqualFold(c.id[:facilityLength], other.id[:facilityLength])
-	return isSameFacility && c.id != other.id
-}
-
-// fitsSymptomDump reports whether a symptom dump is of this condition's failure.
-// earlierDump is the one that was joined to the condition before, or nil.
-func (c *condition) fitsSymptomDump(dump, earlierDump *condition) bool {
-	if c.abend.Code() != dump.abend.Code() {
-		return false
-	}
-	isFromLE := c.id != ""
-	if isFromLE && earlierDump == nil {
+	if abendsDiffer(c.abend, other.abend) {
 		return true
 	}
-	// A failure has one symptom dump, so another fits only if the job's output repeats it.
-	return haveSamePC(cmp.Or(earlierDump, c), dump)
+	if c.id == other.id {
+		// The text of a program check's message adds nothing to its id.
+		return len(c.programChecks()) == 0 && gistsDiffer(c.gist, other.gist)
+	}
+	isRenamed := c.originalID == other.id || other.originalID == c.id
+	return !isRenamed && !c.isPLINameFor(other) && !other.isPLINameFor(c)
 }
 
-func haveSamePC(a, b *condition) bool {
-	return a.frame != nil && b.frame != nil && knownToBeEqual(a.frame.PC, b.frame.PC)
+// isPLINameFor reports whether an account has PL/I's own message for the program check that another has LE's message for.
+func (c *condition) isPLINameFor(other *condition) bool {
+	if !strings.HasPrefix(c.id, "IBM") || !strings.HasPrefix(other.id, "CEE") {
+		return false
+	}
+	return slices.ContainsFunc(c.programChecks(), other.standsFor)
 }
 
-// knownToBeEqual takes nil for a value that is not known.
-func knownToBeEqual[T comparable](a, b *T) bool {
-	return a != nil && b != nil && *a == *b
+// conditionAt returns the condition that the thread has at a frame, or nil.
+func (t *thread) conditionAt(f *frame) *condition {
+	for _, c := range t.conditions {
+		if c.frame == f {
+			return c
+		}
+	}
+	return nil
 }
 
-// knownToDiffer takes nil for a value that is not known.
-func knownToDiffer[T comparable](a, b *T) bool {
-	return a != nil && b != nil && *a != *b
+// takesBlockAt reports whether a condition block can be the thread's at a frame that has no condition yet.
+func (t *thread) takesBlockAt(block *condition, f *frame) bool {
+	return f.isException || !t.failed() || addressesAreEqual(block.frame.DSA, f.DSA)
+}
+
+// takesBlockWithoutRow reports whether a condition block that fits none of the thread's rows can still be the thread's.
+func (t *thread) takesBlockWithoutRow(block *condition) bool {
+	hasLocation := block.frame.Offset != nil
+	if hasLocation {
+		return !t.failed() && t.mayLackRows()
+	}
+	if len(t.conditions) > 0 {
+		return false
+	}
+	mayBeItsRow := func(f *frame) bool { return f.isException && !addressesDiffer(block.frame.DSA, f.DSA) }
+	return !t.failed() || slices.ContainsFunc(t.frames, mayBeItsRow)
+}
+
+// takesMessageAt reports whether a run-time message can be the thread's at a frame that has no condition yet.
+func (t *thread) takesMessageAt(message *condition, f *frame) bool {
+	if !t.failed() {
+		return true
+	}
+	original := t.originalCondition()
+	if t.hasMessage || original.contradicts(message) {
+		return false
+	}
+	if f.isException {
+		return true
+	}
+	// When a library raises a condition for its caller, the library's row has the status Exception, but the message names the caller.
+	raiser := t.exceptionAbove(f)
+	if raiser == nil {
+		return false
+	}
+	isInRuntime := isRuntimeName(raiser.Symbol) || isRuntimeName(raiser.Module)
+	isSameSoftwareCondition := !original.isVague() && !message.isVague() && !message.abend.Occurred()
+	return isInRuntime || isSameSoftwareCondition
+}
+
+// exceptionAbove returns the nearest newer frame whose status is Exception, or nil.
+func (t *thread) exceptionAbove(f *frame) *frame {
+	newer := t.frames[:slices.Index(t.frames, f)]
+	for _, candidate := range slices.Backward(newer) {
+		if candidate.isException {
+			return candidate
+		}
+	}
+	return nil
 }

@@ -30,7 +30,7 @@ func TestWhichAccountsAreOfOneFailure(t *testing.T) {
 		{name: "a name that was shortened", text: sampleMessage(protection, "pri...") + dump, want: []string{inDump}},
 		{name: "a message with no entry offset", text: strings.Replace(message, "at entry offset\n          +00000040", "", 1) + dump, want: []string{inDump}},
 		{name: "a repeated message", text: message + message, want: []string{"price: CEE3204S S0C4"}},
-		{name: "a message with loose rows", text: message + strings.Replace(callRow(1, "price"), "+00000010", "+00000040", 1) + callRow(2, "main"), want: []string{"price main: CEE3204S S0C4"}},
+		{name: "a message with loose rows", text: message + sampleRow{number: 1, entry: "price", offset: "+00000040"}.String() + callRow(2, "main"), want: []string{"price main: CEE3204S S0C4"}},
 		{name: "a repeated symptom dump", text: protectionDump + protectionDump, want: []string{"?: S0C4"}},
 		{name: "a repeated symptom dump with its CEEDUMP", text: protectionDump + protectionDump + dump, want: []string{inDump}},
 
@@ -111,8 +111,8 @@ func TestWhichFrameFailed(t *testing.T) {
 }
 
 func TestLEEndsAFailureWithAnAbendOfItsOwn(t *testing.T) {
-	text := readSample(t, leEndingDump+sampleMessage(protection, "price")+sampleMessage(dataException, "tax"))
-	expectEqual(t, "tracebacks", summarize(text), []string{"price: CEE3204S U4039", "tax: CEE3207S S0C7"})
+	text := readSample(t, leEndingDump+sampleMessage(protection, "price"))
+	expectEqual(t, "tracebacks", summarize(text), []string{"price: CEE3204S U4039"})
 	first := text.Tracebacks[0]
 	original, _ := first.Crash.First()
 	expectEqual(t, "the thread's abend", first.Thread.Abend, "U4039")

@@ -22,11 +22,13 @@ const (
 )
 
 var (
-	headingTitle   = newPattern(`^(.*?)\s*(?:` + longDate + `|` + shortDate + `)?\s*$`)
-	headingFailure = newPattern(`(unhandled condition)`)
-	headingASID    = newPattern(`ASID:\s*(\w+)`)
-	headingJob     = newPattern(`Job name:\s*(\S+)`)
-	headingPID     = newPattern(`PID:\s*(\d+)`)
+	headingTitle       = newPattern(`^(.*?)\s*(?:` + longDate + `|` + shortDate + `)?\s*$`)
+	headingFailure     = newPattern(`(unhandled condition)`)
+	headingASID        = newPattern(`ASID:\s*(\w+)`)
+	headingJob         = newPattern(`Job name:\s*(\S+)`)
+	headingStep        = newPattern(`Step name:\s*(\S+)`)
+	headingTransaction = newPattern(`Transaction ID:\s*(\S+)`)
+	headingPID         = newPattern(`PID:\s*(\d+)`)
 )
 
 // firstPageTag starts the marker that replaces the heading of a report's first page.
@@ -34,7 +36,7 @@ var (
 const firstPageTag = "CEE3DMP-FIRST-PAGE"
 
 // firstPageFields reads what firstPageMarker wrote.
-var firstPageFields = newPattern(`^\S+ <(?P<job>\S*)> <(?P<failure>[^>]*)>`)
+var firstPageFields = newPattern(`^\S+ <(?P<asid>\S*)> <(?P<job>\S*)> <(?P<step>\S*)> <(?P<transaction>\S*)> <(?P<failure>[^>]*)>`)
 
 // removePageHeadings takes the headings out, since one can fall inside any block, and notes what they say.
 func (p *parser) removePageHeadings(text string) string {
@@ -68,11 +70,21 @@ func (p *parser) readPageHeading(heading match) {
 	}
 }
 
-// firstPageMarker keeps the two things in a heading that differ from one report to the next.
+// firstPageMarker keeps the things in a heading that differ from one report to the next.
 func firstPageMarker(heading match) string {
-	job := headingJob.capture(heading.group("ids"))
+	ids := heading.group("ids")
 	failure := headingFailure.capture(heading.group("titleAndDate"))
-	return fmt.Sprintf("%s <%s> <%s>", firstPageTag, job, failure)
+	return fmt.Sprintf("%s <%s> <%s> <%s> <%s> <%s>", firstPageTag,
+		headingASID.capture(ids), headingJob.capture(ids), stepName(ids), headingTransaction.capture(ids), failure)
+}
+
+// stepName is empty for a step that has no name, where the next word is the next field's label.
+func stepName(ids string) string {
+	name := headingStep.capture(ids)
+	if strings.Contains(name, ":") {
+		return ""
+	}
+	return name
 }
 
 // readFirstPageMarker notes the first page of a report.
@@ -83,6 +95,11 @@ func (p *parser) readFirstPageMarker(text string) {
 	marker := firstPageFields.find(text)
 	in := p.currentIncident()
 	in.hasFirstPage = true
-	in.job = marker.group("job")
+	in.origin = origin{
+		asid:        addressOrZero(marker.group("asid")),
+		job:         marker.group("job"),
+		step:        marker.group("step"),
+		transaction: marker.group("transaction"),
+	}
 	in.announcesFailure = marker.phrase("failure") != ""
 }

@@ -20,8 +20,9 @@ type parser struct {
 
 	// messages and symptomDumps are the accounts that stand outside a CEEDUMP.
 	messages     []*condition
-	symptomDumps []*condition
-	codes        readCodes
+	symptomDumps []*symptomAccount
+	// readIDs has the position in the text of each message id that is part of an account.
+	readIDs map[int]bool
 
 	has64BitAddress bool
 	has31BitAddress bool
@@ -37,7 +38,7 @@ func newParser() *parser {
 	return &parser{
 		dump:      report.Dump{Format: report.ZOSText, OS: arch.ZOS},
 		incidents: []*incident{{}},
-		codes:     newReadCodes(),
+		readIDs:   map[int]bool{},
 	}
 }
 
@@ -53,6 +54,7 @@ func (p *parser) readSections(text string) {
 	for _, s := range sections {
 		p.readSection(s)
 	}
+	p.noteUnreadSections(sections)
 	p.noteCutReports()
 }
 
@@ -91,12 +93,19 @@ func (p *parser) readAccount(s section) {
 	text := firstBytes(s.text, shortSectionSize)
 	switch s.kind {
 	case conditionBlock:
-		p.readConditionBlock(text)
+		p.readConditionBlock(text, s.start)
 	case locationLine:
-		p.readMessage(s.previous, text)
+		p.readMessage(s.previous, text, s.start)
 		p.readLooseRows(text)
 	case symptomDump:
 		p.readSymptomDump(text)
+	}
+}
+
+// noteReadID records that a match's message id is part of an account. start is the position of the text that was searched.
+func (p *parser) noteReadID(message match, start int) {
+	if message.found() {
+		p.readIDs[start+message.groupStart("id")] = true
 	}
 }
 

@@ -67,6 +67,11 @@ func (m match) group(name string) string {
 	return m.groupAt(m.regexp.SubexpIndex(name))
 }
 
+// groupStart returns where a named group starts in the text. The group must have taken part in the match.
+func (m match) groupStart(name string) int {
+	return m.bounds[2*m.regexp.SubexpIndex(name)]
+}
+
 // phrase returns a named group that may be padded or wrapped, with its blanks collapsed.
 func (m match) phrase(name string) string {
 	return collapseBlanks(m.group(name))

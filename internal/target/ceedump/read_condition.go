@@ -20,15 +20,22 @@ var (
 )
 
 // readConditionBlock reads a CEEDUMP's "Condition Information for" block, and adds the condition to the current thread.
-func (p *parser) readConditionBlock(text string) {
-	current := blockCurrentMessage.find(text)
-	original := blockOriginalMessage.find(text)
-	p.codes.addID(current.group("id"))
-	p.codes.addID(original.group("id"))
+// start is the block's position in the whole text.
+func (p *parser) readConditionBlock(text string, start int) {
+	// A block's messages precede its location, so any after that are of another block that lost its heading.
+	location := blockLocation.find(text)
+	messages := text
+	if location.found() {
+		messages = text[:location.start()]
+	}
+	current := blockCurrentMessage.find(messages)
+	original := blockOriginalMessage.find(messages)
+	p.noteReadID(current, start)
+	p.noteReadID(original, start)
 
 	message := causeMessage(current, original)
-	c := p.newCondition(message.group("id"), message.phrase("text"))
-	location := blockLocation.find(text)
+	c := newCondition(message.group("id"), message.group("text"))
+	c.originalID = original.group("id")
 	if !message.found() && !location.found() {
 		return
 	}

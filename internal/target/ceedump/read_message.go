@@ -14,7 +14,8 @@ var (
 )
 
 // readMessage reads a run-time message. Its "From entry point" sentence starts text, and the message itself is at the end of previous.
-func (p *parser) readMessage(previous, text string) {
+// start is the position of text in the whole text.
+func (p *parser) readMessage(previous, text string, start int) {
 	const maxDistanceToID = 1000
 	location := messageLocation.find(text)
 	if !location.found() {
@@ -27,8 +28,10 @@ func (p *parser) readMessage(previous, text string) {
 	} else {
 		p.hasCutLocation = true
 	}
-	message := lastMessage.find(lastBytes(previous, maxDistanceToID))
-	c := p.newCondition(message.group("id"), message.phrase("text"))
+	before := lastBytes(previous, maxDistanceToID)
+	message := lastMessage.find(before)
+	p.noteReadID(message, start-len(before))
+	c := newCondition(message.group("id"), message.group("text"))
 	c.frame = frameOfMessageLocation(location)
 	p.messages = append(p.messages, c)
 }

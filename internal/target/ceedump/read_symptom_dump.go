@@ -16,49 +16,76 @@ var (
 	// The first letter of SYSTEM or USER is also the first letter of the abend, as in S0C4 and U4039.
 	symptomAbend = newPattern(`^(?P<letter>[SU])\w+ COMPLETION CODE=(?P<code>\w+)(?: REASON CODE=(?P<reason>\w+))?`)
 	symptomASID  = newPattern(`ASID=([0-9A-F]{4})\b`)
+	symptomStamp = newPattern(`(TIME=\S+ SEQ=\d+)`)
 	symptomPSW   = newPattern(`PSW AT TIME OF ERROR (?P<psw>` + pswWord + `{4}|` + pswWord + `{2})` +
 		`(?:ILC (?P<length>\d) INTC (?P<code>[0-9A-F]+))?`)
 	symptomModule = newPattern(`ACTIVE (?:LOAD )?MODULE ADDRESS=\w+ OFFSET=(?P<offset>\w+) NAME=(?P<name>\S+)`)
 )
 
+// symptomAccount is a symptom dump. Its condition has no frame if the dump is cut before the PSW.
+type symptomAccount struct {
+	*condition
+	asid report.Address
+	// stamp is the dump's time and sequence number.
+	stamp string
+	// isAbendCall says that the PSW follows the ABEND macro's SVC.
+	isAbendCall bool
+}
+
+// module is empty if the dump does not name one.
+func (s *symptomAccount) module() string {
+	if s.frame == nil {
+		return ""
+	}
+	return s.frame.Module
+}
+
 // readSymptomDump reads message IEA995I, which the system writes to the job log, from its completion code on.
 func (p *parser) readSymptomDump(text string) {
 	const maxDumpLength = 4000
 	text, _, _ = strings.Cut(firstBytes(text, maxDumpLength), "END OF SYMPTOM")
-	completion := symptomAbend.find(text)
-	abend := mvs.ParseAbend(completion.group("letter")+completion.group("code"), completion.group("reason"))
+	abend := completionCodeOf(text)
 	if !abend.Occurred() {
 		return
 	}
-	p.codes.addAbend(abend)
-	p.dump.ASID = cmp.Or(p.dump.ASID, addressOrZero(symptomASID.capture(text)))
+	dump := &symptomAccount{
+		condition: &condition{abend: abend},
+		asid:      addressOrZero(symptomASID.capture(text)),
+		stamp:     symptomStamp.capture(text),
+	}
+	p.dump.ASID = cmp.Or(p.dump.ASID, dump.asid)
 
-	c := &condition{abend: abend}
 	if pswLine := symptomPSW.find(text); pswLine.found() {
 		psw := parsePSW(pswLine.phrase("psw"))
 		p.noteAddressingMode(psw.Mode)
-		c.frame = newFrame("")
-		c.frame.PC = new(report.Address(psw.Address))
-		c.frame.CallInstruction = failingInstruction(psw, pswLine, abend)
-		c.frame.Module, c.frame.ModuleAddress = activeModule(text)
+		dump.frame = newFrame("")
+		dump.frame.PC = new(report.Address(psw.Address))
+		dump.frame.Module, dump.frame.ModuleAddress = activeModule(text)
+		dump.readInterruption(psw, pswLine)
 	}
-	p.symptomDumps = append(p.symptomDumps, c)
+	p.symptomDumps = append(p.symptomDumps, dump)
 }
 
-// failingInstruction returns the address of the instruction that caused an abend, or nil.
+// completionCodeOf returns the zero abend unless a text starts with a symptom dump's completion code.
+func completionCodeOf(text string) mvs.Abend {
+	completion := symptomAbend.find(text)
+	return mvs.ParseAbend(completion.group("letter")+completion.group("code"), completion.group("reason"))
+}
+
+// readInterruption finds the instruction that caused the abend.
 // The PSW's line shows it only for a program check and for the ABEND macro's SVC.
-func failingInstruction(psw mvs.PSW, pswLine match, abend mvs.Abend) *report.Address {
+func (s *symptomAccount) readInterruption(psw mvs.PSW, pswLine match) {
 	length, err := strconv.ParseUint(pswLine.group("length"), 10, 8)
 	if err != nil {
-		return nil // The line ends after the PSW.
+		return // The line ends after the PSW.
 	}
 	state := mvs.State{PSW: psw}
 	state.Length = length
 	state.Code = uint64(addressOrZero(pswLine.group("code")))
-	if !abend.IsProgramCheck() && !state.IsAbendCall() {
-		return nil
+	s.isAbendCall = state.IsAbendCall()
+	if s.abend.IsProgramCheck() || s.isAbendCall {
+		s.frame.CallInstruction = new(report.Address(state.FailingInstruction()))
 	}
-	return new(report.Address(state.FailingInstruction()))
 }
 
 // activeModule returns the load module that the PSW points into and the offset in it, if the system knew them.

@@ -198,7 +198,7 @@ func TestSymptomDumpFields(t *testing.T) {
 			expectEqual(t, "abend", text.Tracebacks[0].Crash.Code, test.wantCode)
 			expectEqual(t, "reason", text.Tracebacks[0].Crash.Reason, test.wantReason)
 			expectEqual(t, "arch", text.Dump.Arch, test.wantArch)
-			expectEqual(t, "ASID", text.Dump.ASID, 0x3b)
+			expectEqual(t, "ASID", text.Dump.ASID, 0x2a)
 			expectWarnings(t, text)
 		})
 	}

@@ -6,7 +6,6 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
-	"corestack/internal/format/mvs"
 	"corestack/internal/lang/langenv"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -23,7 +22,7 @@ func (p *parser) result(joined *joinedAccounts, body string) *Text {
 	unread := slices.Concat(
 		p.unread,
 		unreadInCutReports(joined.incidents, threads[0].incident),
-		unreadSigns(body, p.codes, countFailures(text.Tracebacks)),
+		unreadSigns(body, p.readIDs, joined.failures()),
 		unreadPastLimit(p.budget),
 	)
 	text.Warnings = p.warnings(threads, len(joined.incidents), unread)
@@ -44,12 +43,7 @@ func (p *parser) archName() arch.Name {
 func buildTracebacks(threads []*thread, joined *joinedAccounts) []Traceback {
 	tracebacks := make([]Traceback, len(threads))
 	for i, t := range threads {
-		// The abend that ended the job is counted as the leading thread's.
-		var ending mvs.Abend
-		if i == 0 {
-			ending = joined.endingAbend
-		}
-		tracebacks[i] = Traceback{Thread: t.reportThread(ending), Crash: t.reportCrash(ending), Job: t.incident.job, Doubt: t.doubt()}
+		tracebacks[i] = Traceback{Thread: t.reportThread(), Crash: t.reportCrash(), Job: t.incident.job, Doubt: t.doubt()}
 		if len(joined.incidents) > 1 {
 			tracebacks[i].Thread.Report = t.incident.number
 		}
@@ -57,21 +51,10 @@ func buildTracebacks(threads []*thread, joined *joinedAccounts) []Traceback {
 	return tracebacks
 }
 
-func countFailures(tracebacks []Traceback) int {
-	count := 0
-	for _, t := range tracebacks {
-		if t.Crash != nil {
-			count++
-		}
-	}
-	return count
-}
-
-// reportThread takes the abend with which LE ended the thread, which may be zero.
-func (t *thread) reportThread(ending mvs.Abend) report.Thread {
+func (t *thread) reportThread() report.Thread {
 	original := t.originalCondition()
 	result := report.Thread{ThreadHead: report.ThreadHead{ID: t.id, Crashed: t.failed(), Stop: report.Outermost}}
-	result.Abend = cmp.Or(ending.Code(), original.abend.Code())
+	result.Abend = cmp.Or(t.ending.Code(), original.abend.Code())
 	result.Condition = original.id
 	for _, f := range t.frames {
 		result.Frames = append(result.Frames, f.Frame)
@@ -107,18 +90,18 @@ func (t *thread) hasOldestFrame() bool {
 	return bothTablesEndTogether || langenv.IsRoot(last.Symbol)
 }
 
-// reportCrash returns nil if the thread did not fail. ending is as for reportThread.
-func (t *thread) reportCrash(ending mvs.Abend) *report.Crash {
-	if !t.failed() && !ending.Occurred() {
+// reportCrash returns nil if the thread did not fail.
+func (t *thread) reportCrash() *report.Crash {
+	if !t.failed() && !t.ending.Occurred() {
 		return nil
 	}
 	original := t.originalCondition()
 	crash := &report.Crash{Thread: t.id, Condition: original.id, Message: original.message}
-	crash.Abend = symbolize.Abend(cmp.Or(ending, original.abend))
+	crash.Abend = symbolize.Abend(cmp.Or(t.ending, original.abend))
 
 	faultFrame := slices.Index(t.frames, original.frame)
 	isUnderHandler := faultFrame > 0
-	ledToAnotherAbend := faultFrame == 0 && ending.Occurred()
+	ledToAnotherAbend := faultFrame == 0 && t.ending.Occurred()
 	if isUnderHandler || ledToAnotherAbend {
 		crash.Original = &report.Original{Fault: report.Fault{Abend: symbolize.Abend(original.abend)}, Frame: &faultFrame}
 	}

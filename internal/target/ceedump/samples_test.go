@@ -91,7 +91,7 @@ func sampleMessage(message, entry string) string {
 func sampleSymptomDump(completion, psw string) string {
 	return "IEA995I SYMPTOM DUMP OUTPUT\n" +
 		completion + "\n" +
-		" TIME=07.08.09  SEQ=00001  CPU=0000  ASID=003B\n" +
+		" TIME=07.08.09  SEQ=00001  CPU=0000  ASID=002A\n" +
 		" PSW AT TIME OF ERROR  " + psw + "\n" +
 		"   ACTIVE LOAD MODULE           ADDRESS=20000000  OFFSET=00001144\n" +
 		"   NAME=SHOP\n" +

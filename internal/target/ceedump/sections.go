@@ -26,6 +26,8 @@ const (
 	conditionBlock sectionKind = "conditionBlock"
 	locationLine   sectionKind = "locationLine"
 	symptomDump    sectionKind = "symptomDump"
+	// symptomHeading is the first line of a symptom dump, which a paste may lack.
+	symptomHeading sectionKind = "symptomHeading"
 	// skippedSection has no reader. Its heading serves only to end the section before it.
 	skippedSection sectionKind = "skippedSection"
 )
@@ -54,6 +56,7 @@ var sectionHeadings = [...]struct {
 	},
 	{kind: conditionBlock, source: `Condition Information for`, keywords: "CONDITION"},
 	{kind: locationLine, source: `From (?:compile unit|entry point)`, keywords: "FROM"},
+	{kind: symptomHeading, source: `IEA995I\s`, keywords: "IEA995I"},
 	{kind: symptomDump, source: `(?-i:(?:SYSTEM|USER) COMPLETION CODE=\w+\s)`, keywords: "SYSTEM USER"},
 }
 
@@ -74,6 +77,8 @@ var anySectionHeading = sync.OnceValue(func() keywordPattern {
 type section struct {
 	kind sectionKind
 	text string
+	// start is the section's position in the whole text.
+	start int
 	// previous is the text of the section before this one.
 	previous string
 }
@@ -82,13 +87,11 @@ type section struct {
 func splitSections(text string) (sections []section, reachedLimit bool) {
 	headings := anySectionHeading().findAll(text, maxMatches)
 	current := section{kind: preamble}
-	start := 0
 	for _, heading := range headings {
-		current.text = text[start:heading.start()]
+		current.text = text[current.start:heading.start()]
 		sections = append(sections, current)
-		current = section{kind: sectionKind(heading.firstGroupName()), previous: current.text}
-		start = heading.start()
+		current = section{kind: sectionKind(heading.firstGroupName()), start: heading.start(), previous: current.text}
 	}
-	current.text = text[start:]
+	current.text = text[current.start:]
 	return append(sections, current), len(headings) == maxMatches
 }

@@ -16,6 +16,8 @@ const anyBlanks = `[\s\x{a0}]+`
 
 // These signs are messages that state a failure.
 const (
+	// consoleMessage takes in the id of the condition, so that this does not count as a second sign.
+	consoleMessage = `(?-i:CEE0374C` + anyBlanks + `CONDITION\s*=\s*(?P<consoleID>` + messageID + `))`
 	// severeMessage needs a blank after the id, which tells a message from a mere mention of it.
 	severeMessage = `(?-i:(?P<id>(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[SC]|CEE5207E))` + anyBlanks
 	// stepAbend is the pair of messages with which the system reports that a step abended.
@@ -25,7 +27,7 @@ const (
 	faultAnalyzerAbend = `IDI0002I`
 	ipcsSymptomString  = `(?-i:AB/[SU][0-9A-F]{4}\b)`
 
-	statedFailure         = severeMessage + `|` + stepAbend + `|` + cicsAbend + `|` + faultAnalyzerAbend + `|` + ipcsSymptomString
+	statedFailure         = consoleMessage + `|` + severeMessage + `|` + stepAbend + `|` + cicsAbend + `|` + faultAnalyzerAbend + `|` + ipcsSymptomString
 	statedFailureKeywords = "CEE#### IGZ#### IBM#### EDC#### FOR#### AFH#### IEF4 DFH IDI0 AB/"
 )
 

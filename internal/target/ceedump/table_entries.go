@@ -17,9 +17,13 @@ func (p *parser) readEntryTable(text string) {
 func (p *parser) readLooseRows(text string) {
 	c := measureColumns(text)
 	for _, r := range findRows(splitWords(text), p.currentThread().nextNumber()) {
-		if r.hasStatus() && p.budget.allowRow() {
-			p.addRow(r, c)
+		if !r.hasStatus() || !p.budget.allowRow() {
+			continue
 		}
+		if p.currentThread().isPastEntries() {
+			p.startThread("")
+		}
+		p.addRow(r, c)
 	}
 }
 
@@ -48,6 +52,7 @@ func frameOfRow(r row, c columns) *frame {
 	if !hasColumns {
 		values, f.ambiguous = r.valuesByShape()
 	}
+	f.hasDamagedRow = !hasColumns || !r.hasStatus()
 	f.Statement = knownOrEmpty(values[statementField])
 	f.Module = knownOrEmpty(values[moduleField])
 	f.CompileUnit = knownOrEmpty(values[unitField])

@@ -56,7 +56,7 @@ func Analyze(file *load.File, options target.Options) (*target.Findings, error) 
 	}
 
 	findings := &target.Findings{Dump: text.Dump, Modules: text.Modules, Judge: zos.NewJudge()}
-	findings.Warnings = append(text.Warnings, zos.DetailWarnings(options.Details)...)
+	findings.Warnings = slices.Concat(text.Warnings, zos.DetailWarnings(options.Details))
 	for i := range text.Tracebacks {
 		traceback := &text.Tracebacks[i]
 		failure := diagnose(traceback, findings.Judge)

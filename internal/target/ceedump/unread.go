@@ -1,46 +1,69 @@
 package ceedump
 
 import (
-	"cmp"
 	"slices"
-
-	"corestack/internal/format/le"
-	"corestack/internal/format/mvs"
+	"strings"
 )
 
 // A failure that is not read must not pass unnoticed, or a gate would let a new crash through behind a known one.
 
 var statedFailures = newKeywordPattern(statedFailure, statedFailureKeywords)
 
-// wrapperIDs are the messages that only pass on the failure that another message states.
-var wrapperIDs = []string{le.Unhandled, "CEE0374C", "CEE3322C"}
-
-// readCodes has the message ids and the abend codes of the accounts that were read.
-// An account that lacks one is noted under the empty string.
-type readCodes struct {
-	ids    map[string]bool
-	abends map[string]bool
-}
-
-func newReadCodes() readCodes {
-	return readCodes{ids: map[string]bool{}, abends: map[string]bool{}}
-}
-
-func (r readCodes) addID(id string)          { r.ids[id] = true }
-func (r readCodes) addAbend(abend mvs.Abend) { r.abends[abend.Code()] = true }
-
-// explainsMessage reports whether a severe message can be that of a failure that was read.
-func (r readCodes) explainsMessage(id string) bool {
-	return r.ids[id] || slices.Contains(wrapperIDs, id)
-}
-
-// explainsAbend reports whether a step's abend is that of a failure that was read, or is how LE ends such a failure.
-func (r readCodes) explainsAbend(code string) bool {
-	hasAccountFromLE := len(r.ids) > 0
-	if hasAccountFromLE && mvs.ParseAbend(code, "").IsFromLE() {
-		return true
+// noteUnreadSections looks for the parts of a dump that show a failure and that no reader takes.
+func (p *parser) noteUnreadSections(sections []section) {
+	hasUnreadDump := false
+	hasUnreadRow := false
+	for i, s := range sections {
+		if s.kind == symptomHeading && !startsWithSymptomDump(sections[i+1:]) {
+			hasUnreadDump = true
+		}
+		hasUnreadRow = hasUnreadRow || hasExceptionRow(s.unreadForRows())
 	}
-	return r.abends[code]
+	if hasUnreadDump {
+		p.unread = append(p.unread, "a symptom dump with no completion code")
+	}
+	if hasUnreadRow {
+		p.unread = append(p.unread, "a row with the status Exception outside any traceback")
+	}
+}
+
+func startsWithSymptomDump(sections []section) bool {
+	const maxLineLength = 100
+	if len(sections) == 0 || sections[0].kind != symptomDump {
+		return false
+	}
+	return completionCodeOf(firstBytes(sections[0].text, maxLineLength)).Occurred()
+}
+
+// unreadForRows returns the part of a section in which readSection looks for no rows of a traceback.
+func (s section) unreadForRows() string {
+	switch s.kind {
+	case entryTable, singleTable:
+		return ""
+	case preamble:
+		return strings.TrimSuffix(s.text, lastBytes(s.text, shortSectionSize))
+	case locationLine:
+		return strings.TrimPrefix(s.text, firstBytes(s.text, shortSectionSize))
+	}
+	return s.text
+}
+
+// hasExceptionRow splits into words only the few lines before each status, since most of a text is no table.
+func hasExceptionRow(text string) bool {
+	const maxRowLength = 400
+	isException := func(r row) bool { return strings.EqualFold(r.status.text, "Exception") }
+	for _, status := range []string{"Exception\n", "EXCEPTION\n"} {
+		for piece := range strings.SplitAfterSeq(text, status) {
+			if !strings.HasSuffix(piece, status) {
+				break
+			}
+			words := splitWords(lastBytes(piece, maxRowLength))
+			if slices.ContainsFunc(findRows(words, 1), isException) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // unreadInCutReports describes each CEEDUMP that is cut before it shows a failure.
@@ -63,47 +86,32 @@ func unreadPastLimit(b budget) []string {
 	return []string{"one past that limit"}
 }
 
-// unreadSigns names the signs in a text that none of the failures which were read explains.
-func unreadSigns(text string, read readCodes, failureCount int) []string {
+// unreadSigns names the signs in a text that no account took and that none of the failures explains.
+func unreadSigns(text string, readIDs map[int]bool, failures []*thread) []string {
+	const maxDetailLength = 250
+	explainer := newExplainer(failures)
+	matches := statedFailures.findAll(text, maxMatches)
 	var unread []string
-	note := func(name string) {
-		if len(unread) < maxListed && !slices.Contains(unread, name) {
-			unread = append(unread, name)
+	count := 0
+	for i, m := range matches {
+		if readIDs[m.start()] {
+			continue
 		}
-	}
-	counts := map[string]int{}
-	for _, sign := range statedFailures.findAll(text, maxMatches) {
-		id := sign.group("id")
-		abend := stepAbendCode(sign)
-		switch {
-		case id != "":
-			if !read.explainsMessage(id) {
-				note(id)
-			}
-		case abend != "":
-			if !read.explainsAbend(abend) {
-				note("abend " + abend)
-			}
-		default:
-			// The other signs share no detail with LE's account, but a failure gives at most one of each.
-			name := sign.whole()
-			counts[name]++
-			if counts[name] > failureCount {
-				note(name)
-			}
+		count++
+		if count > maxSigns {
+			return append(unread, "more messages than can be compared")
+		}
+		end := len(text)
+		if i+1 < len(matches) {
+			end = matches[i+1].start()
+		}
+		s := readSign(m, firstBytes(text[m.end():end], maxDetailLength))
+		if !explainer.explain(s) && !slices.Contains(unread, s.name) {
+			unread = append(unread, s.name)
+		}
+		if len(unread) == maxListed {
+			break
 		}
 	}
 	return unread
-}
-
-// stepAbendCode returns the code in a match of stepAbend, spelled like S0C4 or U4039. It is empty for any other sign.
-func stepAbendCode(sign match) string {
-	system := cmp.Or(sign.group("system450"), sign.group("system472"))
-	switch system {
-	case "":
-		return ""
-	case "000":
-		return "U" + cmp.Or(sign.group("user450"), sign.group("user472"))
-	}
-	return "S" + system
 }
