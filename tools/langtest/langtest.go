@@ -26,7 +26,9 @@ const (
 	programAt, libraryAt = 0x10000, 0x20000
 	heapAt               = 0x30000
 	// StackAt is where the innermost frame lies. The stack takes StackSize bytes, and each frame FrameSize.
-	StackAt, StackSize, FrameSize = 0x40000, 0x4000, 0x100
+	StackAt   = 0x40000
+	StackSize = 0x4000
+	FrameSize = 0x100
 )
 
 // Process is one that is being built.
