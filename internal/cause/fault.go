@@ -24,10 +24,7 @@ func (d *diagnosis) instructionAt(frame lang.Frame, addr uint64) *Instruction {
 
 // classify explains a signal that struck the i'th frame.
 func (d *diagnosis) classify(i int, signal core.Signal) fault {
-	f := fault{Fault: report.Fault{Signal: signal.Name, AddressIsPage: signal.AddressIsPage}, kind: kindBySignal(signal)}
-	if signal.HasAddress {
-		f.Address = new(report.Address(signal.Address))
-	}
+	f := fault{Fault: signal.Fault(), kind: kindBySignal(signal)}
 	switch {
 	case i == 0 && d.Dump.Threads[0].PCLost:
 		d.explainLostPC(&f)

@@ -92,6 +92,15 @@ type Signal struct {
 	AddressIsPage bool
 }
 
+// Fault returns the signal and its address, as a report has them.
+func (s Signal) Fault() report.Fault {
+	fault := report.Fault{Signal: s.Name, AddressIsPage: s.AddressIsPage}
+	if s.HasAddress {
+		fault.Address = new(report.Address(s.Address))
+	}
+	return fault
+}
+
 // Thread is one thread's state.
 type Thread struct {
 	ID uint64

@@ -71,7 +71,6 @@ func (s *Secrets) Patch(block memory.Block) {
 		if patch.Start >= block.Start+uint64(len(block.Data)) {
 			break
 		}
-		start := max(patch.Start, block.Start)
-		copy(block.From(start), patch.From(start))
+		block.Overwrite(patch)
 	}
 }

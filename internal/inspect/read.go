@@ -7,6 +7,7 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/format/mvs"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -45,7 +46,6 @@ func readCore(m *report.Memory, c *elf.Core) error {
 }
 
 func readSpace(m *report.Memory, space *core.AddressSpace) error {
-	const psaSize = 8192
 	addr := uint64(m.Address)
 	place := spaceNamer(space)([]uint64{addr}).Addresses[0].Frames[0]
 	m.Symbol = place.Function
@@ -55,7 +55,7 @@ func readSpace(m *report.Memory, space *core.AddressSpace) error {
 	switch {
 	case place.Module != "":
 		m.Region = "load module " + place.Module
-	case addr < psaSize:
+	case addr < mvs.PSASize:
 		m.Region = "the PSA"
 	case task != nil:
 		m.Region = "the stack of task " + string(zos.TaskID(task))

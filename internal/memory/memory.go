@@ -133,3 +133,9 @@ func (b Block) From(addr uint64) []byte {
 	}
 	return b.Data[addr-b.Start:]
 }
+
+// Overwrite copies into b the part of patch that lies at its addresses.
+func (b Block) Overwrite(patch Block) {
+	start := max(b.Start, patch.Start)
+	copy(b.From(start), patch.From(start))
+}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 )
 
 // Warning is something that limits a report, with what to do about it.
@@ -92,4 +93,14 @@ func Recover(err *error) {
 	default:
 		*err = Internal.Fail("internal error: %v; please report it, with this trace:\n%s", cause, debug.Stack())
 	}
+}
+
+// AppendNew appends the warnings that a list does not have yet.
+func AppendNew(list []Warning, warnings ...Warning) []Warning {
+	for _, warning := range warnings {
+		if !slices.Contains(list, warning) {
+			list = append(list, warning)
+		}
+	}
+	return list
 }

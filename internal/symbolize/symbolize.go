@@ -80,11 +80,7 @@ func (n *Names) clone(frame *report.Frame) *report.Frame {
 }
 
 func (n *Names) warn(warnings []report.Warning) {
-	for _, warning := range warnings {
-		if !slices.Contains(n.Warnings, warning) {
-			n.Warnings = append(n.Warnings, warning)
-		}
-	}
+	n.Warnings = report.AppendNew(n.Warnings, warnings...)
 }
 
 func unnamed(frame *walk.Frame) *report.Frame {

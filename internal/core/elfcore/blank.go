@@ -65,7 +65,6 @@ func (b *blanker) nextPiece() ([]byte, error) {
 func (b *blanker) blankNotes(block memory.Block) {
 	b.secrets.Eraser.Erase(block.Data)
 	for _, field := range b.secrets.NotedCommands {
-		start := max(field.Start, block.Start)
-		copy(block.From(start), field.From(start))
+		block.Overwrite(field)
 	}
 }

@@ -26,11 +26,7 @@ type reader struct {
 	aboveAuxv uint64
 }
 
-func (r *reader) warn(warning report.Warning) {
-	if !slices.Contains(r.Warnings, warning) {
-		r.Warnings = append(r.Warnings, warning)
-	}
-}
+func (r *reader) warn(warning report.Warning) { r.Warnings = report.AppendNew(r.Warnings, warning) }
 
 // byClass chooses between the offsets in a 32-bit and a 64-bit structure.
 func (r *reader) byClass(narrow, wide uint64) uint64 {

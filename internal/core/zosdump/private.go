@@ -1,8 +1,9 @@
 package zosdump
 
+import "corestack/internal/format/mvs"
+
 // Boundaries that are the same on every system.
 const (
-	psaSize  = 0x2000
 	megabyte = 1 << 20
 	// theLine is where 24-bit addresses end, and theBar where 31-bit ones do.
 	theLine = 1 << 24
@@ -40,7 +41,7 @@ func (j *job) readPrivateAreas() privateAreas {
 }
 
 func (a privateAreas) contains(address uint64) bool {
-	inLow := address >= psaSize && address < a.lowEnd
+	inLow := address >= mvs.PSASize && address < a.lowEnd
 	inExtended := address >= a.extendedStart && address < lowestCommon64
 	return inLow || inExtended
 }

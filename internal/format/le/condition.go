@@ -86,7 +86,6 @@ func chainedConditions(s *mvs.Storage, hcom uint64) []*Condition {
 
 // condition31 decodes a 31-bit CIB. It returns nil if there is none at that address.
 func condition31(s *mvs.Storage, cib uint64) *Condition {
-	const maxInstructionLength = 6
 	if !s.Is(cib, 0, "CIB") {
 		return nil
 	}
@@ -103,7 +102,7 @@ func condition31(s *mvs.Storage, cib uint64) *Condition {
 	}
 	// This condition's PSW is at the interrupted instruction or just past it. Any other was left by an earlier fault.
 	distance := state.Address - s.Pointer(cib, cibInterruptAddress)
-	if distance <= maxInstructionLength {
+	if distance <= mvs.MaxInstructionLength {
 		c.State = state
 		c.Abend = abendOf(state)
 	}

@@ -52,13 +52,15 @@ func (i Interruption) IsAbendCall() bool {
 	return i.Length == svcLength && i.Code == svcAbend
 }
 
+// MaxInstructionLength is in bytes.
+const MaxInstructionLength = 6
+
 // FailingInstruction is where the instruction of a program check or an SVC starts.
 func (s *State) FailingInstruction() uint64 {
-	const maxInstructionLength = 6
 	if s.IsTranslation() {
 		return s.Address // the PSW stays at the instruction, so that it can be retried
 	}
-	isValidLength := s.Length <= maxInstructionLength && s.Length%2 == 0
+	isValidLength := s.Length <= MaxInstructionLength && s.Length%2 == 0
 	if !isValidLength || s.Length > s.Address {
 		return s.Address
 	}

@@ -11,6 +11,9 @@ import (
 // PageSize is the unit in which storage is dumped.
 const PageSize = 4096
 
+// PSASize is that of the prefixed save area, which lies at address zero.
+const PSASize = 2 * PageSize
+
 // Storage reads control blocks field by field, since a block can end in a page
 // that is not dumped. It is not safe for concurrent use.
 type Storage struct {

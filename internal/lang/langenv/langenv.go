@@ -23,7 +23,7 @@ var reservedPrefixes = []string{"CEE", "CEL", "EDC", "IGZ", "IBM"}
 func Owns(frame *report.Frame) bool {
 	const longestName = 8
 	name := frame.Symbol
-	isReserved := slices.ContainsFunc(reservedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	isReserved := lang.HasAnyPrefix(name, reservedPrefixes...)
 	return isReserved && len(name) <= longestName && name == strings.ToUpper(name)
 }
 

@@ -1,8 +1,6 @@
 package debuginfod
 
 import (
-	"slices"
-
 	"corestack/internal/format/elfraw"
 	"corestack/internal/report"
 )
@@ -35,7 +33,7 @@ func (f *Finder) Find(id elfraw.BuildID, kind Kind) []string {
 	if !known {
 		found = f.ask(key)
 		f.results[key] = found
-		f.addWarnings(found.warnings)
+		f.warnings = report.AppendNew(f.warnings, found.warnings...)
 	}
 	if found.path == "" {
 		return nil
@@ -48,14 +46,6 @@ func (f *Finder) ask(key fileKey) result {
 		return f.client.findCached(key)
 	}
 	return f.client.find(key, f.progress)
-}
-
-func (f *Finder) addWarnings(warnings []report.Warning) {
-	for _, warning := range warnings {
-		if !slices.Contains(f.warnings, warning) {
-			f.warnings = append(f.warnings, warning)
-		}
-	}
 }
 
 // Stop leaves this dump only the cache to look in. The rest of the batch goes on fetching.

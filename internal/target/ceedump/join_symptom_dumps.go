@@ -147,7 +147,6 @@ func (s *symptomAccount) showsPlaceOfFault() bool {
 
 // isAt reports whether a dump's PSW and module can be those of a fault in a frame.
 func (s *symptomAccount) isAt(f *frame) bool {
-	const maxInstructionLength = 6
 	pc := *s.frame.PC
 	switch {
 	case f.PC != nil:
@@ -156,7 +155,7 @@ func (s *symptomAccount) isAt(f *frame) bool {
 		}
 	case f.CallInstruction != nil:
 		instruction := withoutModeBit(*f.CallInstruction)
-		if pc < instruction || pc > instruction+maxInstructionLength {
+		if pc < instruction || pc > instruction+mvs.MaxInstructionLength {
 			return false
 		}
 	}

@@ -65,11 +65,7 @@ func (c *Core) Signal() *report.Crash {
 	if signal.Name == "" {
 		return nil
 	}
-	crash := &report.Crash{Fault: report.Fault{Signal: signal.Name, AddressIsPage: signal.AddressIsPage}, Thread: threadID(&c.Dump.Threads[0])}
-	if signal.HasAddress {
-		crash.Address = new(report.Address(signal.Address))
-	}
-	return crash
+	return &report.Crash{Fault: signal.Fault(), Thread: threadID(&c.Dump.Threads[0])}
 }
 
 // Warnings concern the core itself.

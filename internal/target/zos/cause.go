@@ -69,9 +69,9 @@ func isFetchFailure(abend string, storage *mvs.Storage, state *mvs.State) bool {
 
 // explainInstruction shows the instruction, and takes the exact address from it.
 func explainInstruction(crash *report.Crash, fault *report.Fault, storage *mvs.Storage, state *mvs.State) {
-	const longestInstruction, halfword = 6, 2
+	const halfword = 2
 	addr := state.FailingInstruction()
-	code := make([]byte, longestInstruction)
+	code := make([]byte, mvs.MaxInstructionLength)
 	for len(code) > 0 && storage.Read(code, addr) != nil {
 		code = code[:len(code)-halfword]
 	}

@@ -64,13 +64,13 @@ func TaskStacks(space *core.AddressSpace) iter.Seq2[*core.Task, core.Mapping] {
 
 // storageOf reaches from a frame's DSA to its callee's, unless those are so far apart that they lie in different segments.
 func storageOf(frame dsa.Frame, calleeDSA uint64) core.Mapping {
-	const xplinkBias, largestSaveArea, largestFrame = 2048, 144, 1 << 20
+	const largestSaveArea, largestFrame = 144, 1 << 20
 	low, high := min(calleeDSA, frame.DSA), max(calleeDSA, frame.DSA)
 	if calleeDSA == 0 || high-low >= largestFrame {
 		low, high = frame.DSA, frame.DSA
 	}
 	if frame.Format == report.Down {
-		high += xplinkBias
+		high += dsa.StackBias
 	}
 	return core.Mapping{Start: low, End: high + largestSaveArea}
 }

@@ -38,12 +38,9 @@ func (t *trace) checkDSA(callee *position, link callerLink) error {
 // If the code is not dumped, it only lowers the caller's trust.
 func (t *trace) checkReturnAddress(caller *position) error {
 	// No code is loaded in the PSA, or this far above the bar.
-	const (
-		endOfPSA  = 2 * mvs.PageSize
-		codeLimit = 1 << 48
-	)
+	const codeLimit = 1 << 48
 	pc := caller.PC
-	if pc < endOfPSA || pc >= codeLimit || pc%2 != 0 {
+	if pc < mvs.PSASize || pc >= codeLimit || pc%2 != 0 {
 		return report.BadFrame.Because("%#x cannot be a return address", pc)
 	}
 	if c, ok := t.callBefore(caller.Format, pc); ok {

@@ -54,7 +54,7 @@ func (t *trace) searchDownDispatcher(p *position) {
 	if p.Mode != mvs.Mode64 || p.Routine.Name != dispatcherName {
 		return
 	}
-	for _, c := range le.FaultsIn(t.Storage, p.DSA+stackBias, p.Routine.FrameSize) {
+	for _, c := range le.FaultsIn(t.Storage, p.DSA+StackBias, p.Routine.FrameSize) {
 		isOlderFrame := c.DSA > p.DSA
 		if isOlderFrame && !t.isInterrupted(c.DSA) {
 			t.pending = append(t.pending, pendingCondition{Condition: c, mayBeStale: true})

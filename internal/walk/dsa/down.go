@@ -7,13 +7,13 @@ import (
 	"corestack/internal/report"
 )
 
-// stackBias is how far above R4 an XPLINK frame starts. Its first words are the saved R4 to R15.
-const stackBias = 2048
+// StackBias is how far above R4 an XPLINK frame starts. Its first words are the saved R4 to R15.
+const StackBias = 2048
 
 // savedRegister reads an address from the XPLINK frame at dsa, where its routine saved a register of its caller.
 func (t *trace) savedRegister(mode mvs.Mode, dsa uint64, reg arch.Reg) (uint64, error) {
 	wordSize := mode.WordSize()
-	slot := dsa + stackBias + uint64(reg-r4)*uint64(wordSize)
+	slot := dsa + StackBias + uint64(reg-r4)*uint64(wordSize)
 	value, err := t.Uint(slot, wordSize)
 	if err != nil {
 		return 0, unreadable("the last frame's save area", slot, err)
