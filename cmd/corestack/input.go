@@ -70,7 +70,8 @@ func addSecretsFlag(command *cobra.Command, options *target.Options, usage strin
 func addSourceFlag(command *cobra.Command, options *target.Options) {
 	command.Flags().Func("source-map", "find under NEW the sources that were compiled under OLD, given as `OLD=NEW` (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")
-		if options.SourceMaps = append(options.SourceMaps, target.SourceMap{Old: old, New: now}); !ok {
+		options.SourceMaps = append(options.SourceMaps, target.SourceMap{Old: old, New: now})
+		if !ok {
 			return errors.New("write it as OLD=NEW, such as /build/app=src")
 		}
 		return nil

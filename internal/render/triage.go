@@ -77,7 +77,7 @@ func whereabouts(g *report.Group) string {
 	if !addsNothing {
 		words = append(words, newTextWriter(io.Discard, TextOptions{}).source(frame))
 	}
-	if offset := g.Signature.Place.Essence().Offset; offset != "" {
+	if offset := g.Signature.Place.WithoutSpareOffset().Offset; offset != "" {
 		words = append(words, " at offset "+Printable(offset))
 	}
 	return strings.TrimSpace(strings.Join(words, ""))

@@ -50,8 +50,8 @@ func (p Place) parts() [7]string {
 	return [...]string{p.File, p.Parameters, p.SymbolParameters, p.Statement, p.Offset, p.Build, p.Callers}
 }
 
-// Essence leaves out the offset where the statement is known, since a statement outlasts a new build.
-func (p Place) Essence() Place {
+// WithoutSpareOffset leaves out the offset where the statement is known, since a statement outlasts a new build.
+func (p Place) WithoutSpareOffset() Place {
 	if p.Statement != "" {
 		p.Offset = ""
 	}
@@ -61,7 +61,7 @@ func (p Place) Essence() Place {
 // Differs reports whether two places are known to be different.
 func (p Place) Differs(other Place) bool {
 	if p.Statement != "" && other.Statement != "" {
-		p = p.Essence()
+		p = p.WithoutSpareOffset()
 	}
 	theirs := other.parts()
 	for i, ours := range p.parts() {
@@ -91,7 +91,7 @@ func countEmpty(parts []string) (count int) {
 func (p Place) String() string {
 	var words []string
 	labels := [...]string{"", "", "", "statement ", "offset ", "build ", "callers "}
-	for i, part := range p.Essence().parts() {
+	for i, part := range p.WithoutSpareOffset().parts() {
 		if part != "" {
 			words = append(words, labels[i]+part)
 		}

@@ -25,6 +25,11 @@ type Leftovers struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// Skip notes a file that is passed over.
+func (l *Leftovers) Skip(path, reason string) {
+	l.Skipped = append(l.Skipped, Skipped{Path: path, Reason: reason})
+}
+
 // Gate is the verdict on a batch.
 type Gate struct {
 	FailOn FailOn `json:"fail_on"`

@@ -34,10 +34,10 @@ const (
 
 func examine(path string, options target.Options) (found finding) {
 	var head []byte
-	isDump := false
+	isZOSDump := false
 	err := target.WithFile(path, &options, func(file *load.File) error {
 		head = file.Head()
-		isDump = file.Kind == load.ZOSDump
+		isZOSDump = file.Kind == load.ZOSDump
 		if mayBeSaved(file) && found.readSaved(file) {
 			found.kind = savedFile
 			return nil
@@ -49,12 +49,12 @@ func examine(path string, options target.Options) (found finding) {
 		}
 		// A dump in parts goes by its first, so that it counts once although several shards read it.
 		if len(found.parts) > 1 && isFurtherPart(path) {
-			found.Skipped = append(found.Skipped, furtherPart(path))
+			found.skipFurtherPart(path)
 			found.addReport(load.FirstPart(path), r)
 			return nil
 		}
 		if guest := elf.GuestCore(r.Dump, path); guest != "" {
-			found.skip(path, "the core of the emulator that wrote "+guest)
+			found.Skip(path, "the core of the emulator that wrote "+guest)
 		} else {
 			found.addReport(path, r)
 		}
@@ -65,7 +65,7 @@ func examine(path string, options target.Options) (found finding) {
 	}
 	f := failure(path, err)
 	switch {
-	case f.Error.Code != report.NotADump, isDump, isSpoiledDump(path, head):
+	case f.Error.Code != report.NotADump, isZOSDump, isSpoiledDump(path, head):
 		found.Failed = append(found.Failed, f)
 	case isBlank(head):
 		found.kind = blankFile
@@ -80,8 +80,8 @@ func isFurtherPart(path string) bool {
 	return filepath.Clean(load.FirstPart(path)) != filepath.Clean(path)
 }
 
-func furtherPart(path string) report.Skipped {
-	return report.Skipped{Path: path, Reason: "a further part of " + load.FirstPart(path)}
+func (f *finding) skipFurtherPart(path string) {
+	f.Skip(path, "a further part of "+load.FirstPart(path))
 }
 
 func failure(path string, err error) report.FailedDump {
@@ -90,10 +90,6 @@ func failure(path string, err error) report.FailedDump {
 		f.Error.Code = cause.Code
 	}
 	return f
-}
-
-func (f *finding) skip(path, reason string) {
-	f.Skipped = append(f.Skipped, report.Skipped{Path: path, Reason: reason})
 }
 
 // addReport adds each failure in a report as a dump of its own.
@@ -120,10 +116,10 @@ func splitFailures(r *report.Report) []*report.Report {
 	}
 	first := *r
 	first.OtherFailures = nil
-	first.Threads = r.Threads[:min(len(r.Threads), 1)]
+	first.Threads = slices.Clone(r.Threads[:min(len(r.Threads), 1)])
 	for _, thread := range r.Threads[len(first.Threads):] {
 		if !thread.Crashed && thread.Report == r.Threads[0].Report {
-			first.Threads = append(slices.Clip(first.Threads), thread)
+			first.Threads = append(first.Threads, thread)
 		}
 	}
 	first.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w report.Warning) bool { return w.Code == report.SeveralReports })

@@ -58,9 +58,9 @@ func (f *finder) visit(shown, actual string, entry fs.DirEntry, err error) {
 	case entry.Type() == fs.ModeSymlink:
 		f.links[shown] = actual
 	case !entry.Type().IsRegular():
-		f.skip(shown, "not a regular file")
+		f.Skip(shown, "not a regular file")
 	case f.isOutput(entry):
-		f.skip(shown, "the file that this report is written to")
+		f.Skip(shown, "the file that this report is written to")
 	default:
 		f.files = append(f.files, shown)
 	}
@@ -69,16 +69,16 @@ func (f *finder) visit(shown, actual string, entry fs.DirEntry, err error) {
 func (f *finder) followLink(shown, link string) {
 	target, _ := resolved(link) // what is left of a broken or looping one names no file
 	info, err := os.Stat(target)
-	isExpected := load.MayBeDumpName(shown) || filepath.Ext(load.PlainName(shown)) == ".json"
+	isExpected := load.MayBeDumpName(shown) || hasJSONName(shown)
 	switch {
 	case err != nil && isExpected:
 		f.Failed = append(f.Failed, failure(shown, report.Unreadable.Fail("%s is a link that leads to no file; copy the file itself", shown)))
 	case err != nil || !info.Mode().IsRegular():
-		f.skip(shown, "a link that leads to no regular file")
+		f.Skip(shown, "a link that leads to no regular file")
 	case f.seen[target] && info.Size() == 0 && load.IsDumpName(shown):
 		f.Failed = append(f.Failed, failure(shown, report.Damaged.Fail("%s is a link to an empty file; copy the dump again", shown)))
 	case f.seen[target]:
-		f.skip(shown, "a link to a file that is counted already")
+		f.Skip(shown, "a link to a file that is counted already")
 	default:
 		f.seen[target] = true
 		f.files = append(f.files, shown)
@@ -92,10 +92,6 @@ func (f *finder) isOutput(entry fs.DirEntry) bool {
 	info, err := entry.Info()
 	// One that has something in it already is being added to.
 	return err == nil && info.Size() == 0 && slices.ContainsFunc(f.options.Outputs, func(output fs.FileInfo) bool { return os.SameFile(info, output) })
-}
-
-func (f *finder) skip(path, reason string) {
-	f.Skipped = append(f.Skipped, report.Skipped{Path: path, Reason: reason})
 }
 
 func isLinkToFile(path string) bool {

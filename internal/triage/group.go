@@ -46,13 +46,23 @@ func (b *bug) places() []report.Place {
 
 // offer gives the bug a group's report, if that is the best so far.
 func (b *bug) offer(group *report.Group, isBorrowed bool) {
-	isBetter := b.Report == nil || b.isBorrowed && !isBorrowed
-	if isBetter || b.isBorrowed == isBorrowed && compareExamples(group, &b.Group) < 0 {
+	if b.prefers(group, isBorrowed) {
 		b.Signature = group.Signature
 		b.Example = group.Example
 		b.Report = group.Report
 		b.isBorrowed = isBorrowed
 	}
+}
+
+// prefers puts a report of the bug's own place before a borrowed one, and otherwise the more telling.
+func (b *bug) prefers(group *report.Group, isBorrowed bool) bool {
+	if b.Report == nil {
+		return true
+	}
+	if b.isBorrowed != isBorrowed {
+		return b.isBorrowed
+	}
+	return compareExamples(group, &b.Group) < 0
 }
 
 func newBatch(options Options) *batch {
@@ -69,12 +79,12 @@ func (b *batch) add(found *report.Triage) {
 		}
 		// A dump whose place is known only in part goes back to its own, to join the best fit at the end.
 		for _, member := range slices.DeleteFunc(group.Members, b.ignores) {
-			key := bugKey{id: group.Signature.ID, place: member.Place.Essence()}
+			key := bugKey{id: group.Signature.ID, place: member.Place.WithoutSpareOffset()}
 			if b.bugs[key] == nil {
 				b.bugs[key] = &bug{}
 			}
 			b.bugs[key].Members = append(b.bugs[key].Members, member)
-			b.bugs[key].offer(&group, key.place != group.Signature.Place.Essence())
+			b.bugs[key].offer(&group, key.place != group.Signature.Place.WithoutSpareOffset())
 		}
 	}
 }
@@ -85,7 +95,7 @@ func (b *batch) ignores(m report.Member) bool {
 		matchesPath, _ := path.Match(pattern, m.Executable) // CheckPattern has passed it
 		matchesName, _ := path.Match(pattern, path.Base(m.Executable))
 		if matchesPath || matchesName {
-			b.Skipped = append(b.Skipped, report.Skipped{Path: m.Path, Reason: "its program, " + m.Executable + ", is ignored"})
+			b.Skip(m.Path, "its program, "+m.Executable+", is ignored")
 			return true
 		}
 	}
@@ -139,7 +149,8 @@ func (b *batch) groups() []report.Group {
 		differs := func(other report.Place) bool { return slices.ContainsFunc(own, other.Differs) }
 		fits := func(others []report.Place) bool { return !slices.ContainsFunc(others, differs) }
 		host := slices.IndexFunc(places, fits)
-		if isOnlyFit := host >= 0 && !slices.ContainsFunc(places[host+1:], fits); isOnlyFit {
+		isOnlyFit := host >= 0 && !slices.ContainsFunc(places[host+1:], fits)
+		if isOnlyFit {
 			g := &groups[len(groups)-len(places)+host]
 			g.Members = append(g.Members, b.bugs[key].Members...)
 			places[host] = append(places[host], own...)

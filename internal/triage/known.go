@@ -120,8 +120,9 @@ func (k *Known) has(id report.SignatureID, place report.Place) bool {
 
 // Write adds the strong signatures that the list lacks. It reads the list again under a lock, since another job may have added to it.
 func (k *Known) Write(t *report.Triage) error {
-	_, missing := os.Lstat(k.path)
-	err := lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
+	_, err := os.Lstat(k.path)
+	isNew := err != nil
+	err = lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
 		text, err := decodeList(bytes.NewReader(old))
 		if err != nil {
 			return nil, err
@@ -136,13 +137,22 @@ func (k *Known) Write(t *report.Triage) error {
 		}
 		return []byte(withLines(text, added)), nil
 	})
-	if info, _ := os.Stat(k.path); err != nil && missing != nil && info != nil && info.Size() == 0 {
-		_ = os.Remove(k.path) // an empty one would do no harm
+	if err == nil {
+		return nil
 	}
-	if _, isOurs := errors.AsType[*report.Failure](err); err != nil && !isOurs {
-		return report.Unwritable.Fail("%s cannot be written: %v; check its directory", k.path, err)
+	if isNew {
+		removeIfEmpty(k.path) // taking the lock has made it
 	}
-	return err
+	if _, isOurs := errors.AsType[*report.Failure](err); isOurs {
+		return err
+	}
+	return report.Unwritable.Fail("%s cannot be written: %v; check its directory", k.path, err)
+}
+
+func removeIfEmpty(path string) {
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+		_ = os.Remove(path) // if it stays, it does no harm
+	}
 }
 
 func (k *Known) missingLines(t *report.Triage) (lines []string) {

@@ -23,10 +23,12 @@ func textOf(file *load.File) io.Reader {
 
 // marks are what tells our JSON from any other, wherever they stand in a file and whatever else has happened to it.
 type marks struct {
-	hasVersion, hasSignature bool
+	hasSignature bool
 	// batchKeys are those of a batch that were seen. A batch with no bug in it has little else.
 	batchKeys map[string]bool
 }
+
+func (m marks) hasVersion() bool { return m.batchKeys[versionKey] }
 
 func (m marks) areOurs() bool {
 	const fewestKeys = 4
@@ -49,23 +51,31 @@ func marksIn(text io.Reader) (marks, error) {
 				found.batchKeys[key] = true
 			}
 		}
-		found.hasVersion = found.batchKeys[versionKey]
-		found.hasSignature = found.hasSignature || bytes.Contains(piece, []byte(`"v1:`)) && quotedID().Match(piece)
-		if errors.Is(err, io.EOF) || found.hasVersion && found.areOurs() {
+		if bytes.Contains(piece, []byte(`"v1:`)) && quotedID().Match(piece) {
+			found.hasSignature = true
+		}
+		isSure := found.hasVersion() && found.areOurs()
+		if isSure || errors.Is(err, io.EOF) {
 			return found, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return found, err
 		}
 		_, _ = pieces.Discard(pieceSize - overlap) // it is buffered
 	}
 }
 
+func extensionOf(path string) string { return filepath.Ext(load.PlainName(path)) }
+
+// hasJSONName allows for the suffix of a compressor.
+func hasJSONName(path string) bool { return extensionOf(path) == ".json" }
+
 func isCutOff(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) }
 
 // brokenJSON says what is wrong with a file that is named as JSON and is none. A shard can end up so with none of its marks left.
 func brokenJSON(file *load.File) error {
 	const checkedSize = 1 << 20
-	if filepath.Ext(load.PlainName(file.Path)) != ".json" {
+	if !hasJSONName(file.Path) {
 		return nil
 	}
 	text, err := io.ReadAll(io.LimitReader(textOf(file), checkedSize))
@@ -82,7 +92,8 @@ func brokenJSON(file *load.File) error {
 	}
 	// Files of settings often have comments and spare commas.
 	isRelaxedJSON := !isCutOff(err) && (text[0] == '{' || text[0] == '/')
-	if errors.Is(err, io.EOF) || isCutOff(err) && !isWhole || isRelaxedJSON {
+	isCutByUs := isCutOff(err) && !isWhole
+	if errors.Is(err, io.EOF) || isCutByUs || isRelaxedJSON {
 		return nil
 	}
 	return err
@@ -93,6 +104,9 @@ func mayBeSaved(file *load.File) bool {
 	if file.Kind != load.Other {
 		return false
 	}
-	isNamed := filepath.Ext(load.PlainName(file.Path)) == ".json"
-	return isNamed || !file.IsArchive() && (file.Size < uint64(unpack.Unquestioned) || unpack.MayBeText(file))
+	if hasJSONName(file.Path) {
+		return true
+	}
+	isSmall := file.Size < uint64(unpack.Unquestioned)
+	return !file.IsArchive() && (isSmall || unpack.MayBeText(file))
 }

@@ -30,7 +30,7 @@ func (f *finding) readSaved(file *load.File) bool {
 	if err != nil {
 		return false // the reader of dumps says why
 	}
-	if !marks.hasVersion && !marks.areOurs() {
+	if !marks.hasVersion() && !marks.areOurs() {
 		if err := brokenJSON(file); err != nil {
 			f.addDamaged(file.Path, err)
 			return true
@@ -45,13 +45,15 @@ func (f *finding) readSaved(file *load.File) bool {
 		}
 		var s saved
 		err := decoder.Decode(&s)
-		switch isReport := err == nil && s.isReport(); {
+		isReport := err == nil && s.isReport()
+		mayBeOtherJSON := count == 1 && !isReport && !marks.areOurs()
+		switch {
 		case errors.Is(err, io.EOF):
 			if file.Flaw != "" {
 				f.addDamaged(file.Path, errors.New(file.Flaw))
 			}
 			return true
-		case count == 1 && !isReport && !marks.areOurs() && !isCutOff(err) && brokenJSON(file) == nil:
+		case mayBeOtherJSON && !isCutOff(err) && brokenJSON(file) == nil:
 			return false
 		case s.SchemaVersion > report.SchemaVersion:
 			f.Failed = append(f.Failed, failure(name, report.Unsupported.Fail(

@@ -21,7 +21,7 @@ func isBlank(head []byte) bool {
 
 var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
 
-// isSpoiledDump takes a file that is no dump by its content.
+// isSpoiledDump reports whether a file that is no dump by its content was meant to be one. head is nil if it could not be opened.
 func isSpoiledDump(path string, head []byte) bool {
 	if load.IsDumpName(path) {
 		return true
@@ -45,22 +45,19 @@ type examinedFile struct {
 	isNamed bool
 }
 
-func (f examinedFile) extension() string { return filepath.Ext(load.PlainName(f.path)) }
-
 // mayBeLostShard reports whether a file was named, and is what a failed download or a full disk leaves of a shard.
 func (f examinedFile) mayBeLostShard() bool {
-	isOtherJSON := f.kind == otherFile && f.extension() == ".json"
+	isOtherJSON := f.kind == otherFile && hasJSONName(f.path)
 	return f.isNamed && (f.kind == blankFile || isOtherJSON)
 }
 
 // accountForOtherFiles skips those that are neither dumps nor saved reports, unless one stands where a shard should.
 func (b *batch) accountForOtherFiles(files []examinedFile) {
 	type family struct{ dir, extension string }
-	familyOf := func(file examinedFile) family { return family{filepath.Dir(file.path), file.extension()} }
+	familyOf := func(file examinedFile) family { return family{filepath.Dir(file.path), extensionOf(file.path)} }
 	shardShapes := map[string]bool{}
 	shardFamilies := map[family]bool{}
 	holdsDumps := map[string]bool{}
-	holdsShards := false
 	areAllLost := true
 	for _, file := range files {
 		areAllLost = areAllLost && file.mayBeLostShard()
@@ -68,23 +65,24 @@ func (b *batch) accountForOtherFiles(files []examinedFile) {
 		case savedFile:
 			shardShapes[nameShape(file.path)] = true
 			shardFamilies[familyOf(file)] = true
-			holdsShards = true
 		case dumpFile:
 			holdsDumps[filepath.Dir(file.path)] = true
 		}
 	}
+	hasShardsAndNoDumps := len(shardShapes) > 0 && len(holdsDumps) == 0
 	for _, file := range files {
 		if file.kind != otherFile && file.kind != blankFile {
 			continue
 		}
 		isAmongShards := shardFamilies[familyOf(file)] && !holdsDumps[filepath.Dir(file.path)]
 		isBlankShard := file.kind == blankFile && isAmongShards
-		isNamedWithShards := holdsShards && len(holdsDumps) == 0 && file.mayBeLostShard() && file.extension() == ".json"
-		if isBlankShard || isNamedWithShards || areAllLost || shardShapes[nameShape(file.path)] {
+		isNamedWithShards := hasShardsAndNoDumps && file.isNamed && hasJSONName(file.path)
+		isNumberedLikeShard := shardShapes[nameShape(file.path)]
+		if isBlankShard || isNamedWithShards || isNumberedLikeShard || areAllLost {
 			b.Failed = append(b.Failed, failure(file.path, report.Damaged.Fail(
 				"%s stands where a saved report should, but holds none; save it again, or move it away", file.path)))
 		} else {
-			b.Skipped = append(b.Skipped, report.Skipped{Path: file.path, Reason: "not a dump"})
+			b.Skip(file.path, "not a dump")
 		}
 	}
 }

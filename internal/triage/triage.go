@@ -101,7 +101,7 @@ func (b *batch) read(paths []string) error {
 	for _, path := range furtherParts {
 		var found finding
 		if wasRead[filepath.Clean(path)] {
-			found.Skipped = append(found.Skipped, furtherPart(path))
+			found.skipFurtherPart(path)
 		} else {
 			found = examine(path, options)
 		}

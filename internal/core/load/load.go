@@ -85,9 +85,11 @@ func (f *File) readHead() (err error) {
 }
 
 func (f *File) openBundle() (err error) {
-	if f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking()); errors.Is(err, bundle.ErrOtherZip) {
+	f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking())
+	if errors.Is(err, bundle.ErrOtherZip) {
 		return cmp.Or(f.zipRefusal(), err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	dump, err := f.Bundle.Dump()

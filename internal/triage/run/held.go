@@ -82,8 +82,12 @@ func (h *history) release(file *heldFile) {
 // moveAside is safe while the kernel is still writing.
 func (k *keeper) moveAside(path string, core *heldFile) {
 	aside := freeName(path)
-	if !core.isAt(path) || os.Rename(path, aside) != nil || !core.isAt(aside) {
+	if !core.isAt(path) {
 		return // it is still held
+	}
+	err := os.Rename(path, aside)
+	if err != nil || !core.isAt(aside) {
+		return // the next core may have taken its name meanwhile
 	}
 	k.historyOf(path).release(core)
 	moved := k.historyOf(aside)

@@ -25,8 +25,8 @@ type keeper struct {
 	notifier *fsnotify.Watcher
 	// watched has the directories, and for each whether those made in it are watched too.
 	watched map[string]bool
-	// blindness is the first reason why a core may have gone unseen.
-	blindness error
+	// watchErr is the first reason why a core may have gone unseen.
+	watchErr error
 
 	// files has, for each path that is named like a core, what happened there.
 	files map[string]*history
@@ -43,7 +43,7 @@ func startKeeper(pattern corePattern, roots []root) *keeper {
 		names: pattern.names(), canRepeat: pattern.canRepeat(), hasFreeText: pattern.hasFreeText(),
 		watched: map[string]bool{}, files: map[string]*history{}, passed: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	k.notifier, k.blindness = fsnotify.NewBufferedWatcher(eventBuffer)
+	k.notifier, k.watchErr = fsnotify.NewBufferedWatcher(eventBuffer)
 	for _, r := range roots {
 		// Absolute paths, so that one directory has one name.
 		if dir, err := filepath.Abs(r.dir); err == nil {
@@ -75,7 +75,7 @@ func (k *keeper) watchTree(r root, found func(path string)) {
 		if err == nil {
 			k.watched[path] = k.watched[path] || !r.isShallow
 		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			k.blindness = cmp.Or(k.blindness, err)
+			k.watchErr = cmp.Or(k.watchErr, err)
 		}
 	})
 }
@@ -91,7 +91,7 @@ func (k *keeper) follow() {
 			k.handle(event)
 		case err := <-k.notifier.Errors:
 			if errors.Is(err, fsnotify.ErrEventOverflow) {
-				k.blindness = cmp.Or(k.blindness, err)
+				k.watchErr = cmp.Or(k.watchErr, err)
 			}
 		}
 	}
@@ -149,13 +149,25 @@ func isDirectory(path string) bool {
 func (k *keeper) catchUp() {
 	const longest, withoutBarrier = 10 * time.Second, 200 * time.Millisecond
 	wait := withoutBarrier
-	if mark := filepath.Join(k.barrier, "mark"); k.barrier != "" && os.WriteFile(mark, nil, 0o600) == nil && os.Remove(mark) == nil {
+	if k.markBarrier() {
 		wait = longest
 	}
 	select {
 	case <-k.passed:
 	case <-time.After(wait):
 	}
+}
+
+// markBarrier makes and removes a file in the barrier, and reports whether it could.
+func (k *keeper) markBarrier() bool {
+	if k.barrier == "" {
+		return false
+	}
+	mark := filepath.Join(k.barrier, "mark")
+	if os.WriteFile(mark, nil, 0o600) != nil {
+		return false
+	}
+	return os.Remove(mark) == nil
 }
 
 // finish stops following, brings back what was removed, and says what was lost.
@@ -168,9 +180,9 @@ func (k *keeper) finish() (problems []report.Failure) {
 	_ = os.RemoveAll(k.barrier) // it is empty
 	problems = k.settle()
 	k.restoreOld()
-	if k.blindness != nil && k.canRepeat {
+	if k.watchErr != nil && k.canRepeat {
 		problems = append(problems, problem(report.CannotWatch,
-			"the directories could not all be watched (%v), so one core may have replaced another; raise the limits in fs.inotify, or put %%p in kernel.core_pattern", k.blindness))
+			"the directories could not all be watched (%v), so one core may have replaced another; raise the limits in fs.inotify, or put %%p in kernel.core_pattern", k.watchErr))
 	}
 	return problems
 }

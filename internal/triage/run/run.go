@@ -34,8 +34,6 @@ type Outcome struct {
 	Warnings []report.Warning
 	// Interrupt is the signal that this process was sent, and should end by. It is nil if there was none.
 	Interrupt os.Signal
-
-	pattern corePattern
 }
 
 // Death is a process that ended by a signal. Where only a shell's status tells of it, its PID is zero.
@@ -66,7 +64,7 @@ func Command(command []string, options Options) (*Outcome, error) {
 }
 
 func commandUnder(pattern corePattern, command []string, options Options) (*Outcome, error) {
-	o := &Outcome{CommandRun: report.CommandRun{Command: command}, pattern: pattern}
+	o := &Outcome{CommandRun: report.CommandRun{Command: command}}
 	o.raiseCoreLimit()
 	cores := startWatch(pattern, options.CoreDirs)
 	stopHurrying := hurry()
@@ -78,7 +76,7 @@ func commandUnder(pattern corePattern, command []string, options Options) (*Outc
 	}
 	o.Problems = append(o.Problems, cores.problems...)
 	// The command may have made the directories.
-	o.checkSettings(options.CoreDirs)
+	o.checkSettings(pattern, options.CoreDirs)
 	if o.TimedOut {
 		o.Warnings = append(o.Warnings, report.TimedOut.Warn(
 			"the command still ran after %v, so its processes were made to dump; their stacks show where they hung", options.Timeout))
@@ -91,14 +89,14 @@ func problem(code report.FailureCode, format string, args ...any) report.Failure
 }
 
 // checkSettings notes whatever would keep a core from being seen.
-func (o *Outcome) checkSettings(coreDirs []string) {
+func (o *Outcome) checkSettings(pattern corePattern, coreDirs []string) {
 	for _, dir := range coreDirs {
 		if _, err := os.ReadDir(dir); err != nil {
 			o.Problems = append(o.Problems, problem(report.CannotWatch, "--cores %s cannot be listed (%v); check the path", dir, errors.Unwrap(err)))
 		}
 	}
-	if obstacle := o.pattern.obstacle(len(coreDirs) > 0); obstacle != "" {
-		o.Problems = append(o.Problems, problem(report.CannotWatch, "kernel.core_pattern, which is %q, %s", o.pattern.text, obstacle))
+	if obstacle := pattern.obstacle(len(coreDirs) > 0); obstacle != "" {
+		o.Problems = append(o.Problems, problem(report.CannotWatch, "kernel.core_pattern, which is %q, %s", pattern.text, obstacle))
 	}
 }
 

@@ -126,6 +126,7 @@ func (w *watch) mayBeCore(path string) bool {
 	if load.IsCore(path) {
 		return true
 	}
-	isNamed := load.MayBeDumpName(path) || w.keeper != nil && !w.keeper.hasFreeText && w.keeper.isCoreName(path)
+	fitsPattern := w.keeper != nil && !w.keeper.hasFreeText && w.keeper.isCoreName(path)
+	isNamed := fitsPattern || load.MayBeDumpName(path)
 	return isNamed && !load.IsProgram(path)
 }
