@@ -19,6 +19,8 @@ type Crash struct {
 	Message   string `json:"message,omitempty"`
 	// Exception is the type of one that was not caught.
 	Exception string `json:"exception,omitempty"`
+	// Sanitizer is set if one of those ended the process.
+	Sanitizer *Sanitizer `json:"sanitizer,omitempty"`
 	// Sender is the other process that sent the signal.
 	Sender uint64   `json:"sender,omitempty"`
 	Thread ThreadID `json:"thread"`
@@ -26,6 +28,8 @@ type Crash struct {
 	Frame       *int         `json:"frame,omitempty"`
 	Instruction *Instruction `json:"instruction,omitempty"`
 	Source      *Source      `json:"source,omitempty"`
+	// Operands are those of the failing instruction that lie in storage, on z/OS.
+	Operands []Operand `json:"operands,omitempty"`
 	// Original is the fault that a handler was dealing with.
 	Original *Original `json:"original,omitempty"`
 }
@@ -69,6 +73,8 @@ const (
 // Fault is a signal or an abend.
 type Fault struct {
 	Signal arch.Signal `json:"signal,omitempty"`
+	// SignalCode says why the signal was raised.
+	SignalCode arch.SignalCode `json:"code,omitempty"`
 	Abend
 	Address *Address `json:"address,omitempty"`
 	// AddressIsPage says that Address is only the start of the page at fault.

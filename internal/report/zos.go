@@ -9,6 +9,7 @@ type ZOSDump struct {
 	// Time is by the system's clock, with no zone.
 	Time string `json:"time,omitempty"`
 	AddressSpace
+	Step string `json:"step,omitempty"`
 	// OtherSpaces are in the dump too.
 	OtherSpaces []AddressSpace `json:"other_spaces,omitempty"`
 }
@@ -72,6 +73,8 @@ type ZOSFrame struct {
 	Language           string    `json:"language,omitempty"`
 	CompileUnit        string    `json:"compile_unit,omitempty"`
 	CompileUnitAddress Address   `json:"compile_unit_address,omitempty"`
+	CompileUnitOffset  *Offset   `json:"compile_unit_offset,omitempty"`
+	CSECT              string    `json:"csect,omitempty"`
 	Statement          string    `json:"statement,omitempty"`
 	CIB                Address   `json:"cib,omitempty"`
 	MainProgram        *bool     `json:"main_program,omitempty"`

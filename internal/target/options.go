@@ -8,6 +8,7 @@ import (
 	"corestack/internal/ebcdic"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/role"
 )
 
 // Options say what to report, and where the files are.
@@ -29,6 +30,8 @@ type Options struct {
 	Brief  bool
 	// SP and PC, if set, restart the walk of the first thread that is shown.
 	SP, PC *uint64
+	// SkippedFrames are the program's own functions that only report a failure.
+	SkippedFrames role.Patterns
 	// NoLines names frames from symbol tables alone.
 	NoLines bool
 	// KeepSecrets leaves the secret arguments in a report or a bundle, and the environment's values in a bundle.

@@ -1,0 +1,4 @@
+package role
+
+// Patterns match the names of functions.
+type Patterns []string
