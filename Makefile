@@ -4,7 +4,7 @@ KERNELS ?= build/kernels
 KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-SCRIPTS := .ci/run testdata/guest/build-kernel
+SCRIPTS := .ci/run testdata/guest/build-kernel testdata/releases/fetch
 
 # Most of a short run's memory is the binary's own pages, so it is kept small. debuginfod needs no HTTP/2.
 BUILD_FLAGS := -trimpath -tags nethttpomithttp2 -ldflags '-s -w -funcalign=16'
@@ -18,13 +18,14 @@ NOTICES := build/share/doc/corestack/THIRD_PARTY_NOTICES.txt
 # $(call package,FORMAT,CPU,BINARY). nfpm has a module file of its own, which keeps its dependencies out of ours.
 package = VERSION=$(VERSION) ARCH=$(2) BINARY=$(3) $(GO) tool -modfile packaging/tools.mod nfpm package -f packaging/nfpm.yaml -p $(1) -t dist/
 
+RELEASES ?= build/releases
 FUZZTIME ?= 5m
 ROUNDS ?= 10000
 
 export GO
 export CGO_ENABLED := 0
 
-.PHONY: build share install deb dist demo test race lint integration accuracy fuzz damage bench cores clean
+.PHONY: build share install deb dist demo test race lint integration versions accuracy fuzz damage bench cores clean
 
 build:
 	$(GO) build $(BUILD_FLAGS) -o bin/corestack ./cmd/corestack
@@ -93,6 +94,11 @@ lint:
 # StoppedAnywhere is slow, and is left to `accuracy`. StoppedAtEachNewInstruction is its short form.
 integration: $(KERNEL_IMAGES)
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration
+
+# The first run downloads about 3 GB of other releases into RELEASES.
+versions:
+	testdata/releases/fetch $(RELEASES)
+	RELEASES=$(abspath $(RELEASES)) $(GO) test -tags integration -count=1 -timeout 60m -v -run Releases ./integration
 
 accuracy:
 	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere|StoppedAtEachNewInstruction' ./integration

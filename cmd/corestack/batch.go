@@ -22,6 +22,7 @@ type batch struct {
 
 func (b *batch) addFlags(command *cobra.Command) {
 	addInputFlags(command, &b.options.Crash)
+	addSkipFlag(command, &b.options.Crash)
 	addSourceFlag(command, &b.options.Crash)
 	addSecretsFlag(command, &b.options.Crash, "show secret arguments, and the variables in saved reports")
 	flags := command.Flags()

@@ -50,6 +50,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 	flags.StringVar((*string)(&options.Thread), "thread", "", "show only the thread with this `id`")
 	flags.BoolVar(&options.Brief, "brief", false, "show only the crashed thread")
 	flags.BoolVar(&options.NoLines, "no-lines", false, "name frames from symbol tables alone")
+	addSkipFlag(command, &options)
 	addDetailFlags(command, &options)
 	flags.Func("sp", "start the walk at this stack pointer or z/OS DSA `address`", setAddress(&options.SP))
 	flags.Func("pc", "start the walk at this code `address`", setAddress(&options.PC))

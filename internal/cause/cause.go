@@ -21,8 +21,16 @@ type diagnosis struct {
 	frames lang.Frames
 }
 
-// Diagnose completes crash, which has the signal. It returns the state at a fault that a handler was dealing with, or nil.
-func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (original *arch.Context) {
+// Notes are what a diagnosis finds, besides the crash as it is reported.
+type Notes struct {
+	// Original is the state at a fault that a handler was dealing with, or nil.
+	Original *arch.Context
+	// Assertion and Doubt are as in lang.Explanation.
+	Assertion, Doubt string
+}
+
+// Diagnose completes crash, which has the signal.
+func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (notes Notes) {
 	thread := process.Thread(0)
 	d := &diagnosis{Process: process, judge: judge, thread: thread, frames: thread.Frames}
 	signal := process.Dump.Signal
@@ -36,7 +44,7 @@ func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (ori
 		crash.Original = &report.Original{Fault: handled.Fault, Frame: new(d.frames[first].Index)}
 		crash.Kind = handled.kind
 		crash.Instruction = handled.instruction
-		original = &d.frames[first].Context
+		notes.Original = &d.frames[first].Context
 	} else if isFault && d.failureAt(first).Kind == "" {
 		fault := d.classify(0, signal)
 		crash.Fault = fault.Fault
@@ -51,6 +59,17 @@ func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (ori
 	explanation := judge.Explain(d.failureAt(reported))
 	crash.Message = bounded(explanation.Message)
 	crash.Exception = explanation.Exception
+	crash.Sanitizer = explanation.Sanitizer
+	notes.Assertion = bounded(explanation.Assertion)
+	notes.Doubt = judge.Doubt(thread)
+	if handled == nil {
+		notes.Doubt = cmp.Or(notes.Doubt, explanation.Doubt)
+	}
+	// A runtime may stop by a breakpoint, which is then no fault.
+	if handled == nil && signal.Name == arch.SIGTRAP && explanation.Kind != "" {
+		crash.Kind = explanation.Kind
+		crash.Instruction = nil
+	}
 	if abortedItself := signal.Name == arch.SIGABRT && crash.Sender == 0; abortedItself {
 		explanation.Kind = cmp.Or(explanation.Kind, report.Abort)
 	}
@@ -58,7 +77,7 @@ func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (ori
 	if len(d.frames) > 0 {
 		crash.Frame = judge.Blame(thread.Stack.Frames, d.frames[first].Index)
 	}
-	return original
+	return notes
 }
 
 // firstFailure returns the frame of the oldest failure, which is the cause of the others. If that is a fault under a handler, it returns the fault too.
@@ -74,7 +93,7 @@ func (d *diagnosis) firstFailure() (int, *fault) {
 			return i, nil
 		}
 	}
-	return 0, nil
+	return 0, d.raisedAgain()
 }
 
 // failureOfHandler returns the frame of the failure that the handler of the i'th frame's fault ran into.

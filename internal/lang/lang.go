@@ -3,7 +3,7 @@
 package lang
 
 import (
-	"cmp"
+	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -21,6 +21,8 @@ type Runtime struct {
 	// Explain says what failed, and in which words. It returns false if the failure is not one that the runtime reported.
 	Explain func(Failure) (Explanation, bool)
 
+	// Doubt says why the runtime's frames in a thread cannot be relied on, as in a release whose layouts are not known; or nothing.
+	Doubt func(*Thread) string
 	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.
 	HandledSignal func(thread *Thread, i int) (core.Signal, bool)
 
@@ -30,28 +32,6 @@ type Runtime struct {
 
 	// FindSavedContext says where the stack goes on. It is needed if any of those rows says SwitchesStack.
 	FindSavedContext walk.ContextFinder
-}
-
-// Part is what a runtime knows of a frame.
-type Part struct {
-	// IsLibrary says that the code is the system's or the language's, and not the user's own.
-	IsLibrary bool
-	// IsCLibrary says that it lies in the C library's own file, which every other runtime is built on.
-	IsCLibrary bool
-
-	// Reports is the kind of failure that the function exists to report, if it does.
-	Reports report.Kind
-	// PassesOn says that the function only passes a failure on, as raise does.
-	PassesOn bool
-	// JoinsReport says that the frame is part of the report if it called the frames that report a failure.
-	JoinsReport bool
-
-	// IsStartup says that the function lies below main, or below a thread's function.
-	IsStartup bool
-	// StartsUserCode says that it is the runtime's own start, so that the library frames around it are start-up frames too.
-	StartsUserCode bool
-	// IsMain says that it is the function that every program of the language has.
-	IsMain bool
 }
 
 // Failure is the frames that report one failure, such as those from raise up to assert's helper.
@@ -64,12 +44,28 @@ type Failure struct {
 	Kind report.Kind
 }
 
+// CallerOf returns the frame that called one of these functions among those that report the failure, the outermost if there are several.
+func (f Failure) CallerOf(functions ...string) (Frame, bool) {
+	for i, frame := range slices.Backward(f.Frames) {
+		caller := f.Start + i + 1
+		if slices.Contains(functions, frame.Outer().Function) && caller < len(f.Thread.Frames) {
+			return f.Thread.Frames[caller], true
+		}
+	}
+	return Frame{}, false
+}
+
 // Explanation is what a runtime said as it gave up.
 type Explanation struct {
 	Kind    report.Kind
 	Message string
+	// Assertion is the part of Message that tells one assertion from another, and is the same in every run.
+	Assertion string
 	// Exception is the type of one that was not caught.
 	Exception string
+	Sanitizer *report.Sanitizer
+	// Doubt says why the failure cannot be told from another, if its record could not be confirmed in the dump.
+	Doubt string
 }
 
 // Runtimes puts each question to all the runtimes of a process. It is not safe for concurrent use.
@@ -95,20 +91,10 @@ func (r *Runtimes) PartOf(frame *report.Frame) Part {
 		}
 	}
 	// The user's own function of such a name would have its lines.
-	part.IsLibrary = part.IsLibrary || part.Reports != "" || part.PassesOn && frame.File == ""
+	hasRuntimesName := part.Reports != "" || part.PassesOn
+	part.IsLibrary = part.IsLibrary || hasRuntimesName && frame.File == ""
 	r.parts[frame] = part
 	return part
-}
-
-func (p *Part) add(other Part) {
-	p.IsLibrary = p.IsLibrary || other.IsLibrary
-	p.IsCLibrary = p.IsCLibrary || other.IsCLibrary
-	p.Reports = cmp.Or(p.Reports, other.Reports)
-	p.PassesOn = p.PassesOn || other.PassesOn
-	p.JoinsReport = p.JoinsReport || other.JoinsReport
-	p.IsStartup = p.IsStartup || other.IsStartup
-	p.StartsUserCode = p.StartsUserCode || other.StartsUserCode
-	p.IsMain = p.IsMain || other.IsMain
 }
 
 // Explain returns the first runtime's answer. If none has one, the failure is of the kind that its frames say.
@@ -122,6 +108,19 @@ func (r *Runtimes) Explain(failure Failure) Explanation {
 		}
 	}
 	return Explanation{Kind: failure.Kind}
+}
+
+// Doubt returns the first runtime's answer.
+func (r *Runtimes) Doubt(thread *Thread) string {
+	for _, runtime := range r.all {
+		if runtime.Doubt == nil {
+			continue
+		}
+		if doubt := runtime.Doubt(thread); doubt != "" {
+			return doubt
+		}
+	}
+	return ""
 }
 
 // HandledSignal returns the first runtime's answer.

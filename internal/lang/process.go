@@ -8,6 +8,7 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/memory"
 	"corestack/internal/module"
+	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
 
@@ -28,6 +29,14 @@ type Process struct {
 // NewProcess returns one whose Thread is not set yet.
 func NewProcess(dump *core.Dump, modules *module.Set) *Process {
 	return &Process{Dump: dump, CPU: dump.Arch, Modules: modules, Words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}}
+}
+
+// ModuleOf returns the module that holds a frame's code, or nil. A nil Process has none.
+func (p *Process) ModuleOf(frame *report.Frame) *module.Module {
+	if p == nil || frame.PC == nil {
+		return nil
+	}
+	return p.Modules.At(uint64(*frame.PC))
 }
 
 // Int32At returns zero for what cannot be read. It serves where zero fails the checks that follow.

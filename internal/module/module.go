@@ -60,6 +60,7 @@ type Module struct {
 	ehFrame, debugFrame        *cfi.Table
 	badUnwindTable, badSymbols error
 	goTable                    *gotable.Table
+	badGoTable                 error
 	goTableRead                bool
 }
 

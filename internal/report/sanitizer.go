@@ -18,3 +18,6 @@ const (
 	LeakSanitizer      SanitizerTool = "leak"
 	MemorySanitizer    SanitizerTool = "memory"
 )
+
+// UnknownLayout is a WarningCode.
+const UnknownLayout WarningCode = "unknown-layout"

@@ -3,6 +3,7 @@
 package role
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/lang"
@@ -13,6 +14,8 @@ import (
 const (
 	maxStartupFrames   = 6
 	maxReportingFrames = 64
+	// A handler that has gone deeper than this has moved on to other work.
+	maxHandlerFrames = 8
 )
 
 // Judge answers for the stacks of one dump.
@@ -67,30 +70,49 @@ func (j Judge) firstStartup(frames []*report.Frame, stop report.Stop) int {
 // IsEntry reports whether a frame is the function that the system's start-up code calls, in any language.
 func IsEntry(frame *report.Frame) bool { return frame.Function == "main" }
 
-// countReporting counts the innermost frames that only report a failure. It goes as far as the
-// outermost that has a known name, and so takes in the nameless ones of a stripped library.
-func (j Judge) countReporting(frames []*report.Frame, aborted bool) (count int) {
+// countReporting counts the innermost frames that only report a failure. Those of a handler
+// that a runtime called for an earlier failure count too, if all it does is to give up.
+func (j Judge) countReporting(frames []*report.Frame, aborted bool) int {
 	frames = frames[:min(len(frames), maxReportingFrames)]
 	if end := slices.IndexFunc(frames, func(f *report.Frame) bool { return f.Role == report.Trampoline }); end >= 0 {
 		frames = frames[:end]
 	}
-	for i, frame := range frames {
-		// After an abort, a frame with no lines may be a library's that nothing shows to be one.
-		mayBeLibrary := j.isLibrary(frames[i:]) || aborted && frame.File == ""
-		if !mayBeLibrary {
+	count := j.endOfReport(frames, 0, aborted)
+	for count > 0 && j.PartOf(frames[count-1]).EndsOnRequest {
+		handler := frames[count:min(len(frames), count+maxHandlerFrames)]
+		caller := slices.IndexFunc(handler, func(f *report.Frame) bool { return j.PartOf(f).CallsHandler })
+		if caller < 0 {
 			break
 		}
-		if part := j.PartOf(frame); part.Reports != "" || part.PassesOn {
-			count = i + 1
-		}
-	}
-	if count == 0 && !aborted {
-		return 0
-	}
-	for count < len(frames) && j.joinsReport(frames[count:]) {
-		count++
+		count = j.endOfReport(frames, count+caller+1, aborted)
 	}
 	return count
+}
+
+// endOfReport returns the first frame, from start on, that is no part of a report. The report goes
+// as far as the outermost frame that has a known name, and so takes in the nameless ones of a stripped library.
+func (j Judge) endOfReport(frames []*report.Frame, start int, aborted bool) int {
+	end := start
+	for i := start; i < len(frames); i++ {
+		part := j.PartOf(frames[i])
+		// After an abort, a frame with no lines may be a library's that nothing shows to be one.
+		mayBeLibrary := j.isLibrary(frames[i:]) || part.IsDependency || aborted && frames[i].File == ""
+		// A program may have its own assert_fail. A fault in that is a bug like any other.
+		isOwnReporter := part.Reports != "" && (aborted || end > 0)
+		if !mayBeLibrary && !isOwnReporter {
+			break
+		}
+		if part.Reports != "" || part.PassesOn {
+			end = i + 1
+		}
+	}
+	if end == 0 && !aborted {
+		return 0
+	}
+	for end < len(frames) && j.joinsReport(frames[end:]) {
+		end++
+	}
+	return end
 }
 
 // joinsReport reports whether the first frame is what a library was doing when it noticed a failure.
@@ -120,23 +142,30 @@ func isProgramCode(frame *report.Frame) bool {
 	return frame.Role == report.Program && !isWild
 }
 
-// IsOwn reports whether the first of frames is in the user's own code.
-func (j Judge) IsOwn(frames []*report.Frame) bool {
+// IsSigned reports whether the first of frames can tell one bug from another: it is the user's own code, or a dependency's.
+func (j Judge) IsSigned(frames []*report.Frame) bool {
 	return isProgramCode(frames[0]) && !j.isLibrary(frames)
 }
 
-// Blame returns the index of the first frame of the user's own code, from the fault's on. Failing that, it
-// is the first that does more than report a failure. There is none if the stack ends before it.
+// Blame returns the index of the first frame of the user's own code, from the fault's on. Failing that, it is the first of
+// a dependency, or else the first that does more than report a failure. There is none if the stack ends before it.
 func (j Judge) Blame(frames []*report.Frame, fault int) *int {
 	const searched = 4 * maxReportingFrames
-	var fallback *int
+	var dependency, library *int
 	for i := fault; i < min(len(frames), fault+searched); i++ {
-		if j.IsOwn(frames[i:]) {
+		part := j.PartOf(frames[i])
+		isSigned := j.IsSigned(frames[i:])
+		switch {
+		case isSigned && !part.IsDependency:
 			return new(i)
+		case isSigned:
+			dependency = cmp.Or(dependency, new(i))
+		case isProgramCode(frames[i]):
+			library = cmp.Or(library, new(i))
 		}
-		if fallback == nil && isProgramCode(frames[i]) {
-			fallback = new(i)
+		if part.RunsOtherCode {
+			break
 		}
 	}
-	return fallback
+	return cmp.Or(dependency, library)
 }

@@ -14,13 +14,23 @@ import (
 func FunctionName(symbol string) string {
 	symbol, _, _ = strings.Cut(symbol, "@")
 	symbol = withoutCloneSuffix(strings.TrimSuffix(symbol, ".abi0"))
-	return bounded(cmp.Or(demangled(symbol), symbol))
+	return bounded(cmp.Or(demangled(symbol), fortranName(symbol), symbol))
+}
+
+// fortranName decodes gfortran's __MODULE_MOD_NAME, whose own names are in lower case. It returns nothing for another symbol.
+func fortranName(symbol string) string {
+	rest, hasPrefix := strings.CutPrefix(symbol, "__")
+	module, name, isInModule := strings.Cut(rest, "_MOD_")
+	if !hasPrefix || !isInModule || module == "" || name == "" || module != strings.ToLower(module) {
+		return ""
+	}
+	return module + "::" + name
 }
 
 // callName prefers the mangled name, which is qualified. In C a linkage name
 // is only an assembler label, like glibc's __GI_raise.
 func callName(call debuginfo.Call) string {
-	return bounded(cmp.Or(demangled(call.LinkageName), call.Name, call.LinkageName))
+	return bounded(cmp.Or(demangled(call.LinkageName), fortranName(call.LinkageName), call.Name, call.LinkageName))
 }
 
 // bounded marks a name that has reached the limit, where whatever gave it has cut it.

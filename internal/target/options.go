@@ -6,9 +6,9 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/core/unpack"
 	"corestack/internal/ebcdic"
+	"corestack/internal/lang"
 	"corestack/internal/module"
 	"corestack/internal/report"
-	"corestack/internal/role"
 )
 
 // Options say what to report, and where the files are.
@@ -31,7 +31,7 @@ type Options struct {
 	// SP and PC, if set, restart the walk of the first thread that is shown.
 	SP, PC *uint64
 	// SkippedFrames are the program's own functions that only report a failure.
-	SkippedFrames role.Patterns
+	SkippedFrames []lang.Pattern
 	// NoLines names frames from symbol tables alone.
 	NoLines bool
 	// KeepSecrets leaves the secret arguments in a report or a bundle, and the environment's values in a bundle.

@@ -34,6 +34,8 @@ type Failure struct {
 
 	// IsIncomplete says that the target has a reason of its own to call the report partial, such as missing code.
 	IsIncomplete bool
+	// Assertion is the expression that failed, for the signature.
+	Assertion string
 	// Doubt, if set, says why the dump does not show enough to tell this failure from another.
 	Doubt string
 

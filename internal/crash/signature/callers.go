@@ -44,6 +44,7 @@ func (b *builder) consider(i int) bool {
 		b.weaken("frames may be missing before #%d", i)
 	}
 	name := nameOf(frame)
+	part := b.judge.PartOf(frame)
 	switch {
 	case frame.Trust == report.Guessed:
 		b.weaken("#%d and those below it are guesses", i)
@@ -53,7 +54,12 @@ func (b *builder) consider(i int) bool {
 	case frame.Role == report.Trampoline && len(b.Frames) > 0:
 		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
 		return false
-	case !b.judge.IsOwn(b.frames[i:]):
+	case part.IsInterpreter && part.RunsOtherCode && b.blamesInterpreter():
+		b.note("#%d %s: left out with those below it, as it runs the script that led here", i, name)
+		return false
+	case part.IsInterpreter && !b.blamesInterpreter():
+		b.note("#%d %s: left out, as an interpreter's frames vary from run to run", i, name)
+	case !b.judge.IsSigned(b.frames[i:]):
 		b.note("#%d %s: left out, as it is not the program's own", i, frame.Function)
 	case slices.Contains(b.Frames, name):
 		b.note("#%d %s: left out, as it recurs", i, name)
@@ -64,6 +70,10 @@ func (b *builder) consider(i int) bool {
 		b.take(i, name)
 	}
 	return true
+}
+
+func (b *builder) blamesInterpreter() bool {
+	return b.crash.Frame != nil && b.judge.PartOf(b.frames[*b.crash.Frame]).IsInterpreter
 }
 
 func (b *builder) take(i int, name string) {
@@ -90,7 +100,7 @@ func (b *builder) isRoot(i int) bool {
 		return false
 	}
 	for below := i + 1; below < len(b.frames); below++ {
-		if b.judge.IsOwn(b.frames[below:]) {
+		if b.judge.IsSigned(b.frames[below:]) {
 			return false
 		}
 	}

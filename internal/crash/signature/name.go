@@ -25,8 +25,14 @@ var anonymous = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{lambda\([^{}]*\)#\d+\}|\{unnamed type(#\d+)?\}|\$_\d+|\{\{closure\}\}|\{closure#\d+\}|\bfunc\d+(\.\d+)*$`)
 })
 
+// cgoHash matches the start of the name of a function that cgo generates. It has a hash of the package's source.
+var cgoHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(_cgo|_cgoexp)_[0-9a-f]{12}_`) })
+
 // plainName drops what differs between instances and builds of one function.
 func plainName(name string) string {
+	if strings.HasPrefix(name, "_cgo") {
+		name = cgoHash().ReplaceAllString(name, "${1}_")
+	}
 	if !strings.ContainsAny(name, "<{$.") {
 		return name
 	}

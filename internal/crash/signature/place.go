@@ -70,7 +70,8 @@ func (b *builder) hashCallers() string {
 			b.weaken("nameless frames need their callers, and #%d is a guess", i)
 			break
 		}
-		if name := nameOf(frames[i]); b.judge.IsOwn(frames[i:]) && !slices.Contains(callers, name) {
+		isStable := b.judge.IsSigned(frames[i:]) && !b.judge.PartOf(frames[i]).IsInterpreter
+		if name := nameOf(frames[i]); isStable && !slices.Contains(callers, name) {
 			callers = append(callers, name)
 		}
 	}

@@ -61,7 +61,7 @@ func (b *builder) ownNames(first int) (names []string) {
 			function = nameOf(b.frames[i])
 		}
 		name, isJudged := byFunction[function]
-		if !isJudged && b.judge.IsOwn(b.frames[i:]) {
+		if !isJudged && b.judge.IsSigned(b.frames[i:]) {
 			name = nameOf(b.frames[i])
 		}
 		byFunction[function] = name

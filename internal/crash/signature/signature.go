@@ -68,7 +68,7 @@ func (b *builder) head() string {
 	var detail string
 	switch crash.Kind {
 	case report.Assert:
-		detail = cmp.Or(crash.Message, b.blamedLine())
+		detail = cmp.Or(b.failure.Assertion, b.blamedLine())
 	case report.Exception:
 		detail = plainName(crash.Exception)
 	case report.OtherSignal:

@@ -13,7 +13,15 @@ type Func struct {
 }
 
 // Offsets in a function's record.
-const nameAt, frameSizesAt, filesAt, linesAt, tableCountAt, unitAt = 4, 16, 20, 24, 28, 32
+const (
+	entryAt      = 0
+	nameAt       = 4
+	frameSizesAt = 16
+	filesAt      = 20
+	linesAt      = 24
+	tableCountAt = 28
+	unitAt       = 32
+)
 
 func (f Func) field(offset uint64) uint64 { return f.table.uint32At(f.record, offset) }
 
@@ -64,20 +72,39 @@ func (f Func) Place(addr uint64) debuginfo.Place {
 	}
 }
 
+// A record ends with the offsets of the function's tables by pc, and then with those of its data.
+const (
+	inlineIndexTable = 2 // PCDATA_InlTreeIndex
+	inlineTreeData   = 3 // FUNCDATA_InlTree
+	noData           = 0xffffffff
+)
+
+func (f Func) tableOffset(i uint64) uint64 { return f.field(f.table.flagsAt + 3 + 4*i) }
+
+func (f Func) dataOffset(i uint64) uint64 { return f.tableOffset(f.field(tableCountAt) + i) }
+
+func (f Func) hasInlinedCalls() bool {
+	dataCount := f.byteAt(f.table.flagsAt + 2)
+	return f.field(tableCountAt) > inlineIndexTable && dataCount > inlineTreeData && f.dataOffset(inlineTreeData) != noData
+}
+
 // inlinedAt returns the function that is inlined at addr, and an address that stands for its call.
 func (f Func) inlinedAt(addr uint64) (name string, callAt uint64, ok bool) {
-	const indexTable, treeData = 2, 3
-	t := f.table
-	tablesAt, tables := t.flagsAt+3, f.field(tableCountAt)
-	if t.funcData == 0 || tables <= indexTable || f.byteAt(t.flagsAt+2) <= treeData {
+	if f.table.funcData == 0 || !f.hasInlinedCalls() {
 		return "", 0, false
 	}
-	index := f.value(f.field(tablesAt+4*indexTable), addr)
+	index := f.value(f.tableOffset(inlineIndexTable), addr)
 	if index < 0 {
 		return "", 0, false
 	}
-	call := t.file.BytesAt(t.funcData + f.field(tablesAt+4*(tables+treeData)) + uint64(index)*t.callSize + t.callNameAt)
-	nameAt, callAt := t.uint32At(call, 0), f.Start+t.uint32At(call, 4)
-	// A later release may move the pointer to these records; what is read then is no name's start.
-	return object.NameAt(t.names, nameAt), callAt, nameAt > 0 && object.NameAt(t.names, nameAt-1) == "" && object.NameAt(t.names, nameAt) != "" && callAt < f.End
+	return f.inlinedCall(uint64(index))
+}
+
+// inlinedCall reads one record of the function's tree. It returns false for bytes that are none.
+func (f Func) inlinedCall(index uint64) (name string, callAt uint64, ok bool) {
+	t := f.table
+	call := t.file.BytesAt(t.funcData + f.dataOffset(inlineTreeData) + index*t.callSize + t.callNameAt)
+	nameAt := t.uint32At(call, 0)
+	callAt = f.Start + t.uint32At(call, 4)
+	return object.NameAt(t.names, nameAt), callAt, len(call) > 0 && t.startsName(nameAt) && callAt < f.End
 }

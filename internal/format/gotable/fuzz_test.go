@@ -27,7 +27,7 @@ func FuzzTable(f *testing.F) {
 			Header: elfraw.Header{Layout: memory.Layout{Order: memory.BigEndian, WordSize: 4}},
 			Data:   data, Loads: []elf.ProgHeader{{Vaddr: loadedAt, Filesz: uint64(len(data))}},
 		}
-		table, _ := parse(file, data)
+		table := parse(file, data)
 		if table == nil {
 			return
 		}

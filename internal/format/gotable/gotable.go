@@ -4,7 +4,6 @@ package gotable
 
 import (
 	"bytes"
-	"cmp"
 	"sort"
 
 	"corestack/internal/format/elfraw"
@@ -17,8 +16,12 @@ type version struct {
 	flagsAt uint64
 	// An inlined call's record has its name and then its caller's pc at callNameAt.
 	callSize, callNameAt uint64
-	// funcDataWord is the number of moduledata's word that points at go:func.*.
-	funcDataWord int
+}
+
+// versions go by the table's first four bytes.
+var versions = map[uint64]version{
+	0xfffffff0: {flagsAt: 37, callSize: 20, callNameAt: 12}, // Go 1.18
+	0xfffffff1: {flagsAt: 41, callSize: 16, callNameAt: 4},  // Go 1.20
 }
 
 // Table is one file's pclntab.
@@ -27,61 +30,44 @@ type Table struct {
 	file    *object.File
 	quantum uint64
 	count   int
-	// text and funcData are what the table's offsets count from.
+	// namesAt counts from the table's start.
+	namesAt uint64
+	// text and funcData are what the table's offsets count from. Without funcData, no inlined call is known.
 	text, funcData                       uint64
 	names, units, files, values, records []byte
 }
 
-// Read returns the file's table, or nil.
-func Read(file *object.File) *Table {
-	section := file.Section(".gopclntab")
-	if section.Size == 0 {
-		section = file.Section(".data.rel.ro.gopclntab")
+// parse reads pcHeader, of runtime/symtab.go. It returns nil if data starts with none.
+func parse(file *object.File, data []byte) *Table {
+	c := file.Cursor(data)
+	layout, isKnown := versions[c.Uint(4)]
+	padding := c.Uint(2)
+	t := &Table{version: layout, file: file, quantum: uint64(c.Byte())}
+	pointerSize := int(c.Byte())
+	if !isKnown || padding != 0 || pointerSize != file.WordSize {
+		return nil
 	}
-	data, _ := section.Bytes() // without them, no magic matches
-	t, namesAt := parse(file, data)
-	if t != nil {
-		t.text = cmp.Or(t.text, file.Section(".text").Addr)
-		t.readModuleData(section.Addr, section.Addr+namesAt)
+	count := c.Address()
+	c.Address() // the number of files
+	t.text = c.Address()
+	for _, part := range []*[]byte{&t.names, &t.units, &t.files, &t.values, &t.records} {
+		offset := c.Address()
+		*part = elfraw.Slice(data, offset, uint64(len(data)))
+		if part == &t.names {
+			t.namesAt = offset
+		}
 	}
+	t.count = int(min(count, uint64(len(t.records))/8))
 	return t
 }
 
-func parse(file *object.File, data []byte) (_ *Table, namesAt uint64) {
-	c, t := file.Cursor(data), &Table{file: file}
-	switch c.Uint(4) {
-	case 0xfffffff0:
-		t.version = version{flagsAt: 37, callSize: 20, callNameAt: 12, funcDataWord: 38}
-	case 0xfffffff1:
-		t.version = version{flagsAt: 41, callSize: 16, callNameAt: 4, funcDataWord: 40}
-	default:
-		return nil, 0
-	}
-	c.Skip(2)
-	t.quantum = uint64(c.Byte())
-	c.Skip(1) // the size of a pointer
-	count, _, text := c.Address(), c.Address(), c.Address()
-	for _, part := range []*[]byte{&t.names, &t.units, &t.files, &t.values, &t.records} {
-		offset := c.Address()
-		*part, namesAt = elfraw.Slice(data, offset, uint64(len(data))), cmp.Or(namesAt, offset)
-	}
-	t.count, t.text = int(min(count, uint64(len(t.records))/8)), text
-	return t, namesAt
-}
-
-// readModuleData finds the runtime's moduledata by its first two words, which point at the table and at its names.
-func (t *Table) readModuleData(tableAt, namesAt uint64) {
-	const textWord = 22
-	head := make([]byte, 2*t.file.WordSize)
-	t.file.PutWord(head, tableAt)
-	t.file.PutWord(head[t.file.WordSize:], namesAt)
-	for _, name := range []string{".go.module", ".noptrdata"} {
-		data, _ := t.file.Section(name).Bytes()
-		if at := bytes.Index(data, head); at >= 0 && len(data)-at > (t.funcDataWord+1)*t.file.WordSize {
-			t.text, t.funcData = t.file.Word(data[at:], textWord), t.file.Word(data[at:], t.funcDataWord)
-			return
-		}
-	}
+// SourceRoot returns the folder that the standard library's sources were in, with its last slash. It is empty after -trimpath.
+func (t *Table) SourceRoot() string {
+	// Every release has this file, and no other project would.
+	const landmark = "runtime/mgcscavenge.go\x00"
+	end := max(bytes.Index(t.files, []byte(landmark)), 0)
+	start := bytes.LastIndexByte(t.files[:end], 0) + 1
+	return string(t.files[start:end])
 }
 
 func (t *Table) uint32At(data []byte, offset uint64) uint64 { return t.file.UintAt(data, offset, 4) }

@@ -23,7 +23,11 @@ func TestAgreesWithTheRuntime(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	table, inlined := gotable.Read(file), 0
+	table, err := gotable.Read(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inlined := 0
 	for _, symbol := range table.Symbols() {
 		pc := (symbol.Start + symbol.End) / 2
 		f, _ := table.At(pc)

@@ -36,3 +36,9 @@ func (f *File) Variables(yield func(Variable) bool) {
 		}
 	}
 }
+
+// HasSymbolName reports whether the file's fullest symbol table has a name that ends so. Linkers let names share their ends.
+func (f *File) HasSymbolName(name string) bool {
+	_, names, _ := f.symbolTable()
+	return bytes.Contains(names, []byte(name+"\x00"))
+}

@@ -2,6 +2,7 @@ package cxx
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -16,23 +17,25 @@ type exception struct {
 	object, typeInfo uint64
 	// block is where the object's allocation starts.
 	block uint64
+	// isRethrown says that the header only refers to the object of another.
+	isRethrown bool
 }
 
 // liveExceptions returns the newest of those that the values point to, at any of their three parts.
 func (l library) liveExceptions(values []uint64) []exception {
-	headerSize, unwinderSize := l.headerSizes()
 	var found []exception
-	for _, value := range values {
-		for _, header := range []uint64{value, value - headerSize, value - headerSize - unwinderSize} {
-			if e, ok := l.exceptionAt(header); ok && !slices.Contains(found, e) {
-				found = append(found, e)
+	for _, abi := range l.layouts() {
+		for _, value := range values {
+			for _, header := range []uint64{value, value - abi.headerSize, value - abi.headerSize - abi.unwinderSize} {
+				if e, ok := l.exceptionAt(header, abi); ok && !slices.Contains(found, e) {
+					found = append(found, e)
+				}
 			}
 		}
 	}
 	isSuperseded := func(e exception) bool {
 		return slices.ContainsFunc(found, func(other exception) bool {
-			isRethrown := other.header != other.object-headerSize-unwinderSize
-			rethrowsIt := isRethrown && other.object == e.object
+			rethrowsIt := other.isRethrown && other.object == e.object
 			return other != e && (other.older == e.header || rethrowsIt)
 		})
 	}
@@ -40,25 +43,29 @@ func (l library) liveExceptions(values []uint64) []exception {
 }
 
 // exceptionAt returns false unless header is that of an exception which is being handled.
-func (l library) exceptionAt(header uint64) (exception, bool) {
+func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	// No program has this many references to one exception, or handlers of it.
 	const tooMany = 1 << 10
-	headerSize, unwinderSize := l.headerSizes()
+	headerSize, unwinderSize := abi.headerSize, abi.unwinderSize
 	var stored [8]byte
 	if l.Words.Read(stored[:], header+headerSize) != nil {
 		return exception{}, false
 	}
 	class := l.CPU.Order.Uint64(stored[:])
 	isLLVM := class&^rethrownBit == llvmClass
+	if !isLLVM && abi.classIsText {
+		class = binary.BigEndian.Uint64(stored[:])
+	}
 	if !isLLVM && class&^rethrownBit != gnuClass {
 		return exception{}, false
 	}
 
 	e := exception{header: header, older: l.Words.Field(header, nextException), object: header + headerSize + unwinderSize}
-	if class&rethrownBit != 0 {
+	e.isRethrown = class&rethrownBit != 0
+	if e.isRethrown {
 		e.object = l.Words.Field(header, exceptionType)
 		if isLLVM {
-			e.object = l.Words.Field(header, llvmPrimaryException)
+			e.object = l.Words.Field(header, abi.llvmCount)
 		}
 	}
 	primary := e.object - unwinderSize - headerSize
@@ -68,7 +75,7 @@ func (l library) exceptionAt(header uint64) (exception, bool) {
 	// Freeing an exception overwrites its count of references, or leaves it at zero. The count is a long on sparc64.
 	references := cmp.Or(l.Int32At(e.block), int64(l.Words.Field(e.block, 0)))
 	if isLLVM {
-		references = int64(l.Words.Field(primary, llvmReferenceCount))
+		references = int64(l.Words.Field(primary, abi.llvmCount))
 	}
 	// This count is negative while the exception is being thrown again.
 	handlers := l.Int32At(header + handlerCount*uint64(l.CPU.WordSize))

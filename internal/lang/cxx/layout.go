@@ -10,9 +10,6 @@ const (
 	nextException = 4
 	handlerCount  = 5 // an int
 
-	// libc++ puts these before the header.
-	llvmReferenceCount   = -1
-	llvmPrimaryException = -1
 )
 
 // The values of exception_class, the first eight bytes of _Unwind_Exception.
@@ -40,11 +37,32 @@ const (
 // errorText is the word of std::runtime_error and std::logic_error that points at the text.
 const errorText = 1
 
-// headerSizes returns those of __cxa_exception, less its last member, and of that member, _Unwind_Exception.
-func (l library) headerSizes() (header, unwinder uint64) {
+// layout holds what differs between the ABIs.
+type layout struct {
+	// headerSize is that of __cxa_exception less its last member, and unwinderSize that of this member, _Unwind_Exception.
+	headerSize, unwinderSize uint64
+	// classIsText says that libstdc++ stores exception_class as characters, and not as a number.
+	classIsText bool
+	// llvmCount is the word of libc++'s count of references. In a rethrown exception, that word is primaryException.
+	llvmCount int
+}
+
+// armLayout is that of the Exception Handling ABI for the Arm Architecture, whose _Unwind_Control_Block has the handler's state.
+var armLayout = layout{headerSize: 32, unwinderSize: 88, classIsText: true, llvmCount: -1}
+
+// layouts returns those that a process of this CPU may use. Only the exception itself can confirm one.
+func (l library) layouts() []layout {
 	const headerWords, headerInts, unwinderWords, classSize, intSize = 9, 2, 3, 8, 4
 	word := uint64(l.CPU.WordSize)
 	align := max(l.CPU.MaxAlign, 1)
 	aligned := func(size uint64) uint64 { return (size + align - 1) / align * align }
-	return aligned(headerWords*word + headerInts*intSize), aligned(unwinderWords*word + classSize)
+	unaligned := headerWords*word + headerInts*intSize
+	itanium := layout{headerSize: aligned(unaligned), unwinderSize: aligned(unwinderWords*word + classSize), llvmCount: -1}
+	if word == 8 {
+		return []layout{itanium}
+	}
+	// With 32 bits, libc++ has the count after the ABI's fields, and LLVM's unwinder pads its header to 32 bytes.
+	itanium.llvmCount = int(unaligned / word)
+	llvm := layout{headerSize: aligned(unaligned + word), unwinderSize: 32, llvmCount: itanium.llvmCount}
+	return []layout{itanium, llvm, armLayout}
 }

@@ -2,8 +2,6 @@ package cxx
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"corestack/internal/lang"
 )
@@ -84,17 +82,30 @@ func (l library) holds(e exception, addr uint64) bool {
 	size -= overhead
 	// The first word points at the virtual table.
 	for member := 1; member < int(size/word); member++ {
-		if l.Words.Field(e.object, member) == addr {
+		pointer := l.Words.Field(e.object, member)
+		if pointer == addr || l.isSharedPartWith(e, pointer, addr) {
 			return true
 		}
 	}
 	return addr > e.object && addr-e.object < size
 }
 
+// isSharedPartWith is for filesystem_error, which keeps its two paths and its text in a record that copies of it share.
+func (l library) isSharedPartWith(e exception, record, addr uint64) bool {
+	const searchedWords = 16
+	if !strings.HasSuffix(l.typeName(e.typeInfo), "::filesystem_error") {
+		return false
+	}
+	for i := range searchedWords {
+		if l.Words.Field(record, i) == addr {
+			return true
+		}
+	}
+	return false
+}
+
 // isMessage rules out what is not text, and the handler's own words.
 func isMessage(text string) bool {
-	isBinary := func(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) }
-	isText := strings.TrimSpace(text) != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, isBinary)
 	isHandlers := strings.Contains(text, "what():") || strings.HasPrefix(text, "terminate called") || text == "'\n"
-	return isText && !isHandlers
+	return lang.IsText(text) && !isHandlers
 }

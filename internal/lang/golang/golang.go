@@ -3,29 +3,60 @@
 package golang
 
 import (
+	"fmt"
+	"strings"
+
 	"corestack/internal/lang"
 	"corestack/internal/report"
 )
 
-type runtime struct{ *lang.Process }
+type runtime struct {
+	*lang.Process
+	library *standardLibrary
+}
 
 // New returns the Go runtime of a process.
 func New(process *lang.Process) lang.Runtime {
-	r := runtime{process}
-	return lang.Runtime{PartOf: partOf, Explain: r.explain, HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findGoroutine}
+	r := runtime{Process: process, library: newStandardLibrary(process)}
+	return lang.Runtime{
+		PartOf: r.partOf, Explain: r.explain, Doubt: r.doubt,
+		HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findGoroutine,
+	}
 }
 
-func partOf(frame *report.Frame) lang.Part {
-	name := lang.PlainName(frame.Function)
+func (r runtime) partOf(frame *report.Frame) lang.Part {
+	name := frame.Function
+	importPath := packageOf(name)
+	isStandard := importPath != "" && r.library.holds(frame, importPath)
+	isRuntime := isStandard && (importPath == "runtime" || strings.HasPrefix(importPath, "internal/"))
 	part := lang.Part{
-		IsLibrary: lang.HasAnyPrefix(frame.Function, "runtime.", "internal/"),
-		PassesOn:  name == "runtime.raise" || name == "runtime.sigtramp" || lang.HasAnyPrefix(name, "runtime.panic", "runtime.goPanic"),
-		IsStartup: frame.Function == "runtime.main" || frame.Function == "runtime.goexit",
-		IsMain:    frame.Function == "main.main",
+		IsLibrary:     isRuntime,
+		IsDependency:  isStandard || isMadeByCgo(name),
+		PassesOn:      name == "runtime.raise" || name == "runtime.sigtramp" || lang.HasAnyPrefix(name, "runtime.panic", "runtime.goPanic"),
+		CallsHandler:  name == "runtime.gopanic",
+		EndsOnRequest: name == "runtime.gopanic",
+		IsStartup:     name == "runtime.main" || name == "runtime.goexit",
+		IsMain:        name == "main.main",
 	}
 	switch name {
-	case "panic", "runtime.gopanic", "runtime.throw", "runtime.fatal", "runtime.sigpanic":
+	case "runtime.gopanic", "runtime.throw", "runtime.fatal", "runtime.sigpanic":
 		part.Reports = report.Panic
 	}
 	return part
+}
+
+// isMadeByCgo reports whether a function is one of those that carry a call between Go and C.
+func isMadeByCgo(function string) bool {
+	return lang.HasAnyPrefix(function, "_cgo_", "_cgoexp_") || lang.ContainsAny(function, "._Cfunc_", "._C2func_")
+}
+
+// doubt is for Go code whose table could not be confirmed. Frames may then be missing, which nothing else would show.
+func (r runtime) doubt(thread *lang.Thread) string {
+	for _, frame := range thread.Frames {
+		m := r.Modules.At(frame.Lookup)
+		if m != nil && m.GoTableError() != nil {
+			return fmt.Sprintf("%s holds Go code, but %v", m.Name, m.GoTableError())
+		}
+	}
+	return ""
 }

@@ -23,7 +23,7 @@ func (r runtime) explain(failure lang.Failure) (lang.Explanation, bool) {
 	if at := frames.IndexOf(lang.Named("runtime.throw", "runtime.fatal")); at >= 0 {
 		explanation.Message = r.fatalError(frames[at])
 	} else {
-		explanation.Message = r.panicValue(frames)
+		explanation.Message = r.panicValues(frames)
 	}
 	if explanation.Message == "stack overflow" && frames.IndexOf(lang.Named("runtime.throw")) >= 0 {
 		explanation.Kind = report.StackOverflow
@@ -31,30 +31,51 @@ func (r runtime) explain(failure lang.Failure) (lang.Explanation, bool) {
 	return explanation, explanation.Message != ""
 }
 
-// fatalError finds the closure that prints the text. It lies in the frame, as its code and then the string.
+// fatalError finds the closure that prints the text. It lies in the frame, as its code and then what it captured, which ends with the string.
 func (r runtime) fatalError(frame lang.Frame) string {
-	const code, text, length = 0, 1, 2
+	const code, mostCaptured, longest = 0, 3, 1 << 16
 	for slot := range r.Slots(lang.Frames{frame}) {
-		if strings.HasPrefix(r.Modules.Callee(r.Words.Field(slot, code)), frame.Outer().Function+".func") {
-			return r.Text(r.Words.Field(slot, text), r.Words.Field(slot, length))
+		if !strings.HasPrefix(r.Modules.Callee(r.Words.Field(slot, code)), frame.Outer().Function+".func") {
+			continue
+		}
+		for word := code + 1; word <= mostCaptured; word++ {
+			length := r.Words.Field(slot, word+1)
+			if text := r.Text(r.Words.Field(slot, word), length); length < longest && lang.IsText(text) {
+				return text
+			}
 		}
 	}
 	return ""
 }
 
-// panicValue relies on the runtime, which turns an error or a Stringer into a string before it prints it.
-func (r runtime) panicValue(frames lang.Frames) string {
-	const typeWord, valueWord = 0, 1
+// panicValues returns those of the panics that these frames raised, oldest first, as Go prints them.
+// It relies on the runtime, which turns an error or a Stringer into a string before that.
+func (r runtime) panicValues(frames lang.Frames) string {
+	const typeWord, valueWord, linkWord = 0, 1, 2
 	at := frames.IndexOf(lang.Named("runtime.fatalpanic"))
 	if at < 0 || at+1 == len(frames) {
 		return ""
 	}
-	// The value comes first in the record or, in older releases, after one pointer into the stack.
-	argument := r.Words.Field(r.goroutineOf(frames[:at+2]), gPanic)
-	if r.Modules.At(r.Words.Field(argument, typeWord)) == nil {
-		argument += uint64(r.CPU.WordSize)
+	var values []string
+	record := r.Words.Field(r.goroutineOf(frames[:at+2]), gPanic)
+	for _, frame := range frames[at+1:] {
+		// Each record is a local of the gopanic that made it.
+		if isInFrame := record >= frame.SP && record < frame.CFA; !isInFrame {
+			continue
+		}
+		// The value comes first in the record or, before Go 1.26, after one pointer into the stack.
+		if r.Modules.At(r.Words.Field(record, typeWord)) == nil {
+			record += uint64(r.CPU.WordSize)
+		}
+		if value := r.spell(r.Words.Field(record, typeWord), r.Words.Field(record, valueWord)); value != "" {
+			values = append(values, value)
+		}
+		record = r.Words.Field(record, linkWord)
 	}
-	return r.spell(r.Words.Field(argument, typeWord), r.Words.Field(argument, valueWord))
+	slices.Reverse(values)
+	// Of a value that is raised again, the runtime may convert only the first, and so give only that one its prefix.
+	values = slices.CompactFunc(values, func(a, b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) })
+	return strings.Join(values, "\nthen ")
 }
 
 // spell returns nothing for a value that is neither a string nor an int.

@@ -26,13 +26,24 @@ func (l library) explain(failure lang.Failure) (lang.Explanation, bool) {
 	}
 	message := l.storedMessage(holder)
 	if message == "" {
-		return lang.Explanation{}, false
+		return l.explainLostMessage(failure)
 	}
-	fitsFrames := failure.Kind == "" || (failure.Kind == report.Assert) == looksAsserted(message)
+	// From glibc 2.41, __assert_fail may leave no frame, so frames that say only abort fit any message.
+	isUnspecific := failure.Kind == "" || failure.Kind == report.Abort
+	fitsFrames := isUnspecific || (failure.Kind == report.Assert) == looksAsserted(message)
 	if !fitsFrames || !l.isLibrarysAbort(failure, message) {
 		return lang.Explanation{}, false
 	}
 	return classify(message, failure.Kind), true
+}
+
+// explainLostMessage doubts an abort of glibc's own that has no message. It may be any assertion, or a damaged heap.
+func (l library) explainLostMessage(failure lang.Failure) (lang.Explanation, bool) {
+	caller, ok := failure.CallerOf("abort")
+	if !ok || failure.Kind != report.Abort || !lang.HasAnyPrefix(caller.Outer().Module, "libc.so.6") {
+		return lang.Explanation{}, false
+	}
+	return lang.Explanation{Kind: report.Abort, Doubt: "the C library aborted, and its message is not where glibc keeps one"}, true
 }
 
 func (l library) mayHaveAborted(failure lang.Failure) bool {
@@ -62,9 +73,10 @@ func classify(message string, reported report.Kind) lang.Explanation {
 	case isMallocsOwnCheck:
 		kind = report.HeapCorruption
 	case isAssertion:
-		return lang.Explanation{Kind: report.Assert, Message: expression}
-	case reported == report.Assert:
-		kind = report.Assert // in another language than English
+		return lang.Explanation{Kind: report.Assert, Message: expression, Assertion: expression}
+	case reported == report.Assert, looksAsserted(message):
+		// It is in another language than English, or is assert_perror's.
+		return lang.Explanation{Kind: report.Assert, Message: message, Assertion: message}
 	case mentions("stack smashing detected"):
 		kind = report.StackSmashing
 	case mentions("free", "alloc", "chunk", "corrupt", "tcache", "fastbin"):

@@ -13,20 +13,24 @@ type library struct{ *lang.Process }
 
 // New returns the C library of a process.
 func New(process *lang.Process) lang.Runtime {
-	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain}
+	l := library{process}
+	names := &reservedNames{Process: process}
+	return lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return partOf(frame, names) }, Explain: l.explain}
 }
 
 // These three have plain names, with no leading underscores.
 var (
 	reporters = map[string]report.Kind{
-		"abort":             report.Abort,
-		"libc_message":      report.Abort,
-		"libc_message_impl": report.Abort,
-		"libc_fatal":        report.Abort,
-		"fortify_fail":      report.Abort,
-		"chk_fail":          report.Abort,
+		"abort":                report.Abort,
+		"libc_message":         report.Abort,
+		"libc_message_impl":    report.Abort,
+		"libc_message_wrapper": report.Abort,
+		"libc_fatal":           report.Abort,
+		"fortify_fail":         report.Abort,
+		"chk_fail":             report.Abort,
 
 		"assert_fail":        report.Assert,
+		"assert_fail_base":   report.Assert,
 		"assert_perror_fail": report.Assert,
 		"assert":             report.Assert,
 		"assert2":            report.Assert,
@@ -54,16 +58,17 @@ var startupFunctions = []string{
 	"__start", "___start", "__libc_start1", "_lwp_exit", "pthread__create_tramp", "_rthread_start", "__tfork_thread",
 }
 
-func partOf(frame *report.Frame) lang.Part {
+func partOf(frame *report.Frame, names *reservedNames) lang.Part {
 	name := lang.PlainName(frame.Function)
 	isCLibrary := inCLibrary(frame)
 	// A stripped C library does not name its start-up functions.
 	isNameless := isCLibrary && frame.Function == ""
 	return lang.Part{
-		IsLibrary:  isCLibrary || isSystemCode(frame),
-		IsCLibrary: isCLibrary,
-		Reports:    reporters[name],
-		PassesOn:   slices.Contains(signalSenders, name) || strings.HasPrefix(name, "pthread_kill"),
+		IsLibrary:     isCLibrary || isSystemCode(frame) || names.isToolchains(frame),
+		IsCLibrary:    isCLibrary,
+		Reports:       reporters[name],
+		PassesOn:      slices.Contains(signalSenders, name) || strings.HasPrefix(name, "pthread_kill"),
+		EndsOnRequest: name == "abort" || name == "raise",
 		// What the library was doing when it noticed a failure belongs to the report.
 		JoinsReport: isCLibrary || frame.Function == "abort",
 		IsStartup:   isNameless || slices.Contains(startupFunctions, frame.Function),
@@ -73,17 +78,20 @@ func partOf(frame *report.Frame) lang.Part {
 
 // inCLibrary goes by the module's name, and so is false in a static program.
 func inCLibrary(frame *report.Frame) bool {
-	return lang.HasAnyPrefix(frame.Module, "libc.so", "libc-2.", "libpthread", "libthr.so", "ld-musl")
+	return isCLibraryFile(frame.Module)
+}
+
+func isCLibraryFile(name string) bool {
+	return lang.HasAnyPrefix(name, "libc.so", "libc-2.", "libpthread", "libthr.so", "ld-musl")
 }
 
 // isSystemCode covers the files that come with the C library, and its code in other files.
 func isSystemCode(frame *report.Frame) bool {
 	isCompanion := lang.HasAnyPrefix(frame.Module, "libm.so", "ld-linux", "ld64.so", "ld.so", "[vdso]")
 	isSystemSource := lang.HasAnyPrefix(frame.File, "/usr/include/", "../sysdeps/") || strings.Contains(frame.File, "/include/bits/")
-	isReservedName := lang.HasAnyPrefix(frame.Function, "__", "_IO_")
 	// The user's own allocator would have its lines.
 	isLinkedAllocator := frame.File == "" && isAllocator(frame.Function)
-	return isCompanion || isSystemSource || isReservedName || isLinkedAllocator
+	return isCompanion || isSystemSource || isLinkedAllocator
 }
 
 func isAllocator(function string) bool {

@@ -25,6 +25,7 @@ type analysis struct {
 	// first is the first thread's own stack, which the crash is read from whatever is shown.
 	first *symbolize.Stack
 	crash *report.Crash
+	notes cause.Notes
 	// shown are the indexes of the threads that were asked for, and walks their walks.
 	shown []int
 	walks []walk.Stack
@@ -55,7 +56,7 @@ func (c *Core) analyze(shown []int) *analysis {
 	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}}
 	a.process = lang.NewProcess(c.Dump, c.Modules)
 	a.process.Thread = a.threadForRuntime
-	a.judge = role.Judge{Runtimes: all.Runtimes(a.process)}
+	a.judge = role.Judge{Runtimes: all.Runtimes(a.process, c.options.SkippedFrames...)}
 	a.walker = walk.New(c.Dump, program{Set: c.Modules, runtimes: a.judge.Runtimes})
 	a.walker.FindSavedContext = a.judge.FindSavedContext
 	a.walker.OnStack = c.options.OnStack
@@ -73,13 +74,13 @@ func (a *analysis) diagnose() {
 	if a.crash == nil {
 		return
 	}
-	original := cause.Diagnose(a.process, a.judge, a.crash)
-	if original != nil && a.stepBack() {
+	a.notes = cause.Diagnose(a.process, a.judge, a.crash)
+	if a.notes.Original != nil && a.stepBack() {
 		a.crash = a.Signal()
-		original = cause.Diagnose(a.process, a.judge, a.crash)
+		a.notes = cause.Diagnose(a.process, a.judge, a.crash)
 	}
-	if original != nil && a.options.Details.Registers {
-		a.crash.Original.Registers = target.Registers(a.Dump.Arch.Names, original, true)
+	if a.notes.Original != nil && a.options.Details.Registers {
+		a.crash.Original.Registers = target.Registers(a.Dump.Arch.Names, a.notes.Original, true)
 	}
 }
 
@@ -105,6 +106,7 @@ func (a *analysis) findings() *target.Findings {
 	first := target.Failure{
 		Crash: a.crash, Thread: a.reportThread(0, a.first), IsIncomplete: a.lacksFile(),
 		IsRestarted: a.options.Restarts() && a.shown[0] == 0, PlaceOf: a.placeOf, BuildOf: a.buildOf,
+		Assertion: a.notes.Assertion, Doubt: a.notes.Doubt,
 	}
 	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge}
 	sourceWarnings := a.addSource()
@@ -123,6 +125,10 @@ func (a *analysis) findings() *target.Findings {
 
 	programWarnings := a.programWarnings() // which may be the first to ask a server
 	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, sourceWarnings, detailWarnings)
+	if a.notes.Doubt != "" {
+		findings.Warnings = append(findings.Warnings, report.UnknownLayout.Warn(
+			"%s, so the signature is weak; if the dump is whole, this release may be one that corestack does not know yet", a.notes.Doubt))
+	}
 	if a.options.ListModules || a.options.Details.Explanations {
 		a.Modules.StopFetching() // what no stack needed is not worth a download
 		for _, m := range a.Modules.All {

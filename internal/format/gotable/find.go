@@ -1,0 +1,102 @@
+package gotable
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+
+	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+)
+
+// These say what could not be confirmed.
+var (
+	errNoTable = errors.New("its table of functions is not one of Go 1.18 to 1.27")
+	errNoCalls = errors.New("its inlined calls are not where Go 1.18 to 1.27 keep them")
+)
+
+// Read returns the table of a file that holds Go code, and nil for any other file. The error says that
+// a layout could not be confirmed. There may be a table all the same, which lacks its inlined calls.
+func Read(file *object.File) (*Table, error) {
+	section := file.Section(".gopclntab")
+	isGo := section.Size != 0 || file.Section(".go.buildinfo").Size != 0 || file.Section(".note.go.buildid").Size != 0
+	if !isGo || file.DebugOnly() {
+		return nil, nil
+	}
+	t, addr := readAt(file, section.Addr), section.Addr
+	if t == nil {
+		t, addr = search(file)
+	}
+	if t == nil {
+		return nil, errNoTable
+	}
+	record := t.moduleData(addr)
+	if !t.findText(record) {
+		return nil, errNoTable
+	}
+	if !t.findFuncData(record) {
+		return t, errNoCalls
+	}
+	return t, nil
+}
+
+// search finds the table by its content, since the C linker may merge its section into another.
+func search(file *object.File) (*Table, uint64) {
+	for magic := range versions {
+		start := make([]byte, 6) // two bytes of padding follow it
+		file.Order.Standard().PutUint32(start, uint32(magic))
+		for _, load := range file.Loads {
+			for addr := range occurrences(file, load, start) {
+				// A program may hold another as data, but the runtime points only at its own table.
+				if t := readAt(file, addr); t != nil && t.moduleData(addr) != nil {
+					return t, addr
+				}
+			}
+		}
+	}
+	return nil, 0
+}
+
+// occurrences yields the first few addresses in a segment at which these bytes start a word.
+func occurrences(file *object.File, load elf.ProgHeader, wanted []byte) func(func(uint64) bool) {
+	const most = 64
+	return func(yield func(uint64) bool) {
+		data := elfraw.Slice(file.Data, load.Off, load.Filesz)
+		offset := 0
+		for count := 0; count < most; offset++ {
+			distance := bytes.Index(data[offset:], wanted)
+			if distance < 0 {
+				return
+			}
+			offset += distance
+			addr := load.Vaddr + uint64(offset)
+			if addr%uint64(file.WordSize) != 0 {
+				continue
+			}
+			count++
+			if !yield(addr) {
+				return
+			}
+		}
+	}
+}
+
+// readAt returns the table at addr, if its first and last records bear out their layout.
+func readAt(file *object.File, addr uint64) *Table {
+	t := parse(file, file.BytesAt(addr))
+	if t == nil || t.count == 0 {
+		return nil
+	}
+	for _, index := range []int{0, t.count - 1} {
+		f := t.function(index)
+		if t.text+f.field(entryAt) != f.Start || f.End <= f.Start || !t.startsName(f.field(nameAt)) {
+			return nil
+		}
+	}
+	return t
+}
+
+// startsName reports whether an offset is that of a function's name, and not of a place within one.
+func (t *Table) startsName(offset uint64) bool {
+	return offset == 0 || offset < uint64(len(t.names)) && t.names[offset-1] == 0 && t.names[offset] != 0
+}

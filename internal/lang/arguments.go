@@ -1,0 +1,4 @@
+package lang
+
+// TextArgument returns.
+func (p *Process) TextArgument(caller Frame, n int) string { return "" }

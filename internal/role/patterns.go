@@ -1,4 +1,0 @@
-package role
-
-// Patterns match the names of functions.
-type Patterns []string
