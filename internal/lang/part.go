@@ -8,6 +8,8 @@ import (
 
 // Part is what a runtime knows of a frame.
 type Part struct {
+	// IsUsers says that the code is the user's own, even if it has no lines.
+	IsUsers bool
 	// IsLibrary says that the code is the system's or the language's. It is neither blamed nor signed.
 	IsLibrary bool
 	// IsCLibrary says that it lies in the C library's own file, which every other runtime is built on.
@@ -40,6 +42,7 @@ type Part struct {
 }
 
 func (p *Part) add(other Part) {
+	p.IsUsers = p.IsUsers || other.IsUsers
 	p.IsLibrary = p.IsLibrary || other.IsLibrary
 	p.IsCLibrary = p.IsCLibrary || other.IsCLibrary
 	p.IsDependency = p.IsDependency || other.IsDependency

@@ -96,7 +96,8 @@ func (j Judge) endOfReport(frames []*report.Frame, start int, aborted bool) int 
 	for i := start; i < len(frames); i++ {
 		part := j.PartOf(frames[i])
 		// After an abort, a frame with no lines may be a library's that nothing shows to be one.
-		mayBeLibrary := j.isLibrary(frames[i:]) || part.IsDependency || aborted && frames[i].File == ""
+		isUnknown := aborted && frames[i].File == "" && !part.IsUsers
+		mayBeLibrary := j.isLibrary(frames[i:]) || part.IsDependency || isUnknown
 		// A program may have its own assert_fail. A fault in that is a bug like any other.
 		isOwnReporter := part.Reports != "" && (aborted || end > 0)
 		if !mayBeLibrary && !isOwnReporter {

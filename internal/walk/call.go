@@ -49,6 +49,10 @@ func (w *Walker) CallFits(stack *Stack, i int) bool {
 	if stack.Activations[i].Stopped || caller.MayFollowGap {
 		return true
 	}
+	// Only code analysis can follow a tail call.
+	if !w.cpu.CanAnalyze() {
+		return true
+	}
 	siteAt := w.returnTo
 	if stack.Activations[i-1].Stopped {
 		siteAt = w.stoppedAt

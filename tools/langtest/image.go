@@ -18,8 +18,10 @@ const (
 
 // Image is a program or a library that has symbols, and no debug information.
 type Image struct {
+	// Name is that of its file.
+	Name string
+
 	process *Process
-	name    string
 	start   uint64
 
 	functions, variables []string

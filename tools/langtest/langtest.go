@@ -34,7 +34,7 @@ const (
 // Process is one that is being built.
 type Process struct {
 	CPU *arch.Arch
-	// Program is the executable, and Library is libc.so.6.
+	// Program is the executable, and Library is libc.so.6 unless a test renames it.
 	Program, Library *Image
 
 	t        *testing.T
@@ -53,8 +53,8 @@ func ForEachCPU(t *testing.T, test func(*testing.T, *Process)) {
 func New(t *testing.T, cpu arch.Name) *Process {
 	p := &Process{t: t, memory: memory.Block{Start: programAt, Data: make([]byte, StackAt+StackSize-programAt)}}
 	p.CPU = cpus.Arches[slices.IndexFunc(cpus.Arches, func(a *arch.Arch) bool { return a.Name == cpu })]
-	p.Program = &Image{process: p, name: "app", start: programAt}
-	p.Library = &Image{process: p, name: "libc.so.6", start: libraryAt}
+	p.Program = &Image{process: p, Name: "app", start: programAt}
+	p.Library = &Image{process: p, Name: "libc.so.6", start: libraryAt}
 	return p
 }
 
@@ -109,6 +109,15 @@ type Frame struct {
 	Calls       uint64
 }
 
+// InLibrary returns frames of the Library that have nothing in them.
+func InLibrary(symbols ...string) []Frame {
+	frames := Frames(symbols...)
+	for i := range frames {
+		frames[i].InLibrary = true
+	}
+	return frames
+}
+
 // Frames returns frames of the Program that have nothing in them.
 func Frames(symbols ...string) (frames []Frame) {
 	for _, symbol := range symbols {
@@ -120,6 +129,7 @@ func Frames(symbols ...string) (frames []Frame) {
 // Result is a diagnosis.
 type Result struct {
 	*report.Crash
+	Notes cause.Notes
 	// Blamed is the function to blame.
 	Blamed string
 	Roles  []report.Role
@@ -127,19 +137,30 @@ type Result struct {
 
 // Abort diagnoses the process as one that these frames ended with SIGABRT.
 func (p *Process) Abort(frames ...Frame) Result {
+	return p.End(core.Signal{Name: arch.SIGABRT, Sent: true}, frames...)
+}
+
+// Fault diagnoses it as one whose innermost frame read through a null pointer.
+func (p *Process) Fault(frames ...Frame) Result {
+	return p.End(core.Signal{Name: arch.SIGSEGV, HasAddress: true}, frames...)
+}
+
+// End diagnoses it as one that ended by this signal.
+func (p *Process) End(signal core.Signal, frames ...Frame) Result {
 	physical := p.walk(frames)
 	process := p.Open()
+	process.Dump.Signal = signal
 	names := symbolize.NewNames(process.Modules, true)
 	names.Add(physical)
 	stack := names.Stack(physical, len(frames))
 	judge := role.Judge{Runtimes: all.Runtimes(process)}
-	for _, span := range judge.Spans(stack.Frames, physical.Stop, true) {
+	for _, span := range judge.Spans(stack.Frames, physical.Stop, signal.Name == arch.SIGABRT) {
 		stack.SetRole(span.First, span.Limit, span.Role)
 	}
 	process.Thread = func(int) *lang.Thread { return lang.NewThread(stack) }
 
-	result := Result{Crash: &report.Crash{Fault: report.Fault{Signal: arch.SIGABRT}}}
-	cause.Diagnose(process, judge, result.Crash)
+	result := Result{Crash: &report.Crash{Fault: signal.Fault()}}
+	result.Notes = cause.Diagnose(process, judge, result.Crash)
 	if result.Frame != nil {
 		result.Blamed = stack.Frames[*result.Frame].Function
 	}
@@ -189,7 +210,7 @@ func (p *Process) Open() *lang.Process {
 	for _, m := range []*Image{p.Program, p.Library} {
 		file := m.bytes()
 		copy(p.memory.From(m.start), file[:dataAt])
-		dump.Files = append(dump.Files, core.FileMapping{Start: m.start, End: m.start + imageSize, Path: fixture.Write(p.t, file, dir, m.name)})
+		dump.Files = append(dump.Files, core.FileMapping{Start: m.start, End: m.start + imageSize, Path: fixture.Write(p.t, file, dir, m.Name)})
 		dump.Mappings = append(dump.Mappings,
 			core.Mapping{Start: m.start, End: m.start + dataAt, Permissions: code}, core.Mapping{Start: m.start + dataAt, End: m.start + imageSize, Permissions: data})
 	}

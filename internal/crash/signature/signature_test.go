@@ -52,6 +52,10 @@ func TestVersion1(t *testing.T) {
 		{crash: null, frames: "a, b, worker" + thread, want: "null-dereference | a | b"},
 		{crash: null, frames: "main" + start, want: "null-dereference | main in app.c"},
 		{crash: null, frames: "!__strlen_avx2, a, !, !qsort, a, b, std::sort<int*>, c, main" + start, want: "null-dereference | a | b | c"},
+		{crash: null, frames: "main.less, sort.insertionSort, sort.Slice, main.rank" + start, want: "null-dereference | main.less | sort.insertionSort | sort.Slice"},
+		{crash: null, frames: "shop.pick, shop.TestPick, testing.tRunner, runtime.goexit", want: "null-dereference | shop.pick | shop.TestPick"},
+		{crash: null, frames: "bufio.(*Reader).fill, fmt.Fscan, main.load, main.main, runtime.main", want: "null-dereference | main.load"},
+		{crash: null, frames: "parse, _cgo_1f98160fe04d_Cfunc_parse, b, main" + start, want: "null-dereference | parse | _cgo_Cfunc_parse | b"},
 		{crash: null, frames: "on_alarm, ^, anywhere, main" + start, want: "null-dereference | on_alarm"},
 		{crash: null, frames: "Map<int, char>::get<3>, operator<< <T>, run::{lambda(int)#2}::operator(), main" + start},
 		{crash: null, frames: "Map<long>::get<4>, operator<<, run::{unnamed type}::operator(), main" + start},
@@ -96,7 +100,7 @@ func judge() role.Judge { return role.Judge{Runtimes: all.Runtimes(nil)} }
 // sign puts each frame in a file that is named after its function. build is that of every module.
 func sign(crash *report.Crash, thread *report.Thread, build string) *report.Signature {
 	failure := &target.Failure{
-		Crash: crash, Thread: *thread,
+		Crash: crash, Thread: *thread, Assertion: crash.Message,
 		PlaceOf: func(i int) report.Place { return report.Place{File: thread.Frames[i].Function} },
 		BuildOf: func(int) string { return build },
 	}

@@ -40,7 +40,8 @@ func partOf(frame *report.Frame) lang.Part {
 	if lang.HasAnyPrefix(name, "std::__throw_", "std::__1::__throw_") {
 		part.Reports = report.Exception
 	}
-	part.CallsHandler = name == "std::terminate" || name == "cxxabiv1::__terminate" || name == "std::__terminate"
+	// In a stripped library, only the throw may have a name.
+	part.CallsHandler = part.Reports == report.Exception || name == "std::terminate" || name == "cxxabiv1::__terminate" || name == "std::__terminate"
 	part.IsLibrary = isLibrary(frame)
 	return part
 }
@@ -49,11 +50,16 @@ func isLibrary(frame *report.Frame) bool {
 	isLibraryFile := lang.HasAnyPrefix(frame.Module, "libstdc++.so", "libc++", "libgcc_s.so", "libunwind.so")
 	isHeader := strings.Contains(frame.File, "/include/c++/")
 	isReservedName := lang.HasAnyPrefix(frame.Function, "_Unwind_", "__cxa_", "__cxxabiv1::", "__gxx_", "__gthread", "__dynamic_cast", "__clang_", "__pstl::")
-	// A program may specialize a template of std, and may have its own operator. Either would have its lines.
-	mayBeLibrarySource := frame.File == "" || frame.Line == 0 || lang.ContainsAny(frame.File, "c++", "libcxx")
-	isStandard := strings.HasPrefix(frame.Function, "std::") && mayBeLibrarySource
+	isStandard := strings.HasPrefix(frame.Function, "std::") && !isSpecialization(frame)
+	// The user's own operator would have its lines.
 	isLinkedDelete := frame.File == "" && (frame.Function == "operator delete" || frame.Function == "operator delete[]")
 	return isLibraryFile || isHeader || isReservedName || isStandard || isLinkedDelete
+}
+
+// isSpecialization reports whether a function of std is the program's own version of one of the templates that are meant for that.
+func isSpecialization(frame *report.Frame) bool {
+	isLibrarySource := frame.Line == 0 || lang.ContainsAny(frame.File, "c++", "libcxx")
+	return !isLibrarySource && lang.ContainsAny(frame.Function, "::hash<", "::less<", "::equal_to<", "::formatter<", "::default_delete<", "::swap<")
 }
 
 // explain gives what the library printed as it aborted.

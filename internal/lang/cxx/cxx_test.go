@@ -21,6 +21,7 @@ var layouts = map[arch.Name]struct{ unwinderAt, size, countBefore uint64 }{
 	"x86-64": {unwinderAt: 80, size: 112, countBefore: 16},
 	"s390x":  {unwinderAt: 80, size: 112, countBefore: 8},
 	"m68k":   {unwinderAt: 44, size: 64, countBefore: 4},
+	"arm":    {unwinderAt: 32, size: 120, countBefore: 8},
 }
 
 func forEachCPU(t *testing.T, test func(*testing.T, *langtest.Process)) {
@@ -35,6 +36,13 @@ type thrown struct{ header, object, typeInfo uint64 }
 func throw(p *langtest.Process, class uint64, mangledType, what string) thrown {
 	const blockSize = 256
 	layout := layouts[p.CPU.Name]
+	// From libc++abi's cxa_exception.h.
+	llvmCount := -1
+	if class == llvmClass && p.CPU.Name == "m68k" {
+		llvmCount = 11
+		layout.unwinderAt = 48
+		layout.size = 80
+	}
 	block := p.Page() + 64
 	e := thrown{header: block + layout.countBefore}
 	e.object = e.header + layout.size
@@ -45,11 +53,14 @@ func throw(p *langtest.Process, class uint64, mangledType, what string) thrown {
 	p.Put(p.Word(block, -1), blockSize|1)
 	p.PutInt(block, 4, 1)
 	if class == llvmClass {
-		p.Put(p.Word(e.header, -1), 1)
+		p.Put(p.Word(e.header, llvmCount), 1)
 	}
 	p.Put(e.header, e.typeInfo)
 	p.PutInt(p.Word(e.header, 5), 4, 1)
 	p.PutInt(e.header+layout.unwinderAt, 8, class)
+	if class == gnuClass && p.CPU.Name == "arm" {
+		p.PutText(e.header+layout.unwinderAt, "GNUCC++\x00")
+	}
 	p.Put(e.object, table)
 	return e
 }
@@ -143,7 +154,9 @@ func TestParts(t *testing.T) {
 		{frame: report.Frame{Function: "operator delete"}, want: lang.Part{IsLibrary: true}},
 		{frame: report.Frame{Module: "libstdc++.so.6"}, want: lang.Part{IsLibrary: true}},
 		{frame: report.Frame{Function: "at", File: "/opt/gcc/include/c++/12/vector"}, want: lang.Part{IsLibrary: true}},
-		{frame: report.Frame{Function: "std::__throw_length_error"}, want: lang.Part{IsLibrary: true, Reports: report.Exception}},
+		{frame: report.Frame{Function: "std::__throw_length_error"}, want: lang.Part{IsLibrary: true, Reports: report.Exception, CallsHandler: true}},
+		{frame: report.Frame{Function: "std::hash<Key>::operator()", File: "key.h", Line: 4}},
+		{frame: report.Frame{Function: "std::hash<int>::operator()"}, want: lang.Part{IsLibrary: true}},
 	} {
 		if got := partOf(&test.frame); got != test.want {
 			t.Errorf("%s in %s: got %+v", test.frame.Function, test.frame.File, got)

@@ -19,6 +19,8 @@ type exception struct {
 	block uint64
 	// isRethrown says that the header only refers to the object of another.
 	isRethrown bool
+	// isHandled says that this very header has been caught.
+	isHandled bool
 }
 
 // liveExceptions returns the newest of those that the values point to, at any of their three parts.
@@ -33,6 +35,10 @@ func (l library) liveExceptions(values []uint64) []exception {
 			}
 		}
 	}
+	// libc++'s handler keeps only the object of an exception_ptr, so the header that was caught may be out of reach.
+	if slices.ContainsFunc(found, func(e exception) bool { return e.isHandled }) {
+		found = slices.DeleteFunc(found, func(e exception) bool { return !e.isHandled })
+	}
 	isSuperseded := func(e exception) bool {
 		return slices.ContainsFunc(found, func(other exception) bool {
 			rethrowsIt := other.isRethrown && other.object == e.object
@@ -42,7 +48,7 @@ func (l library) liveExceptions(values []uint64) []exception {
 	return slices.DeleteFunc(slices.Clone(found), isSuperseded)
 }
 
-// exceptionAt returns false unless header is that of an exception which is being handled.
+// exceptionAt returns false unless header is that of an exception which is, or may be, being handled.
 func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	// No program has this many references to one exception, or handlers of it.
 	const tooMany = 1 << 10
@@ -60,6 +66,9 @@ func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 		return exception{}, false
 	}
 
+	if abi.onlyClass != 0 && class&^rethrownBit != abi.onlyClass {
+		return exception{}, false
+	}
 	e := exception{header: header, older: l.Words.Field(header, nextException), object: header + headerSize + unwinderSize}
 	e.isRethrown = class&rethrownBit != 0
 	if e.isRethrown {
@@ -83,8 +92,9 @@ func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	e.typeInfo = l.Words.Field(primary, exceptionType)
 
 	isReferenced := references > 0 && references < tooMany
-	isHandled := handlers > 0 && handlers < tooMany
-	return e, isReferenced && isHandled && l.typeName(e.typeInfo) != ""
+	e.isHandled = handlers > 0
+	// An exception_ptr that is thrown again has a header of its own, which counts the handlers.
+	return e, isReferenced && handlers < tooMany && (e.isHandled || isLLVM) && l.typeName(e.typeInfo) != ""
 }
 
 // mangledName drops the star that marks a type with internal linkage.

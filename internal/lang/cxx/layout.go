@@ -41,6 +41,8 @@ const errorText = 1
 type layout struct {
 	// headerSize is that of __cxa_exception less its last member, and unwinderSize that of this member, _Unwind_Exception.
 	headerSize, unwinderSize uint64
+	// onlyClass is set if only one of the libraries has this layout.
+	onlyClass uint64
 	// classIsText says that libstdc++ stores exception_class as characters, and not as a number.
 	classIsText bool
 	// llvmCount is the word of libc++'s count of references. In a rethrown exception, that word is primaryException.
@@ -62,7 +64,7 @@ func (l library) layouts() []layout {
 		return []layout{itanium}
 	}
 	// With 32 bits, libc++ has the count after the ABI's fields, and LLVM's unwinder pads its header to 32 bytes.
-	itanium.llvmCount = int(unaligned / word)
-	llvm := layout{headerSize: aligned(unaligned + word), unwinderSize: 32, llvmCount: itanium.llvmCount}
+	llvm := layout{headerSize: aligned(unaligned + word), unwinderSize: 32, llvmCount: int(unaligned / word), onlyClass: llvmClass}
+	itanium.onlyClass = gnuClass
 	return []layout{itanium, llvm, armLayout}
 }

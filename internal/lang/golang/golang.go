@@ -30,6 +30,7 @@ func (r runtime) partOf(frame *report.Frame) lang.Part {
 	isStandard := importPath != "" && r.library.holds(frame, importPath)
 	isRuntime := isStandard && (importPath == "runtime" || strings.HasPrefix(importPath, "internal/"))
 	part := lang.Part{
+		IsUsers:       importPath != "" && !isStandard,
 		IsLibrary:     isRuntime,
 		IsDependency:  isStandard || isMadeByCgo(name),
 		PassesOn:      name == "runtime.raise" || name == "runtime.sigtramp" || lang.HasAnyPrefix(name, "runtime.panic", "runtime.goPanic"),

@@ -72,10 +72,20 @@ func (r runtime) panicValues(frames lang.Frames) string {
 		}
 		record = r.Words.Field(record, linkWord)
 	}
-	slices.Reverse(values)
-	// Of a value that is raised again, the runtime may convert only the first, and so give only that one its prefix.
-	values = slices.CompactFunc(values, func(a, b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) })
-	return strings.Join(values, "\nthen ")
+	return joinValues(values)
+}
+
+// joinValues takes them newest first. Of a value that is raised again, the runtime may convert
+// only the older copy, and so put "runtime error: " before that one alone.
+func joinValues(values []string) (text string) {
+	for _, value := range slices.Backward(values) {
+		if text == "" {
+			text = value
+		} else if !strings.HasSuffix(text, value) {
+			text += "\nthen " + value
+		}
+	}
+	return text
 }
 
 // spell returns nothing for a value that is neither a string nor an int.

@@ -24,7 +24,7 @@ func goroutine(p *langtest.Process, kind byte, hasOldRecord bool, value ...uint6
 	if hasOldRecord {
 		fields = slices.Insert(fields, 0, langtest.StackAt)
 	}
-	record := uint64(langtest.StackAt + langtest.StackSize/2)
+	record := uint64(langtest.StackAt + 2*langtest.FrameSize + 0x40) // in the frame of gopanic
 	p.Put(record, fields...)
 	g := p.Record(langtest.StackAt, langtest.StackAt+langtest.StackSize)
 	p.Put(p.Word(g, gPanic), record)
@@ -57,9 +57,12 @@ func TestPanicValues(t *testing.T) {
 func TestFatalErrors(t *testing.T) {
 	for message, kind := range map[string]report.Kind{"concurrent map writes": report.Panic, "stack overflow": report.StackOverflow} {
 		langtest.ForEachCPU(t, func(t *testing.T, p *langtest.Process) {
-			closure := []uint64{0, p.Program.Function("runtime.throw.func1"), p.Program.Constant(message), uint64(len(message))}
-			p.Abort(langtest.Frame{Symbol: "runtime.raise"}, langtest.Frame{Symbol: "runtime.throw", Words: closure}, langtest.Frame{Symbol: "main.audit"}).
-				Expect(t, kind, message, "main.audit")
+			// A closure may capture a pointer before the string.
+			for _, captured := range [][]uint64{nil, {0}, {p.Page()}} {
+				closure := slices.Concat([]uint64{0, p.Program.Function("runtime.throw.func1")}, captured, []uint64{p.Program.Constant(message), uint64(len(message))})
+				p.Abort(langtest.Frame{Symbol: "runtime.raise"}, langtest.Frame{Symbol: "runtime.throw", Words: closure}, langtest.Frame{Symbol: "main.audit"}).
+					Expect(t, kind, message, "main.audit")
+			}
 		})
 	}
 }
@@ -111,5 +114,22 @@ func TestTheWayBackToTheGoroutine(t *testing.T) {
 		if _, err := find(0, &regs); err == nil {
 			t.Error("a stack pointer outside the goroutine's stack is taken")
 		}
+	}
+}
+
+func TestWhoIsBlamed(t *testing.T) {
+	for stack, want := range map[string]string{
+		"log.Panicf main.find main.main":                                       "main.find",
+		"slices.Sort[example.com/a.T] main.find":                               "main.find",
+		"runtime.link/api.Call main.find":                                      "runtime.link/api.Call",
+		"shop/log.Fail main.find":                                              "shop/log.Fail",
+		"net/http.(*conn).serve runtime.goexit":                                "net/http.(*conn).serve",
+		"testing.tRunner.func1 runtime.gopanic runtime.goPanicIndex shop.pick": "shop.pick",
+		"main.guard.func1 runtime.gopanic shop.pick":                           "shop.pick",
+		"runtime.goPanicIndex main.guard.func1 runtime.gopanic shop.pick":      "main.guard.func1",
+		"a.a a.b a.c a.d a.e a.f a.g a.h a.restart runtime.gopanic shop.pick":  "a.a",
+	} {
+		frames := langtest.Frames(strings.Fields("runtime.raise runtime.fatalpanic runtime.gopanic " + stack)...)
+		langtest.New(t, "s390x").Abort(frames...).Expect(t, report.Panic, "", want)
 	}
 }

@@ -24,14 +24,6 @@ func abortRecord(p *langtest.Process, message string) uint64 {
 	return record
 }
 
-func inLibrary(symbols ...string) []langtest.Frame {
-	frames := langtest.Frames(symbols...)
-	for i := range frames {
-		frames[i].InLibrary = true
-	}
-	return frames
-}
-
 func TestAbortMessages(t *testing.T) {
 	for _, test := range []struct {
 		name, stored string
@@ -41,6 +33,7 @@ func TestAbortMessages(t *testing.T) {
 		wantMessage string
 	}{
 		{name: "an assertion", stored: assertion, callers: []string{"", "__assert_fail"}, kind: report.Assert, wantMessage: "total >= 0"},
+		{name: "one whose helper left no frame", stored: assertion, callers: []string{""}, kind: report.Assert, wantMessage: "total >= 0"},
 		{
 			name: "one in German", stored: "app: ledger.c:12: post: Zusicherung »x« nicht erfüllt.\n", callers: []string{"__assert_fail"},
 			kind: report.Assert, wantMessage: "app: ledger.c:12: post: Zusicherung »x« nicht erfüllt.",
@@ -61,7 +54,7 @@ func TestAbortMessages(t *testing.T) {
 				langtest.ForEachCPU(t, func(t *testing.T, p *langtest.Process) {
 					p.Library.Variable("", p.Page())
 					p.Library.Variable(variable, abortRecord(p, test.stored))
-					frames := slices.Concat(inLibrary("raise", "abort"), inLibrary(test.callers...), langtest.Frames("post", "main"))
+					frames := slices.Concat(langtest.InLibrary("raise", "abort"), langtest.InLibrary(test.callers...), langtest.Frames("post", "main"))
 					p.Abort(frames...).Expect(t, test.kind, test.wantMessage, "post")
 				})
 			})
@@ -85,7 +78,7 @@ func TestWithNoNamesInTheLibraryTheProgramsCallDecides(t *testing.T) {
 	for called, want := range map[string]string{"__assert_fail": "total >= 0", "abort": "", "free": ""} {
 		p := langtest.New(t, "s390x")
 		p.Library.Variable("", abortRecord(p, assertion))
-		got := p.Abort(append(inLibrary("", "", ""), langtest.Frame{Symbol: "post", Calls: p.Program.Function(called)})...)
+		got := p.Abort(append(langtest.InLibrary("", "", ""), langtest.Frame{Symbol: "post", Calls: p.Program.Function(called)})...)
 		if got.Message != want {
 			t.Errorf("after a call of %s, the message is %q", called, got.Message)
 		}
@@ -115,11 +108,27 @@ func TestParts(t *testing.T) {
 		{frame: report.Frame{Function: "memcpy", Module: "app", File: "/usr/include/bits/string_fortified.h"}, want: lang.Part{IsLibrary: true}},
 		{frame: report.Frame{Function: "main", Module: "app"}, want: lang.Part{IsMain: true}},
 		{frame: report.Frame{Module: "libc.so.6"}, want: lang.Part{IsLibrary: true, IsCLibrary: true, JoinsReport: true, IsStartup: true}},
-		{frame: report.Frame{Function: "__GI_raise"}, want: lang.Part{IsLibrary: true, PassesOn: true}},
+		{frame: report.Frame{Function: "__GI_raise"}, want: lang.Part{IsLibrary: true, PassesOn: true, EndsOnRequest: true}},
 		{frame: report.Frame{Function: "_assfail"}, want: lang.Part{Reports: report.Assert}},
 	} {
 		if got := partOf(&test.frame); got != test.want {
 			t.Errorf("%s in %s: got %+v", test.frame.Function, test.frame.Module, got)
 		}
+	}
+}
+
+func TestReservedNamesInADynamicProgram(t *testing.T) {
+	for function, want := range map[string]string{"__lookup": "__lookup", "_IO_open": "_IO_open", "panic": "panic", "__udivdi3": "post", "__libc_csu_init": "post"} {
+		langtest.New(t, "s390x").Fault(langtest.Frames(function, "post", "main")...).Expect(t, report.NullDereference, "", want)
+	}
+}
+
+func TestAnAbortOfTheLibrarysOwnWithNoMessageIsDoubted(t *testing.T) {
+	p := langtest.New(t, "s390x")
+	if got := p.Abort(append(langtest.InLibrary("raise", "abort", ""), langtest.Frames("post")...)...); got.Notes.Doubt == "" {
+		t.Error("it is taken for a plain abort")
+	}
+	if got := p.Abort(append(langtest.InLibrary("raise", "abort"), langtest.Frames("post")...)...); got.Notes.Doubt != "" {
+		t.Errorf("the program's own abort is doubted: %s", got.Notes.Doubt)
 	}
 }
