@@ -30,7 +30,7 @@ func forEachCPU(t *testing.T, test func(*testing.T, *langtest.Process)) {
 	}
 }
 
-type thrown struct{ header, object, typeInfo uint64 }
+type thrown struct{ header, unwinder, object, typeInfo uint64 }
 
 // throw makes an exception that one handler has caught. Its type derives from std::exception, and what is the symbol of that method.
 func throw(p *langtest.Process, class uint64, mangledType, what string) thrown {
@@ -45,6 +45,7 @@ func throw(p *langtest.Process, class uint64, mangledType, what string) thrown {
 	}
 	block := p.Page() + 64
 	e := thrown{header: block + layout.countBefore}
+	e.unwinder = e.header + layout.unwinderAt
 	e.object = e.header + layout.size
 	standard := p.Record(0, p.Program.Constant("St9exception"))
 	e.typeInfo = p.Record(0, p.Program.Constant(mangledType), standard)
@@ -57,9 +58,9 @@ func throw(p *langtest.Process, class uint64, mangledType, what string) thrown {
 	}
 	p.Put(e.header, e.typeInfo)
 	p.PutInt(p.Word(e.header, 5), 4, 1)
-	p.PutInt(e.header+layout.unwinderAt, 8, class)
+	p.PutInt(e.unwinder, 8, class)
 	if class == gnuClass && p.CPU.Name == "arm" {
-		p.PutText(e.header+layout.unwinderAt, "GNUCC++\x00")
+		p.PutText(e.unwinder, "GNUCC++\x00")
 	}
 	p.Put(e.object, table)
 	return e
@@ -81,7 +82,7 @@ func TestAStandardException(t *testing.T) {
 			e := throw(p, class, "N4bank9OverdrawnE", runtimeErrorWhat)
 			p.Put(p.Word(e.object, 1), p.Text("by 12 pounds"))
 			// A frame may point at any of its parts.
-			for _, pointer := range []uint64{e.header, e.header + layouts[p.CPU.Name].unwinderAt, e.object} {
+			for _, pointer := range []uint64{e.header, e.unwinder, e.object} {
 				got := terminate(p, nil, pointer)
 				got.Expect(t, report.Exception, "bank::Overdrawn: by 12 pounds", "bank::post")
 				if got.Exception != "bank::Overdrawn" {
