@@ -45,16 +45,18 @@ type LinuxQuirks struct {
 	FaultAddressIsPage bool
 	// Traps are the instructions that leave the pc past them with no record of their own address.
 	Traps []Trap
+	// UncodedFault is a signal that the kernel can raise for an instruction with the code of one that was sent.
+	UncodedFault Signal
 	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
 	SharedSP bool
 	// Roots are where cross toolchains and qemu-user keep this CPU's libraries on another machine.
 	Roots []string
 }
 
-// Trap is an instruction of this length, told by the signal and si_code that it raises.
+// Trap is an instruction of this length, told by the signal and the code that it raises.
 type Trap struct {
 	Signal Signal
-	Code   int64
+	Code   SignalCode
 	Length uint64
 }
 

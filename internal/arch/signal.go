@@ -54,6 +54,3 @@ var SystemVSignals = SignalNames{
 	17: "SIGUSR2", "SIGCHLD", "SIGPWR", "SIGWINCH", "SIGURG", "SIGPOLL", "SIGSTOP", "SIGTSTP",
 	25: "SIGCONT", "SIGTTIN", "SIGTTOU", "SIGVTALRM", "SIGPROF", "SIGXCPU", "SIGXFSZ",
 }
-
-// SignalCode is a siginfo's si_code by name, such as BUS_ADRALN. The numbers differ by system.
-type SignalCode string

@@ -14,11 +14,15 @@ import (
 func (d *diagnosis) handledSignal(i int) (core.Signal, bool) {
 	frame := d.frames[i]
 	instruction := d.instructionAt(frame, frame.Lookup)
+	saved, isSaved := d.savedSiginfo(i, instruction)
 	if signal, ok := d.judge.HandledSignal(d.thread, i); ok {
+		if signal.Code == "" && signal.Name == saved.Name {
+			signal.Code = saved.Code
+		}
 		return signal, true
 	}
-	if signal, ok := d.savedSiginfo(i, instruction); ok {
-		return signal, true
+	if isSaved {
+		return saved, true
 	}
 	if _, isForbidden := d.forbiddenAccess(instruction); isForbidden || d.Modules.NotCode(frame.Lookup) {
 		return core.Signal{Name: arch.SIGSEGV}, true
@@ -42,9 +46,13 @@ func (d *diagnosis) savedSiginfo(i int, instruction *Instruction) (core.Signal, 
 	for at := start; at < start+searched; at += min(intSize, d.CPU.StackAlign) {
 		signal, ok := d.siginfoAt(at)
 		signal.Address &= instruction.AddressMask
-		if ok && d.fitsFrame(signal, i, instruction) {
-			return signal, true
+		if !ok || !d.fitsFrame(signal, i, instruction) {
+			continue
 		}
+		if trap, ok := d.Dump.TrapAt(signal, d.frames[i].PC); ok {
+			signal.Address = trap
+		}
+		return signal, true
 	}
 	return core.Signal{}, false
 }
@@ -66,7 +74,9 @@ func (d *diagnosis) siginfoAt(addr uint64) (core.Signal, bool) {
 	}
 	// si_addr is the first word after those.
 	address, err := d.Words.At(addr, int64(thirdInt+d.CPU.WordSize))
-	return d.Dump.FaultAt(name, address), err == nil
+	signal := d.Dump.FaultAt(name, address)
+	signal.Code = d.Dump.SignalCodes.Name(name, code)
+	return signal, err == nil
 }
 
 // fitsFrame reports whether the instruction that the i'th frame stopped at can have raised a signal.

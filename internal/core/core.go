@@ -21,8 +21,9 @@ type Dump struct {
 	// Signal ended the process, and struck the first thread. Its Name is empty if there was none.
 	Signal  Signal
 	Threads []Thread
-	// Signals is the system's numbering.
-	Signals *arch.SignalNames
+	// Signals and SignalCodes are the system's numbering.
+	Signals     *arch.SignalNames
+	SignalCodes arch.SignalCodes
 
 	Mappings Mappings
 	// OmitsCode says that code may lie where no mapping is listed.
@@ -49,6 +50,16 @@ func (d *Dump) Port() arch.Port { return d.Arch.Ports[d.OS] }
 // FaultAt returns a signal with the address that the dump's system gives a handler.
 func (d *Dump) FaultAt(name arch.Signal, address uint64) Signal {
 	return Signal{Name: name, HasAddress: true, Address: address, AddressIsPage: IsMemoryFault(name) && d.Port().FaultAddressIsPage}
+}
+
+// TrapAt returns the address of the trap that raised a signal, if it is one that the kernel reports only by the pc after it.
+func (d *Dump) TrapAt(signal Signal, pc uint64) (uint64, bool) {
+	for _, trap := range d.Port().Traps {
+		if trap.Signal == signal.Name && trap.Code == signal.Code {
+			return pc - trap.Length, true
+		}
+	}
+	return 0, false
 }
 
 // IsMemoryFault reports whether a signal is one of the two for a bad access.
@@ -80,6 +91,8 @@ type Process struct {
 // Signal is the cause of death.
 type Signal struct {
 	Name arch.Signal
+	// Code says why it was raised. It is empty if the dump does not say, or has a number with no name.
+	Code arch.SignalCode
 	// Sent says that a process sent it, so that no instruction is at fault.
 	Sent bool
 	// Sender is that process, if it is known.
@@ -94,7 +107,7 @@ type Signal struct {
 
 // Fault returns the signal and its address, as a report has them.
 func (s Signal) Fault() report.Fault {
-	fault := report.Fault{Signal: s.Name, AddressIsPage: s.AddressIsPage}
+	fault := report.Fault{Signal: s.Name, SignalCode: s.Code, AddressIsPage: s.AddressIsPage}
 	if s.HasAddress {
 		fault.Address = new(report.Address(s.Address))
 	}

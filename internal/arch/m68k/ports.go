@@ -30,8 +30,8 @@ var ports = map[arch.OS]arch.Port{
 			FloatBank:    arch.FloatBank{First: 16, Count: 8, Size: 12, Widens: true},
 			SharedSP:     true,
 			Traps: []arch.Trap{
-				{Signal: arch.SIGILL, Code: 4, Length: 2},  // trap #1 to #14; __builtin_trap is #7
-				{Signal: arch.SIGTRAP, Code: 1, Length: 2}, // trap #15
+				{Signal: arch.SIGILL, Code: arch.IllegalTrap, Length: 2}, // trap #1 to #14; __builtin_trap is #7
+				{Signal: arch.SIGTRAP, Code: arch.Breakpoint, Length: 2}, // trap #15
 			},
 			Roots: []string{"/usr/m68k-linux-gnu", "/etc/qemu-binfmt/m68k"},
 		},

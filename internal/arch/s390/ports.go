@@ -27,8 +27,10 @@ func linux(word int, saveArea int64) arch.Port {
 		},
 		LinuxQuirks: arch.LinuxQuirks{
 			Floats: floats, FaultAddressIsPage: true,
-			Status: []arch.Status{{Name: "pswm"}},
-			Roots:  []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
+			// Compare-and-trap raises a data exception that the kernel has no code for.
+			UncodedFault: arch.SIGFPE,
+			Status:       []arch.Status{{Name: "pswm"}},
+			Roots:        []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
 		},
 	}
 }

@@ -40,7 +40,7 @@ var (
 
 const syscall, int80 = "\x0f\x05", "\xcd\x80"
 
-var breakpoint = []arch.Trap{{Signal: arch.SIGTRAP, Code: 0x80, Length: 1}} // int3
+var breakpoint = []arch.Trap{{Signal: arch.SIGTRAP, Code: arch.FromKernel, Length: 1}} // int3
 
 var ports64 = map[arch.OS]arch.Port{
 	arch.Linux: {

@@ -21,15 +21,16 @@ type system struct {
 	wrote   func(note) bool
 	read    func(*reader, []note)
 	signals *arch.SignalNames
+	codes   *arch.SignalCodes
 }
 
 // Solaris precedes Linux, whose owner it shares.
 var systems = []system{
-	{os: arch.NetBSD, wrote: isNetBSD, read: (*reader).readNetBSD, signals: &arch.BSDSignals},
-	{os: arch.OpenBSD, wrote: isOpenBSD, read: (*reader).readOpenBSD, signals: &arch.BSDSignals},
-	{os: arch.FreeBSD, wrote: isFreeBSD, read: (*reader).readFreeBSD, signals: &arch.BSDSignals},
-	{os: arch.Solaris, wrote: isSolaris, read: (*reader).readSolaris, signals: &arch.SystemVSignals},
-	{os: arch.Linux, wrote: isLinux, read: (*reader).readLinux, signals: &arch.LinuxSignals},
+	{os: arch.NetBSD, wrote: isNetBSD, read: (*reader).readNetBSD, signals: &arch.BSDSignals, codes: &arch.NetBSDCodes},
+	{os: arch.OpenBSD, wrote: isOpenBSD, read: (*reader).readOpenBSD, signals: &arch.BSDSignals, codes: &arch.OpenBSDCodes},
+	{os: arch.FreeBSD, wrote: isFreeBSD, read: (*reader).readFreeBSD, signals: &arch.BSDSignals, codes: &arch.FreeBSDCodes},
+	{os: arch.Solaris, wrote: isSolaris, read: (*reader).readSolaris, signals: &arch.SystemVSignals, codes: &arch.SolarisCodes},
+	{os: arch.Linux, wrote: isLinux, read: (*reader).readLinux, signals: &arch.LinuxSignals, codes: &arch.LinuxCodes},
 }
 
 // Read reads the headers and notes of a core; its memory is read on demand.
@@ -57,6 +58,7 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 	if i := slices.IndexFunc(systems, func(s system) bool { return slices.ContainsFunc(notes, s.wrote) }); i >= 0 {
 		dump.OS = systems[i].os
 		dump.Signals = cmp.Or(dump.Port().Signals, systems[i].signals)
+		dump.SignalCodes = *systems[i].codes
 		stack := &memory.Words{Layout: header.Layout, Reader: segments}
 		r := &reader{Dump: dump, header: header, segments: segments, port: dump.Port(), stack: stack}
 		systems[i].read(r, notes)

@@ -150,14 +150,14 @@ func TestSignals(t *testing.T) {
 		want      core.Signal
 		overshoot uint64
 	}{
-		{name: "a fault", notes: slices.Concat(status(7), siginfo(7, 2, 0x88)), want: core.Signal{Name: "SIGBUS", HasAddress: true, Address: 0x88}},
-		{name: "sent by kill, with a pid where the address would be", notes: slices.Concat(status(11), siginfo(11, 0, 1234)), want: core.Signal{Name: "SIGSEGV", Sent: true, Sender: 1234}},
-		{name: "a general protection fault", notes: slices.Concat(status(11), siginfo(11, 0x80, 0)), want: core.Signal{Name: "SIGSEGV"}},
-		{name: "only in siginfo", notes: slices.Concat(status(0), siginfo(6, 0, 0)), want: core.Signal{Name: "SIGABRT", Sent: true}},
+		{name: "a fault", notes: slices.Concat(status(7), siginfo(7, 2, 0x88)), want: core.Signal{Name: "SIGBUS", Code: "BUS_ADRERR", HasAddress: true, Address: 0x88}},
+		{name: "sent by kill, with a pid where the address would be", notes: slices.Concat(status(11), siginfo(11, 0, 1234)), want: core.Signal{Name: "SIGSEGV", Code: "SI_USER", Sent: true, Sender: 1234}},
+		{name: "a general protection fault", notes: slices.Concat(status(11), siginfo(11, 0x80, 0)), want: core.Signal{Name: "SIGSEGV", Code: "SI_KERNEL"}},
+		{name: "only in siginfo", notes: slices.Concat(status(0), siginfo(6, 0, 0)), want: core.Signal{Name: "SIGABRT", Code: "SI_USER", Sent: true}},
 		{name: "none", notes: status(0)},
 		{
 			name: "int3", notes: slices.Concat(status(5), siginfo(5, 0x80, 0)),
-			want: core.Signal{Name: "SIGTRAP", HasAddress: true, Address: threadPC - 1}, overshoot: 1,
+			want: core.Signal{Name: "SIGTRAP", Code: "SI_KERNEL", HasAddress: true, Address: threadPC - 1}, overshoot: 1,
 		},
 	} {
 		if dump := read(t, synthesize(t, 1, test.notes)); !reflect.DeepEqual(dump.Signal, test.want) || dump.Threads[0].Overshoot != test.overshoot {

@@ -31,8 +31,9 @@ func (r *reader) readFreeBSD(notes []note) {
 			r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(data, at, nameSize))
 			r.readCommand(n, at+nameSize, commandSize)
 		case lwpInfo:
-			if siginfo := elfraw.Slice(n.data(), r.byClass(48, 52), 32); len(r.Threads) == 1 {
-				r.noteFault(int64(r.Arch.UintAt(siginfo, 8, 4)), r.Arch.UintAt(siginfo, 24, r.Arch.WordSize))
+			const siginfoSize, codeAt, addressAt = 32, 8, 24
+			if len(r.Threads) == 1 {
+				r.readSiginfo(elfraw.Slice(n.data(), r.byClass(48, 52), siginfoSize), codeAt, addressAt)
 			}
 		case process:
 			r.Process.PID = r.Arch.UintAt(n.data(), r.byClass(44, 76), 4)

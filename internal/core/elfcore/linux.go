@@ -89,16 +89,20 @@ func (r *reader) linuxSiginfo(data []byte) {
 	if c.Err() != nil || name != r.Signal.Name {
 		return
 	}
-	if r.Signal.Sent = code <= 0; r.Signal.Sent {
+	isUncodedFault := code == 0 && name == r.port.UncodedFault && r.isJustBeforePC(address)
+	if isUncodedFault {
+		r.noteAddress(address)
+		return
+	}
+	r.noteSiginfo(code, address)
+	// Every code of a sender is zero or less, also one that has no name.
+	if code <= 0 {
+		r.Signal.Sent = true
 		r.Signal.Sender = r.Arch.UintAt(data, r.byClass(12, 16), 4)
 	}
-	for _, trap := range r.port.Traps {
-		if trap.Signal == name && trap.Code == code {
-			code, address = 1, r.Threads[0].PC-trap.Length
-			break
-		}
+	if trap, ok := r.TrapAt(r.Signal, r.Threads[0].PC); ok {
+		r.noteAddress(trap)
 	}
-	r.noteFault(code, address)
 }
 
 // processInfo reads NT_PRPSINFO from its end, which is the same on every CPU.

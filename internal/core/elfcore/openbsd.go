@@ -13,8 +13,10 @@ func (r *reader) readOpenBSD(notes []note) {
 		switch {
 		case !isOpenBSD(n):
 		case n.kind == processInfo:
+			const codeAt = 12
 			data := n.data()
 			r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, 8, 4))
+			r.noteCode(r.int32At(data, codeAt))
 			r.Process.PID, r.Process.StartedAs = r.Arch.UintAt(data, 32, 4), text(data, 72, 32)
 		case n.kind == auxv:
 			r.auxv(n.data(), 4, auxEnd)

@@ -73,27 +73,6 @@ func (r *reader) putCrashedFirst() {
 	core.PutFirst(r.Threads, slices.IndexFunc(r.Threads, func(t core.Thread) bool { return t.ID == r.crashed }))
 }
 
-// noteFault records the address in a siginfo, if its signal and code give it one.
-func (r *reader) noteFault(code int64, address uint64) {
-	// Other codes mean that a process sent the signal, or that the kernel has no address for it.
-	const firstFaultCode, lastFaultCode = 1, 0x7f
-	if code < firstFaultCode || code > lastFaultCode || len(r.Threads) == 0 {
-		return
-	}
-	switch r.Signal.Name {
-	case arch.SIGSEGV, arch.SIGBUS:
-		r.Signal.AddressIsPage = r.port.FaultAddressIsPage
-	case arch.SIGILL, arch.SIGFPE, arch.SIGTRAP:
-		// Here the address is the instruction's.
-		if thread := &r.Threads[0]; thread.PC-address <= arch.MaxInstLen {
-			thread.Overshoot = thread.PC - address
-		}
-	default:
-		return
-	}
-	r.Signal.HasAddress, r.Signal.Address = true, address
-}
-
 // auxKey is the type of an entry in the auxiliary vector. Beyond the first few, each system has its own.
 type auxKey uint64
 

@@ -91,7 +91,8 @@ func (r *reader) solarisThreads(notes []note, layout lwpLayout) {
 	}
 	r.putCrashedFirst()
 	r.Signal.Name = r.Signals.Name(r.Arch.UintAt(culprit, layout.signal, 2))
-	r.noteFault(int64(r.Arch.UintAt(culprit, layout.siginfo+4, 4)), r.Arch.UintAt(culprit, layout.siginfo+r.byClass(12, 16), r.Arch.WordSize))
+	const siginfoSize, codeAt = 24, 4
+	r.readSiginfo(elfraw.Slice(culprit, layout.siginfo, siginfoSize), codeAt, r.byClass(12, 16))
 }
 
 // symbolTables lists the core's own sections of symbols. Each has its module's load address.
