@@ -79,6 +79,8 @@ type Fault struct {
 	Address *Address `json:"address,omitempty"`
 	// AddressIsPage says that Address is only the start of the page at fault.
 	AddressIsPage bool `json:"address_is_page,omitempty"`
+	// Misaligned says that the CPU refused the address for not being a multiple of what the instruction needs.
+	Misaligned bool `json:"misaligned,omitempty"`
 	// Region says in words what the address of a bad access or call lies in.
 	Region string `json:"region,omitempty"`
 }

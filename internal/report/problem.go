@@ -22,6 +22,8 @@ const (
 	MissingRegisters  WarningCode = "missing-registers"
 	UnsupportedCPU    WarningCode = "unsupported-cpu"
 	EmulatorCore      WarningCode = "emulator-core"
+	UnknownLayout     WarningCode = "unknown-layout"
+	RenumberedThreads WarningCode = "renumbered-threads"
 	NoFileList        WarningCode = "no-file-list"
 	BadDirectory      WarningCode = "bad-directory"
 	MissingModule     WarningCode = "missing-module"
