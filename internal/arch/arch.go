@@ -93,7 +93,9 @@ type Arch struct {
 
 	// Describe spells the instruction at the start of code, and says which memory it uses. Optional.
 	Describe func(code []byte, pc uint64) (Operation, bool)
-	Names    RegisterNames
+	// DescribeTarget is for a CPU with an instruction that only runs another. If the one at pc is such, it describes the other. Optional.
+	DescribeTarget func(pc uint64, regs *Regs, code func(addr uint64) []byte) (Operation, bool)
+	Names          RegisterNames
 	// MaxAlign is the largest alignment of a C type.
 	MaxAlign   uint64
 	LongDouble FloatFormat

@@ -30,11 +30,30 @@ type Operand struct {
 	// IndexBits is how many of the index's bits count, if not all.
 	IndexBits     int
 	IndexUnsigned bool
+	// Size is how many bytes it has. It is zero where that is not worked out, and is then at most MaxPlainOperand.
+	Size uint64
+	// Align is what the address must be a multiple of, or the instruction faults. It is zero if any will do, or if that is not known.
+	Align uint64
 }
+
+// MaxPlainOperand is the size of the widest vector register.
+const MaxPlainOperand = 64
 
 // Uses appends an operand with no index.
 func (o *Operation) Uses(access Access, base Reg, offset int64) {
 	o.Operands = append(o.Operands, Operand{Access: access, Base: base, Index: NoReg, Offset: offset})
+}
+
+// UsesBlock is Uses for an operand of a known size.
+func (o *Operation) UsesBlock(access Access, base Reg, offset int64, size uint64) {
+	o.Operands = append(o.Operands, Operand{Access: access, Base: base, Index: NoReg, Offset: offset, Size: size})
+}
+
+// Needs gives each operand an alignment.
+func (o *Operation) Needs(align uint64) {
+	for i := range o.Operands {
+		o.Operands[i].Align = align
+	}
 }
 
 // Address returns where the operand lies, if the registers that it needs are known.

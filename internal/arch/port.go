@@ -1,6 +1,10 @@
 package arch
 
-import "corestack/internal/memory"
+import (
+	"slices"
+
+	"corestack/internal/memory"
+)
 
 // OS is the system that wrote a dump, as reports spell it.
 type OS string
@@ -28,6 +32,25 @@ type Port struct {
 	Trampolines []Trampoline
 	// Linux has more such differences than the others.
 	LinuxQuirks
+	// QEMU is for the Linux cores that qemu-user writes.
+	QEMU Emulation
+}
+
+// Emulation is what it takes to check a core of qemu-user's, and to make up for the siginfo that it lacks.
+type Emulation struct {
+	// StatusSize is that of NT_PRSTATUS; zero if it is not known.
+	StatusSize uint64
+	// Reorder puts the registers into the kernel's order, where some releases have their own. Optional.
+	Reorder func(registers []byte) []byte
+	// IsSystemCall is given one whole instruction. Optional.
+	IsSystemCall func(instruction []byte) bool
+	// StopsPast reports whether an instruction can raise a signal, and leave the pc after itself. Optional.
+	StopsPast func(instruction []byte, signal Signal) bool
+}
+
+// OneOf returns a test for these instructions.
+func OneOf(encodings ...string) func(instruction []byte) bool {
+	return func(instruction []byte) bool { return slices.Contains(encodings, string(instruction)) }
 }
 
 // LinuxQuirks are the ways in which Linux on a CPU departs from the usual. All are optional.
@@ -45,12 +68,20 @@ type LinuxQuirks struct {
 	FaultAddressIsPage bool
 	// Traps are the instructions that leave the pc past them with no record of their own address.
 	Traps []Trap
+	// Misalignment is how a misaligned access is reported, if not by SIGBUS with BUS_ADRALN.
+	Misalignment Raised
 	// UncodedFault is a signal that the kernel can raise for an instruction with the code of one that was sent.
 	UncodedFault Signal
 	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.
 	SharedSP bool
 	// Roots are where cross toolchains and qemu-user keep this CPU's libraries on another machine.
 	Roots []string
+}
+
+// Raised is a signal with its code.
+type Raised struct {
+	Signal Signal
+	Code   SignalCode
 }
 
 // Trap is an instruction of this length, told by the signal and the code that it raises.

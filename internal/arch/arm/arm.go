@@ -52,6 +52,8 @@ var ARM = &arch.Arch{
 			Roots:  []string{"/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi", "/etc/qemu-binfmt/arm"},
 			Status: []arch.Status{{Name: "cpsr", Word: 16}},
 		},
+		// svc #0, in A32 and in Thumb
+		QEMU: arch.Emulation{StatusSize: 148, IsSystemCall: arch.OneOf("\x00\x00\x00\xef", "\x00\xdf")},
 	}},
 }
 

@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"math/bits"
 	"strings"
 
 	"golang.org/x/arch/arm/armasm"
@@ -8,16 +9,22 @@ import (
 	"corestack/internal/arch"
 )
 
-// describe takes an odd pc for Thumb, which armasm lacks. There it knows only where single loads and stores go.
+// describe takes an odd pc for Thumb, which armasm lacks. There it knows only where loads and stores go.
 func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if pc&1 != 0 {
 		return describeThumb(code)
 	}
-	raw, err := armasm.Decode(code, armasm.ModeARM)
-	if err != nil {
-		return arch.Operation{Len: 4}, len(code) >= 4
+	if len(code) < 4 {
+		return arch.Operation{}, false
 	}
-	op := arch.Operation{Text: armasm.GNUSyntax(raw), Len: 4}
+	raw, err := armasm.Decode(code, armasm.ModeARM)
+	op := arch.Operation{Len: 4}
+	if err == nil {
+		op.Text = armasm.GNUSyntax(raw)
+	}
+	if describeWide(&op, word(layout.Order.Uint32(code))) || err != nil {
+		return op, true
+	}
 	access := arch.WriteIf(strings.Contains(op.Text[:min(len(op.Text), 3)], "st"))
 	for _, arg := range raw.Args {
 		switch mem, ok := arg.(armasm.Mem); {
@@ -30,29 +37,27 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 			op.Operands = append(op.Operands, arch.Operand{Access: access, Base: arch.Reg(mem.Base), Index: arch.Reg(mem.Index), Shift: mem.Count})
 		}
 	}
+	if strings.HasPrefix(op.Text, "ldrex") || strings.HasPrefix(op.Text, "strex") {
+		const sizeAt = 21
+		op.Needs([...]uint64{4, 8, 1, 2}[raw.Enc>>sizeAt&3])
+	}
 	return op, true
 }
 
-func describeThumb(code []byte) (arch.Operation, bool) {
-	c, op := layout.Cursor(code), arch.Operation{Len: 2}
-	first := c.Uint(2)
-	low := func(at int) arch.Reg { return arch.Reg(first >> at & 7) }
-	access, immediate := arch.WriteIf(first>>11&1 == 0), int64(first>>6&31)
-	switch first >> 12 {
-	case 5:
-		op.Operands = []arch.Operand{{Access: arch.WriteIf(low(9) < 3), Base: low(3), Index: low(6)}}
-	case 6:
-		op.Uses(access, low(3), 4*immediate)
-	case 7:
-		op.Uses(access, low(3), immediate)
-	case 8:
-		op.Uses(access, low(3), 2*immediate)
+// describeWide notes the operand of an A32 instruction that moves several registers, or a vector. It reports whether this is one.
+func describeWide(op *arch.Operation, w word) bool {
+	isUnconditional := w>>28 == 15
+	switch {
+	case w&0xff100000 == 0xf4000000:
+		usesElements(op, w)
+	case isUnconditional:
+		return false
+	case w&0x0e000000 == 0x08000000:
+		usesMultiple(op, w, 4*bits.OnesCount16(uint16(w)))
+	case w&0x0e000e00 == 0x0c000a00:
+		usesFloats(op, w)
+	default:
+		return false
 	}
-	if first>>11 >= 0x1d {
-		op.Len = 4
-		if second := c.Uint(2); first&0xfe80 == 0xf880 && first&15 != 15 {
-			op.Uses(arch.WriteIf(first>>4&1 == 0), arch.Reg(first&15), int64(second&0xfff))
-		}
-	}
-	return op, c.Err() == nil
+	return true
 }

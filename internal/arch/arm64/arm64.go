@@ -56,6 +56,7 @@ var AArch64 = &arch.Arch{
 				FloatBank: arch.FloatBank{First: 64, Count: 32, Size: 16},
 				Status:    []arch.Status{{Name: "cpsr", Word: 33}},
 			},
+			QEMU: arch.Emulation{StatusSize: 392, IsSystemCall: arch.OneOf("\x01\x00\x00\xd4")}, // svc #0
 		},
 		arch.NetBSD: {
 			Thread:      state,

@@ -101,7 +101,7 @@ func TestDescribe(t *testing.T) {
 		{Asm: "strb w0, [x1, w2, uxtw]", Code: "20482238", Uses: "write [x1+uint32(x2)]"},
 		{Asm: "str q0, [x3, #32]", Code: "6008803d", Uses: "write [x3+32]"},
 		{Asm: "stlr x0, [x4]", Code: "80fc9fc8", Uses: "write [x4]"},
-		{Asm: "ldadd x1, x2, [x3]", Code: "620021f8", Unspelled: true, Uses: "use [x3]"},
+		{Asm: "ldadd x1, x2, [x3]", Code: "620021f8", Unspelled: true, Uses: "write [x3]"},
 		{Asm: "blr x3", Code: "60003fd6"},
 		{Asm: "sdiv w0, w1, w2", Code: "200cc21a"},
 		{Asm: "brk #0x3e8", Code: "007d20d4"},

@@ -17,7 +17,8 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 	raw, err := disassemble(code)
 	if err != nil {
 		if isLoadStore := w&0x0a000000 == 0x08000000; isLoadStore { // such as the atomics, which take a bare register
-			op.Uses("", w.base(rn), 0)
+			op.Uses(accessOfAtomic(w), w.base(rn), 0)
+			op.Needs(alignmentOf(w))
 		}
 		return op, true
 	}
@@ -44,5 +45,32 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 			op.Operands = append(op.Operands, operand)
 		}
 	}
+	op.Needs(alignmentOf(w))
 	return op, true
+}
+
+// isAtomicUpdate matches ldadd, swp and their like. Among them lies ldapr, which only reads.
+func isAtomicUpdate(w word) bool { return w&0x3f200c00 == 0x38200000 }
+
+// accessOfAtomic returns nothing for an instruction that is none of the atomics.
+func accessOfAtomic(w word) arch.Access {
+	isCompareAndSwap := w&0x3fa07c00 == 0x08a07c00 || w&0xbfa07c00 == 0x08207c00
+	isLDAPR := w&0x3ffffc00 == 0x38bfc000
+	if isCompareAndSwap || isAtomicUpdate(w) {
+		return arch.WriteIf(!isLDAPR)
+	}
+	return ""
+}
+
+// alignmentOf is for the exclusive, ordered and atomic accesses. Newer CPUs need only that they stay within 16 bytes.
+func alignmentOf(w word) uint64 {
+	isExclusiveOrOrdered := w&0x3f000000 == 0x08000000
+	isPair := w&0x3fa00000 == 0x08200000
+	switch {
+	case isPair:
+		return 8 << w.field(30, 1)
+	case isExclusiveOrOrdered, isAtomicUpdate(w):
+		return 1 << w.field(30, 2)
+	}
+	return 0
 }

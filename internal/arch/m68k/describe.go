@@ -2,6 +2,7 @@ package m68k
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"corestack/internal/arch"
@@ -24,6 +25,8 @@ var spellings = []struct {
 	{0xff00, 0x0800, (*speller).bitTest},
 	{0xf9c0, 0x08c0, (*speller).compareAndSwap},
 	{0xf100, 0x0000, (*speller).withImmediate},
+	{0xf138, 0x0108, nil},
+	{0xf100, 0x0100, (*speller).bitTestByRegister},
 	{0xf000, 0x0000, nil},
 	{0xc000, 0x0000, (*speller).move},
 	{0xffff, 0x4afc, func(*speller) string { return "illegal" }},
@@ -49,6 +52,7 @@ var spellings = []struct {
 	{0xb0c0, 0x80c0, (*speller).wordArithmetic},
 	{0xf000, 0xa000, nil},
 	{0xffc0, 0xf200, (*speller).float},
+	{0xf8c0, 0xe8c0, (*speller).bitField},
 	{0xe000, 0xe000, nil},
 	{0x8000, 0x8000, (*speller).arithmetic},
 }
@@ -150,11 +154,58 @@ func (s *speller) move() string {
 }
 
 func (s *speller) moveMultiple() string {
-	mask := fmt.Sprintf("#%#x", s.code.Uint(2))
+	registers := s.code.Uint(2)
+	mask := fmt.Sprintf("#%#x", registers)
+	size := 4 * int64(bits.OnesCount64(registers))
 	if toRegisters := s.opcode&0x400 != 0; toRegisters {
-		return "movem.l " + s.ea(arch.Read, 4) + "," + mask
+		return "movem.l " + s.block(arch.Read, size) + "," + mask
 	}
-	return "movem.l " + mask + "," + s.ea(arch.Write, 4)
+	return "movem.l " + mask + "," + s.block(arch.Write, size)
+}
+
+// block is ea for an operand that fills several registers.
+func (s *speller) block(access arch.Access, size int64) string {
+	text := s.ea(access, size)
+	for i := range s.op.Operands {
+		s.op.Operands[i].Size = uint64(size)
+	}
+	return text
+}
+
+// floatMultiple spells a move of the floating-point registers that a mask lists.
+func (s *speller) floatMultiple(extension uint64) string {
+	const toAddress, listInRegister, registerSize = 0x2000, 0x800, 12
+	if extension&listInRegister != 0 {
+		return ""
+	}
+	mask := fmt.Sprintf("#%#x", uint8(extension))
+	size := registerSize * int64(bits.OnesCount8(uint8(extension)))
+	if extension&toAddress != 0 {
+		return "fmovem.x " + mask + "," + s.block(arch.Write, size)
+	}
+	return "fmovem.x " + s.block(arch.Read, size) + "," + mask
+}
+
+// bitTestByRegister is bitTest with the bit's number in a register.
+func (s *speller) bitTestByRegister() string {
+	name := s.pick("btst bchg bclr bset", 6)
+	return name + " " + spelled(s.dataReg()) + "," + s.ea(arch.WriteIf(name != "btst"), 1)
+}
+
+// bitField only notes the operand, if the field's offset is a constant.
+func (s *speller) bitField() string {
+	const offsetInRegister = 0x800
+	extension := s.code.Uint(2)
+	if extension&offsetInRegister != 0 {
+		return ""
+	}
+	name := s.pick("tst extu chg exts clr ffo set ins", 8)
+	writes := name == "chg" || name == "clr" || name == "set" || name == "ins"
+	s.ea(arch.WriteIf(writes), 1)
+	for i := range s.op.Operands {
+		s.op.Operands[i].Offset += int64(extension >> 6 & 31 / 8)
+	}
+	return ""
 }
 
 func (s *speller) compareAndSwap() string {
@@ -209,12 +260,14 @@ func (s *speller) arithmetic() string {
 
 // float spells the common operations that take or leave a value at an effective address.
 func (s *speller) float() string {
-	const fromAddress, toAddress = 2, 3
+	const fromAddress, toAddress, firstMultiple = 2, 3, 6
 	extension := s.code.Uint(2)
 	format, reg := extension>>10&7, fmt.Sprintf("%%fp%d", extension>>7&7)
 	size, suffix := floatSizes[format], "."+"lsxpwdbp"[format:][:1]+" "
 	name := map[uint64]string{0: "fmove", 0x20: "fdiv", 0x22: "fadd", 0x23: "fmul", 0x28: "fsub", 0x38: "fcmp", 0x40: "fsmove", 0x44: "fdmove"}[extension&0x7f]
 	switch direction := extension >> 13; {
+	case direction >= firstMultiple:
+		return s.floatMultiple(extension)
 	case direction == toAddress:
 		return "fmove" + suffix + reg + "," + s.ea(arch.Write, size)
 	case direction == fromAddress && format != 7 && s.opcode&0x3f != 0x3c:

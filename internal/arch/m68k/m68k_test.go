@@ -137,7 +137,7 @@ func TestDescribe(t *testing.T) {
 		{Asm: "fmove.d (%a0),%fp0", Code: "f210 5400", Uses: "read [a0]"},
 		{Asm: "fmove.s %fp1,4(%a0)", Code: "f228 6480 0004", Uses: "write [a0+4]"},
 		{Asm: "link.w %fp,#-16", Code: "4e56 fff0", Uses: "write [sp-4]"},
-		{Asm: "movem.l #0x3020,-(%sp)", Code: "48e7 3020", Uses: "write [sp-4]"}, // the first word that it stores
+		{Asm: "movem.l #0x3020,-(%sp)", Code: "48e7 3020", Uses: "write [sp-12]"}, // the first word that it stores
 		{Asm: "movem.l (%sp)+,#0x40c", Code: "4cdf 040c", Uses: "read [sp]"},
 		{Asm: "pea 8(%a0)", Code: "4868 0008", Uses: "write [sp-4]"},
 		{Asm: "jsr (%a0)", Code: "4e90", Uses: "write [sp-4]"},

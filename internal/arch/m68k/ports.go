@@ -35,11 +35,30 @@ var ports = map[arch.OS]arch.Port{
 			},
 			Roots: []string{"/usr/m68k-linux-gnu", "/etc/qemu-binfmt/m68k"},
 		},
+		QEMU: arch.Emulation{StatusSize: 154, IsSystemCall: arch.OneOf(trap0), StopsPast: stopsPast},
 	},
 	arch.NetBSD: {
 		Thread:      arch.Record{Regs: arch.Sequence(d0, sp), PC: 17},
 		Trampolines: []arch.Trampoline{{Function: "__sigtramp_siginfo_2", Interrupted: gregset.At(sp, contextAt, 36)}},
 	},
+}
+
+// stopsPast holds for the traps, the divides and the bounds checks. An illegal instruction leaves the pc at itself.
+func stopsPast(instruction []byte, signal arch.Signal) bool {
+	const firstTrap, lastTrap, overflowTrap = 0x4e40, 0x4e4f, 0x4e76
+	opcode := layout.Order.Uint16(instruction)
+	switch signal {
+	case arch.SIGILL:
+		return opcode > firstTrap && opcode < lastTrap
+	case arch.SIGTRAP:
+		return opcode == lastTrap
+	case arch.SIGFPE:
+		isDivide := opcode&0xf0c0 == 0x80c0 || opcode&0xffc0 == 0x4c40
+		isBoundsCheck := opcode&0xf140 == 0x4100
+		isConditionalTrap := opcode&0xf0f8 == 0x50f8 && opcode&7 >= 2
+		return isDivide || isBoundsCheck || isConditionalTrap || opcode == overflowTrap
+	}
+	return false
 }
 
 // fromSigcontext reads the few registers that the handler does not preserve by itself.

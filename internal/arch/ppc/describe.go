@@ -27,5 +27,21 @@ func (d decoder) describe(code []byte, pc uint64) (arch.Operation, bool) {
 	case raw.Enc>>26 == indexedForms && !strings.HasPrefix(name, "lvs"):
 		op.Operands = []arch.Operand{{Access: access, Base: base(raw.Args[1]), Index: general(raw.Args[2])}}
 	}
+	op.Needs(alignmentOf(raw.Op))
 	return op, true
+}
+
+// alignmentOf is for the halves of an atomic update. A kernel completes any other access.
+func alignmentOf(op ppc64asm.Op) uint64 {
+	switch op {
+	case ppc64asm.LHARX, ppc64asm.STHCXCC:
+		return 2
+	case ppc64asm.LWARX, ppc64asm.STWCXCC:
+		return 4
+	case ppc64asm.LDARX, ppc64asm.STDCXCC:
+		return 8
+	case ppc64asm.LQARX, ppc64asm.STQCXCC:
+		return 16
+	}
+	return 0
 }

@@ -44,6 +44,7 @@ var PPC64LE = newArch("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.Littl
 		{Code: []string{rtSigreturn, systemCall}, Interrupted: fromUcontext},
 	},
 	LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/powerpc64le-linux-gnu", "/etc/qemu-binfmt/ppc64le"}},
+	QEMU:        arch.Emulation{StatusSize: 504, IsSystemCall: arch.OneOf(systemCall, "\x01\x00\x00\x44")}, // the latter is scv 0
 })
 
 // PPC has the System V ABI.
@@ -55,6 +56,7 @@ var PPC = newArch("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, Word
 		{Code: []string{"\x38\x00\x00\xac", "\x44\x00\x00\x02"}, Interrupted: state.At(r1, 80+128+48, 0)},
 	},
 	LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/powerpc-linux-gnu", "/etc/qemu-binfmt/ppc"}},
+	QEMU:        arch.Emulation{StatusSize: 268, IsSystemCall: arch.OneOf("\x44\x00\x00\x02")}, // sc
 })
 
 func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSlot int64, linux arch.Port) *arch.Arch {

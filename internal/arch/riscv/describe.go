@@ -26,5 +26,10 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 			op.Uses(access, general(riscv64asm.X0+riscv64asm.Reg(raw.Enc>>15&31)), 0)
 		}
 	}
+	// The atomic instructions need the alignment of their width. A kernel completes any other access.
+	const opcodeMask, atomic = 0x7f, 0x2f
+	if raw.Enc&opcodeMask == atomic {
+		op.Needs(1 << (raw.Enc >> 12 & 7))
+	}
 	return op, true
 }

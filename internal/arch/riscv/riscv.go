@@ -57,5 +57,6 @@ var RV64 = &arch.Arch{
 			Roots:     []string{"/usr/riscv64-linux-gnu", "/etc/qemu-binfmt/riscv64"},
 			FloatBank: arch.FloatBank{First: 32, Count: 32, Size: 8},
 		},
+		QEMU: arch.Emulation{StatusSize: 376, IsSystemCall: arch.OneOf("\x73\x00\x00\x00")}, // ecall
 	}},
 }

@@ -44,6 +44,8 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	stores := startsWith("st", "vst", "cs", "cds", "cvd", "laa", "lan", "lao", "lax")
 	for i, arg := range ops {
 		operand := arch.Operand{Access: arch.WriteIf(stores || i == 0 && !startsWith("c", "tm", "trt", "tp", "l"))}
+		operand.Size = blockSize(raw.Op, code)
+		operand.Align = alignmentOf(raw.Op)
 		switch arg := arg.(type) {
 		case s390xasm.Disp12, s390xasm.Disp20:
 			var own operands

@@ -17,6 +17,10 @@ func linux(word int, saveArea int64) arch.Port {
 	}
 	// A signal's frame has the access registers between them.
 	sigregs := arch.Record{Regs: slices.Concat(general, arch.Unused(64/word), floats), PC: 1}
+	statusSize := uint64(336)
+	if word == 4 {
+		statusSize = 224
+	}
 	return arch.Port{
 		Thread: arch.Record{Regs: general, PC: 1},
 		// The kernel's frame starts with a save area. After the old signal mask comes a
@@ -27,10 +31,23 @@ func linux(word int, saveArea int64) arch.Port {
 		},
 		LinuxQuirks: arch.LinuxQuirks{
 			Floats: floats, FaultAddressIsPage: true,
+			// It is a specification exception.
+			Misalignment: arch.Raised{Signal: arch.SIGILL, Code: arch.IllegalOperand},
 			// Compare-and-trap raises a data exception that the kernel has no code for.
 			UncodedFault: arch.SIGFPE,
 			Status:       []arch.Status{{Name: "pswm"}},
 			Roots:        []string{"/usr/s390x-linux-gnu", "/etc/qemu-binfmt/s390x"},
 		},
+		QEMU: arch.Emulation{StatusSize: statusSize, IsSystemCall: isSystemCall, StopsPast: stopsPast},
 	}
+}
+
+func isSystemCall(instruction []byte) bool {
+	const svc = 0x0a
+	return instruction[0] == svc
+}
+
+// stopsPast holds for every exception but those of an access to storage.
+func stopsPast(instruction []byte, signal arch.Signal) bool {
+	return (signal == arch.SIGILL || signal == arch.SIGFPE) && !isSystemCall(instruction)
 }

@@ -49,13 +49,14 @@ func newArch(name arch.Name, wordSize int, addressMask uint64, saveArea int64, p
 		SavesSP:           true,
 		CallDistances:     []uint64{6, 2, 4},
 
-		Chain:       backChain,
-		Decode:      decoder{wordSize: int64(wordSize)}.decode,
-		FarTransfer: farTransfer,
-		Describe:    describe,
-		Names:       names,
-		MaxAlign:    8,
-		Ports:       map[arch.OS]arch.Port{arch.Linux: linux(wordSize, saveArea)},
+		Chain:          backChain,
+		Decode:         decoder{wordSize: int64(wordSize)}.decode,
+		FarTransfer:    farTransfer,
+		Describe:       describe,
+		DescribeTarget: describeTarget(addressMask),
+		Names:          names,
+		MaxAlign:       8,
+		Ports:          map[arch.OS]arch.Port{arch.Linux: linux(wordSize, saveArea)},
 	}
 }
 

@@ -73,6 +73,7 @@ func describeMemoryOp(op *arch.Operation, w word) {
 	case strings.HasPrefix(name, "cas"):
 		op.Text = fmt.Sprintf("%s [ %s ], %s, %s", strings.TrimSuffix(name, "a"), spelled(w>>14), spelled(w), data)
 		op.Uses(arch.Write, w.rs1(), 0)
+		op.Needs(alignmentOf(name, w))
 		return
 	case w.op3()&(float|3) == float|1:
 		name, data = name+"x"[:number&1], "%fsr"
@@ -90,4 +91,23 @@ func describeMemoryOp(op *arch.Operation, w word) {
 		op.Text = name + " " + data + ", " + address
 	}
 	op.Operands = []arch.Operand{{Access: arch.WriteIf(w.op3()&4 != 0), Base: w.rs1(), Index: index, Offset: offset}}
+	op.Needs(alignmentOf(name, w))
+}
+
+// alignmentOf returns the least that a load or store needs. A kernel completes one of a double or a quad that lies on a word.
+func alignmentOf(name string, w word) uint64 {
+	const float = 0x20
+	name = strings.TrimSuffix(name, "a")
+	if w.op3()&float != 0 && name != "casx" {
+		return 4
+	}
+	switch name {
+	case "lduh", "ldsh", "sth":
+		return 2
+	case "ld", "ldsw", "st", "swap":
+		return 4
+	case "ldd", "ldx", "std", "stx", "casx":
+		return 8
+	}
+	return 0
 }

@@ -28,25 +28,25 @@ const (
 const gregsetAt32, gregsetAt64 = 40, 64
 
 var ports32 = map[arch.OS]arch.Port{
-	arch.Linux: linux(4,
-		arch.Trampoline{Code: []string{rtSigreturn, trapV8}, Interrupted: afterStatus.At(sp, 96+siginfoSize)},
-		arch.Trampoline{Code: []string{sigreturn, trapV8}, Interrupted: afterStatus.At(sp, 96)},
+	arch.Linux: linux(4, arch.Emulation{StatusSize: 228, Reorder: statusLast, IsSystemCall: arch.OneOf(trapV8)},
+		arch.Trampoline{Code: []string{rtSigreturn, trapV8}, Interrupted: inSameWindow(afterStatus.At(sp, 96+siginfoSize))},
+		arch.Trampoline{Code: []string{sigreturn, trapV8}, Interrupted: inSameWindow(afterStatus.At(sp, 96))},
 	),
 	arch.Solaris: solaris(gregsetAt32, 19),
 	arch.NetBSD:  netBSD(96 + siginfoSize + gregsetAt32),
 }
 
 var ports64 = map[arch.OS]arch.Port{
-	arch.Linux: linux(8,
-		arch.Trampoline{Code: []string{rtSigreturn, trapV9}, Interrupted: arch.Record{Regs: arch.Sequence(g0, o7), PC: 17}.At(sp, 192+siginfoSize)},
+	arch.Linux: linux(8, arch.Emulation{StatusSize: 408, IsSystemCall: arch.OneOf(trapV9)},
+		arch.Trampoline{Code: []string{rtSigreturn, trapV9}, Interrupted: inSameWindow(arch.Record{Regs: arch.Sequence(g0, o7), PC: 17}.At(sp, 192+siginfoSize))},
 	),
 	arch.Solaris: solaris(gregsetAt64, 21),
 	arch.NetBSD:  netBSD(176 + siginfoSize + gregsetAt64),
 	arch.OpenBSD: {Thread: arch.Record{Regs: slices.Concat(arch.Unused(4), arch.Sequence(g0, i7)), PC: 1}},
 }
 
-func linux(word int, trampolines ...arch.Trampoline) arch.Port {
-	return arch.Port{Thread: withWindow, Trampolines: trampolines, LinuxQuirks: arch.LinuxQuirks{
+func linux(word int, qemu arch.Emulation, trampolines ...arch.Trampoline) arch.Port {
+	return arch.Port{Thread: withWindow, Trampolines: trampolines, QEMU: qemu, LinuxQuirks: arch.LinuxQuirks{
 		Signals:   &arch.BSDSignals,
 		FloatBank: arch.FloatBank{First: 32, Count: 32, Size: 4},
 		Status:    []arch.Status{{Name: "npc", Word: 34}, {Name: "y", Word: 35}},
@@ -57,6 +57,27 @@ func linux(word int, trampolines ...arch.Trampoline) arch.Port {
 		},
 		Roots: []string{"/usr/sparc64-linux-gnu", "/etc/qemu-binfmt/sparc64", "/etc/qemu-binfmt/sparc32plus", "/etc/qemu-binfmt/sparc"},
 	}}
+}
+
+// statusLast moves psr, pc, npc and y behind the other registers. qemu-user has them first in a 32-bit core.
+func statusLast(registers []byte) []byte {
+	const statusEnd, windowEnd = 4 * 4, 36 * 4
+	if len(registers) < windowEnd {
+		return registers
+	}
+	return slices.Concat(registers[statusEnd:windowEnd], registers[:statusEnd], registers[windowEnd:])
+}
+
+// inSameWindow takes the interrupted frame's locals and ins from the trampoline's, since Linux enters a handler in the same
+// window. The copy at the interrupted stack pointer is not always there: qemu-user leaves it stale.
+func inSameWindow(saved arch.Step) arch.Step {
+	return func(cpu *arch.Arch, regs *arch.Regs, stack *memory.Words, state *arch.Context) error {
+		err := saved(cpu, regs, stack, state)
+		for reg := range (regs.Known & arch.Span(cpu.Window.Local, i7)).All {
+			state.Regs.Set(reg, regs.Value[reg])
+		}
+		return err
+	}
 }
 
 func netBSD(registersAt int64) arch.Port {

@@ -28,6 +28,7 @@ func (m *mode) describe(code []byte, pc uint64) (arch.Operation, bool) {
 			Access: arch.WriteIf(i == 0 && writesFirst(raw.Op)), Base: m.containingReg(mem.Base), Index: m.containingReg(mem.Index),
 			Offset: mem.Disp, Shift: uint8(bits.TrailingZeros8(max(mem.Scale, 1))),
 		}
+		operand.Align = alignmentOf(raw)
 		if mem.Base != 0 || mem.Index != 0 {
 			operand.Offset = int64(int32(mem.Disp)) // x86asm leaves a long one unsigned
 		}
@@ -45,6 +46,25 @@ func (m *mode) describe(code []byte, pc uint64) (arch.Operation, bool) {
 		op.Uses(arch.Read, m.fp, 0)
 	}
 	return op, true
+}
+
+// alignmentOf is for vectors. SSE needs them aligned unless an instruction says otherwise, and AVX only if it says so.
+func alignmentOf(raw x86asm.Inst) uint64 {
+	const sseSize = 16
+	name := raw.Op.String()
+	startsWith := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+	}
+	if raw.MemBytes < sseSize {
+		return 0
+	}
+	if startsWith("VMOVAP", "VMOVDQA", "VMOVNT") {
+		return uint64(raw.MemBytes)
+	}
+	if raw.MemBytes != sseSize || startsWith("V", "MOVUP", "MOVDQU", "LDDQU", "PCMPESTR", "PCMPISTR") {
+		return 0
+	}
+	return sseSize
 }
 
 func writesFirst(op x86asm.Op) bool {

@@ -42,15 +42,23 @@ const syscall, int80 = "\x0f\x05", "\xcd\x80"
 
 var breakpoint = []arch.Trap{{Signal: arch.SIGTRAP, Code: arch.FromKernel, Length: 1}} // int3
 
+// protectionFault is what a misaligned vector raises.
+var protectionFault = arch.Raised{Signal: arch.SIGSEGV, Code: arch.FromKernel}
+
+func stopsPast(instruction []byte, signal arch.Signal) bool {
+	return signal == arch.SIGTRAP && instruction[0] == int3
+}
+
 var ports64 = map[arch.OS]arch.Port{
 	arch.Linux: {
 		Thread:      linuxThread,
 		Trampolines: []arch.Trampoline{{Code: []string{"\x48\xc7\xc0\x0f\x00\x00\x00", syscall}, Interrupted: linuxContext.At(rsp, 40)}}, // mov $15, %rax
 		LinuxQuirks: arch.LinuxQuirks{
-			Traps: breakpoint, Roots: []string{"/usr/x86_64-linux-gnu", "/etc/qemu-binfmt/x86_64"},
+			Traps: breakpoint, Misalignment: protectionFault, Roots: []string{"/usr/x86_64-linux-gnu", "/etc/qemu-binfmt/x86_64"},
 			FloatBank: arch.FloatBank{First: 17, Count: 16, Offset: 160, Size: 16},
 			Status:    []arch.Status{{Name: "eflags", Word: 18}, {Name: "fs_base", Word: 21}},
 		},
+		QEMU: arch.Emulation{StatusSize: 336, IsSystemCall: arch.OneOf(syscall, int80), StopsPast: stopsPast},
 	},
 	// The ucontext follows the kernel's three words.
 	arch.Solaris: solaris(descending, descending.At(rsp, 3*8+64)),
@@ -74,7 +82,7 @@ var ports64 = map[arch.OS]arch.Port{
 }
 
 var portsX32 = map[arch.OS]arch.Port{
-	arch.Linux: {Thread: halved(linuxThread), LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Roots: []string{"/usr/x86_64-linux-gnux32"}}},
+	arch.Linux: {Thread: halved(linuxThread), LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Misalignment: protectionFault, Roots: []string{"/usr/x86_64-linux-gnux32"}}},
 }
 
 var ports32 = map[arch.OS]arch.Port{
@@ -84,7 +92,8 @@ var ports32 = map[arch.OS]arch.Port{
 			{Code: []string{"\x58\xb8\x77\x00\x00\x00" + int80}, Interrupted: gregset.At(esp, 4)}, // pop %eax; mov $119, %eax
 			{Code: []string{"\xb8\xad\x00\x00\x00", int80}, Interrupted: gregset.At(esp, 8, 20)},  // mov $173, %eax
 		},
-		LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Status: []arch.Status{{Name: "eflags", Word: 14}}, Roots: []string{"/usr/i686-linux-gnu", "/etc/qemu-binfmt/i386"}},
+		LinuxQuirks: arch.LinuxQuirks{Traps: breakpoint, Misalignment: protectionFault, Status: []arch.Status{{Name: "eflags", Word: 14}}, Roots: []string{"/usr/i686-linux-gnu", "/etc/qemu-binfmt/i386"}},
+		QEMU:        arch.Emulation{StatusSize: 144, IsSystemCall: arch.OneOf(int80), StopsPast: stopsPast},
 	},
 	// The kernel's fourth word points to the ucontext.
 	arch.Solaris: solaris(gregset, gregset.At(esp, 3*4, 36)),
