@@ -34,6 +34,12 @@ type Dump struct {
 	OffsetsUnknown bool
 	// SymbolTables are those that the dump holds, by the start of their module.
 	SymbolTables map[uint64]SymbolTable
+	// OmitsSiginfo says that a Linux core has only the signal's number, as qemu-user's do.
+	OmitsSiginfo bool
+	// HiddenVDSO is qemu-user's own vDSO, of which its cores hold nothing. It is empty in any other dump.
+	HiddenVDSO Mapping
+	// Doubt, if set, says why the notes may have been misread.
+	Doubt string
 	// Bottoms name the functions that lie at the bottom of a stack with no mark of that.
 	Bottoms []string
 
@@ -108,6 +114,7 @@ type Signal struct {
 // Fault returns the signal and its address, as a report has them.
 func (s Signal) Fault() report.Fault {
 	fault := report.Fault{Signal: s.Name, SignalCode: s.Code, AddressIsPage: s.AddressIsPage}
+	fault.Misaligned = s.Code == arch.BusAlignment
 	if s.HasAddress {
 		fault.Address = new(report.Address(s.Address))
 	}

@@ -20,9 +20,18 @@ const (
 
 func isLinux(n note) bool { return n.owner == "CORE" }
 
+func isLinuxStatus(n note) bool { return isLinux(n) && n.kind == elf.NT_PRSTATUS }
+
 func (r *reader) readLinux(notes []note) {
 	const randomBytes, executedPath, vdso auxKey = 25, 31, 33
 	r.Threads = make([]core.Thread, 0, min(countOf(notes, elf.NT_PRSTATUS), core.MaxThreads))
+	r.OmitsSiginfo = countOf(notes, noteSiginfo) == 0
+	// Kernels and gcore have written both notes since 2012.
+	r.mayBeEmulated = r.OmitsSiginfo && countOf(notes, noteFile) == 0
+	if r.mayBeEmulated {
+		notes = r.signalledFirst(notes)
+		r.confirmLayout(notes)
+	}
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
 		switch {
@@ -46,21 +55,47 @@ func (r *reader) readLinux(notes []note) {
 		}
 	}
 	r.dropSharedSP()
+	if r.mayBeEmulated {
+		r.renumberThreads()
+		r.findHiddenVDSO()
+	}
+}
+
+// statusOffsets returns where NT_PRSTATUS has the thread's id and its registers.
+func (r *reader) statusOffsets() (id, registers uint64) {
+	id, registers = r.byClass(24, 32), r.byClass(72, 112)
+	if r.port.PackedStatus {
+		return id - 2, registers - 2
+	}
+	return id, registers
+}
+
+// signalIn returns the signal that an NT_PRSTATUS names, if any.
+func (r *reader) signalIn(status []byte) arch.Signal {
+	const signalAt = 12
+	return r.Signals.Name(r.Arch.UintAt(status, signalAt, 2))
+}
+
+// statusData returns an NT_PRSTATUS with its registers in the kernel's order.
+func (r *reader) statusData(n note) []byte {
+	data := n.data()
+	_, registersAt := r.statusOffsets()
+	if !r.isReordered || uint64(len(data)) < registersAt {
+		return data
+	}
+	return slices.Concat(data[:registersAt], r.port.QEMU.Reorder(data[registersAt:]))
 }
 
 func (r *reader) linuxStatus(n note) *core.Thread {
-	const signalAt = 12
-	data, idAt, registersAt := n.data(), r.byClass(24, 32), r.byClass(72, 112)
-	if r.port.PackedStatus {
-		idAt, registersAt = idAt-2, registersAt-2
-	}
+	data := r.statusData(n)
+	idAt, registersAt := r.statusOffsets()
 	thread := r.addThread(r.Arch.UintAt(data, idAt, 4), data, registersAt)
 	if thread == nil {
 		return nil
 	}
-	thread.Record = func() []byte { return elfraw.Slice(n.data(), registersAt, n.size) }
+	thread.Record = func() []byte { return elfraw.Slice(r.statusData(n), registersAt, n.size) }
 	if len(r.Threads) == 1 {
-		r.Signal.Name = r.Signals.Name(r.Arch.UintAt(data, signalAt, 2))
+		r.Signal.Name = r.signalIn(data)
 		blocked := r.Arch.UintAt(data, idAt-uint64(r.Arch.WordSize), r.Arch.WordSize)
 		for number, name := range r.Signals {
 			if slices.Contains(arch.FaultSignals, name) && blocked<<1>>number&1 != 0 {

@@ -24,6 +24,8 @@ type reader struct {
 	// auxvNote is the auxiliary vector, and aboveAuxv an address on the stack that lies above the original of that.
 	auxvNote  []byte
 	aboveAuxv uint64
+	// mayBeEmulated says that a Linux core has the few notes that qemu-user writes, and isReordered that its registers are in qemu's order.
+	mayBeEmulated, isReordered bool
 }
 
 func (r *reader) warn(warning report.Warning) { r.Warnings = report.AppendNew(r.Warnings, warning) }
