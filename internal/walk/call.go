@@ -53,11 +53,11 @@ func (w *Walker) CallFits(stack *Stack, i int) bool {
 	if !w.cpu.CanAnalyze() {
 		return true
 	}
-	siteAt := w.returnTo
 	if stack.Activations[i-1].Stopped {
-		siteAt = w.stoppedAt
+		// After a trap, the pc may lie past the function's end.
+		return w.canLeadTo(w.returnTo(caller.PC), w.stoppedAt(callee.Lookup))
 	}
-	return w.canLeadTo(w.returnTo(caller.PC), siteAt(callee.PC))
+	return w.canLeadTo(w.returnTo(caller.PC), w.returnTo(callee.PC))
 }
 
 // canLeadTo reports whether the call at one site may have led to another, perhaps through tail calls.

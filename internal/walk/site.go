@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/arch"
@@ -82,7 +83,7 @@ func (w *Walker) siteFor(key siteKey) *site {
 func (w *Walker) newSite(key siteKey) *site {
 	s := &site{siteKey: key, lookup: key.pc}
 	s.forced = w.program.IsForced(key.pc)
-	s.trampoline = w.trampolineByCode(key)
+	s.trampoline = cmp.Or(w.trampolineByCode(key), w.trampolineByPlace(key))
 	if s.trampoline != nil {
 		s.origin = afterNoCall
 	} else if !key.stopped {

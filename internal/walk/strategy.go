@@ -29,7 +29,7 @@ func tableRow(s *site) *cfi.Row { return s.row }
 func codeRow(s *site) *cfi.Row  { return s.codeRow }
 
 // specialStrategies is how many strategies precede CFI.
-const specialStrategies = 4
+const specialStrategies = 5
 
 // strategies are tried in this order. Code analysis precedes an optional chain,
 // which silently skips any function that keeps no frame pointer.
@@ -39,6 +39,9 @@ var strategies = [...]strategy{
 	{step: (*Walker).byCallFrame, rowAt: noRow, description: "the frame that the call instruction built"},
 	{step: (*Walker).byWildCall, rowAt: noRow, description: "where a call leaves its return address, since nothing ran at the last pc"},
 	{step: (*Walker).byEpilogue, rowAt: codeRow, description: "the last function's code, whose CFI is stale in its epilogue"},
+
+	// This is in hidden.go.
+	{step: (*Walker).byHiddenVDSO, rowAt: noRow, description: "where a call leaves its return address, since qemu-user's vDSO pushes nothing"},
 
 	// These are in ordinary.go.
 	{step: (*Walker).byCFI, rowAt: tableRow, description: "the last function's unwind table"},

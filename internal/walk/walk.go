@@ -95,6 +95,7 @@ type Walker struct {
 	// returnMask clears the bits of a saved return address that hold a mode or a signature.
 	returnMask  uint64
 	trampolines []arch.Trampoline
+	hiddenVDSO  core.Mapping
 	// bottoms name the functions that the system starts stacks with.
 	bottoms []string
 
@@ -124,6 +125,7 @@ func New(dump *core.Dump, program Program) *Walker {
 		program:     program,
 		returnMask:  returnMask(dump),
 		trampolines: dump.Port().Trampolines,
+		hiddenVDSO:  dump.HiddenVDSO,
 		bottoms:     dump.Bottoms,
 		rowAtEntry:  flow.AtEntry(dump.Arch),
 		analyzer:    flow.New(dump.Arch, program),
