@@ -1,7 +1,7 @@
 package cause
 
 import (
-	"debug/elf"
+	"slices"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -14,8 +14,16 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 	frame := d.frames[i]
 	instruction := d.instructionAt(frame, frame.Lookup)
 	f.instruction = instruction.Shown
-	access, isFound := d.faultingAccess(instruction, &signal)
+	access, isFound := d.misalignedAccess(instruction, signal)
+	address := access.At
 	if isFound {
+		f.Misaligned = true
+	} else {
+		access, address, isFound = d.faultingAccess(instruction, signal)
+	}
+	if isFound {
+		signal.HasAddress = true
+		signal.Address = address
 		f.kind = report.BadAccess
 		if instruction.Blame(access) {
 			f.kind = report.NullDereference
@@ -34,33 +42,32 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 	}
 }
 
-// faultingAccess returns the operand at fault. If it finds one, it gives the signal the exact address.
-func (d *diagnosis) faultingAccess(instruction *Instruction, signal *core.Signal) (Access, bool) {
-	isMisaligned := signal.Name == arch.SIGBUS
-	access, isFound := instruction.AccessOf(signal.Address, signal.AddressIsPage)
-	// A misaligned access may be reported with no address, or with the instruction's.
-	if !isFound && (!signal.HasAddress || isMisaligned) {
-		access, isFound = d.forbiddenAccess(instruction)
-		if all := instruction.Accesses(); !isFound && len(all) == 1 && isMisaligned {
-			access = all[0]
-			isFound = true
+// faultingAccess returns the operand at fault, and the exact address.
+func (d *diagnosis) faultingAccess(instruction *Instruction, signal core.Signal) (access Access, address uint64, found bool) {
+	isBusError := signal.Name == arch.SIGBUS
+	if signal.HasAddress {
+		access, found = instruction.AccessOf(signal.Address, signal.AddressIsPage)
+		if found && signal.AddressIsPage {
+			return access, max(signal.Address, access.At), true
 		}
-		if isFound {
-			signal.Address = access.At
+		// A bus error may come with the instruction's address.
+		if found || !isBusError {
+			return access, signal.Address, found
 		}
 	}
 	// With no address to confirm it, the access itself must be one that fails.
-	if isFound && !signal.HasAddress {
-		isFound = signal.Address == access.At && (isMisaligned || d.isForbidden(access))
+	if refused, ok := d.forbiddenAccess(instruction); ok {
+		return refused.access, refused.address, true
 	}
-	if !isFound {
-		return access, false
+	all := instruction.Accesses()
+	if isBusError && len(all) == 1 {
+		return all[0], all[0].At, true
 	}
-	if signal.AddressIsPage {
-		signal.Address = max(signal.Address, access.At)
+	if !isBusError {
+		refused, ok := d.straddlingAccess(instruction)
+		return refused.access, refused.address, ok
 	}
-	signal.HasAddress = true
-	return access, true
+	return Access{}, 0, false
 }
 
 // explainRefusedJump is for a CPU that faults on a bad target before it goes there.
@@ -81,28 +88,6 @@ func (d *diagnosis) explainRefusedJump(f *fault, frame lang.Frame, instruction *
 	}
 }
 
-// forbiddenAccess returns the operand that the process could not have used. Of two, the read is made first.
-func (d *diagnosis) forbiddenAccess(instruction *Instruction) (first Access, found bool) {
-	for _, access := range instruction.Accesses() {
-		isEarlier := access.Access == arch.Read && first.Access != arch.Read
-		if d.isForbidden(access) && (!found || isEarlier) {
-			first = access
-			found = true
-		}
-	}
-	return first, found
-}
-
-func (d *diagnosis) isForbidden(access Access) bool {
-	mapping, isListed := d.Dump.Mappings.At(access.At)
-	if !isListed {
-		// Not every dump lists the mappings of its files.
-		return d.Modules.At(access.At) == nil
-	}
-	writesReadOnly := access.Access == arch.Write && mapping.Permissions&elf.PF_W == 0
-	return mapping.Permissions == 0 || writesReadOnly
-}
-
 // overflows reports whether a fault lies past the end of the i'th frame's stack, and where that frame was to be.
 func (d *diagnosis) overflows(i int, sp uint64, signal core.Signal) bool {
 	// A probe reaches ahead of the stack pointer.
@@ -117,7 +102,22 @@ func (d *diagnosis) overflows(i int, sp uint64, signal core.Signal) bool {
 	if !signal.HasAddress {
 		return sp < stack.Start
 	}
-	return signal.Address < stack.Start && signal.Address+probeReach >= sp
+	isPastEnd := signal.Address < stack.Start || d.hitsInnerGuard(i, stack, signal)
+	return isPastEnd && signal.Address+probeReach >= sp
+}
+
+// hitsInnerGuard reports whether a fault lies in a guard page below the i'th frame's callers, inside their stack's mapping.
+// Linux can put one there, and glibc asks for that from 2.42 on. A core does not show it, but nothing else in writable memory is unmapped.
+func (d *diagnosis) hitsInnerGuard(i int, stack core.Mapping, signal core.Signal) bool {
+	// A runtime's own record of a fault may lack the code.
+	isUnmapped := signal.Name == arch.SIGSEGV && (signal.Code == arch.NotMapped || signal.Code == "")
+	if !isUnmapped || !stack.Contains(signal.Address) {
+		return false
+	}
+	// Such stacks merge into one mapping, so that an overrun upwards meets the next one's guard.
+	return slices.ContainsFunc(d.frames[i:], func(frame lang.Frame) bool {
+		return frame.Stack.End == stack.End && signal.Address < max(frame.SP, frame.CFA)
+	})
 }
 
 // stackOfCallers returns the stack that the i'th frame's outermost caller lies on, short of an older signal; empty if there is none.

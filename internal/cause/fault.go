@@ -19,7 +19,20 @@ type fault struct {
 }
 
 func (d *diagnosis) instructionAt(frame lang.Frame, addr uint64) *Instruction {
-	return NewInstruction(d.CPU, &frame.Context, addr, d.Modules.Code(addr))
+	return d.instructionIn(&frame.Context, addr)
+}
+
+// instructionIn decodes the instruction at addr. One that only runs another takes on that one's operands.
+func (d *diagnosis) instructionIn(state *arch.Context, addr uint64) *Instruction {
+	instruction := NewInstruction(d.CPU, state, addr, d.Modules.Code(addr))
+	if d.CPU.DescribeTarget == nil || instruction.Shown == nil {
+		return instruction
+	}
+	if target, ok := d.CPU.DescribeTarget(addr, &state.Regs, d.Modules.Code); ok {
+		instruction.Operands = target.Operands
+		instruction.Shown.Text += " # " + target.Text
+	}
+	return instruction
 }
 
 // classify explains a signal that struck the i'th frame.
@@ -83,6 +96,11 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 	existsToFault := ok && decoded.Flow == arch.Halt
 	if signal.HasAddress || existsToFault || strings.Contains(instruction.Text, "div") {
 		f.instruction = instruction.Shown
+	}
+	if access, ok := d.misalignedAccess(instruction, signal); ok && signal.HasAddress {
+		instruction.Blame(access)
+		f.Misaligned = true
+		d.locate(f, access.At)
 	}
 	// On some CPUs __builtin_trap raises this signal.
 	if signal.Name == arch.SIGTRAP && existsToFault {

@@ -27,11 +27,16 @@ func (d *diagnosis) handledSignal(i int) (core.Signal, bool) {
 	if _, isForbidden := d.forbiddenAccess(instruction); isForbidden || d.Modules.NotCode(frame.Lookup) {
 		return core.Signal{Name: arch.SIGSEGV}, true
 	}
+	misaligned := core.Signal{Name: d.misalignment().Signal}
+	if _, isMisaligned := d.misalignedAccess(instruction, misaligned); isMisaligned && core.IsMemoryFault(misaligned.Name) {
+		return misaligned, true
+	}
 	// A handler runs with its own signal blocked.
 	blocked := d.Dump.Signal.Blocked
 	newest := slices.IndexFunc(d.frames, func(f lang.Frame) bool { return f.Method == report.BySignal })
 	if len(blocked) == 1 && i == newest && len(d.failureAt(i).Frames) == 0 {
-		return core.Signal{Name: blocked[0]}, true
+		lengths := d.lengthsOfCulprit(&frame.Context, blocked[0])
+		return atCulprit(core.Signal{Name: blocked[0]}, frame.PC, lengths), true
 	}
 	return core.Signal{}, false
 }
@@ -82,7 +87,7 @@ func (d *diagnosis) siginfoAt(addr uint64) (core.Signal, bool) {
 // fitsFrame reports whether the instruction that the i'th frame stopped at can have raised a signal.
 func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instruction) bool {
 	frame := d.frames[i]
-	if isOwnAddress := frame.Lookup-signal.Address <= arch.MaxInstLen; isOwnAddress {
+	if isOwnAddress := frame.PC-signal.Address <= arch.MaxInstLen; isOwnAddress {
 		return true
 	}
 	if !core.IsMemoryFault(signal.Name) {

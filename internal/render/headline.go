@@ -55,7 +55,7 @@ func (t *textWriter) title(r *report.Report) string {
 		return t.heading.Sprint("No signal: the process was dumped while it ran")
 	}
 	fault, _ := r.Crash.First()
-	return t.alarm.Sprint(kindWords(r.Crash.Kind, fault.Signal)) + t.crashPlace(r) + " (" + Printable(string(fault.Signal)) + ")"
+	return t.alarm.Sprint(crashWords(r.Crash.Kind, fault)) + t.crashPlace(r) + " (" + Printable(string(fault.Signal)) + ")"
 }
 
 // cause writes the lines under the title. The message of a handler that failed goes with that failure.
@@ -86,6 +86,9 @@ func (t *textWriter) fault(r *report.Report) {
 	inst := cmp.Or(r.Crash.Instruction, &report.Instruction{})
 	if fault.Address != nil && (inst.Access != "" || *fault.Address != inst.Address) {
 		text := cmp.Or(map[arch.Access]string{arch.Read: "read of", arch.Write: "write to", arch.Execute: "jump to"}[inst.Access], "fault at")
+		if fault.Misaligned {
+			text = "misaligned " + text
+		}
 		if fault.AddressIsPage {
 			text += " the page at"
 		}
@@ -141,6 +144,15 @@ func (t *textWriter) crashPlace(r *report.Report) string {
 		return t.doubt.Sprint(", perhaps") + place
 	}
 	return place
+}
+
+// crashWords names a misaligned access as such, unless its kind says more, as that of a null pointer does.
+func crashWords(kind report.Kind, fault report.Fault) string {
+	isGeneral := kind == report.BadAccess || kind == report.IllegalInstruction
+	if fault.Misaligned && isGeneral {
+		return "Misaligned access"
+	}
+	return kindWords(kind, fault.Signal)
 }
 
 func kindWords(kind report.Kind, signal arch.Signal) string {

@@ -1,0 +1,29 @@
+package cause
+
+import (
+	"cmp"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+)
+
+// misalignment returns how the dump's system reports a misaligned access on its CPU.
+func (d *diagnosis) misalignment() arch.Raised {
+	return cmp.Or(d.Dump.Port().Misalignment, arch.Raised{Signal: arch.SIGBUS, Code: arch.BusAlignment})
+}
+
+// misalignedAccess returns the operand that raised a signal by its alignment. The instruction must
+// insist on an alignment that the address lacks, and the signal must be the one for that.
+func (d *diagnosis) misalignedAccess(instruction *Instruction, signal core.Signal) (Access, bool) {
+	expected := d.misalignment()
+	hasOtherCode := signal.Code != "" && signal.Code != expected.Code
+	if signal.Name != expected.Signal || hasOtherCode {
+		return Access{}, false
+	}
+	for _, access := range instruction.Accesses() {
+		if access.Align != 0 && access.At%access.Align != 0 {
+			return access, true
+		}
+	}
+	return Access{}, false
+}
