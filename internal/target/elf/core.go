@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"corestack/internal/cause"
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/lang"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/target"
@@ -66,6 +68,22 @@ func (c *Core) Signal() *report.Crash {
 		return nil
 	}
 	return &report.Crash{Fault: signal.Fault(), Thread: threadID(&c.Dump.Threads[0])}
+}
+
+// completeSignal makes up for a missing siginfo. It starts from the signal's name each time, since a file may be given up meanwhile.
+func (c *Core) completeSignal(process *lang.Process) {
+	if c.Dump.OmitsSiginfo {
+		recorded := core.Signal{Name: c.Dump.Signal.Name, Blocked: c.Dump.Signal.Blocked}
+		c.Dump.Signal, c.Dump.Threads[0].Overshoot = cause.CompleteSignal(process, recorded)
+	}
+}
+
+// doubt says why the core cannot tell one bug from another, if so.
+func (c *Core) doubt() string {
+	if IsEmulator(c.Describe().Executable) {
+		return "the core is the emulator's, which ends in the same way whatever its program did"
+	}
+	return c.Dump.Doubt
 }
 
 // Warnings concern the core itself.

@@ -12,15 +12,16 @@ import (
 	"corestack/internal/report"
 )
 
-func isEmulator(dump report.Dump) bool {
-	name := path.Base(dump.Executable)
+// IsEmulator reports whether a program is qemu-user, by a name such as qemu-sparc64, qemu-ppc64le or qemu-arm-static.
+func IsEmulator(executable string) bool {
+	name := path.Base(executable)
 	const cpus = `aarch64|alpha|arm|hexagon|hppa|i386|loongarch|m68k|microblaze|mips|or1k|ppc|riscv|s390x|sh4|sparc|x86_64|xtensa`
-	return strings.HasPrefix(name, "qemu-") && regexp.MustCompile(`^qemu-(`+cpus+`)`).MatchString(name)
+	return strings.HasPrefix(name, "qemu-") && regexp.MustCompile(`^qemu-(`+cpus+`)\w*(-static)?$`).MatchString(name)
 }
 
 // GuestCore returns the core of the program that qemu-user ran, if the one at corePath is qemu's own and that lies beside it.
 func GuestCore(dump report.Dump, corePath string) string {
-	if !isEmulator(dump) {
+	if !IsEmulator(dump.Executable) {
 		return ""
 	}
 	beside, _ := os.ReadDir(filepath.Dir(corePath)) // without a listing, there is none to name
@@ -34,7 +35,7 @@ func GuestCore(dump report.Dump, corePath string) string {
 
 // emulatorWarnings tells of the core that the host writes when qemu-user passes on its guest's fatal signal.
 func emulatorWarnings(dump report.Dump, corePath string) []report.Warning {
-	if !isEmulator(dump) {
+	if !IsEmulator(dump.Executable) {
 		return nil
 	}
 	guest := cmp.Or(GuestCore(dump, corePath), fmt.Sprintf("qemu_PROGRAM_TIME_%d.core in the directory where it ran; qemu writes none for some CPUs", dump.PID))
