@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/cause"
@@ -56,6 +57,7 @@ func (c *Core) analyze(shown []int) *analysis {
 	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}}
 	a.process = lang.NewProcess(c.Dump, c.Modules)
 	a.process.Thread = a.threadForRuntime
+	c.completeSignal(a.process)
 	a.judge = role.Judge{Runtimes: all.Runtimes(a.process, c.options.SkippedFrames...)}
 	a.walker = walk.New(c.Dump, program{Set: c.Modules, runtimes: a.judge.Runtimes})
 	a.walker.FindSavedContext = a.judge.FindSavedContext
@@ -106,7 +108,7 @@ func (a *analysis) findings() *target.Findings {
 	first := target.Failure{
 		Crash: a.crash, Thread: a.reportThread(0, a.first), IsIncomplete: a.lacksFile(),
 		IsRestarted: a.options.Restarts() && a.shown[0] == 0, PlaceOf: a.placeOf, BuildOf: a.buildOf,
-		Assertion: a.notes.Assertion, Doubt: a.notes.Doubt,
+		Assertion: a.notes.Assertion, Doubt: cmp.Or(a.doubt(), a.notes.Doubt),
 	}
 	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge}
 	sourceWarnings := a.addSource()
