@@ -20,6 +20,8 @@ type finding struct {
 	kind fileKind
 	// parts are the files that were read as one dump.
 	parts []string
+	// guest is the core that stands for this file, if this is the emulator's own.
+	guest string
 }
 
 type fileKind uint8
@@ -53,8 +55,8 @@ func examine(path string, options target.Options) (found finding) {
 			found.addReport(load.FirstPart(path), r)
 			return nil
 		}
-		if guest := elf.GuestCore(r.Dump, path); guest != "" {
-			found.Skip(path, "the core of the emulator that wrote "+guest)
+		if found.guest = elf.GuestCore(r.Dump, path); found.guest != "" {
+			found.Skip(path, "the core of the emulator that wrote "+found.guest)
 		} else {
 			found.addReport(path, r)
 		}

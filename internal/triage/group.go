@@ -10,6 +10,7 @@ import (
 
 	"corestack/internal/report"
 	"corestack/internal/secret"
+	"corestack/internal/target/elf"
 	"corestack/internal/triage/run"
 )
 
@@ -20,6 +21,8 @@ type batch struct {
 	bugs    map[bugKey]*bug
 	// dumped are the processes that a dump was read of, even those that are ignored.
 	dumped []run.Dumped
+	// hasOnlyNewCores says that the batch is what one command left, so that any other file is from an earlier run.
+	hasOnlyNewCores bool
 }
 
 // bugKey is equal for the dumps of one bug.
@@ -79,6 +82,10 @@ func (b *batch) add(found *report.Triage) {
 		}
 		// A dump whose place is known only in part goes back to its own, to join the best fit at the end.
 		for _, member := range slices.DeleteFunc(group.Members, b.ignores) {
+			if elf.IsEmulator(member.Executable) {
+				b.Failed = append(b.Failed, lostGuest(member))
+				continue
+			}
 			key := bugKey{id: group.Signature.ID, place: member.Place.WithoutSpareOffset()}
 			if b.bugs[key] == nil {
 				b.bugs[key] = &bug{}

@@ -42,6 +42,7 @@ func Paths(paths []string, options Options) (*report.Triage, error) {
 // Command groups the cores that a command left, and accounts for those that it should have.
 func Command(outcome *run.Outcome, options Options) (*report.Triage, error) {
 	b := newBatch(options)
+	b.hasOnlyNewCores = true
 	if err := b.read(outcome.Cores); err != nil {
 		return nil, err
 	}
@@ -67,6 +68,7 @@ func (b *batch) read(paths []string) error {
 
 	var mutex sync.Mutex
 	var examined []examinedFile
+	guests := &guestCores{counted: map[string]bool{}}
 	wasRead := map[string]bool{}
 	record := func(path string, found finding) {
 		mutex.Lock()
@@ -75,6 +77,7 @@ func (b *batch) read(paths []string) error {
 		for _, part := range found.parts {
 			wasRead[filepath.Clean(part)] = true
 		}
+		guests.note(path, &found)
 		examined = append(examined, examinedFile{path: path, kind: found.kind, isNamed: isNamed[path]})
 		if b.options.Progress != nil {
 			b.options.Progress(len(examined), len(files))
@@ -107,6 +110,7 @@ func (b *batch) read(paths []string) error {
 		}
 		record(path, found)
 	}
+	b.accountForGuests(guests, options)
 	b.accountForOtherFiles(examined)
 	return err
 }
