@@ -161,6 +161,10 @@ func TestGuardInsideTheStacksMapping(t *testing.T) {
 	c, _, _ := open()
 	expect(t, "a fault at the stack pointer", kindOf(c), report.StackOverflow)
 
+	c, _, siginfo := open()
+	clear(siginfo)
+	expect(t, "a fault with no address", kindOf(c), report.StackOverflow)
+
 	c, stack, siginfo := open()
 	copy(siginfo[addressAt:], c.Ints(8, stack.Vaddr+stack.Memsz-1))
 	expect(t, "a fault above every frame", kindOf(c), report.BadAccess)

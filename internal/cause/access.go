@@ -1,13 +1,14 @@
 package cause
 
 import (
-	"slices"
-
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/lang"
 	"corestack/internal/report"
 )
+
+// probeReach is how far a probe of the stack reaches ahead of the stack pointer.
+const probeReach = 32 << 10
 
 // explainMemoryFault is for SIGSEGV and SIGBUS, at an instruction of the i'th frame.
 func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
@@ -20,6 +21,10 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 		f.Misaligned = true
 	} else {
 		access, address, isFound = d.faultingAccess(instruction, signal)
+	}
+	if !isFound {
+		access, isFound = d.accessOfInnerGuard(instruction, frame.SP, signal)
+		address = access.At
 	}
 	if isFound {
 		signal.HasAddress = true
@@ -90,8 +95,6 @@ func (d *diagnosis) explainRefusedJump(f *fault, frame lang.Frame, instruction *
 
 // overflows reports whether a fault lies past the end of the i'th frame's stack, and where that frame was to be.
 func (d *diagnosis) overflows(i int, sp uint64, signal core.Signal) bool {
-	// A probe reaches ahead of the stack pointer.
-	const probeReach = 32 << 10
 	if sp == 0 {
 		return false
 	}
@@ -104,20 +107,6 @@ func (d *diagnosis) overflows(i int, sp uint64, signal core.Signal) bool {
 	}
 	isPastEnd := signal.Address < stack.Start || d.hitsInnerGuard(i, stack, signal)
 	return isPastEnd && signal.Address+probeReach >= sp
-}
-
-// hitsInnerGuard reports whether a fault lies in a guard page below the i'th frame's callers, inside their stack's mapping.
-// Linux can put one there, and glibc asks for that from 2.42 on. A core does not show it, but nothing else in writable memory is unmapped.
-func (d *diagnosis) hitsInnerGuard(i int, stack core.Mapping, signal core.Signal) bool {
-	// A runtime's own record of a fault may lack the code.
-	isUnmapped := signal.Name == arch.SIGSEGV && (signal.Code == arch.NotMapped || signal.Code == "")
-	if !isUnmapped || !stack.Contains(signal.Address) {
-		return false
-	}
-	// Such stacks merge into one mapping, so that an overrun upwards meets the next one's guard.
-	return slices.ContainsFunc(d.frames[i:], func(frame lang.Frame) bool {
-		return frame.Stack.End == stack.End && signal.Address < max(frame.SP, frame.CFA)
-	})
 }
 
 // stackOfCallers returns the stack that the i'th frame's outermost caller lies on, short of an older signal; empty if there is none.
