@@ -30,7 +30,7 @@ func (r *reader) readLinux(notes []note) {
 	r.mayBeEmulated = r.OmitsSiginfo && countOf(notes, noteFile) == 0
 	if r.mayBeEmulated {
 		notes = r.signalledFirst(notes)
-		r.confirmLayout(notes)
+		r.confirmRegisters(notes)
 	}
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
@@ -56,6 +56,7 @@ func (r *reader) readLinux(notes []note) {
 	}
 	r.dropSharedSP()
 	if r.mayBeEmulated {
+		r.confirmCrashedThread()
 		r.renumberThreads()
 		r.findHiddenVDSO()
 	}
@@ -94,6 +95,9 @@ func (r *reader) linuxStatus(n note) *core.Thread {
 		return nil
 	}
 	thread.Record = func() []byte { return elfraw.Slice(r.statusData(n), registersAt, n.size) }
+	if r.signalIn(data) != "" {
+		r.signalled++
+	}
 	if len(r.Threads) == 1 {
 		r.Signal.Name = r.signalIn(data)
 		blocked := r.Arch.UintAt(data, idAt-uint64(r.Arch.WordSize), r.Arch.WordSize)

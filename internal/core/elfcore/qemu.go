@@ -33,32 +33,33 @@ func (r *reader) signalledFirst(notes []note) []note {
 
 func (r *reader) isSignalled(n note) bool { return isLinuxStatus(n) && r.signalIn(n.data()) != "" }
 
-// confirmLayout chooses the order of the registers, and raises a doubt unless the notes are as some known release writes them.
-func (r *reader) confirmLayout(notes []note) {
-	statuses := slices.DeleteFunc(slices.Clone(notes), func(n note) bool { return !isLinuxStatus(n) })
-	if len(statuses) == 0 || r.port.Thread.Regs == nil {
+// confirmRegisters chooses their order, and raises a doubt unless the first thread's note is as some known release writes it.
+func (r *reader) confirmRegisters(notes []note) {
+	i := slices.IndexFunc(notes, isLinuxStatus)
+	if i < 0 || r.port.Thread.Regs == nil {
 		return
 	}
-	first := statuses[0]
+	status := notes[i]
 	_, registersAt := r.statusOffsets()
-	registers := elfraw.Slice(first.data(), registersAt, first.size)
+	registers := elfraw.Slice(status.data(), registersAt, status.size)
 	fit := r.fitOf(registers)
 	if reorder := r.port.QEMU.Reorder; reorder != nil {
 		reorderedFit := r.fitOf(reorder(registers))
 		r.isReordered = reorderedFit > 0 && reorderedFit >= fit
 		fit = max(fit, reorderedFit)
 	}
-
-	// qemu gives the signal to one thread, and a kernel to all.
-	threads := len(statuses)
-	signalled := len(slices.DeleteFunc(statuses, func(n note) bool { return !r.isSignalled(n) }))
 	switch size := r.port.QEMU.StatusSize; {
-	case size != 0 && first.size != size:
-		r.doubt(fmt.Sprintf("a thread's note has %d bytes, and not %d", first.size, size))
-	case signalled != 1 && signalled != threads:
-		r.doubt(fmt.Sprintf("%d of its %d threads have a signal", signalled, threads))
+	case size != 0 && status.size != size:
+		r.doubt(fmt.Sprintf("a thread's note has %d bytes, and not %d", status.size, size))
 	case fit == 0:
 		r.doubt("the first thread's pc is not in code, and its stack pointer is not in a stack")
+	}
+}
+
+// confirmCrashedThread relies on this: qemu gives the signal to one thread, and a kernel to all.
+func (r *reader) confirmCrashedThread() {
+	if r.signalled != 1 && r.signalled != len(r.Threads) {
+		r.doubt(fmt.Sprintf("%d of its %d threads have a signal", r.signalled, len(r.Threads)))
 	}
 }
 

@@ -26,6 +26,8 @@ type reader struct {
 	aboveAuxv uint64
 	// mayBeEmulated says that a Linux core has the few notes that qemu-user writes, and isReordered that its registers are in qemu's order.
 	mayBeEmulated, isReordered bool
+	// signalled counts the threads of a Linux core that have a signal.
+	signalled int
 }
 
 func (r *reader) warn(warning report.Warning) { r.Warnings = report.AppendNew(r.Warnings, warning) }
