@@ -147,7 +147,8 @@ func (a *analysis) lacksFile() bool {
 		if isRepeat := i > 0 && frame == frames[i-1]; isRepeat {
 			continue
 		}
-		if m := a.Modules.At(frame.Lookup); m != nil && m.IsWanted() {
+		// No file has qemu-user's vDSO, and the walk does without.
+		if m := a.Modules.At(frame.Lookup); m != nil && m.IsWanted() && !a.Dump.HiddenVDSO.Contains(frame.PC) {
 			return true
 		}
 	}
