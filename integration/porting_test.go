@@ -105,9 +105,13 @@ func TestPortingFaultsUnderQEMU(t *testing.T) {
 	forEach(t, abis, func(t target) {
 		exe := t.buildPorting(t.TempDir())
 		for i, fault := range t.portingFaults() {
+			// qemu loops for ever when it cannot spill a register window.
+			if t.cpu.Window != nil && fault.kind == report.StackOverflow {
+				continue
+			}
 			core, err := t.Emulate(t.TempDir(), "-s", "262144", filepath.Join(filepath.Dir(exe), fault.name))
 			if err != nil && i == 0 && (t.CPU == "sparc64" || t.CPU == "riscv64") {
-				t.Skip("this release writes no core for ", t.Arch)
+				t.Skip("this release writes no core for", t.Arch)
 			}
 			// Releases 10 and 11 themselves die of this one, before they write a core.
 			if err != nil && t.CPU == "s390x" && strings.HasPrefix(fault.name, "compare") {
