@@ -10,7 +10,8 @@ int *volatile nowhere;
 
 APART int fetch(void)
 {
-	return *nowhere; /* @fetch */
+	*nowhere = 1; /* @fetch */
+	return 0;
 }
 
 APART int check_size(int n)

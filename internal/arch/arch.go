@@ -33,6 +33,8 @@ type Arch struct {
 	PrologueRenamesLink bool
 	// Preserved are the registers, SP aside, that a callee must give back unchanged.
 	Preserved RegSet
+	// Arguments are the registers of a call's first four integer arguments. Without any, they lie at the stack pointer.
+	Arguments []Reg
 	// PreservedByHardware says that the CPU gives each frame its own set of
 	// the Preserved, so that a callee cannot overwrite its caller's.
 	PreservedByHardware bool

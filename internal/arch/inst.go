@@ -54,6 +54,11 @@ type Inst struct {
 	Padding bool
 	// ComparesSP holds the register that the stack pointer is compared with, as in a loop that probes a large frame.
 	ComparesSP RegSet
+	// HasConstant says that all the instruction does is to put Constant into a register. No frame needs that, so it is no effect.
+	HasConstant bool
+	ConstantIn  Reg
+	Constant    uint64
+
 	// Effects happen in order; then the Clobbers become unknown.
 	Effects  []Effect
 	Clobbers RegSet
@@ -92,6 +97,13 @@ func (i *Inst) FallsThrough() bool {
 // Do appends an effect with one source register.
 func (i *Inst) Do(op Op, dst, src Reg, imm int64) {
 	i.Effects = append(i.Effects, Effect{Op: op, Dst: dst, Src: src, Other: NoReg, Imm: imm})
+}
+
+// SetConstant notes that the instruction gives dst this value.
+func (i *Inst) SetConstant(dst Reg, value uint64) {
+	i.HasConstant = dst != NoReg
+	i.ConstantIn = dst
+	i.Constant = value
 }
 
 // Combine appends an Add or Sub of two registers.

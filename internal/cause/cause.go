@@ -27,6 +27,8 @@ type Notes struct {
 	Original *arch.Context
 	// Assertion and Doubt are as in lang.Explanation.
 	Assertion, Doubt string
+	// MayHideFault says that what failed may be only the handler of a fault that cannot be shown.
+	MayHideFault bool
 }
 
 // Diagnose completes crash, which has the signal.
@@ -64,6 +66,7 @@ func Diagnose(process *lang.Process, judge role.Judge, crash *report.Crash) (not
 	notes.Doubt = judge.Doubt(thread)
 	if handled == nil {
 		notes.Doubt = cmp.Or(notes.Doubt, explanation.Doubt)
+		notes.MayHideFault = first == 0 && d.mayHideFault()
 	}
 	// A runtime may stop by a breakpoint, which is then no fault.
 	if handled == nil && signal.Name == arch.SIGTRAP && explanation.Kind != "" {

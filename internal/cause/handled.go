@@ -97,9 +97,27 @@ func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instructio
 		return true
 	}
 	// Where the instruction cannot be read, a register must point within a page of the address.
-	isNear := func(value uint64) bool { return signal.Address-value+pageSize < 2*pageSize }
-	if instruction.Shown == nil && slices.ContainsFunc(d.frames[i:i+1].RegisterValues(), isNear) {
+	isNear := func(value uint64) bool { return max(signal.Address, value)-min(signal.Address, value) < pageSize }
+	// That is weak evidence, and saved registers can look like the siginfo of a rarer fault.
+	isCommonFault := signal.Name == arch.SIGSEGV && (signal.Code == "SEGV_MAPERR" || signal.Code == "SEGV_ACCERR")
+	if instruction.Shown == nil && isCommonFault && slices.ContainsFunc(d.frames[i:i+1].RegisterValues(), isNear) {
 		return true
 	}
 	return d.overflows(i, frame.SP, signal)
+}
+
+// mayHideFault reports whether a handler was entered at an instruction that can trap, in a core that does not say for which signal.
+// The handler's own failure is then the same for every such bug.
+func (d *diagnosis) mayHideFault() bool {
+	for _, frame := range d.frames {
+		if frame.Method != report.BySignal {
+			continue
+		}
+		for _, signal := range []arch.Signal{arch.SIGILL, arch.SIGFPE, arch.SIGTRAP} {
+			if d.canRaise(&frame.Context, signal) || len(d.lengthsOfCulprit(&frame.Context, signal)) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -21,6 +21,7 @@ func withProgram(file *load.File, options target.Options, work func(*module.Set)
 	}
 	defer program.Close()
 	options.Files.DumpDir = filepath.Dir(file.Path)
+	options.Files.DumpName = filepath.Base(file.Path)
 	modules := module.OfFile(program, options.Files)
 	defer modules.Close()
 	return work(modules)

@@ -3,6 +3,7 @@ package module
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -63,7 +64,16 @@ func (m *Module) expectedPaths() (paths []string) {
 			paths = append(paths, root.Find(path.Join(dir, m.Name)))
 		}
 	}
-	return append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
+	paths = append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
+	if kept := KeptProgram(m.set.options.DumpName, m.Name); m.IsMain && m.set.options.DumpName != "" {
+		paths = append(paths, m.set.beside(m.set.options.DumpDir, kept))
+	}
+	return paths
+}
+
+// KeptProgram returns where a copy of a core's program is looked for. Each core has its own, since two builds can have one name.
+func KeptProgram(corePath, name string) string {
+	return filepath.Join(corePath+"-program", name)
 }
 
 func (s *Set) findRoots() (roots []disk.Root) {

@@ -27,8 +27,8 @@ type Options struct {
 	Sysroot   disk.Root
 	Search    []string
 	DebugDirs []string
-	// DumpDir is the directory that holds the dump.
-	DumpDir string
+	// DumpDir is the directory that holds the dump, and DumpName its name there.
+	DumpDir, DumpName string
 	// AllowMismatch uses a file of another build when the right one is not found.
 	AllowMismatch bool
 	// Bundle is the one that the dump came in, and Cache that of its batch. Either may be nil.

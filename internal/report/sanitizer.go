@@ -18,6 +18,3 @@ const (
 	LeakSanitizer      SanitizerTool = "leak"
 	MemorySanitizer    SanitizerTool = "memory"
 )
-
-// UnknownLayout is a WarningCode.
-const UnknownLayout WarningCode = "unknown-layout"

@@ -32,6 +32,7 @@ var ARM = &arch.Arch{
 	FP:        fp,
 	Link:      lr,
 	Preserved: arch.Span(4, fp),
+	Arguments: arch.Sequence(0, 3),
 
 	StackAlign:    4,
 	CodeAlign:     2,

@@ -32,6 +32,7 @@ var AArch64 = &arch.Arch{
 	FP:        fp,
 	Link:      lr,
 	Preserved: arch.Span(x0+19, fp),
+	Arguments: arch.Sequence(x0, x0+3),
 
 	StackAlign:    8, // that of a frame record
 	CodeAlign:     4,

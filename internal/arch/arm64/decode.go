@@ -26,6 +26,12 @@ func (w word) data(low int) arch.Reg {
 	return arch.NoReg
 }
 
+// page is the address that an adrp at pc gives.
+func (w word) page(pc uint64) uint64 {
+	pages := w.signed(5, 19)<<2 | w.field(29, 2)
+	return pc&^0xfff + uint64(pages<<12)
+}
+
 // The fields that name registers.
 const rd, rn, rt2, rm = 0, 5, 10, 16
 
@@ -50,6 +56,9 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	case decodeTransfer(&inst, raw, pc), decodeArithmetic(&inst, w):
 	default:
 		inst.Clobbers = overwritten(raw)
+		if raw.Op == arm64asm.ADRP {
+			inst.SetConstant(w.data(rd), w.page(pc))
+		}
 	}
 	return inst, true
 }
@@ -78,7 +87,7 @@ func decodeStub(inst *arch.Inst, code []byte, pc uint64) bool {
 		return false
 	}
 	inst.Flow, inst.Conditional = arch.JumpIndirect, true // so that the rest of it is reached too
-	inst.Slot = pc&^0xfff + uint64((page.signed(5, 19)<<2|page.field(29, 2))<<12+8*load.field(10, 12))
+	inst.Slot = page.page(pc) + uint64(8*load.field(10, 12))
 	return true
 }
 

@@ -72,6 +72,7 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		FP:        arch.NoReg,
 		Link:      lr,
 		Preserved: arch.Span(14, 31),
+		Arguments: arch.Sequence(3, 6),
 
 		StackAlign:        8, // Go's
 		CodeAlign:         4,

@@ -31,6 +31,9 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	} else if !decodeTransfer(&inst, raw, pc) {
 		decodeEffects(&inst, raw)
 	}
+	if raw.Op == riscv64asm.AUIPC {
+		inst.SetConstant(general(raw.Args[0]), pc+uint64(int32(constant(raw.Args[1])<<12)))
+	}
 	return inst, true
 }
 

@@ -35,6 +35,7 @@ var RV64 = &arch.Arch{
 	FP:        s0,
 	Link:      ra,
 	Preserved: arch.Span(s0, s0+1) | arch.Span(18, 27),
+	Arguments: arch.Sequence(a0, a0+3),
 
 	StackAlign:    8, // Go's
 	CodeAlign:     2,

@@ -39,6 +39,7 @@ func newArch(name arch.Name, wordSize int, addressMask uint64, saveArea int64, p
 		FP:              arch.NoReg,
 		Link:            r14,
 		Preserved:       arch.Span(r6, r13) | preservedFloats,
+		Arguments:       arch.Sequence(2, 5),
 		PreservedFloats: preservedFloats,
 
 		CFAOffset:         saveArea,

@@ -39,6 +39,7 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		FP:        fp,
 		Link:      o7,
 		Preserved: arch.Span(l0, i7),
+		Arguments: arch.Sequence(o0, o0+3),
 		Window:    &arch.Window{Out: o0, Local: l0, In: i0},
 		// save gives a function new locals, and turns its caller's outs into its ins.
 		PrologueRenamesLink: true,

@@ -43,8 +43,23 @@ func (m *mode) decode(code []byte, pc uint64) (arch.Inst, bool) {
 	}
 	if !m.decodeTransfer(&inst, raw, pc) && !m.decodeFrameOp(&inst, raw) {
 		inst.Clobbers = m.overwritten(raw)
+		m.decodeConstant(&inst, raw, pc)
 	}
 	return inst, true
+}
+
+// decodeConstant covers a number, and an address that counts from the pc.
+func (m *mode) decodeConstant(inst *arch.Inst, raw x86asm.Inst, pc uint64) {
+	dst := m.containingReg(raw.Args[0])
+	immediate, hasImmediate := raw.Args[1].(x86asm.Imm)
+	fixed := fixedAddress(raw.Args[1], pc+inst.Len)
+	switch {
+	case dst == arch.NoReg || raw.DataSize < 32:
+	case raw.Op == x86asm.LEA && fixed != 0:
+		inst.SetConstant(dst, fixed)
+	case raw.Op == x86asm.MOV && hasImmediate && immediate >= 0:
+		inst.SetConstant(dst, uint64(immediate))
+	}
 }
 
 // isIdleLEA spots the long no-ops of i386, such as lea 0(%esi,%eiz), %esi.

@@ -71,6 +71,7 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		FP:        m.fp,
 		Link:      arch.NoReg,
 		Preserved: m.preserved,
+		Arguments: m.arguments(),
 
 		StackAlign:      uint64(slot),
 		CodeAlign:       1,
@@ -93,4 +94,12 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		a.Names = arch.Named("rip", "rax rdx rcx rbx rsi rdi rbp rsp r8-15")
 	}
 	return a
+}
+
+// arguments are rdi, rsi, rdx and rcx. On i386 they are pushed.
+func (m *mode) arguments() []arch.Reg {
+	if m.bits == 32 {
+		return nil
+	}
+	return []arch.Reg{5, 4, 1, 2}
 }

@@ -45,9 +45,13 @@ var errorsByCheck = map[string][]string{
 }
 
 // verdictOfChecks is for the tools that keep no copy of their report. The function that made it says what the error can be.
-func (r runtime) verdictOfChecks(frames lang.Frames) string {
-	for _, frame := range frames {
-		possible := errorsByCheck[strings.TrimSuffix(frame.Outer().Function, "_abort")]
+func (r runtime) verdictOfChecks(failure lang.Failure) string {
+	for _, frame := range failure.Frames {
+		check := frame.Outer().Function
+		possible := errorsByCheck[strings.TrimSuffix(check, "_abort")]
+		if caller, ok := failure.CallerOf(check); ok && slices.Equal(possible, overflows) {
+			possible = r.overflowsOfType(r.Argument(caller, 0))
+		}
 		if len(possible) > 1 {
 			possible = r.pointedAtBelow(frame, possible)
 		}
@@ -56,6 +60,21 @@ func (r runtime) verdictOfChecks(frames lang.Frames) string {
 		}
 	}
 	return ""
+}
+
+// overflowsOfType reads the OverflowData that the compiler passes to the check: a file's name, a line and a column, and then a type.
+// The type starts with two halfwords, its kind and its width. The lowest bit of the width says that it is signed.
+func (r runtime) overflowsOfType(data uint64) []string {
+	const lineAndColumnSize, integerKind = 8, 0
+	typeRecord := r.Words.Field(data+lineAndColumnSize, 1)
+	var head [4]byte
+	if r.Words.Read(head[:], typeRecord) != nil || r.CPU.UintAt(head[:], 0, 2) != integerKind {
+		return overflows
+	}
+	if isSigned := r.CPU.UintAt(head[:], 2, 2)&1 != 0; isSigned {
+		return overflows[:1]
+	}
+	return overflows[1:]
 }
 
 // pointedAtBelow returns those of some names that the calls which a frame has made point at. One of those calls printed the error's.

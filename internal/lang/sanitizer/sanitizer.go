@@ -91,7 +91,7 @@ func (r runtime) explain(failure lang.Failure) (lang.Explanation, bool) {
 	if t == address {
 		verdict = r.printedVerdict(failure.Frames, failure.Frames[at])
 	} else {
-		verdict = r.verdictOfChecks(failure.Frames)
+		verdict = r.verdictOfChecks(failure)
 	}
 	// AddressSanitizer sums up its check for leaks with a count of bytes.
 	if _, err := strconv.Atoi(verdict); err == nil {

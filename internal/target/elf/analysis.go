@@ -110,6 +110,9 @@ func (a *analysis) findings() *target.Findings {
 		IsRestarted: a.options.Restarts() && a.shown[0] == 0, PlaceOf: a.placeOf, BuildOf: a.buildOf,
 		Assertion: a.notes.Assertion, Doubt: cmp.Or(a.doubt(), a.notes.Doubt),
 	}
+	if a.notes.MayHideFault {
+		first.Doubt = "a handler was entered at an instruction that can trap, and the core does not say for which signal"
+	}
 	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge}
 	sourceWarnings := a.addSource()
 

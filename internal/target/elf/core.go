@@ -38,6 +38,7 @@ func WithCore(file *load.File, options target.Options, work func(*Core) error) e
 		return err
 	}
 	options.Files.DumpDir = filepath.Dir(file.Path)
+	options.Files.DumpName = filepath.Base(file.Path)
 	options.Files.Explain = options.Details.Explanations
 	modules, err := module.NewSet(dump, options.Files)
 	if err != nil {

@@ -29,6 +29,9 @@ type heldFile struct {
 	*os.File
 	info   fs.FileInfo
 	isCore bool
+	// program is the one that the core is of, once it is open. sizeRead is how large the core was when that was last looked for.
+	program  *os.File
+	sizeRead int64
 }
 
 func (k *keeper) historyOf(path string) *history {
@@ -59,10 +62,17 @@ func (k *keeper) identify(path string) {
 	for _, held := range slices.Clone(h.held) {
 		head := make([]byte, elfraw.MaxHeaderSize)
 		n, _ := held.ReadAt(head, 0) // the kernel writes the header at once
-		if held.isCore || n == 0 {
+		if n == 0 {
 			continue
 		}
-		if header, _ := elfraw.ParseHeader(head[:n]); header.Type != elf.ET_CORE {
+		header, _ := elfraw.ParseHeader(head[:n])
+		if header.Type == elf.ET_CORE {
+			held.holdProgram(header)
+		}
+		if held.isCore {
+			continue
+		}
+		if header.Type != elf.ET_CORE {
 			held.Close()
 			h.release(held)
 			h.others++
@@ -118,12 +128,15 @@ func (k *keeper) settle() (problems []report.Failure) {
 		h := k.files[path]
 		lost := h.removals - h.others
 		for _, held := range h.held {
+			kept := path
 			if held.isCore && isUnlinked(held.File) {
 				lost--
-				if err := held.copyBack(path); err != nil {
+				kept = placeForCopy(path)
+				if err := disk.ReplaceWith(kept, io.NewSectionReader(held, 0, math.MaxInt64)); err != nil {
 					problems = append(problems, problem(report.LostCore, "the core %s was removed, and could not be copied back (%v); check the free space", path, err))
 				}
 			}
+			_ = held.restoreProgram(kept) // without it, the report says that the program is missing, and is weak
 			held.Close()
 		}
 		// Other files can have had the name, unless the pattern leaves no room for that.
@@ -136,10 +149,10 @@ func (k *keeper) settle() (problems []report.Failure) {
 	return problems
 }
 
-// copyBack writes the core beside its old path, or in the current directory if that one is gone.
-func (f *heldFile) copyBack(path string) error {
+// placeForCopy is beside a core's old path, or in the current directory if that one is gone.
+func placeForCopy(path string) string {
 	if !isDirectory(filepath.Dir(path)) {
 		path = filepath.Base(path)
 	}
-	return disk.ReplaceWith(freeName(path), io.NewSectionReader(f, 0, math.MaxInt64))
+	return freeName(path)
 }

@@ -114,12 +114,13 @@ func (k *keeper) handle(event fsnotify.Event) {
 		if k.watched[filepath.Dir(path)] {
 			k.watchTree(root{dir: path}, k.catch)
 		}
+	case event.Has(fsnotify.Write) && k.files[path] != nil:
+		// A core that was moved aside is still being written, under its new name.
+		k.identify(path)
 	case isWatched && event.Has(fsnotify.Remove), !k.isCoreName(path):
 		return
 	case event.Has(fsnotify.Create):
 		k.catch(path)
-	case event.Has(fsnotify.Write):
-		k.identify(path)
 	case event.Has(fsnotify.Remove):
 		k.historyOf(path).removals++
 	}
