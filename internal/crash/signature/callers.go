@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"corestack/internal/lang"
 	"corestack/internal/report"
 	"corestack/internal/role"
 )
@@ -54,11 +55,13 @@ func (b *builder) consider(i int) bool {
 	case frame.Role == report.Trampoline && len(b.Frames) > 0:
 		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
 		return false
-	case part.IsInterpreter && part.RunsOtherCode && b.blamesInterpreter():
+	case part.IsInterpreter && part.RunsOtherCode && b.blamedPart().IsInterpreter:
 		b.note("#%d %s: left out with those below it, as it runs the script that led here", i, name)
 		return false
-	case part.IsInterpreter && !b.blamesInterpreter():
+	case part.IsInterpreter && !b.blamedPart().IsInterpreter:
 		b.note("#%d %s: left out, as an interpreter's frames vary from run to run", i, name)
+	case part.IsDependency && frame.Function == "" && !b.blamedPart().IsDependency:
+		b.note("#%d %s: left out, as it would change with each build of that library", i, name)
 	case !b.judge.IsSigned(b.frames[i:]):
 		b.note("#%d %s: left out, as it is not the program's own", i, frame.Function)
 	case slices.Contains(b.Frames, name):
@@ -72,8 +75,11 @@ func (b *builder) consider(i int) bool {
 	return true
 }
 
-func (b *builder) blamesInterpreter() bool {
-	return b.crash.Frame != nil && b.judge.PartOf(b.frames[*b.crash.Frame]).IsInterpreter
+func (b *builder) blamedPart() lang.Part {
+	if b.crash.Frame == nil {
+		return lang.Part{}
+	}
+	return b.judge.PartOf(b.frames[*b.crash.Frame])
 }
 
 func (b *builder) take(i int, name string) {

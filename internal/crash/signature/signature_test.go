@@ -130,3 +130,26 @@ func TestNamelessFramesThatMayBeALibrarysNeedTheirCallers(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichOfADependencysFramesAreSigned(t *testing.T) {
+	for _, test := range []struct {
+		module, frames, want string
+		// own is the frame that is not in module.
+		own int
+	}{
+		{module: "libglib-2.0.so.0", frames: "compare, , g_list_sort, g_test_run, g_main", want: "compare | g_list_sort | g_test_run"},
+		{module: "python3.12", frames: "PyObject_Repr, name_of, builtin_repr, _PyEval_EvalFrameDefault, run_mod", own: 1, want: "name_of"},
+		{module: "python3.12", frames: "merge, list_sort, method_vectorcall, _PyEval_EvalFrameDefault, run_mod, main", own: 5, want: "merge | list_sort"},
+	} {
+		thread := stack(test.frames, report.Outermost)
+		for i, frame := range thread.Frames {
+			if i != test.own {
+				frame.Module = test.module
+			}
+		}
+		got := sign(&report.Crash{Kind: report.BadAccess, Frame: judge().Blame(thread.Frames, 0)}, thread, "")
+		if strings.Join(got.Frames, " | ") != test.want || got.Quality != report.Strong {
+			t.Errorf("%s: got %+v", test.frames, got)
+		}
+	}
+}
