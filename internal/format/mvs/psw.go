@@ -28,21 +28,20 @@ func (m Mode) WordSize() int {
 type PSW struct {
 	Address uint64
 	Mode    Mode
+	// UsesOtherSpaces says that operands may lie in a data space or in another address space.
+	UsesOtherSpaces bool
 }
 
 // ShortPSW decodes the 8-byte form, whose address has at most 31 bits in any mode.
 func ShortPSW(psw uint64) PSW {
-	mode := modeOf(psw)
-	if mode == Mode24 {
-		return PSW{Address: Mode24.Address(psw), Mode: mode}
-	}
-	return PSW{Address: Mode31.Address(psw), Mode: mode}
+	return LongPSW(psw, Mode31.Address(psw))
 }
 
 // LongPSW decodes the 16-byte form.
 func LongPSW(mask, address uint64) PSW {
+	const addressSpaceControl = 3 << 46 // PSW bits 16 and 17, which are zero for the primary space
 	mode := modeOf(mask)
-	return PSW{Address: mode.Address(address), Mode: mode}
+	return PSW{Address: mode.Address(address), Mode: mode, UsesOtherSpaces: mask&addressSpaceControl != 0}
 }
 
 // modeOf reads the addressing mode from the first doubleword of a PSW.

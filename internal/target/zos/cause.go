@@ -67,17 +67,16 @@ func isFetchFailure(abend string, storage *mvs.Storage, state *mvs.State) bool {
 	return abend == operationException || abend == protectionException || abend == specificationException
 }
 
-// explainInstruction shows the instruction, and takes the exact address from it.
+// explainInstruction shows the instruction and its operands, and takes the exact address from it.
 func explainInstruction(crash *report.Crash, fault *report.Fault, storage *mvs.Storage, state *mvs.State) {
-	const halfword = 2
 	addr := state.FailingInstruction()
-	code := make([]byte, mvs.MaxInstructionLength)
-	for len(code) > 0 && storage.Read(code, addr) != nil {
-		code = code[:len(code)-halfword]
-	}
+	code := codeAt(storage, addr)
 	instruction := cause.NewInstruction(all.ZOS, &arch.Context{Regs: state.Regs}, addr, code)
 	instruction.AddressMask = state.Mode.Address(^uint64(0))
 	crash.Instruction = instruction.Shown
+	if !state.UsesOtherSpaces {
+		AddOperands(crash, FailedInstruction{Address: addr, Code: code, Regs: state.Regs, Mode: state.Mode}, storage)
+	}
 	if fault.Code != protectionException {
 		return
 	}
