@@ -109,6 +109,7 @@ func (t *textWriter) fault(r *report.Report) {
 	if inst.Bytes != "" {
 		t.line(fmt.Sprintf("  instruction at %v: %s", inst.Address, Printable(cmp.Or(inst.Text, inst.Bytes))))
 	}
+	t.operands(r.Crash.Operands)
 	if frames := crashedFrames(r); r.Crash.Frame != nil && at < *r.Crash.Frame && at < len(frames) && frames[at].Role == report.Program && frames[at].Module != "" {
 		t.line("  inside " + t.name(cmp.Or(frames[at].Function, "??")) + t.source(frames[at]))
 	}
