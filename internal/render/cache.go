@@ -24,6 +24,9 @@ func (c frameCache) text(frame *report.Frame) string {
 	}
 	rest := *frame
 	rest.DSA = nil
+	if frame.Method == report.ByReport {
+		return c.spell(&rest) // the frames of a text share nothing, so none would be found again
+	}
 	text := c.byValue[rest]
 	if text == "" {
 		text = c.spell(new(rest))

@@ -89,7 +89,12 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 	var hash maphash.Hash
 	for i := range threads {
 		thread := &threads[i]
+		if thread.Crashed {
+			groups = append(groups, []*report.Thread{thread})
+			continue
+		}
 		hash.Reset()
+		maphash.WriteComparable(&hash, thread.Report)
 		for _, frame := range thread.Frames {
 			like := likenessOf(frame)
 			maphash.WriteComparable(&hash, like.frame)
@@ -111,6 +116,6 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 }
 
 func sameStack(a, b *report.Thread) bool {
-	return !a.Crashed && !b.Crashed && a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report &&
+	return a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report &&
 		slices.EqualFunc(a.Frames, b.Frames, func(a, b *report.Frame) bool { return a == b || likenessOf(a) == likenessOf(b) })
 }

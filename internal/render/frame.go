@@ -81,7 +81,7 @@ func (t *textWriter) source(frame *report.Frame) string {
 	case frame.Statement != "":
 		place := strings.TrimSpace(frame.CompileUnit + " statement " + frame.Statement)
 		return " at " + t.place.Sprint(Printable(place)) + from(frame)
-	case frame.Function == "" && frame.ModuleAddress != nil && *frame.ModuleAddress != *frame.PC:
+	case frame.Function == "" && frame.ModuleAddress != nil && (frame.PC == nil || *frame.ModuleAddress != *frame.PC):
 		return from(frame) + "+" + frame.ModuleAddress.String()
 	}
 	return from(frame)
