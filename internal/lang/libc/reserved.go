@@ -39,8 +39,12 @@ func (r *reservedNames) isToolchains(frame *report.Frame) bool {
 	}
 	isToolchainSource := lang.ContainsAny(frame.File, "/libgcc/", "compiler-rt/")
 	isCompanion := lang.HasAnyPrefix(frame.Module, "libm-2.", "libmvec", "librt", "libdl", "libresolv", "libnss_", "libanl", "libutil", "libcrypt.", "ld-")
-	if r.Process == nil || isToolchainSource || isCompanion || lang.HasAnyPrefix(name, toolchainPrefixes...) {
+	if isToolchainSource || isCompanion || lang.HasAnyPrefix(name, toolchainPrefixes...) {
 		return true
+	}
+	// On z/OS the load module says whose a routine is, and only the user's own code has statement numbers.
+	if r.Process == nil {
+		return frame.Module == "" && frame.Statement == ""
 	}
 	if frame.File == "" {
 		return r.isCLibraryLinkedIn() || arithmeticHelper().MatchString(name)
