@@ -30,7 +30,8 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 			continue
 		}
 		r.OtherFailures = append(r.OtherFailures, report.OtherFailure{
-			Status: statusOf(failure), Job: failure.Job, Crash: failure.Crash, Signature: signed, ThreadIndex: failure.ThreadIndex,
+			Status: statusOf(failure), Job: failure.Job, Occasion: failure.Occasion,
+			Crash: failure.Crash, Signature: signed, ThreadIndex: failure.ThreadIndex,
 		})
 	}
 	return r

@@ -22,8 +22,9 @@ type Report struct {
 
 // OtherFailure is what a Summary says of the first.
 type OtherFailure struct {
-	Status    Status     `json:"status"`
-	Job       string     `json:"job,omitempty"`
+	Status Status `json:"status"`
+	Job    string `json:"job,omitempty"`
+	Occasion
 	Crash     *Crash     `json:"crash"`
 	Signature *Signature `json:"signature"`
 	// ThreadIndex is that of its thread among the report's. It is nil if only some of them are shown.

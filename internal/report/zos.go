@@ -6,12 +6,22 @@ type ZOSDump struct {
 	Title   string   `json:"title,omitempty"`
 	System  string   `json:"system,omitempty"`
 	Release string   `json:"release,omitempty"`
-	// Time is by the system's clock, with no zone.
-	Time string `json:"time,omitempty"`
 	AddressSpace
-	Step string `json:"step,omitempty"`
+	Occasion
 	// OtherSpaces are in the dump too.
 	OtherSpaces []AddressSpace `json:"other_spaces,omitempty"`
+}
+
+// Occasion says when, and in which part of a job's work, a dump was taken.
+type Occasion struct {
+	// Time is by the system's clock, with no zone. TimeOfDay stands in for it where a text has no date that can be relied on.
+	Time      string `json:"time,omitempty"`
+	TimeOfDay string `json:"time_of_day,omitempty"`
+	JobID     string `json:"job_id,omitempty"`
+	Step      string `json:"step,omitempty"`
+	// Transaction and Task are CICS's.
+	Transaction string `json:"transaction,omitempty"`
+	Task        string `json:"task,omitempty"`
 }
 
 // AddressSpace is one job in a z/OS dump.
@@ -49,6 +59,17 @@ type ZOSThread struct {
 	WaitsIn string `json:"waits_in,omitempty"`
 	// Report counts from 1, in a text that holds several.
 	Report int `json:"report,omitempty"`
+	// Errno and Errnojr, the reason for it, are as the thread's last failed call left them.
+	Errno   *int     `json:"errno,omitempty"`
+	Errnojr *Address `json:"errnojr,omitempty"`
+	// RelatedMessages stand next to the failure's own in a text, and often say why it happened.
+	RelatedMessages []Message `json:"related_messages,omitempty"`
+}
+
+// Message is one that z/OS printed.
+type Message struct {
+	ID   string `json:"id"`
+	Text string `json:"text,omitempty"`
 }
 
 // RegisterSource is the control block that held a task's registers.

@@ -31,6 +31,7 @@ type Failure struct {
 	// IsRestarted says that the thread is shown from another start, so that the indexes in Crash do not hold for it.
 	IsRestarted bool
 	Job         string
+	Occasion    report.Occasion
 
 	// IsIncomplete says that the target has a reason of its own to call the report partial, such as missing code.
 	IsIncomplete bool

@@ -131,7 +131,7 @@ func splitFailures(r *report.Report) []*report.Report {
 		single.Status = other.Status
 		single.Crash = other.Crash
 		single.Signature = other.Signature
-		single.Dump.ZOSDump = report.ZOSDump{Release: r.Dump.Release, AddressSpace: report.AddressSpace{Job: other.Job}}
+		single.Dump.ZOSDump = report.ZOSDump{Release: r.Dump.Release, AddressSpace: report.AddressSpace{Job: other.Job}, Occasion: other.Occasion}
 		single.Dump.PID = 0
 		single.Threads = nil
 		if i := other.ThreadIndex; i != nil && *i >= 0 && *i < len(r.Threads) {

@@ -26,7 +26,7 @@ func TestHeader(t *testing.T) {
 		{name: "a release", header: fields{PRDPRODV: text("01"), PRDPRODR: text("13")}, want: report.ZOSDump{Release: "1.13"}},
 		{name: "a release that is no number", header: fields{PRDPRODV: text("02"), PRDPRODR: text("XX")}},
 		// The Principles of Operation gives this value of the clock for the start of 2000.
-		{name: "a time", header: fields{PRDTODVL: double(0xb361183f48000000)}, want: report.ZOSDump{Time: "2000-01-01T00:00:00"}},
+		{name: "a time", header: fields{PRDTODVL: double(0xb361183f48000000)}, want: report.ZOSDump{Occasion: report.Occasion{Time: "2000-01-01T00:00:00"}}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			space := read(t, 0, slices.Concat(headerRecord(test.header), onePage()))
