@@ -64,6 +64,8 @@ var rows = []row{
 		peers: shell("zstd, eu-stack", "zstd -qd core.zst && "+euLines+"; rm core"),
 	},
 	{name: "zos", workload: zosDump, arguments: "bt --raw dump", count: 4100, growsFrom: 410, unit: "MiB", frames: 3, lacksLines: true},
+	{name: "ceedump", workload: bigCEEDUMP, arguments: "bt dump.txt", count: 110, growsFrom: 11, unit: "MB", frames: 7, lacksLines: true},
+	{name: "ceedump-log", workload: ceedumpLog, arguments: "bt dump.txt", count: 10_000, growsFrom: 1000, unit: "CEEDUMPs", framesEach: 7, lacksLines: true},
 	{
 		name: "triage", workload: batch, arguments: "triage cores", count: 100, growsFrom: 100, unit: "cores", frames: 11,
 		peers: shell("eu-stack on each", `for core in cores/*; do eu-stack -e "app-${core##*-}" --core "$core" -n 0 -s -i -m; done`),
