@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -118,11 +119,12 @@ const locationMessage = ` CEE3209S The system detected a fixed-point divide exce
 func TestZOSTextAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"CEEDUMP": string(fixture.Read(t, textPath("threads.txt"))), "job log": string(fixture.Read(t, textPath("joblog.txt"))), "message": locationMessage,
+		"job's output": string(fixture.Read(t, textPath("job-output.txt"))),
 	} {
-		want := corestack("bt", "--json", textFile(t, text))
+		want := corestack("bt", "--json", "--registers", textFile(t, text))
 		expect(t, name+": the exit status", want.status, exitReport)
 		for form, saved := range asPeopleSaveIt(t, text) {
-			expect(t, name+", "+form, corestack("bt", "--json", textFile(t, saved)), want)
+			expect(t, name+", "+form, corestack("bt", "--json", "--registers", textFile(t, saved)), want)
 		}
 	}
 }
@@ -148,7 +150,8 @@ func TestSymptomDump(t *testing.T) {
 	wide := backtrace(t, textFile(t, strings.Replace(log, "078D2000   A1900C3A ", "07852001 80000000 00000050 21900C3A\n    412               ", 1)))
 	expect(t, "a 16-byte PSW", fmt.Sprintln(wide.Dump.Arch, wide.Threads[0].Frames[0].CallInstruction), "s390x 0x5021900c34\n")
 
-	r = backtrace(t, textFile(t, strings.Replace(log, "SYSTEM COMPLETION CODE=0C7", "USER COMPLETION CODE=4039", 1)+locationMessage))
+	underLE := strings.NewReplacer("SYSTEM COMPLETION CODE=0C7", "USER COMPLETION CODE=4039", "ABEND=S0C7", "ABEND=S0C9").Replace(log)
+	r = backtrace(t, textFile(t, underLE+locationMessage))
 	expect(t, "with LE's message", fmt.Sprintln(r.Crash.Code, r.Crash.Original.Code, len(r.Threads), r.Threads[0].Frames[0].Function), "U4039 S0C9 1 per_day\n")
 }
 
@@ -196,7 +199,45 @@ func TestZOSTextThatHasLostSomething(t *testing.T) {
 	r = backtrace(t, textFile(t, start))
 	expect(t, "a table that ends early", fmt.Sprintln(len(r.Threads[0].Frames), r.Threads[0].Stop), "3 end-of-text\n")
 
-	expectText(t, corestack("bt", textFile(t, locationMessage[:90])).stderr, "has z/OS messages, but no whole traceback row")
+	headings, _, _ := strings.Cut(dump, "     1     CEEOPCW")
+	expectText(t, corestack("bt", textFile(t, headings)).stderr, "has z/OS messages, but no whole traceback row")
+}
+
+func TestATextWithNoFailure(t *testing.T) {
+	result := corestack("bt", textFile(t, "IEF142I PAYRUN POST - STEP WAS EXECUTED - COND CODE 0000\nEDC5129I No such file or directory.\n"))
+	expect(t, "the exit status", result.status, 2)
+	expectText(t, result.stderr, "shows no failure")
+}
+
+func TestAJobsWholeOutput(t *testing.T) {
+	path := textPath("job-output.txt")
+	r := backtrace(t, "--registers", path)
+	expect(t, "the dump", fmt.Sprintln(r.Dump.Job, r.Dump.JobID, r.Dump.Step, r.Dump.Time, len(r.Threads), len(r.Warnings)), "PAYRUN JOB04713 POST 2026-03-02T09:31:05 1 0\n")
+	expect(t, "the crash", fmt.Sprintln(r.Crash.Code, r.Crash.Original.Code, r.Crash.Instruction.Bytes, r.Crash.Operands[1].Bytes), "U4039 S0C7 fa3390089010 40404040\n")
+	expectText(t, corestack("bt", "--registers", path).stdout, "see also IGZ0201W", "step POST", "errno 129, errnojr 05620062", "r9  0x21902000")
+	expectText(t, corestack("read", path, "21902000", "8").stdout, "d7c1e860 d9c1e3c5", "|PAY-RATE|")
+	expectText(t, corestack("read", path, "21903000").stderr, "is not among the storage")
+
+	bundle := filepath.Join(t.TempDir(), "crash.zip")
+	expect(t, "bundling", corestack("bundle", path, "-o", bundle).status, exitReport)
+	expect(t, "the bundle's report", corestack("bt", "--json", bundle), corestack("bt", "--json", path))
+	expectText(t, corestack("read", bundle, "21902000", "8").stderr, "is not among the storage")
+}
+
+func TestEachFailureOfARegionTripsTheGate(t *testing.T) {
+	path := textPath("region-log.txt")
+	r := backtrace(t, path)
+	var others []string
+	for _, other := range r.OtherFailures {
+		others = append(others, other.Crash.Code+" "+other.Transaction)
+	}
+	expect(t, "the first", fmt.Sprintln(r.Crash.Code, r.Dump.Step), "U0042 LOAD\n")
+	expectAll(t, "the others", others, []string{"S0C7 PAY1", "AEI0 PAY2", "S0C9 ", "S0C1 ", "SFF0 "})
+	expectText(t, corestack("bt", path).stdout, "from PAYMENU+0xa12")
+
+	known := filepath.Join(t.TempDir(), "known.txt")
+	corestack("triage", path, "--known", known, "--write-known")
+	expect(t, "the gate, since no signature is strong", corestack("triage", path, "--known", known, "--fail-on", "new").status, 3)
 }
 
 func TestEBCDICTextInAnotherCodePage(t *testing.T) {

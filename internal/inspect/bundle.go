@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"os"
@@ -114,26 +113,28 @@ func (b *bundler) ofSpace() error {
 }
 
 func (b *bundler) ofText() error {
+	if b.options.KeepSecrets {
+		return b.ofWholeText()
+	}
+	findings, text, err := ceedump.AnalyzeAndMask(b.file, b.options)
+	if err != nil {
+		return err
+	}
+	b.Warnings = crash.Conclude(findings, b.options).Warnings
+	b.Holds = []string{"the text, with the names of its jobs, users and data sets", "the failing instruction and its operands"}
+	b.LeftOut = []string{"other rows of storage", "the values of what looks like a variable or a password"}
+	return b.write(bundle.Manifest{CodePage: b.options.CodePage}, strings.NewReader(text), nil)
+}
+
+func (b *bundler) ofWholeText() error {
 	r, err := crash.AnalyzeFile(b.file, b.options)
 	if err != nil {
 		return err
 	}
 	b.Warnings = r.Warnings
-	data, err := ceedump.Load(b.file, b.options)
-	if err != nil {
-		return err
-	}
-	if b.options.KeepSecrets {
-		b.Holds = []string{"the whole text"}
-		return b.write(bundle.Manifest{CodePage: b.options.CodePage, RecordLength: b.file.RecordLength}, bytes.NewReader(data), nil)
-	}
-	text, err := ceedump.WithoutSecrets(data, b.file.RecordLength, b.options.CodePage.Table())
-	if err != nil {
-		return b.file.Failure(err)
-	}
-	b.Holds = []string{"the text, with the names of its jobs, users and data sets"}
-	b.LeftOut = []string{"rows of storage", "the values of what looks like a variable or a password"}
-	return b.write(bundle.Manifest{}, strings.NewReader(text), nil)
+	b.Holds = []string{"the whole text"}
+	manifest := bundle.Manifest{CodePage: b.options.CodePage, RecordLength: b.file.RecordLength}
+	return b.write(manifest, io.NewSectionReader(b.file, 0, int64(b.file.Size)), nil)
 }
 
 // touch reads a byte of each page, so that it is kept.

@@ -12,6 +12,7 @@ import (
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/target"
+	"corestack/internal/target/ceedump"
 	"corestack/internal/target/elf"
 	"corestack/internal/target/zos"
 )
@@ -30,8 +31,26 @@ func Read(path string, addr, length uint64, options target.Options) (*report.Mem
 			}
 			return readSpace(m, space)
 		}
-		return wrongKind(file, "is not a core or a binary z/OS dump, so it holds no memory to read; name one of those")
+		if err := file.Refusal(); err != nil {
+			return err
+		}
+		return readText(m, file, options)
 	})
+}
+
+// readText reads the storage that a CEEDUMP or another z/OS text prints.
+func readText(m *report.Memory, file *load.File, options target.Options) error {
+	storage, warnings, err := ceedump.Storage(file, options)
+	if err != nil {
+		return err
+	}
+	m.Region = "the storage that the text prints"
+	m.Warnings = warnings
+	page := options.CodePage.Table()
+	if !fillRuns(m, storage, func(b byte) rune { return page[b] }) {
+		return report.Unreadable.Fail("%v is not among the storage that %s prints; check the address, or take a binary dump", m.Address, file.Path)
+	}
+	return nil
 }
 
 func readCore(m *report.Memory, c *elf.Core) error {
@@ -75,8 +94,17 @@ func taskWithFrameAt(space *core.AddressSpace, addr uint64) *core.Task {
 	return nil
 }
 
-// readRuns divides the memory into runs that can be read, and runs that cannot for one reason.
+// readRuns fails if none of the memory can be read.
 func readRuns(m *report.Memory, source memory.Reader, character func(byte) rune) error {
+	if !fillRuns(m, source, character) {
+		return report.Unreadable.Fail("%v is %s: it lies in %s; check the address, or name the files that `modules` lists as missing",
+			m.Address, m.Runs[len(m.Runs)-1].Missing, m.Region)
+	}
+	return nil
+}
+
+// fillRuns divides the memory into runs that can be read, and runs that cannot for one reason. It reports whether any can.
+func fillRuns(m *report.Memory, source memory.Reader, character func(byte) rune) bool {
 	data := make([]byte, m.Length)
 	for i := range m.Length {
 		addr := m.Address + report.Address(i)
@@ -98,11 +126,7 @@ func readRuns(m *report.Memory, source memory.Reader, character func(byte) rune)
 			anyWasRead = true
 		}
 	}
-	if !anyWasRead {
-		return report.Unreadable.Fail("%v is %s: it lies in %s; check the address, or name the files that `modules` lists as missing",
-			m.Address, m.Runs[len(m.Runs)-1].Missing, m.Region)
-	}
-	return nil
+	return anyWasRead
 }
 
 // printable has one character for each byte.

@@ -1,28 +1,45 @@
-// Package ceedump reads what z/OS prints about a failure: a CEEDUMP, the message and
-// location that Language Environment (LE) writes, and the system's symptom dump. A text
-// has names but no memory, so it goes straight to a report.
+// Package ceedump reads what z/OS prints about a failure, from a whole CEEDUMP down to one line of a job's log.
+// A text has names, so it needs no walk and goes straight to a report.
 //
-// One failure is often told several times in a job's output. Each telling is an account:
-// a condition block in a CEEDUMP, a run-time message, or a symptom dump. Read works in stages:
+// A text is a sequence of messages, in a wide sense: a traceback's table is one too. One failure is often
+// told several times, and each telling is an account of it. Read works in stages:
 //
-//  1. It decodes the bytes (decode.go) and cleans the lines (clean*.go).
-//  2. It takes out the page headings (pages.go) and splits the rest into sections (sections.go).
-//  3. It hands each section to a reader (parser.go) of a table (table_*.go) or of an account (read_*.go).
-//  4. It joins the accounts that are of one failure (join*.go).
-//  5. It builds the result (result.go), and warns of any failure that no reader took (unread.go)
-//     and that no account explains (explain.go).
+//  1. It decodes the bytes into lines (decode.go), takes out the rows of storage (storage_rows.go),
+//     and cleans the other lines (clean*.go). It then takes out the page headings (pages.go).
+//  2. It splits the rest into messages, and hands each to the reader of its kind (kinds.go, parser.go).
+//     The readers are in read_*.go, and those of a traceback in table_*.go.
+//  3. It joins the accounts that are of one failure (join*.go). An account that fits no failure is another failure.
+//  4. It builds the result (result.go).
+//
+// To read another kind of message, add a row to the table in kinds.go. Most readers need only fill in a notice.
 package ceedump
 
 import (
+	"io"
+
 	"corestack/internal/ebcdic"
+	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
-// MaxSize bounds a text, which is read whole.
+// MaxSize bounds a text.
 const MaxSize = 256 << 20
+
+// Source is a file that may hold a text.
+type Source struct {
+	File *io.SectionReader
+	// RecordLength is that of the file's fixed records, or zero if that is not known.
+	RecordLength int
+	// Page decodes the file if that is in EBCDIC, and the storage that it prints.
+	Page *ebcdic.Table
+}
+
+// fromStart returns a new reader of the whole file.
+func (s Source) fromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
 
 // Text is what a file says.
 type Text struct {
+	// Dump describes the report that the first traceback is from.
 	Dump report.Dump
 	// Tracebacks are in the text's order, but the first that failed leads.
 	Tracebacks []Traceback
@@ -30,48 +47,67 @@ type Text struct {
 	Warnings   []report.Warning
 }
 
-// Traceback is one thread, without its frames' roles.
+// Traceback is one thread, without its frames' roles. It may have no frame.
 type Traceback struct {
 	Thread report.Thread
 	// Crash is nil if the thread did not fail. It has only what the text states.
 	Crash *report.Crash
-	Job   string
+	// Fault is the index of the frame in which the failure began. It is past the last if the text ends before that frame.
+	Fault    int
+	Job      string
+	Occasion report.Occasion
 	// Doubt says why the text does not show enough to tell this failure from another. It is empty if it does.
 	Doubt string
+
+	// hasTable says that the frames are rows of LE's traceback.
+	hasTable bool
+	// newestRegisters are those that LE saved for the first frame, and faultRegisters those of the fault. Either may be nil.
+	newestRegisters *machineState
+	faultRegisters  *machineState
+	// programCheck is the state in which an instruction failed, or nil.
+	programCheck *mvs.State
+	// storage is what the thread's report prints.
+	storage *storage
 }
 
 // ErrNoFailure is for a file that is none of the texts that are read.
-var ErrNoFailure = report.NotADump.Fail("is not a core, a z/OS dump, or a CEEDUMP in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left")
+var ErrNoFailure = report.NotADump.Fail("is not a core or a z/OS dump, and as a text it shows no failure: it has no CEEDUMP, severe message or abend " +
+	"in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left, or the whole output of the job that failed")
 
-// Read returns what a text says. recordLength is that of the file's fixed records, if
-// known. An error continues a sentence that starts with the file's name.
-func Read(data []byte, recordLength int, page *ebcdic.Table) (*Text, error) {
-	decoded, err := decode(data, recordLength, page)
+// Read returns what a text says. An error continues a sentence that starts with the file's name.
+func Read(source Source) (*Text, error) {
+	return newParser().read(source)
+}
+
+func (p *parser) read(source Source) (*Text, error) {
+	err := decodeLines(source, p.addLine)
 	if err != nil {
 		return nil, err
 	}
-	cleaned, reachedLineLimit := cleanLines(decoded)
+	p.finish()
 
-	p := newParser()
-	p.budget.isExceeded = reachedLineLimit
-	body := p.removePageHeadings(cleaned)
-	p.readSections(body)
-
-	joined := joinAccounts(p.incidents, p.messages, p.symptomDumps)
+	joined := joinAccounts(p.accounts)
 	if len(joined.incidents) == 0 {
-		return nil, nothingReadError(decoded, p.budget.isExceeded)
+		return nil, p.nothingReadError(source)
 	}
-	return p.result(joined, body), nil
+	return p.result(joined), nil
 }
 
-// nothingReadError says why a text gave no traceback.
-func nothingReadError(text string, isPastLimit bool) error {
-	if !certainSigns.occursIn(text) {
-		return ErrNoFailure
+// nothingReadError says why a text gave no traceback and no failure.
+func (p *parser) nothingReadError(source Source) error {
+	showsFailure, err := ShowsFailure(source)
+	switch {
+	case err != nil:
+		return unreadable(err)
+	case showsFailure && p.budget.isExceeded:
+		return report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d messages; cut it down to the report that matters", maxLines, maxMessages)
+	case p.otherReport != "":
+		return report.Unsupported.Fail("is %s, which corestack does not read; send the dump itself, transferred in binary mode, or the job's log with its CEEDUMP", p.otherReport)
+	case showsFailure:
+		return report.Damaged.Fail("has z/OS messages, but no whole traceback row, condition or abend code; " +
+			"save the text with those in it, and with no line cut short or broken inside a word")
 	}
-	if isPastLimit {
-		return report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d sections; cut it down to the report that matters", maxLines, maxMatches)
-	}
-	return report.Damaged.Fail("has z/OS messages, but no whole traceback row, condition block, \"From entry point\" line or symptom dump; " +
-		"save the text with those in it, and with no line cut short or broken inside a word")
+	return ErrNoFailure
 }
+
+func unreadable(err error) error { return report.Unreadable.Fail("cannot be read: %v", err) }

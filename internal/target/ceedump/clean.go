@@ -1,7 +1,6 @@
 package ceedump
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,50 +12,44 @@ var colourCode = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 })
 
-// cleanLines undoes what printing, logging and quoting do to lines. It keeps the distances
-// within a line, since they give a table's columns. It stops at maxLines, and says whether it did.
-func cleanLines(text string) (cleaned string, reachedLimit bool) {
-	lines := plainLines(text)
-	prefixes := newPrefixRemover(lines)
-	var result strings.Builder
+// Cleaning undoes what printing, logging and quoting do to lines. It keeps the distances within a line, since they give a table's columns.
+
+// plainLine does the cleaning that needs no other line.
+func plainLine(line string) string {
+	if !isPlain(line) {
+		line = colourCode().ReplaceAllLiteralString(line, "")
+		line = withPlainBlanks(line)
+	}
+	return withoutMailQuotes(strings.TrimRight(line, " "))
+}
+
+// isPlain reports whether a line has only printable ASCII.
+func isPlain(line string) bool {
+	for i := range len(line) {
+		if line[i] < ' ' || line[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// cleanLines finishes the cleaning of plain lines, and makes one text of them.
+func (r *prefixRemover) cleanLines(lines []string) string {
+	size := 0
+	for _, line := range lines {
+		size += len(line) + len("\n")
+	}
+	var text strings.Builder
+	text.Grow(size)
 	for i := range lines {
-		line := prefixes.lineWithoutPrefix(i)
-		result.WriteString(withoutCarriageControl(line))
-		result.WriteByte('\n')
+		line := r.lineWithoutPrefix(lines, i)
+		text.WriteString(withoutCarriageControl(line))
+		text.WriteByte('\n')
 	}
-	return result.String(), len(lines) == maxLines
+	return text.String()
 }
 
-// plainLines does the cleaning that needs no other line. It leaves out blank lines and rows of storage.
-func plainLines(text string) []string {
-	text = colourCode().ReplaceAllLiteralString(text, "")
-	var lines []string
-	for line := range nonEmptyLines(text) {
-		line = withoutMailQuotes(withPlainBlanks(line))
-		if line == "" || isStorageRow(line) {
-			continue
-		}
-		lines = append(lines, line)
-		if len(lines) == maxLines {
-			break
-		}
-	}
-	return lines
-}
-
-// nonEmptyLines splits a text at every kind of line end. U+0085 is what EBCDIC's newline decodes to.
-func nonEmptyLines(text string) iter.Seq[string] {
-	isLineEnd := func(r rune) bool { return strings.ContainsRune("\n\r\f\u0085\u2028", r) }
-	return strings.FieldsFuncSeq(text, isLineEnd)
-}
-
-// isStorageRow reports whether a line ends with storage shown as characters between bars.
-// Such rows are most of a dump, and their characters could be mistaken for a heading or a message.
-func isStorageRow(line string) bool {
-	return strings.HasSuffix(line, "|") && strings.Count(line, "|") >= 2
-}
-
-// withPlainBlanks expands tabs, turns the blanks of web pages into ordinary ones, and drops those at the end.
+// withPlainBlanks expands tabs, and turns the blanks of web pages into ordinary ones.
 func withPlainBlanks(line string) string {
 	const tabStop = 8
 	var plain strings.Builder
@@ -78,11 +71,14 @@ func withPlainBlanks(line string) string {
 			column++
 		}
 	}
-	return strings.TrimRight(plain.String(), " ")
+	return plain.String()
 }
 
 // withoutMailQuotes drops the ">" marks that mail puts before a line. The blanks after the last one stay.
 func withoutMailQuotes(line string) string {
+	if !strings.Contains(line, ">") {
+		return line
+	}
 	body := strings.TrimLeft(line, "> ")
 	margin := line[:len(line)-len(body)]
 	return line[strings.LastIndex(margin, ">")+1:]

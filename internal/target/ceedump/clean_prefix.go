@@ -4,44 +4,45 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
-// lineOpening matches the words with which z/OS starts a line. Whatever stands before them may be a log's prefix.
-var lineOpening = newKeywordPattern(
-	messageID+
-		`|CEE3DMP V\d`+
-		`|(?:Condition )?Information for `+
-		`|Traceback:`+
-		`|DSA (?:Entry|DSA Addr|Addr Program)`+
-		`|Fully Qualified Names`+
-		`|CIB Address:`+
-		`|(?:Current|Original) Condition:`+
-		`|From (?:compile unit|entry point)`+
-		`|IEA995I`+
-		`|(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT TIME)`,
-	"CEE IGZ IBM EDC FOR AFH CONDITION INFORMATION TRACEBACK: DSA FULLY CIB CURRENT ORIGINAL FROM IEA995I SYSTEM USER PSW",
-)
+// lineOpenings finds the words with which z/OS starts a line. Whatever stands before them may be a log's prefix.
+var lineOpenings = sync.OnceValue(func() *searcher {
+	patterns := []*keywordPattern{
+		newKeywordPattern(messageID+`|CEE[35]DMP V\d`, messageKeywords+" CEE3DMP CEE5DMP"),
+		newKeywordPattern(`IEA995I|IEF4(?:50|72)I|DFH[A-Z]{2}\d{4}|IDI0002I`, "IEA995I IEF4 DFH IDI0"),
+		newKeywordPattern(`(?-i:(?:SYSTEM|USER) COMPLETION CODE=|PSW AT (?:TIME|ENTRY))`, "SYSTEM USER PSW"),
+	}
+	for _, phrase := range []string{
+		"Condition Information for", "Information for", "Traceback:", "DSA Entry", "DSA DSA Addr", "DSA Addr Program", "Fully Qualified Names",
+		"CIB Address:", "Current Condition:", "Original Condition:", "From compile unit", "From entry point",
+	} {
+		keyword, _ := nextWord(strings.ToUpper(phrase))
+		patterns = append(patterns, newKeywordPattern(phrase, keyword))
+	}
+	return newSearcher(patterns)
+})
 
 // prefixRemover takes off what a log puts before each line, such as a time and a job's id.
 // It learns the prefix from a line whose opening words are known, and applies it to the lines that follow.
 type prefixRemover struct {
-	lines []string
 	// current matches the prefix that was learnt last. It is nil while the lines have none.
 	current *regexp.Regexp
 	// compiled has the patterns of the prefixes seen so far, by their source.
 	compiled map[string]*regexp.Regexp
 }
 
-func newPrefixRemover(lines []string) *prefixRemover {
-	return &prefixRemover{lines: lines, compiled: map[string]*regexp.Regexp{}}
+func newPrefixRemover() *prefixRemover {
+	return &prefixRemover{compiled: map[string]*regexp.Regexp{}}
 }
 
 // lineWithoutPrefix must be called for each line in order.
-func (r *prefixRemover) lineWithoutPrefix(i int) string {
-	line := r.lines[i]
-	if openings := lineOpening.findAll(line, 1); len(openings) > 0 {
-		r.current = r.learn(i, openings[0].start())
+func (r *prefixRemover) lineWithoutPrefix(lines []string, i int) string {
+	line := lines[i]
+	if _, opening := lineOpenings().next(line, 0); opening.found() {
+		r.current = r.learn(lines, i, opening.start())
 	}
 	if r.current == nil {
 		return line
@@ -59,9 +60,9 @@ func startsWithOffset(text string) bool {
 }
 
 // learn returns the pattern of the prefix of line i, whose own text begins at textStart. It returns nil if there is no prefix.
-func (r *prefixRemover) learn(i, textStart int) *regexp.Regexp {
+func (r *prefixRemover) learn(lines []string, i, textStart int) *regexp.Regexp {
 	const maxPrefixLength = 300
-	line := r.lines[i]
+	line := lines[i]
 	prefix, control := splitControl(line[:textStart])
 	hasPrefix := prefix != "" || control == "+"
 	if !hasPrefix || len(prefix) > maxPrefixLength {
@@ -74,7 +75,7 @@ func (r *prefixRemover) learn(i, textStart int) *regexp.Regexp {
 	}
 	// What no line nearby starts with is not a prefix. It is prose, or the end of a sentence that was wrapped.
 	candidate := r.compile(source)
-	if candidate != nil && slices.ContainsFunc(r.neighbours(i), candidate.MatchString) {
+	if candidate != nil && slices.ContainsFunc(neighbours(lines, i), candidate.MatchString) {
 		return candidate
 	}
 	if r.current != nil && r.current.MatchString(line) {
@@ -93,10 +94,10 @@ func (r *prefixRemover) compile(source string) *regexp.Regexp {
 }
 
 // neighbours returns the lines on either side of line i.
-func (r *prefixRemover) neighbours(i int) []string {
+func neighbours(lines []string, i int) []string {
 	const reach = 2
-	before := r.lines[max(0, i-reach):i]
-	after := r.lines[i+1 : min(len(r.lines), i+1+reach)]
+	before := lines[max(0, i-reach):i]
+	after := lines[i+1 : min(len(lines), i+1+reach)]
 	return slices.Concat(before, after)
 }
 
@@ -142,6 +143,9 @@ var logLevels = []string{"TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "
 // generalizeWord returns the source of a pattern for one word of a prefix. A log may pad numbers and levels with blanks.
 func generalizeWord(word string) string {
 	switch {
+	case isDecimal(word) && len(word) < digits31Bit:
+		// A line that was wrapped has no prefix, and may start with a word of storage or a register.
+		return ` *\d{1,7}\b`
 	case isDecimal(word):
 		return ` *\d+`
 	case strings.ContainsAny(word, "0123456789"):

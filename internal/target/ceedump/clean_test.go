@@ -6,6 +6,14 @@ import (
 	"testing"
 )
 
+func cleaned(t *testing.T, text string) string {
+	p := newParser()
+	for _, line := range linesOf(t, sourceOf(text)) {
+		p.addLine(line)
+	}
+	return p.prefixes.cleanLines(p.lines)
+}
+
 func TestCleanLines(t *testing.T) {
 	tests := []struct {
 		name, text, want string
@@ -17,15 +25,13 @@ func TestCleanLines(t *testing.T) {
 		{name: "a zero-width space takes no column", text: "a\u200b\tb", want: "a       b\n"},
 		{name: "colours", text: "\x1b[1;31mred\x1b[0m\x1b[K", want: "red\n"},
 		{name: "mail quotes", text: "> >  a > b\n>\n", want: "  a > b\n"},
-		{name: "storage", text: "+0000 20001000 C1C2  |AB|  \nkept |\n", want: "kept |\n"},
+		{name: "storage", text: "+0000 20001000 C1C2  |AB|  \nkept |\n", want: storageTag + "1\nkept |\n"},
 		{name: "carriage control", text: "0  a\n-  b\n+  c\n0\n", want: "   a\n   b\n   c\n \n"},
 		{name: "not carriage control", text: "0 a\n+00000010\n1  main\n", want: "0 a\n+00000010\n1  main\n"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got, reachedLimit := cleanLines(test.text)
-			expectEqual(t, "text", got, test.want)
-			expectEqual(t, "reached the limit", reachedLimit, false)
+			expectEqual(t, "text", cleaned(t, test.text), test.want)
 		})
 	}
 }
@@ -87,8 +93,7 @@ func TestCleanLinesRemovesLogPrefixes(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got, _ := cleanLines(test.text)
-			expectEqual(t, "text", got, test.want)
+			expectEqual(t, "text", cleaned(t, test.text), test.want)
 		})
 	}
 }

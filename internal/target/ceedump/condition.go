@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
+	"corestack/internal/report"
 )
 
 // condition is a fault as one account tells of it.
@@ -24,18 +25,36 @@ type condition struct {
 	frame *frame
 	// symptoms is the symptom dump that was joined to the condition, or nil.
 	symptoms *symptomAccount
+	// cicsCode is a transaction's abend code, such as ASRA, from an account that gives no other.
+	cicsCode string
+	// state is the processor's at the fault, or nil.
+	state *machineState
+	// branch is where LE thinks that the program left its routine, or nil.
+	branch *branchPlace
+	// related has the warnings that stand just before the account.
+	related []report.Message
+	// position is the account's number among the text's messages.
+	position int
 }
+
+// maxRelated bounds the related messages of one failure.
+const maxRelated = 5
 
 // showsPlace reports whether an account of any kind has enough to make a frame of.
 func (c *condition) showsPlace() bool {
 	f := c.frame
-	return f != nil && (f.Offset != nil || f.unitOffset != nil || f.PC != nil)
+	if f == nil {
+		return false
+	}
+	hasName := f.Symbol != "" || f.Module != "" || f.CompileUnit != ""
+	hasAddress := f.PC != nil || f.CallInstruction != nil
+	return hasName || hasAddress || f.Offset != nil || f.unitOffset != nil
 }
 
 // isVague reports whether an account says no more than that something failed.
 func (c *condition) isVague() bool {
 	namesCause := c.id != "" && c.id != le.Unhandled
-	return !namesCause && !c.abend.Occurred()
+	return !namesCause && !c.abend.Occurred() && c.cicsCode == ""
 }
 
 // LE's messages name an abend in one of these ways.
@@ -44,15 +63,14 @@ var (
 	programCheckAbend = newPattern(`Completion Code=\s*([0-9A-F]{3})\b`)
 )
 
-// newCondition takes one of LE's messages, as its id and the text after that, with its line ends.
-func newCondition(id, text string) *condition {
-	message := truncateMessage(collapseBlanks(text))
+func newCondition(stated statedMessage) *condition {
+	message := truncateMessage(collapseBlanks(stated.text))
 	return &condition{
-		id:            id,
+		id:            strings.Clone(stated.id),
 		message:       message,
 		abend:         abendInMessage(message),
-		impliedChecks: programChecksOf(id, message),
-		gist:          gistOf(text),
+		impliedChecks: programChecksOf(stated.id, message),
+		gist:          gistOf(stated.text),
 	}
 }
 

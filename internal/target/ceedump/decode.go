@@ -1,6 +1,7 @@
 package ceedump
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"slices"
@@ -19,58 +20,136 @@ const (
 	ebcdicNewline  = 0x15
 	ebcdicLineFeed = 0x25
 	ebcdicBlank    = 0x40
+	ebcdicBar      = 0x4f // It is an exclamation mark in some.
 	ebcdicZero     = 0xf0
 	ebcdicNine     = 0xf9
 )
 
-// decode returns a file's text in UTF-8. recordLength is the length of its fixed records, or zero if that is not known.
-func decode(data []byte, recordLength int, page *ebcdic.Table) (string, error) {
-	if hasEBCDICMessage(data) {
-		return decodeEBCDIC(data, recordLength, page)
+// decodeLines calls use for each line of a file that is not empty, in UTF-8, until that returns false.
+// It holds only a little of the file at a time.
+func decodeLines(source Source, use func(line string) bool) error {
+	isEBCDIC, err := anyChunk(source.fromStart(), hasEBCDICMessage)
+	if err != nil {
+		return unreadable(err)
 	}
-	var text strings.Builder
-	text.Grow(len(data))
-	_, err := io.Copy(&text, unicodeReader(bytes.NewReader(data)))
-	return text.String(), err
+	records := bufio.NewScanner(unicodeReader(source.fromStart()))
+	records.Split(splitAtAny("\n\r"))
+	decode := func(record []byte) string { return string(record) }
+	if isEBCDIC {
+		split, err := ebcdicRecords(source)
+		if err != nil {
+			return err
+		}
+		records = bufio.NewScanner(source.fromStart())
+		records.Split(split)
+		decode = source.Page.Decode
+	}
+
+	// A byte that is not UTF-8 becomes a character of three bytes.
+	const longestRecord = 3*MaxSize + 1
+	records.Buffer(make([]byte, chunkSize), longestRecord)
+	for records.Scan() {
+		if !eachLineOf(decode(records.Bytes()), use) {
+			return nil
+		}
+	}
+	if err := records.Err(); err != nil {
+		return unreadable(err)
+	}
+	return nil
 }
 
 // unicodeReader decodes UTF-8, or UTF-16 with a byte order mark.
 func unicodeReader(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	return transform.NewReader(bufio.NewReaderSize(r, chunkSize), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
-// decodeEBCDIC also finds the ends of the lines, which a data set keeps as the bounds of its records.
-func decodeEBCDIC(data []byte, recordLength int, page *ebcdic.Table) (string, error) {
-	if records := variableRecords(data); records != nil {
-		return decodeRecords(records, page), nil
+// eachLineOf splits a record at every other kind of line end. U+0085 is what EBCDIC's newline decodes to.
+func eachLineOf(record string, use func(line string) bool) bool {
+	if isPlain(record) {
+		return record == "" || use(record)
 	}
-	if recordLength == 0 {
-		if bytes.IndexByte(data, ebcdicNewline) >= 0 || bytes.IndexByte(data, ebcdicLineFeed) >= 0 {
-			return page.Decode(data), nil
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' || r == '\f' || r == '\u0085' || r == '\u2028' }
+	for line := range strings.FieldsFuncSeq(record, isLineEnd) {
+		if !use(line) {
+			return false
 		}
-		recordLength = guessRecordLength(data)
 	}
-	if recordLength == 0 {
-		return "", report.Damaged.Fail("is EBCDIC text that has lost the ends of its lines; transfer it again in text mode, or in binary with RDWs")
-	}
-	records := slices.Collect(slices.Chunk(data, recordLength))
-	return decodeRecords(records, page), nil
+	return true
 }
 
-// decodeRecords makes a line of each record.
-func decodeRecords(records [][]byte, page *ebcdic.Table) string {
-	var text strings.Builder
-	for _, record := range records {
-		text.WriteString(page.Decode(record))
-		text.WriteByte('\n')
+// splitAtAny ends a record at either of two bytes.
+func splitAtAny(ends string) bufio.SplitFunc {
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		// The second is looked for only in a file that seems to lack the first, where a record would otherwise grow to the file's size.
+		end := bytes.IndexByte(data, ends[0])
+		if end < 0 {
+			end = bytes.LastIndexByte(data, ends[1])
+		}
+		switch {
+		case end >= 0:
+			return end + 1, bytes.TrimSuffix(data[:end], []byte(ends[1:])), nil
+		case atEOF && len(data) > 0:
+			return len(data), data, nil
+		}
+		return 0, nil, nil
 	}
-	return text.String()
 }
 
-// hasEBCDICMessage looks for the id of a dump, or of a message from LE, its languages or the system.
+// ebcdicRecords finds the ends of the lines, which a data set keeps as the bounds of its records.
+func ebcdicRecords(source Source) (bufio.SplitFunc, error) {
+	const headSize = 4 << 20
+	head, err := io.ReadAll(io.LimitReader(source.fromStart(), headSize))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if _, ok := unpack.Descriptor(head); ok {
+		return splitVariable, nil
+	}
+	if source.RecordLength > 0 {
+		return splitFixed(source.RecordLength), nil
+	}
+	if bytes.IndexByte(head, ebcdicNewline) >= 0 || bytes.IndexByte(head, ebcdicLineFeed) >= 0 {
+		return splitAtAny(string([]byte{ebcdicNewline, ebcdicLineFeed})), nil
+	}
+	if length := guessRecordLength(head, source.File.Size()); length > 0 {
+		return splitFixed(length), nil
+	}
+	return nil, report.Damaged.Fail("is EBCDIC text that has lost the ends of its lines; transfer it again in text mode, or in binary with RDWs")
+}
+
+// splitVariable is for data in which a record descriptor word (RDW) precedes each record.
+func splitVariable(data []byte, atEOF bool) (int, []byte, error) {
+	if len(data) < unpack.DescriptorSize {
+		return 0, nil, nil
+	}
+	length, ok := unpack.Descriptor(data)
+	if !ok {
+		// What follows may still show a failure, so it is read as it stands.
+		return len(data), data, nil
+	}
+	if length > len(data) && !atEOF {
+		return 0, nil, nil
+	}
+	length = min(length, len(data))
+	return length, data[unpack.DescriptorSize:length], nil
+}
+
+func splitFixed(length int) bufio.SplitFunc {
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		isPartial := len(data) < length && !atEOF
+		if isPartial || len(data) == 0 {
+			return 0, nil, nil
+		}
+		end := min(length, len(data))
+		return end, data[:end], nil
+	}
+}
+
+// hasEBCDICMessage looks for the start of a dump, or for the id of a message that can tell of a failure.
 func hasEBCDICMessage(data []byte) bool {
-	for _, id := range [...]string{"CEE3DMP", "IEA995I", "IEF450I", "IEF472I", "DFHAC22", "DFHSR0001", "IDI0002I"} {
-		if bytes.Contains(data, []byte(ebcdic.Eyecatcher(id))) {
+	for _, id := range ebcdicKeywords() {
+		if bytes.Contains(data, id) {
 			return true
 		}
 	}
@@ -101,27 +180,12 @@ func hasEBCDICMessageFrom(facility string, data []byte) bool {
 	}
 }
 
-// variableRecords splits data in which a record descriptor word (RDW) precedes each record.
-// It returns nil if the data does not start with one.
-func variableRecords(data []byte) [][]byte {
-	var records [][]byte
-	for {
-		length, ok := unpack.Descriptor(data)
-		if !ok {
-			return records
-		}
-		length = min(length, len(data))
-		records = append(records, data[unpack.DescriptorSize:length])
-		data = data[length:]
-	}
-}
-
 // guessRecordLength finds the length of fixed records that were transferred without line ends.
-// It returns the least length that divides the file and splits no word, or zero if there is none.
-func guessRecordLength(data []byte) int {
+// It returns the least length that divides the file and splits no word in its head, or zero if there is none.
+func guessRecordLength(head []byte, fileSize int64) int {
 	const shortest, longest = 72, 260
 	for length := shortest; length <= longest; length++ {
-		if len(data)%length == 0 && !splitsWord(data, length) {
+		if fileSize%int64(length) == 0 && !splitsWord(head, length) {
 			return length
 		}
 	}
@@ -131,7 +195,9 @@ func guessRecordLength(data []byte) int {
 // splitsWord reports whether one of the records of a given length would end inside a word.
 func splitsWord(data []byte, recordLength int) bool {
 	for end := recordLength; end < len(data); end += recordLength {
-		if data[end-1] != ebcdicBlank && data[end] != ebcdicBlank {
+		// A row of storage can fill its record, and carriage control can start the next.
+		endsWord := data[end-1] == ebcdicBlank || data[end-1] == ebcdicBar
+		if !endsWord && data[end] != ebcdicBlank {
 			return true
 		}
 	}

@@ -41,23 +41,32 @@ func TestDecode(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			got, err := decode(test.data, test.recordLength, ebcdic.Default.Table())
-			if err != nil {
-				t.Fatal(err)
-			}
-			// Either of EBCDIC's two line ends may decode to U+0085.
-			expectEqual(t, "text", strings.ReplaceAll(got, "\u0085", "\n"), test.want)
+			source := sourceOf(string(test.data))
+			source.RecordLength = test.recordLength
+			isLineEnd := func(r rune) bool { return r == '\n' }
+			expectEqual(t, "lines", linesOf(t, source), strings.FieldsFunc(test.want, isLineEnd))
 		})
 	}
 }
 
+func linesOf(t *testing.T, source Source) []string {
+	t.Helper()
+	var lines []string
+	err := decodeLines(source, func(line string) bool {
+		lines = append(lines, line)
+		return true
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lines
+}
+
 func TestDecodeUsesTheGivenCodePage(t *testing.T) {
-	data := append(inEBCDIC("CEE3204S\n"), 0x4a)
+	source := sourceOf(string(append(inEBCDIC("CEE3204S\n"), 0x4a)))
 	for page, want := range map[ebcdic.CodePage]string{37: "¢", 273: "Ä", 500: "["} {
-		got, err := decode(data, 0, page.Table())
-		if err != nil || !strings.HasSuffix(got, want) {
-			t.Errorf("page %v: got %q, %v; want it to end with %q", page, got, err, want)
-		}
+		source.Page = page.Table()
+		expectEqual(t, "page "+page.String(), linesOf(t, source), []string{"CEE3204S", want})
 	}
 }
 
@@ -92,13 +101,18 @@ func TestReadOfATextWithNoTraceback(t *testing.T) {
 		{name: "empty", wantFailure: report.NotADump, wantMessage: "is not a core"},
 		{name: "prose", data: []byte("Nothing went wrong today.\n"), wantFailure: report.NotADump, wantMessage: "is not a core"},
 		{name: "information only", data: []byte("EDC5129I No such file.\n"), wantFailure: report.NotADump, wantMessage: "is not a core"},
-		{name: "a message with no location", data: []byte(protection), wantFailure: report.Damaged, wantMessage: "no whole traceback row"},
+		{name: "a job that ended well", data: []byte("IEF142I SHOPJOB RUN - STEP WAS EXECUTED - COND CODE 0000\n"), wantFailure: report.NotADump, wantMessage: "shows no failure"},
+		{name: "a warning with a location", data: []byte(sampleMessage("IGZ0201W Odd.", "price")), wantFailure: report.NotADump, wantMessage: "shows no failure"},
+		{
+			name: "a report of IPCS", data: []byte("IPCS PRINT LOG FOR USER OPER\n SYSTEM TRACE TABLE\n"),
+			wantFailure: report.Unsupported, wantMessage: "is output of IPCS (SYSTEM TRACE TABLE), which corestack does not read; send the dump itself",
+		},
 		{name: "a heading with no rows", data: []byte(entryHeading), wantFailure: report.Damaged, wantMessage: "no whole traceback row"},
 		{name: "EBCDIC with no line ends", data: inEBCDIC("CEE3204S one two"), wantFailure: report.Damaged, wantMessage: "lost the ends of its lines"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := Read(test.data, 0, ebcdic.Default.Table())
+			_, err := Read(sourceOf(string(test.data)))
 			expectFailure(t, err, test.wantFailure, test.wantMessage)
 		})
 	}

@@ -19,16 +19,33 @@ type frame struct {
 	ambiguous []string
 	// hasDamagedRow says that the row lost its columns or its end, so the fields after its offset may be misplaced or cut.
 	hasDamagedRow bool
+	lacksStatus   bool
 	modulePath    string
 	// unitOffset is the offset from the start of the compile unit, or nil if that is not known.
 	unitOffset *report.Offset
+	// mayLackUnit says that LE may not have known where the unit starts. It then prints the address as the offset.
+	mayLackUnit bool
+	// saved has the registers that LE saved for the routine, or is nil.
+	saved *machineState
 }
 
 func newFrame(entryName string) *frame {
 	f := &frame{Frame: &report.Frame{Method: report.ByReport, Trust: report.Exact}}
+	f.setName(entryName)
+	return f
+}
+
+func (f *frame) setName(entryName string) {
 	f.Symbol = knownOrEmpty(entryName)
 	f.Function = symbolize.ZOSFunctionName(f.Symbol)
-	return f
+}
+
+// reportFrame returns the frame as the report shows it.
+func (f *frame) reportFrame() *report.Frame {
+	if !f.mayLackUnit {
+		f.CompileUnitOffset = f.unitOffset
+	}
+	return f.Frame
 }
 
 // ambiguousName returns the frame's ambiguous word, if it has exactly one.
@@ -58,6 +75,10 @@ func (f *frame) merge(other *frame) {
 	f.Statement = cmp.Or(f.Statement, other.Statement)
 	f.CompileUnit = cmp.Or(f.CompileUnit, other.CompileUnit)
 	f.CompileUnitAddress = cmp.Or(f.CompileUnitAddress, other.CompileUnitAddress)
+	if f.unitOffset == nil {
+		f.unitOffset = other.unitOffset
+		f.mayLackUnit = other.mayLackUnit
+	}
 
 	// A word that is no part of the unit's name must be the module's name.
 	name, ok := f.ambiguousName()

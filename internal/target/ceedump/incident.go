@@ -21,17 +21,33 @@ type incident struct {
 	// These say that the messages CEE3845I and CEE3846I were seen. Old releases print neither.
 	hasStartMessage bool
 	hasEndMessage   bool
-	// isSymptomDump says that only the system tells of the failure, and LE does not.
-	isSymptomDump bool
+	// teller says whose account the incident began with.
+	teller teller
+	// position is that account's number among the text's messages.
+	position int
+
+	storage *storage
+	// errnos are by LE's id for the thread.
+	errnos map[report.ThreadID]errno
 }
 
-// origin says where a failure happened. A field is zero if the text does not state it.
-type origin struct {
-	asid        report.Address
-	job         string
-	step        string
-	transaction string
+// teller is a source of accounts. The failures of a text are reported in this order, so that the best described one leads.
+type teller int
+
+const (
+	byCEEDUMP teller = iota
+	byLocatedMessage
+	bySymptomDump
+	byNotice
+)
+
+// errno is what the last call that failed left behind. Either part may be nil.
+type errno struct {
+	number *int
+	reason *report.Address
 }
+
+func newCEEDUMP() *incident { return &incident{storage: &storage{}} }
 
 func (in *incident) addThread(t *thread) {
 	t.incident = in
@@ -71,8 +87,10 @@ const unnamedThreadID report.ThreadID = "1"
 
 // thread is one traceback, with the conditions that it shows. Frames and conditions are both listed newest first.
 type thread struct {
-	incident   *incident
-	id         report.ThreadID
+	incident *incident
+	id       report.ThreadID
+	// printedID is LE's id for the thread, even if the thread goes by its TCB.
+	printedID  report.ThreadID
 	enclave    string
 	frames     []*frame
 	conditions []*condition
@@ -84,6 +102,36 @@ type thread struct {
 	endingDumps []*symptomAccount
 	// ending is the abend with which LE ended the thread, such as U4039. It is zero unless the text shows that it is this thread's.
 	ending mvs.Abend
+	// firstNotice is the notice that the failure is known from, or nil if a fuller account tells of it.
+	firstNotice *notice
+	// notices are those that the failure accounts for.
+	notices []*claim
+	// related has the messages that stand next to the failure's own.
+	related []report.Message
+	// routinesListed counts the frames up to the last whose registers were listed.
+	routinesListed int
+	// rightHalves counts the frames up to the last that was given the right half of its row.
+	rightHalves int
+}
+
+// hasTable reports whether the thread's frames are rows of a traceback.
+func (t *thread) hasTable() bool { return len(t.frames) > 0 && t.frames[0].number > 0 }
+
+// isFromLE reports whether LE tells of the thread's failure.
+func (t *thread) isFromLE() bool {
+	if n := t.firstNotice; n != nil {
+		return n.kind == bareMessage || n.kind == consoleCondition || n.kind == wrapperMessage
+	}
+	return t.incident.teller != bySymptomDump
+}
+
+// addRelated keeps the first few messages, each once.
+func (t *thread) addRelated(messages ...report.Message) {
+	for _, m := range messages {
+		if len(t.related) < maxRelated && !slices.Contains(t.related, m) {
+			t.related = append(t.related, m)
+		}
+	}
 }
 
 func (t *thread) isEmpty() bool { return len(t.frames) == 0 && len(t.conditions) == 0 }

@@ -106,10 +106,12 @@ func (t *thread) takesBlockAt(block *condition, f *frame) bool {
 	return f.isException || !t.failed() || addressesAreEqual(block.frame.DSA, f.DSA)
 }
 
+// showsLocation reports whether a condition block says where the condition was raised.
+func (c *condition) showsLocation() bool { return c.frame.Offset != nil || c.frame.Symbol != "" }
+
 // takesBlockWithoutRow reports whether a condition block that fits none of the thread's rows can still be the thread's.
 func (t *thread) takesBlockWithoutRow(block *condition) bool {
-	hasLocation := block.frame.Offset != nil
-	if hasLocation {
+	if block.showsLocation() {
 		return !t.failed() && t.mayLackRows()
 	}
 	if len(t.conditions) > 0 {

@@ -62,10 +62,10 @@ func TestJoinedAccountsFillInEachOther(t *testing.T) {
 	text := readSample(t, protectionDump+sampleMessage(protection, "price")+table+sampleBlock(protection))
 	expectEqual(t, "frame", soleFrame(t, text), &report.Frame{
 		Symbol: "price", Function: "price", Offset: new(report.Offset(0x40)), Module: "SHOP", Entry: new(report.Address(0x20001100)),
-		Method: report.ByReport, Trust: report.Exact,
+		PC: new(report.Address(0x20001144)), ModuleAddress: new(report.Address(0x1144)), Method: report.ByReport, Trust: report.Exact,
 		ZOSFrame: report.ZOSFrame{
 			CompileUnit: "price.c", Statement: "17", CompileUnitAddress: 0x20001000, CallInstruction: new(report.Address(0x20001140)),
-			DSA: new(report.Address(0x30000200)), CIB: 0x30000400,
+			DSA: new(report.Address(0x30000200)), CIB: 0x30000400, CompileUnitOffset: new(report.Offset(0x140)),
 		},
 	})
 	expectEqual(t, "reason", text.Tracebacks[0].Crash.Reason, new(report.Address(4)))

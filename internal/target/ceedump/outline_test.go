@@ -9,27 +9,40 @@ import (
 )
 
 func TestPageHeading(t *testing.T) {
+	const sampleTime = "2025-05-06T07:08:09"
+	inBatch := report.Occasion{Time: sampleTime, JobID: "JOB00001", Step: "RUN"}
 	tests := []struct {
 		name, heading           string
 		release, title, dumpJob string
 		asid                    report.Address
 		pid                     uint64
+		occasion                report.Occasion
 	}{
 		{
 			name:    "batch",
 			heading: samplePageHeading("Asked for by the program", "SHOPJOB", 1),
-			release: "3.1", title: "Asked for by the program", dumpJob: "SHOPJOB", asid: 0x2a,
+			release: "3.1", title: "Asked for by the program", dumpJob: "SHOPJOB", asid: 0x2a, occasion: inBatch,
 		},
 		{
 			name: "UNIX",
 			heading: "CEE3DMP V2 R4.0: A snapshot      Tue May 06 07:08:09 2025     Page:    1\n" +
 				"ASID: 00F0   PID: 4321   Parent PID: 99   User name: OPER\n",
-			release: "2.4", title: "A snapshot", asid: 0xf0, pid: 4321,
+			release: "2.4", title: "A snapshot", asid: 0xf0, pid: 4321, occasion: report.Occasion{Time: sampleTime},
 		},
 		{
 			name:    "the first heading of a paste need not be page 1",
 			heading: samplePageHeading("Later", "SHOPJOB", 7),
-			release: "3.1", title: "Later", dumpJob: "SHOPJOB", asid: 0x2a,
+			release: "3.1", title: "Later", dumpJob: "SHOPJOB", asid: 0x2a, occasion: inBatch,
+		},
+		{
+			name:    "CICS, in the afternoon",
+			heading: "CEE3DMP V2 R4.0: A snapshot   05/06/25 7:08:09 PM   Page: 1\nTask Number: 57   Transaction ID: SHOP\n",
+			release: "2.4", title: "A snapshot", occasion: report.Occasion{Time: "2025-05-06T19:08:09", Transaction: "SHOP", Task: "57"},
+		},
+		{
+			name:    "a date of another country, and a step with no name",
+			heading: "CEE3DMP V2 R4.0: A snapshot   06.05.25 19:08:09   Page: 1\nJob name: SHOPJOB   Step name:     UserID: OPER\n",
+			release: "2.4", title: "A snapshot", dumpJob: "SHOPJOB", occasion: report.Occasion{TimeOfDay: "19:08:09"},
 		},
 		{name: "cut before the page number", heading: "CEE3DMP V1 R13.0: A snap\n", release: "1.13"},
 	}
@@ -40,6 +53,7 @@ func TestPageHeading(t *testing.T) {
 			want.Title = test.title
 			want.Job = test.dumpJob
 			want.ASID = test.asid
+			want.Occasion = test.occasion
 			expectEqual(t, "dump", readSample(t, test.heading+sampleTraceback).Dump, want)
 		})
 	}
@@ -173,9 +187,19 @@ func TestSeveralReports(t *testing.T) {
 				numbers = append(numbers, traceback.Thread.Report)
 			}
 			expectEqual(t, "tracebacks", summarize(text), []string{"CEEHDSP price main: CEE3204S S0C4", "wait", "CEEHDSP price main: CEE3207S S0C7"})
+			expectEqual(t, "the job of the failure that leads", text.Dump.Job, "SECOND")
 			expectEqual(t, "jobs", jobs, []string{"SECOND", "FIRST", "THIRD"})
 			expectEqual(t, "numbers", numbers, []int{2, 1, 3})
 			expectWarnings(t, text, "several-reports: the text holds 3 reports; the threads of all are shown, and the cause is that of number 2")
 		})
 	}
+}
+
+func TestErrnoGoesToItsOwnThread(t *testing.T) {
+	text := readSample(t, "Information for thread 1111000000000000\n"+sampleTraceback+
+		"Information for thread 2222000000000001\n"+entryHeading+callRow(1, "wait")+
+		"Thread Id .... 2222000000000001 Errno ...... 129 Errnojr .... 05620062\n")
+	expectEqual(t, "the first thread's", text.Tracebacks[0].Thread.Errno, nil)
+	expectEqual(t, "errno", text.Tracebacks[1].Thread.Errno, new(129))
+	expectEqual(t, "errnojr", text.Tracebacks[1].Thread.Errnojr, new(report.Address(0x05620062)))
 }

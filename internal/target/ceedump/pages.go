@@ -1,105 +1,167 @@
 package ceedump
 
 import (
-	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// pageHeading matches the heading of a CEEDUMP's page, with its second line of ids. A leading 1 is the carriage control for a new page.
-var pageHeading = newKeywordPattern(
-	`1?CEE3DMP V(?P<version>\d+)\s*R(?P<release>\d+)\.\d+:`+
-		`(?:(?P<titleAndDate>.{0,200}?)Page:\s*(?P<page>\d+)|[^\n]*)`+
-		`(?P<ids>(?:\s+[0-]?(?:ASID|Job ID|Job name|Step name|UserID|Parent PID|PID|User name|Task Number|Transaction ID):\s*\S+)*)`,
-	"1CEE3DMP CEE3DMP",
-)
-
-// A heading's date has one of these forms.
-const (
-	longDate  = `\w{3} \w{3} \d+ \d+:\d\d:\d\d \d{4}`  // Thu Dec 15 13:41:49 2022
-	shortDate = `\d+/\d+/\d+ \d+:\d\d:\d\d(?: [AP]M)?` // 04/13/10 8:41:40 AM
-)
+// pageHeading matches the start of the heading of a CEEDUMP's page. A leading 1 is the carriage control for a new page,
+// and CEE5DMP is the name under VSE.
+var pageHeading = newKeywordPattern(`1?CEE[35]DMP V(?P<version>\d+)\s*R(?P<release>\d+)\.\d+:`, "1CEE#DMP CEE3DMP CEE5DMP")
 
 var (
-	headingTitle       = newPattern(`^(.*?)\s*(?:` + longDate + `|` + shortDate + `)?\s*$`)
-	headingFailure     = newPattern(`(unhandled condition)`)
-	headingASID        = newPattern(`ASID:\s*(\w+)`)
-	headingJob         = newPattern(`Job name:\s*(\S+)`)
-	headingStep        = newPattern(`Step name:\s*(\S+)`)
-	headingTransaction = newPattern(`Transaction ID:\s*(\S+)`)
-	headingPID         = newPattern(`PID:\s*(\d+)`)
+	pageNumber = newPattern(`Page:\s*(\d+)`)
+	// headingDate matches "Thu Dec 15 13:41:49 2022" or "04/13/10 8:41:40 AM" at the end of a text whose blanks are collapsed.
+	headingDate = newPattern(`(?P<long>\w{3} \w{3} \d+ \d+:\d\d:\d\d \d{4})$|(?P<short>\d[\d/.-]{5,9} (?P<time>\d+[:.]\d\d[:.]\d\d)(?: [AP]M)?)$`)
 )
 
-// firstPageTag starts the marker that replaces the heading of a report's first page.
-// Older releases show the start of a report in no other way.
-const firstPageTag = "CEE3DMP-FIRST-PAGE"
+// page is a heading, split into its parts.
+type page struct {
+	// number is empty if the heading is cut before it.
+	number       string
+	titleAndDate string
+	ids          []labelledID
+	// rest is the text after the heading.
+	rest string
+}
 
-// firstPageFields reads what firstPageMarker wrote.
-var firstPageFields = newPattern(`^\S+ <(?P<asid>\S*)> <(?P<job>\S*)> <(?P<step>\S*)> <(?P<transaction>\S*)> <(?P<failure>[^>]*)>`)
+type labelledID struct{ label, value string }
 
-// removePageHeadings takes the headings out, since one can fall inside any block, and notes what they say.
+// splitPage takes the text after the start of a heading.
+func splitPage(text string) page {
+	const maxTitleLength = 220
+	pg := page{ids: make([]labelledID, 0, len(idLabels))}
+	if number := pageNumber.find(firstBytes(text, maxTitleLength)); number.found() {
+		pg.number = number.groupAt(1)
+		pg.titleAndDate = text[:number.start()]
+		pg.rest = text[number.end():]
+	} else if lineEnd := strings.IndexByte(firstBytes(text, maxTitleLength), '\n'); lineEnd >= 0 {
+		pg.rest = text[lineEnd:]
+	} else {
+		pg.rest = text
+	}
+	for pg.takeID() {
+	}
+	return pg
+}
+
+// idLabels are those on a heading's second line.
+var idLabels = [...]string{"ASID:", "JOB ID:", "JOB NAME:", "STEP NAME:", "USERID:", "PARENT PID:", "PID:", "USER NAME:", "TASK NUMBER:", "TRANSACTION ID:"}
+
+// takeID moves past the next id of a heading, and reports whether there is one.
+func (pg *page) takeID() bool {
+	label, rest := cutIDLabel(pg.rest)
+	if label == "" || len(pg.ids) == len(idLabels) {
+		return false
+	}
+	pg.rest = rest
+	id := labelledID{label: label}
+	// A step may have no name.
+	if next, _ := cutIDLabel(rest); next == "" {
+		value := strings.TrimLeft(rest, " \n")
+		id.value = leadingRun(value, func(r rune) bool { return r != ' ' && r != '\n' })
+		pg.rest = value[len(id.value):]
+	}
+	pg.ids = append(pg.ids, id)
+	return true
+}
+
+// cutIDLabel returns the label that a text starts with, after any blanks and carriage control. It is empty if there is none.
+func cutIDLabel(text string) (label, rest string) {
+	text = strings.TrimLeft(text, " \n")
+	if text != "" && (text[0] == '0' || text[0] == '-') {
+		text = text[1:]
+	}
+	for _, label := range idLabels {
+		if length := phraseLength(text, label); length > 0 {
+			return label, text[length:]
+		}
+	}
+	return "", text
+}
+
+// removePageHeadings takes the headings out, since one can fall inside any block.
+// That of page 1 stays, since older releases show the start of a report in no other way.
 func (p *parser) removePageHeadings(text string) string {
 	var body strings.Builder
-	lastEnd := 0
-	for i, heading := range pageHeading.findAll(text, maxMatches) {
-		body.WriteString(text[lastEnd:heading.start()])
-		lastEnd = heading.end()
-
-		isFirstPage := heading.group("page") == "1"
-		if isFirstPage {
-			body.WriteString(firstPageMarker(heading))
+	kept := 0
+	for _, heading := range pageHeading.alone().all(text) {
+		if heading.start() < kept || !p.budget.allowMessage() {
+			continue
 		}
-		if isFirstPage || i == 0 {
-			p.readPageHeading(heading)
+		pg := splitPage(heading.rest())
+		if p.firstHeading == nil {
+			p.firstHeading = new(pg.origin(heading))
 		}
+		if pg.number == "1" {
+			continue
+		}
+		body.Grow(len(text) - kept)
+		body.WriteString(text[kept:heading.start()])
+		kept = len(text) - len(pg.rest)
 	}
-	return body.String() + text[lastEnd:]
-}
-
-// readPageHeading fills in what is not yet known about the dump.
-func (p *parser) readPageHeading(heading match) {
-	dump := &p.dump
-	ids := heading.group("ids")
-	dump.Release = cmp.Or(dump.Release, heading.group("version")+"."+heading.group("release"))
-	dump.Title = cmp.Or(dump.Title, headingTitle.capture(heading.group("titleAndDate")))
-	dump.ASID = cmp.Or(dump.ASID, addressOrZero(headingASID.capture(ids)))
-	dump.Job = cmp.Or(dump.Job, headingJob.capture(ids))
-	if dump.PID == 0 {
-		dump.PID, _ = strconv.ParseUint(headingPID.capture(ids), 10, 64)
+	if kept == 0 {
+		return text
 	}
+	body.WriteString(text[kept:])
+	return body.String()
 }
 
-// firstPageMarker keeps the things in a heading that differ from one report to the next.
-func firstPageMarker(heading match) string {
-	ids := heading.group("ids")
-	failure := headingFailure.capture(heading.group("titleAndDate"))
-	return fmt.Sprintf("%s <%s> <%s> <%s> <%s> <%s>", firstPageTag,
-		headingASID.capture(ids), headingJob.capture(ids), stepName(ids), headingTransaction.capture(ids), failure)
-}
-
-// stepName is empty for a step that has no name, where the next word is the next field's label.
-func stepName(ids string) string {
-	name := headingStep.capture(ids)
-	if strings.Contains(name, ":") {
-		return ""
-	}
-	return name
-}
-
-// readFirstPageMarker notes the first page of a report.
-func (p *parser) readFirstPageMarker(text string) {
+// readFirstPage notes the first page of a report.
+func (p *parser) readFirstPage(m message) {
 	if current := p.currentIncident(); current.hasFirstPage || !current.isEmpty() {
 		p.startIncident()
 	}
-	marker := firstPageFields.find(text)
-	in := p.currentIncident()
+	in := p.beginReport()
 	in.hasFirstPage = true
-	in.origin = origin{
-		asid:        addressOrZero(marker.group("asid")),
-		job:         marker.group("job"),
-		step:        marker.group("step"),
-		transaction: marker.group("transaction"),
+	in.origin = splitPage(m.body).origin(m.heading)
+	in.announcesFailure = strings.Contains(strings.ToLower(in.title), "unhandled condition")
+}
+
+// origin returns what a heading says.
+func (pg page) origin(heading match) origin {
+	o := origin{release: heading.group("version") + "." + heading.group("release")}
+	o.readTitleAndDate(collapseBlanks(pg.titleAndDate))
+	for _, id := range pg.ids {
+		id.value = strings.Clone(id.value)
+		switch id.label {
+		case "ASID:":
+			o.asid = parseASID(id.value)
+		case "JOB ID:":
+			o.JobID = id.value
+		case "JOB NAME:":
+			o.job = id.value
+		case "STEP NAME:":
+			o.Step = id.value
+		case "PID:":
+			o.pid, _ = strconv.ParseUint(id.value, 10, 64)
+		case "TASK NUMBER:":
+			o.Task = id.value
+		case "TRANSACTION ID:":
+			o.Transaction = id.value
+		}
 	}
-	in.announcesFailure = marker.phrase("failure") != ""
+	return o
+}
+
+// readTitleAndDate takes a short date only in the form of the United States, which has AM or PM.
+// The option COUNTRY chooses among others, in which the day cannot be told from the month.
+func (o *origin) readTitleAndDate(text string) {
+	const longestDate = len("Thu Dec 15 13:41:49 2022")
+	o.title = text
+	date := headingDate.findFrom(text, max(0, len(text)-longestDate))
+	if !date.found() {
+		return
+	}
+	o.title = strings.TrimSpace(text[:date.start()])
+	for _, layout := range [...]string{"Mon Jan 2 15:04:05 2006", "01/02/06 3:04:05 PM"} {
+		if when, err := time.Parse(layout, text[date.start():]); err == nil {
+			o.setTime(when)
+			return
+		}
+	}
+	if !strings.HasSuffix(text, "M") {
+		o.TimeOfDay = timeOfDay(date.group("time"))
+	}
 }

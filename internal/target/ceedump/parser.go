@@ -2,27 +2,50 @@ package ceedump
 
 import (
 	"cmp"
+	"strings"
 
-	"corestack/internal/arch"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
-// parser goes through a text's sections in order, and collects what their readers find. It joins nothing.
+// accounts are what the readers find, each kind in the text's order.
+type accounts struct {
+	// ceedumps always has one, though it may be empty. The last is the one being read.
+	ceedumps []*incident
+	// located has LE's messages that say where they were issued.
+	located      []*condition
+	symptomDumps []*symptomAccount
+	notices      []*notice
+}
+
+// parser takes a text's lines, and hands its messages to their readers. It joins nothing.
 type parser struct {
-	dump   report.Dump
+	accounts
 	budget budget
 
-	// incidents has the CEEDUMPs. The last is the one being read, so there is always one, though it may be empty.
-	incidents []*incident
+	// lines wait to be cleaned and read.
+	lines    []string
+	prefixes *prefixRemover
+	rows     rowReader
+	// masked is given the text too, unless it is nil.
+	masked *maskedText
+	// position counts the messages so far.
+	position int
+
+	// firstHeading is what the first page heading says, whatever its page.
+	firstHeading *origin
 	// enclave is the name of the enclave whose threads are being read.
 	enclave string
-
-	// messages and symptomDumps are the accounts that stand outside a CEEDUMP.
-	messages     []*condition
-	symptomDumps []*symptomAccount
-	// readIDs has the position in the text of each message id that is part of an account.
-	readIDs map[int]bool
+	// block is the condition block being read, and waiting a run-time message whose location may follow. Either may be nil.
+	block   *block
+	waiting *statedMessage
+	// recentWarnings are the run-time messages that were just read, and that are no failures.
+	recentWarnings []report.Message
+	// listing is the SYSUDUMP or SYSABEND being read, or nil. listingPage is what the last heading of one says.
+	listing     *listing
+	listingPage origin
+	// otherReport names a report that is known, and is not read.
+	otherReport string
 
 	has64BitAddress bool
 	has31BitAddress bool
@@ -30,91 +53,110 @@ type parser struct {
 	// These say what was found damaged. Each leads to a warning.
 	hasCutRows     bool
 	hasCutLocation bool
-	// unread describes each failure that a reader saw and could not read.
-	unread []string
 }
 
 func newParser() *parser {
-	return &parser{
-		dump:      report.Dump{Format: report.ZOSText, OS: arch.ZOS},
-		incidents: []*incident{{}},
-		readIDs:   map[int]bool{},
+	return &parser{accounts: accounts{ceedumps: []*incident{newCEEDUMP()}}, prefixes: newPrefixRemover()}
+}
+
+// addLine takes the next line of the text, and reports whether more are wanted.
+func (p *parser) addLine(line string) bool {
+	plain := plainLine(line)
+	if plain == "" {
+		return true
+	}
+	if p.rows.take(plain) {
+		if mark, isNew := p.rows.startBatch(); isNew {
+			p.lines = append(p.lines, mark)
+			p.masked.markStorage()
+		}
+		return true
+	}
+	p.rows.endBatch()
+	if !p.budget.allowLine() {
+		return false
+	}
+	p.masked.addLine(line)
+	p.lines = append(p.lines, plain)
+
+	// No message runs past the end of a CEEDUMP, so a log of many is read in pieces, to save memory.
+	const linesInPiece = 10_000
+	if len(p.lines) >= linesInPiece && strings.Contains(plain, reportEndID) {
+		p.readLines()
+	}
+	return true
+}
+
+// finish reads what is left, once all lines are added.
+func (p *parser) finish() {
+	p.rows.endBatch()
+	p.readLines()
+	p.endMessage()
+	p.endBlock()
+	if first := p.ceedumps[0]; !first.hasFirstPage && p.firstHeading != nil {
+		first.origin = *p.firstHeading
 	}
 }
 
-// shortSectionSize bounds what is read of a section that is not a table. A section has no
+// readLines splits the lines that wait into messages, and reads each.
+func (p *parser) readLines() {
+	text := p.removePageHeadings(p.prefixes.cleanLines(p.lines))
+	clear(p.lines)
+	p.lines = p.lines[:0]
+
+	// The text before the first heading is a message of no kind.
+	current, start := &kind{}, 0
+	var heading match
+	for index, next := range headings().all(text) {
+		p.readMessage(current, heading, text[start:next.start()])
+		if !p.budget.allowMessage() {
+			return
+		}
+		current = &kinds[index]
+		heading = next
+		start = next.start()
+	}
+	p.readMessage(current, heading, text[start:])
+}
+
+// shortMessageSize bounds what is read of a message that is not a table. A message has no
 // mark at its end, so it runs on into whatever else the file holds.
-const shortSectionSize = 16 << 10
+const shortMessageSize = 16 << 10
 
-func (p *parser) readSections(text string) {
-	sections, reachedLimit := splitSections(text)
-	if reachedLimit {
-		p.budget.isExceeded = true
+func (p *parser) readMessage(k *kind, heading match, text string) {
+	p.position++
+	if !k.isLocation {
+		p.endMessage()
 	}
-	for _, s := range sections {
-		p.readSection(s)
+	if !k.staysInBlock {
+		p.endBlock()
 	}
-	p.noteUnreadSections(sections)
-	p.noteCutReports()
-}
-
-func (p *parser) readSection(s section) {
-	switch s.kind {
-	case preamble:
-		p.readLooseRows(lastBytes(s.text, shortSectionSize))
-	case firstPage:
-		p.readFirstPageMarker(s.text)
-	case reportStart:
-		p.readReportStart()
-	case reportEnd:
-		p.readReportEnd()
-	case enclaveStart:
-		p.readEnclaveStart(firstBytes(s.text, shortSectionSize))
-	case threadStart:
-		p.readThreadStart(firstBytes(s.text, shortSectionSize))
-	case entryTable:
-		p.readEntryTable(p.budget.allowTable(s))
-	case addressTable:
-		p.readAddressTable(s.text)
-	case pathTable:
-		p.readPathTable(p.budget.allowTable(s))
-	case singleTable:
-		p.readSingleTable(p.budget.allowTable(s))
-	case conditionBlock, locationLine, symptomDump:
-		p.readAccount(s)
+	if k.read != nil {
+		m := message{heading: heading, text: text}
+		if !k.isTable {
+			m.text = firstBytes(text, shortMessageSize)
+		}
+		m.body = m.text[heading.end()-heading.start():]
+		k.read(p, m)
 	}
-}
-
-// readAccount reads a section that tells of one failure.
-func (p *parser) readAccount(s section) {
-	if !p.budget.allowAccount() {
-		return
-	}
-	text := firstBytes(s.text, shortSectionSize)
-	switch s.kind {
-	case conditionBlock:
-		p.readConditionBlock(text, s.start)
-	case locationLine:
-		p.readMessage(s.previous, text, s.start)
+	if !k.isTable {
 		p.readLooseRows(text)
-	case symptomDump:
-		p.readSymptomDump(text)
 	}
-}
 
-// noteReadID records that a match's message id is part of an account. start is the position of the text that was searched.
-func (p *parser) noteReadID(message match, start int) {
-	if message.found() {
-		p.readIDs[start+message.groupStart("id")] = true
+	// A warning explains only a failure that follows it closely.
+	continuesMessages := k.isLocation || p.waiting != nil
+	if !continuesMessages || len(text) > maxMessageSpan {
+		p.endMessage()
+		p.recentWarnings = nil
 	}
 }
 
 func (p *parser) currentIncident() *incident {
-	return p.incidents[len(p.incidents)-1]
+	return p.ceedumps[len(p.ceedumps)-1]
 }
 
 func (p *parser) startIncident() {
-	p.incidents = append(p.incidents, &incident{})
+	p.ceedumps = append(p.ceedumps, newCEEDUMP())
 	p.enclave = ""
 }
 
@@ -130,7 +172,9 @@ func (p *parser) currentThread() *thread {
 // startThread takes an empty id if the text gives none.
 func (p *parser) startThread(id report.ThreadID) *thread {
 	t := &thread{id: cmp.Or(id, unnamedThreadID), enclave: p.enclave}
-	p.currentIncident().addThread(t)
+	in := p.currentIncident()
+	in.position = cmp.Or(in.position, p.position)
+	in.addThread(t)
 	return t
 }
 

@@ -13,6 +13,8 @@ type pattern struct {
 	source   string
 	once     sync.Once
 	compiled *regexp.Regexp
+	// lead is what every match starts with, in capitals. If there is one, compiled matches only at the start of a text.
+	lead string
 }
 
 func newPattern(source string) *pattern {
@@ -21,22 +23,58 @@ func newPattern(source string) *pattern {
 
 func (p *pattern) regexp() *regexp.Regexp {
 	p.once.Do(func() {
-		p.compiled = regexp.MustCompile("(?is)" + strings.ReplaceAll(p.source, " ", `\s+`))
+		source := strings.ReplaceAll(p.source, " ", `\s+`)
+		if !strings.HasPrefix(source, "^") {
+			lead, _ := regexp.MustCompile(source).LiteralPrefix()
+			p.lead = strings.ToUpper(lead)
+		}
+		if p.lead != "" {
+			source = "^(?:" + source + ")"
+		}
+		p.compiled = regexp.MustCompile("(?is)" + source)
 	})
 	return p.compiled
 }
 
 // find returns the first match in text. If there is none, every group of the result is empty.
 func (p *pattern) find(text string) match {
-	return match{regexp: p.regexp(), text: text, bounds: p.regexp().FindStringSubmatchIndex(text)}
+	return p.findFrom(text, 0)
 }
 
-// findAll returns the matches that do not overlap, in order.
+// findFrom tries the pattern only where its lead stands, since package regexp is slow to search for a text in any case.
+func (p *pattern) findFrom(text string, from int) match {
+	compiled := p.regexp()
+	if p.lead == "" {
+		return p.matchIn(text, from, len(text))
+	}
+	for at := from; at < len(text); at++ {
+		const caseBit = 'a' - 'A'
+		if text[at]|caseBit != p.lead[0]|caseBit || !startsWithKeyword(text[at:], p.lead) {
+			continue
+		}
+		if m := p.matchIn(text, at, len(text)); m.found() {
+			return m
+		}
+	}
+	return match{regexp: compiled, text: text}
+}
+
+// matchIn runs the expression on a part of a text. The bounds of the result count from the start of the whole text.
+func (p *pattern) matchIn(text string, start, end int) match {
+	bounds := p.regexp().FindStringSubmatchIndex(text[start:end])
+	for i, bound := range bounds {
+		if bound >= 0 {
+			bounds[i] = start + bound
+		}
+	}
+	return match{regexp: p.regexp(), text: text, bounds: bounds}
+}
+
+// findAll returns the matches that do not overlap, in order. The pattern must not match an empty text.
 func (p *pattern) findAll(text string) []match {
-	all := p.regexp().FindAllStringSubmatchIndex(text, -1)
-	matches := make([]match, len(all))
-	for i, bounds := range all {
-		matches[i] = match{regexp: p.regexp(), text: text, bounds: bounds}
+	var matches []match
+	for m := p.find(text); m.found(); m = p.findFrom(text, m.end()) {
+		matches = append(matches, m)
 	}
 	return matches
 }
@@ -59,17 +97,12 @@ func (m match) found() bool { return m.bounds != nil }
 func (m match) start() int  { return m.bounds[0] }
 func (m match) end() int    { return m.bounds[1] }
 
-// whole returns all that the pattern matched.
-func (m match) whole() string { return m.text[m.start():m.end()] }
+// rest returns the text after the match.
+func (m match) rest() string { return m.text[m.end():] }
 
 // group returns a named group as it stands in the text. It is empty if the group took no part in the match.
 func (m match) group(name string) string {
 	return m.groupAt(m.regexp.SubexpIndex(name))
-}
-
-// groupStart returns where a named group starts in the text. The group must have taken part in the match.
-func (m match) groupStart(name string) int {
-	return m.bounds[2*m.regexp.SubexpIndex(name)]
 }
 
 // phrase returns a named group that may be padded or wrapped, with its blanks collapsed.
@@ -89,17 +122,7 @@ func (m match) groupAt(index int) string {
 	return m.text[start:end]
 }
 
-// firstGroupName returns the name of the first group that is not empty.
-func (m match) firstGroupName() string {
-	for index, name := range m.regexp.SubexpNames() {
-		if name != "" && m.groupAt(index) != "" {
-			return name
-		}
-	}
-	return ""
-}
-
-// collapseBlanks puts one blank between words, and none around them.
+// collapseBlanks puts one blank between words, and none around them. The result is a copy, so that it does not keep a long text in memory.
 func collapseBlanks(text string) string {
-	return strings.Join(strings.Fields(text), " ")
+	return strings.Clone(strings.Join(strings.Fields(text), " "))
 }

@@ -51,6 +51,15 @@ func (c *condition) programChecks() []mvs.Abend {
 	return c.impliedChecks
 }
 
+// impliedAbend returns the abend of the one program check that a message can stand for. It is zero if there is none, or if there are several.
+func (c *condition) impliedAbend() mvs.Abend {
+	if len(c.impliedChecks) != 1 {
+		return mvs.Abend{}
+	}
+	// One message can stand for several interruption codes, so it gives no reason.
+	return mvs.Abend{System: c.impliedChecks[0].System}
+}
+
 // standsFor reports whether an abend is the condition's, whether or not its message gives the code.
 func (c *condition) standsFor(abend mvs.Abend) bool {
 	if c.abend.Occurred() {

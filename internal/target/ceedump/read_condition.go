@@ -1,86 +1,147 @@
 package ceedump
 
 import (
+	"cmp"
+	"strings"
+
 	"corestack/internal/format/le"
-	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
-// labelledMessage matches a message in a condition block, up to the next label.
-const labelledMessage = `\s*(?P<id>` + messageID + `)(?P<text>.*?)(?:Original Condition:|Location:|Machine State:|$)`
+// A CEEDUMP's condition block has several parts. Each is read by itself, since a paste may have any few of them.
 
 var (
-	blockCurrentMessage  = newPattern(`Current Condition:` + labelledMessage)
-	blockOriginalMessage = newPattern(`Original Condition:` + labelledMessage)
-	blockLocation        = newPattern(`Program Unit:(?P<unit>.*?)Entry:(?P<entry>.*?)Statement:(?P<statement>.*?)Offset:\s*(?P<offset>` + signedOffset + `)`)
-	blockDSA             = newPattern(`\(DSA address (` + hexAddress + `)\)`)
-	blockCIB             = newPattern(`CIB Address:\s*(` + hexAddress + `)`)
-	blockPSW             = newPattern(`PSW\.+ (` + hexAddress + ` ` + hexAddress + `)`)
-	blockInterruption    = newPattern(`Interruption Code\.+ ([0-9A-F]{4})\b`)
+	blockDSA          = newPattern(`\(DSA address (` + hexAddress + `)\)`)
+	blockCIB          = newPattern(`CIB Address:\s*(` + hexAddress + `)`)
+	labelledCondition = newKeywordPattern(`(?:Current|(?P<original>Original)) Condition:\s*(?P<id>`+messageID+`)`, "CURRENT ORIGINAL")
+	blockLocation     = newKeywordPattern(`Program Unit:`, "PROGRAM")
+	locationFields    = newPattern(`^(?P<unit>.*?)Entry:(?P<entry>.*?)Statement:(?:\s*(?P<statement>\S*?)\s*Offset:\s*(?P<offset>` + signedOffset + `)?)?`)
+
+	blockInterruption = newPattern(`ILC\.+ (?P<length>\d{4}) Interruption Code\.+ (?P<code>[0-9A-F]{4})\b`)
+	blockPSW          = newPattern(`PSW\.+ (` + wholePSW + `)`)
 )
 
-// readConditionBlock reads a CEEDUMP's "Condition Information for" block, and adds the condition to the current thread.
-// start is the block's position in the whole text.
-func (p *parser) readConditionBlock(text string, start int) {
-	// A block's messages precede its location, so any after that are of another block that lost its heading.
-	location := blockLocation.find(text)
-	messages := text
-	if location.found() {
-		messages = text[:location.start()]
-	}
-	current := blockCurrentMessage.find(messages)
-	original := blockOriginalMessage.find(messages)
-	p.noteReadID(current, start)
-	p.noteReadID(original, start)
+// blockPart is one of the parts, in the order in which they are printed.
+type blockPart int
 
-	message := causeMessage(current, original)
-	c := newCondition(message.group("id"), message.group("text"))
-	c.originalID = original.group("id")
-	if !message.found() && !location.found() {
+const (
+	headingPart blockPart = iota
+	currentPart
+	originalPart
+	locationPart
+	machineStatePart
+)
+
+// block is a condition block, as far as it has been read.
+type block struct {
+	lastPart          blockPart
+	current, original statedMessage
+	frame             *frame
+	hasLocation       bool
+	state             *machineState
+	warnings          []report.Message
+}
+
+// blockFor returns the block that a part belongs to. A part that is out of order is of another block, which has lost its heading.
+func (p *parser) blockFor(part blockPart) *block {
+	if p.block != nil && p.block.lastPart >= part {
+		p.endBlock()
+	}
+	if p.block == nil {
+		p.block = &block{frame: newFrame("")}
+	}
+	p.block.lastPart = part
+	return p.block
+}
+
+func (p *parser) readBlockHeading(m message) {
+	f := p.blockFor(headingPart).frame
+	dsa := blockDSA.capture(m.body)
+	p.noteAddressWidth(dsa)
+	f.DSA = parseAddress(dsa)
+	f.CIB = addressOrZero(blockCIB.capture(m.body))
+}
+
+func (p *parser) readLabelledCondition(m message) {
+	const nextLabel = "LOCATION:"
+	stated := statedMessage{id: m.heading.group("id")}
+	text := strings.TrimRight(m.body, " \n")
+	if end := len(text) - len(nextLabel); end >= 0 && startsWithKeyword(text[end:], nextLabel) {
+		stated.text = text[:end]
+	} else {
+		stated.text = ownLines(m.body)
+	}
+	if m.heading.group("original") != "" {
+		p.blockFor(originalPart).original = stated
+	} else {
+		p.blockFor(currentPart).current = stated
+	}
+}
+
+func (p *parser) readBlockLocation(m message) {
+	location := locationFields.find(m.body)
+	if !location.found() {
+		p.endMessage()
 		return
 	}
+	b := p.blockFor(locationPart)
+	// A paste may have the block's message without its label.
+	if b.cause().id == "" && p.waiting != nil {
+		b.current = p.takeMessage()
+		b.current.text = ownLines(b.current.text)
+		b.warnings = p.takeWarnings()
+	}
+	p.endMessage()
 
-	c.frame = frameOfBlockLocation(location)
-	dsa := blockDSA.capture(text)
-	p.noteAddressWidth(dsa)
-	c.frame.DSA = parseAddress(dsa)
-	c.frame.CIB = addressOrZero(blockCIB.capture(text))
-	c.readMachineState(text)
+	f := newFrame(location.phrase("entry"))
+	f.CompileUnit = knownOrEmpty(location.phrase("unit"))
+	f.Statement = knownOrEmpty(location.group("statement"))
+	f.Offset = parseOffset(location.group("offset"))
+	f.merge(b.frame)
+	b.frame = f
+	b.hasLocation = true
+}
 
+// readMachineState reads the part that a block has for a program check or an abend.
+func (p *parser) readMachineState(m message) {
+	state := &machineState{}
+	interruption := blockInterruption.find(m.body)
+	state.readInterruption(interruption.group("length"), interruption.group("code"))
+	if psw := blockPSW.find(m.body); psw.found() {
+		state.readPSW(psw.groupAt(1))
+		state.readRegisters(psw.rest())
+	}
+	p.blockFor(machineStatePart).state = state
+}
+
+// endBlock adds the condition of the block that was being read, if any, to the current thread.
+func (p *parser) endBlock() {
+	b := p.block
+	p.block = nil
+	if b == nil || b.cause().id == "" && !b.hasLocation || !p.budget.allowAccount() {
+		return
+	}
+	c := newCondition(b.cause())
+	c.position = p.position
+	c.originalID = strings.Clone(b.original.id)
+	c.frame = b.frame
+	c.related = b.warnings
+	if b.state != nil {
+		c.state = b.state
+		c.frame.PC = b.state.pc()
+		// The interruption code is the abend's reason, but only if it is that of the program check which the message names.
+		if abend := b.state.Abend(); abend.Occurred() && abend.System == c.abend.System {
+			c.abend = abend
+		}
+	}
 	t := p.currentThread()
 	t.conditions = append(t.conditions, c)
 }
 
-// causeMessage picks the message that names the cause. The current one often says only that the original was not handled.
-func causeMessage(current, original match) match {
-	currentNamesCause := current.found() && current.group("id") != le.Unhandled
-	if currentNamesCause || !original.found() {
-		return current
+// cause picks the message that names the cause. The current one often says only that the original was not handled.
+func (b *block) cause() statedMessage {
+	if b.current.id == le.Unhandled {
+		return cmp.Or(b.original, b.current)
 	}
-	return original
-}
-
-// frameOfBlockLocation returns a frame with nothing in it if the block has no location.
-func frameOfBlockLocation(location match) *frame {
-	f := newFrame(location.phrase("entry"))
-	f.CompileUnit = knownOrEmpty(location.phrase("unit"))
-	f.Statement = knownOrEmpty(location.phrase("statement"))
-	f.Offset = parseOffset(location.group("offset"))
-	return f
-}
-
-// readMachineState reads the PSW and the interruption code, which a block has for a program check or an abend.
-func (c *condition) readMachineState(text string) {
-	if psw := blockPSW.capture(text); psw != "" {
-		c.frame.PC = new(report.Address(parsePSW(psw).Address))
-	}
-	code := parseAddress(blockInterruption.capture(text))
-	if code == nil {
-		return
-	}
-	// The interruption code is the abend's reason, but only if it is that of the program check which the message names.
-	abend := mvs.Interruption{Code: uint64(*code)}.Abend()
-	if abend.Occurred() && abend.System == c.abend.System {
-		c.abend = abend
-	}
+	return cmp.Or(b.current, b.original)
 }

@@ -1,35 +1,41 @@
 package ceedump
 
 import (
-	"cmp"
-	"strconv"
+	"encoding/hex"
 	"strings"
 
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
-// pswWord is four bytes of a PSW, and what separates them from the next four.
-const pswWord = `(?:[0-9A-F]{8}[\s_]*)`
+// pswAndInterruption matches the end of the line that shows the PSW, in a symptom dump or a listing.
+const pswAndInterruption = `(?P<psw>` + wholePSW + `)(?: ILC (?P<length>\d\d?) INTC (?P<code>[0-9A-F]{4}|[0-9A-F]{2})\b)?`
 
 var (
-	// The first letter of SYSTEM or USER is also the first letter of the abend, as in S0C4 and U4039.
-	symptomAbend = newPattern(`^(?P<letter>[SU])\w+ COMPLETION CODE=(?P<code>\w+)(?: REASON CODE=(?P<reason>\w+))?`)
-	symptomASID  = newPattern(`ASID=([0-9A-F]{4})\b`)
-	symptomStamp = newPattern(`(TIME=\S+ SEQ=\d+)`)
-	symptomPSW   = newPattern(`PSW AT TIME OF ERROR (?P<psw>` + pswWord + `{4}|` + pswWord + `{2})` +
-		`(?:ILC (?P<length>\d) INTC (?P<code>[0-9A-F]+))?`)
-	symptomModule = newPattern(`ACTIVE (?:LOAD )?MODULE ADDRESS=\w+ OFFSET=(?P<offset>\w+) NAME=(?P<name>\S+)`)
+	// symptomDumpHeading matches the id with the completion code after it, or either alone.
+	symptomDumpHeading = newKeywordPattern(
+		`(?:IEA995I SYMPTOM DUMP OUTPUT[\s\d]*)?(?-i:(?P<type>SYSTEM|USER) COMPLETION CODE\s*=\s*(?P<code>\w+))|(?-i:IEA995I SYMPTOM)`,
+		"IEA995I SYSTEM USER",
+	)
+	symptomReasonCode = newPattern(`^ REASON CODE\s*=\s*(` + hexWord + `)`)
+	symptomASID       = newPattern(`ASID=([0-9A-F]{4})\b`)
+	symptomStamp      = newPattern(`TIME=(?P<time>\S+)(?: SEQ=(?P<sequence>\d+))?`)
+	symptomPSW        = newPattern(`PSW AT TIME OF ERROR ` + pswAndInterruption)
+	// moduleAtPSW follows the word ACTIVE in a symptom dump, and PSW in a listing.
+	moduleAtPSW      = newPattern(`MODULE ADDRESS\s*=\s*\w+(?: OFFSET\s*=\s*(?:(?P<offset>` + hexAddress + `)|\w*))? 0?NAME\s*=\s*(?P<name>\S+)`)
+	symptomData      = newPattern(`DATA AT PSW (?P<address>` + hexAddress + `) -(?P<words>(?: ` + hexWord + `){1,3})`)
+	symptomRegisters = newPattern(`(?:\bAR/GR|\bGPR|\bGR) 0[:-]`)
 )
 
-// symptomAccount is a symptom dump. Its condition has no frame if the dump is cut before the PSW.
+// symptomAccount is a symptom dump, or the head of a listing, which says the same. Its condition has no frame if it is cut before the PSW.
 type symptomAccount struct {
 	*condition
-	asid report.Address
+	origin origin
 	// stamp is the dump's time and sequence number.
 	stamp string
 	// isAbendCall says that the PSW follows the ABEND macro's SVC.
 	isAbendCall bool
+	storage     *storage
 }
 
 // module is empty if the dump does not name one.
@@ -40,60 +46,98 @@ func (s *symptomAccount) module() string {
 	return s.frame.Module
 }
 
-// readSymptomDump reads message IEA995I, which the system writes to the job log, from its completion code on.
-func (p *parser) readSymptomDump(text string) {
+// addSymptomDump returns a new account, which has only its abend.
+func (p *parser) addSymptomDump(abend mvs.Abend) *symptomAccount {
+	dump := &symptomAccount{condition: &condition{abend: abend, position: p.position}, storage: &storage{}}
+	if p.budget.allowAccount() {
+		p.symptomDumps = append(p.symptomDumps, dump)
+	}
+	return dump
+}
+
+// readSymptomDump reads message IEA995I, which the system writes to the job log.
+func (p *parser) readSymptomDump(m message) {
 	const maxDumpLength = 4000
-	text, _, _ = strings.Cut(firstBytes(text, maxDumpLength), "END OF SYMPTOM")
-	abend := completionCodeOf(text)
-	if !abend.Occurred() {
+	text, _, _ := strings.Cut(firstBytes(m.body, maxDumpLength), "END OF SYMPTOM")
+	code := m.heading.group("code")
+	abend := completionCode(m.heading.group("type"), code, symptomReasonCode.capture(text))
+	isNormalEnd := code != "" && strings.Trim(code, "0") == "" && !startsWithKeyword(m.text, "IEA995I")
+	if isNormalEnd {
 		return
 	}
-	dump := &symptomAccount{
-		condition: &condition{abend: abend},
-		asid:      addressOrZero(symptomASID.capture(text)),
-		stamp:     symptomStamp.capture(text),
+	p.dropBareHeading()
+	dump := p.addSymptomDump(abend)
+	dump.origin.asid = parseASID(symptomASID.capture(text))
+	stamp := symptomStamp.find(text)
+	dump.origin.TimeOfDay = timeOfDay(stamp.group("time"))
+	if sequence := stamp.group("sequence"); sequence != "" {
+		dump.stamp = stamp.group("time") + " " + sequence
 	}
-	p.dump.ASID = cmp.Or(p.dump.ASID, dump.asid)
 
-	if pswLine := symptomPSW.find(text); pswLine.found() {
-		psw := parsePSW(pswLine.phrase("psw"))
-		p.noteAddressingMode(psw.Mode)
-		dump.frame = newFrame("")
-		dump.frame.PC = new(report.Address(psw.Address))
-		dump.frame.Module, dump.frame.ModuleAddress = activeModule(text)
-		dump.readInterruption(psw, pswLine)
+	psw := symptomPSW.find(text)
+	if !p.readPSWLine(dump, psw) {
+		return
 	}
-	p.symptomDumps = append(p.symptomDumps, dump)
-}
-
-// completionCodeOf returns the zero abend unless a text starts with a symptom dump's completion code.
-func completionCodeOf(text string) mvs.Abend {
-	completion := symptomAbend.find(text)
-	return mvs.ParseAbend(completion.group("letter")+completion.group("code"), completion.group("reason"))
-}
-
-// readInterruption finds the instruction that caused the abend.
-// The PSW's line shows it only for a program check and for the ABEND macro's SVC.
-func (s *symptomAccount) readInterruption(psw mvs.PSW, pswLine match) {
-	length, err := strconv.ParseUint(pswLine.group("length"), 10, 8)
-	if err != nil {
-		return // The line ends after the PSW.
+	details := psw.rest()
+	dump.readModule(details)
+	if data := symptomData.find(details); data.found() {
+		code, _ := hex.DecodeString(strings.Join(strings.Fields(data.group("words")), "")) // The pattern allows only whole words.
+		start := withoutModeBit(addressOrZero(data.group("address")))
+		dump.storage.add(run{start: uint64(start), length: uint64(len(code)), data: code})
 	}
-	state := mvs.State{PSW: psw}
-	state.Length = length
-	state.Code = uint64(addressOrZero(pswLine.group("code")))
-	s.isAbendCall = state.IsAbendCall()
-	if s.abend.IsProgramCheck() || s.isAbendCall {
-		s.frame.CallInstruction = new(report.Address(state.FailingInstruction()))
+	if registers := symptomRegisters.find(details); registers.found() {
+		dump.state.readRegisters(details[registers.start():])
 	}
 }
 
-// activeModule returns the load module that the PSW points into and the offset in it, if the system knew them.
-func activeModule(text string) (name string, offset *report.Address) {
-	module := symptomModule.find(text)
-	name = module.group("name")
-	if name == "UNKNOWN" {
-		return "", nil
+// dropBareHeading forgets the last dump if that is only the first line of this one, as when another line has come between them.
+func (p *parser) dropBareHeading() {
+	if len(p.symptomDumps) == 0 {
+		return
 	}
-	return name, parseAddress(module.group("offset"))
+	last := p.symptomDumps[len(p.symptomDumps)-1]
+	if last.position == p.position-1 && !last.abend.Occurred() && last.stamp == "" {
+		p.symptomDumps = p.symptomDumps[:len(p.symptomDumps)-1]
+	}
+}
+
+// completionCode takes SYSTEM or USER, and the code's digits. It returns the zero abend if some of those are missing.
+func completionCode(issuer, digits, reason string) mvs.Abend {
+	switch {
+	case issuer == "SYSTEM" && len(digits) == len("0C4"):
+		return mvs.ParseAbend("S"+digits, reason)
+	case issuer == "USER" && len(digits) == len("4039"):
+		return mvs.ParseAbend("U"+digits, reason)
+	}
+	return mvs.Abend{}
+}
+
+// readPSWLine takes a match of pswAndInterruption, and gives the dump its frame. It reports whether there is a PSW.
+func (p *parser) readPSWLine(dump *symptomAccount, line match) bool {
+	state := &machineState{}
+	state.readPSW(line.group("psw"))
+	if !state.hasPSW {
+		return false
+	}
+	state.readInterruption(line.group("length"), line.group("code"))
+	p.noteAddressingMode(state.Mode)
+	dump.state = state
+	dump.frame = newFrame("")
+	dump.frame.PC = state.pc()
+
+	// The line shows the instruction that caused the abend only for a program check and for the ABEND macro's SVC.
+	dump.isAbendCall = state.IsAbendCall()
+	if state.hasInterruption && (dump.abend.IsProgramCheck() || dump.isAbendCall) {
+		dump.frame.CallInstruction = new(report.Address(state.FailingInstruction()))
+	}
+	return true
+}
+
+// readModule takes the load module that the PSW points into and the offset in it, if the system knew them.
+func (s *symptomAccount) readModule(text string) {
+	module := moduleAtPSW.find(text)
+	if name := module.group("name"); name != "" && name != "UNKNOWN" {
+		s.frame.Module = name
+		s.frame.ModuleAddress = parseAddress(module.group("offset"))
+	}
 }

@@ -24,7 +24,7 @@ func TestConditionBlock(t *testing.T) {
 	}{
 		{name: "a current condition", text: sampleBlock(protection), want: "price: CEE3204S S0C4"},
 		{name: "the original of an unhandled one", text: sampleBlock(unhandled + original + protection), want: "price: CEE3204S S0C4"},
-		{name: "a current one that names a cause", text: sampleBlock("IBM0534S ONCODE=8094" + original + protection), want: "price: IBM0534S"},
+		{name: "a current one that names a cause", text: sampleBlock("IBM0534S ONCODE=8094" + original + protection), want: "price: IBM0534S S0C4"},
 		{name: "only an original", text: strings.Replace(sampleBlock(protection), "Current", "Original", 1), want: "price: CEE3204S S0C4"},
 		{name: "unhandled, with no original", text: sampleBlock(unhandled), want: "price: CEE0198S", wantDoubt: noConditionDoubt},
 		{name: "no message", text: sampleBlock(""), want: "price:", wantDoubt: noConditionDoubt},
@@ -78,6 +78,7 @@ func TestAConditionBlockAloneGivesAFrame(t *testing.T) {
 }
 
 func TestMessageLocation(t *testing.T) {
+	inUnit := new(report.Offset(0x140))
 	tests := []struct {
 		name, location string
 		wantOffset     *report.Offset
@@ -91,7 +92,9 @@ func TestMessageLocation(t *testing.T) {
 			location: "From compile unit price.c at entry point price at statement 17 at compile unit offset +00000140 " +
 				"at entry offset +00000040 at address 20001140.",
 			wantOffset: new(report.Offset(0x40)), wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
-			want: report.ZOSFrame{CompileUnit: "price.c", Statement: "17", CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000},
+			want: report.ZOSFrame{
+				CompileUnit: "price.c", Statement: "17", CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000, CompileUnitOffset: inUnit,
+			},
 		},
 		{
 			name: "64-bit, with a negative offset",
@@ -104,12 +107,26 @@ func TestMessageLocation(t *testing.T) {
 			name:     "no entry offset",
 			location: "FROM ENTRY POINT price AT COMPILE UNIT OFFSET +00000140 AT ADDRESS 20001140.",
 			wantArch: "s390",
-			want:     report.ZOSFrame{CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000},
+			want:     report.ZOSFrame{CallInstruction: new(report.Address(0x20001140)), CompileUnitAddress: 0x20001000, CompileUnitOffset: inUnit},
 		},
 		{
 			name:       "cut inside the address",
 			location:   "From entry point price at compile unit offset +00000140 at entry offset +00000040 at address 2000",
-			wantOffset: new(report.Offset(0x40)), wantWarnings: []string{cutLocationWarning},
+			wantOffset: new(report.Offset(0x40)), want: report.ZOSFrame{CompileUnitOffset: inUnit}, wantWarnings: []string{cutLocationWarning},
+		},
+		{
+			name: "only an entry offset", location: "From entry point price at entry offset +00000040 at address 20001140.",
+			wantOffset: new(report.Offset(0x40)), wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
+			want: report.ZOSFrame{CallInstruction: new(report.Address(0x20001140))},
+		},
+		{name: "cut inside the statement", location: "From entry point price at statement 1", wantWarnings: []string{cutLocationWarning}},
+		{
+			name: "cut after the statement", location: "From entry point price at statement 17 at compile",
+			want: report.ZOSFrame{Statement: "17"}, wantWarnings: []string{cutLocationWarning},
+		},
+		{
+			name: "cut in the middle of a long offset", location: "From entry point price at compile unit offset +0000000020001140 at entry offset +00000000",
+			wantWarnings: []string{cutLocationWarning},
 		},
 	}
 	for _, test := range tests {
@@ -221,5 +238,17 @@ func TestASymptomDumpThatLacksSomething(t *testing.T) {
 			expectEqual(t, "traceback", summarize(text), []string{test.want})
 			expectEqual(t, "modules", text.Modules, nil)
 		})
+	}
+}
+
+func TestACutFieldOfASymptomDumpIsUnknown(t *testing.T) {
+	whole := sampleSymptomDump("SYSTEM COMPLETION CODE=0C4  REASON CODE=00000011", "078D0000   A0001144  ILC 4  INTC 11")
+	text := readSample(t, edited(whole, "CODE=00000011", "CODE=0000001", "INTC 11", "INTC 1", "OFFSET=00001144", "OFFSET=000011", "ASID=002A", "ASID=002"))
+	expectEqual(t, "frame", soleFrame(t, text), &report.Frame{PC: new(report.Address(0x20001144)), Module: "SHOP", Method: report.ByReport, Trust: report.Exact})
+	expectEqual(t, "reason", text.Tracebacks[0].Crash.Reason, nil)
+	expectEqual(t, "ASID", text.Dump.ASID, 0)
+
+	for _, psw := range []string{"07850001 80000000", "07850001 80000000 00000050", "078D0000   A00011"} {
+		expectEqual(t, psw, summarize(readSample(t, sampleSymptomDump("SYSTEM COMPLETION CODE=0C4", psw))), []string{": S0C4"})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"testing"
@@ -145,9 +146,13 @@ func inUTF16(text string) []byte {
 	return data
 }
 
+func sourceOf(data string) Source {
+	return Source{File: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))), Page: ebcdic.Default.Table()}
+}
+
 func readSample(t *testing.T, text string) *Text {
 	t.Helper()
-	result, err := Read([]byte(text), 0, ebcdic.Default.Table())
+	result, err := Read(sourceOf(text))
 	if err != nil {
 		t.Fatalf("Read: %v", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"corestack/internal/report"
 )
 
-// A second failure in a text must become a crash of its own or a warning, and one failure must stay one however often it is told.
+// A second failure in a text must become a crash of its own, and one failure must stay one however often it is told.
 
 const (
 	subscriptRange = "IGZ0006S The reference to table RATES was out of range."
@@ -59,7 +59,7 @@ func TestASecondFailureBecomesACrash(t *testing.T) {
 		{name: "an id of another facility", text: message + sampleMessage(subscriptRange, "price"), want: []string{protectionInMessage, "price: IGZ0006S"}},
 		{
 			name: "PL/I's id for another program check", text: message + sampleMessage("IBM0537S ONCODE=8097 Data exception", "price"),
-			want: []string{protectionInMessage, "price: IBM0537S"},
+			want: []string{protectionInMessage, "price: IBM0537S S0C7"},
 		},
 		{name: "a longer name", text: message + sampleMessage(protection, "price_all"), want: []string{protectionInMessage, "price_all: CEE3204S S0C4"}},
 		{name: "another unit", text: message + edited(message, "price.c", "oldprice.c"), want: []string{protectionInMessage, protectionInMessage}},
@@ -129,8 +129,7 @@ func TestASecondFailureBecomesACrash(t *testing.T) {
 	}
 }
 
-func TestASecondFailureGivesAWarning(t *testing.T) {
-	const strayRow = "a row with the status Exception outside any traceback"
+func TestASecondFailureWithFewFactsIsStillACrash(t *testing.T) {
 	message := sampleMessage(protection, "price")
 	dump := sampleCEEDUMP("SHOPJOB", protection)
 	underCICS := edited(dump, "Job name: SHOPJOB", "Transaction ID: SHOP")
@@ -139,41 +138,41 @@ func TestASecondFailureGivesAWarning(t *testing.T) {
 		name, first, second string
 		want                string
 	}{
-		{name: "LE fails to start", first: message, second: "IEF450I OTHERJOB RUN - ABEND=S000 U4093 REASON=0000001C", want: "abend U4093"},
-		{name: "another job ends as LE ends one", first: dump, second: "IEF450I OTHERJOB RUN - ABEND=S000 U4038", want: "abend U4038"},
-		{name: "another step has the same abend", first: dump, second: "IEF450I SHOPJOB NEXT - ABEND=S0C4 U0000", want: "abend S0C4"},
-		{name: "two jobs have the same abend", first: message + "IEF450I JOBA RUN - ABEND=S0C4 U0000\n", second: "IEF450I JOBB RUN - ABEND=S0C4 U0000", want: "abend S0C4"},
+		{name: "LE fails to start", first: message, second: "IEF450I OTHERJOB RUN - ABEND=S000 U4093 REASON=0000001C", want: ": U4093"},
+		{name: "another job ends as LE ends one", first: dump, second: "IEF450I OTHERJOB RUN - ABEND=S000 U4038", want: ": U4038"},
+		{name: "another step has the same abend", first: dump, second: "IEF450I SHOPJOB NEXT - ABEND=S0C4 U0000", want: ": S0C4"},
+		{name: "two jobs have the same abend", first: message + "IEF450I JOBA RUN - ABEND=S0C4 U0000\n", second: "IEF450I JOBB RUN - ABEND=S0C4 U0000", want: ": S0C4"},
 		{
 			name: "a step ends twice", first: message + "IEF450I JOBA RUN - ABEND=S0C4 U0000\n",
-			second: "IEF472I JOBA RUN - COMPLETION CODE - SYSTEM=000 USER=4038", want: "abend U4038",
+			second: "IEF472I JOBA RUN - COMPLETION CODE - SYSTEM=000 USER=4038", want: ": U4038",
 		},
-		{name: "the same id with another abend", first: sampleMessage(systemAbend, "price"), second: edited(systemAbend, "S806", "U0042"), want: "CEE3250C"},
-		{name: "the same id with another text", first: sampleMessage(subscriptRange, "price"), second: edited(subscriptRange, "RATES", "TAXES"), want: "IGZ0006S"},
-		{name: "more copies than failures", first: message + protection + "\n", second: protection, want: "CEE3204S"},
-		{name: "a block that lost its heading", first: sampleBlock(protection), second: "Original Condition:\n" + dataException, want: "CEE3207S"},
-		{name: "another condition on the console", first: message, second: "CEE0374C CONDITION=CEE3207S TOKEN=0", want: "CEE3207S"},
-		{name: "another program on the console", first: message, second: "CEE0374C CONDITION=CEE3204S TOKEN=0\n WHILE RUNNING PROGRAM OTHER", want: "CEE3204S"},
-		{name: "another CICS abend", first: message, second: "DFHAC2236 Transaction SHOP abend AEY9 in program price", want: "DFHAC2236"},
-		{name: "another CICS program", first: message, second: "DFHAC2236 Transaction OTHR abend ASRA in program OTHER", want: "DFHAC2236"},
-		{name: "another transaction", first: underCICS, second: "DFHAC2206 Transaction OTHR failed with abend ASRA.", want: "DFHAC2206"},
-		{name: "another program check under CICS", first: message, second: "DFHAP0001 CICSA An abend (code 0C7/AKEA) has occurred", want: "DFHAP0001"},
-		{name: "another abend from Fault Analyzer", first: message, second: "IDI0002I Module SHOP, program price: Abend S0C7", want: "IDI0002I"},
-		{name: "another abend in a symptom string", first: message, second: "AB/S00C7", want: "AB/S00C7"},
+		{name: "the same id with another abend", first: sampleMessage(systemAbend, "price"), second: edited(systemAbend, "S806", "U0042"), want: ": CEE3250C U0042"},
+		{name: "the same id with another text", first: sampleMessage(subscriptRange, "price"), second: edited(subscriptRange, "RATES", "TAXES"), want: ": IGZ0006S"},
+		{name: "more copies than failures", first: message + protection + "\n", second: protection, want: ": CEE3204S S0C4"},
+		{name: "a block that lost its heading", first: sampleBlock(protection), second: "Original Condition:\n" + dataException, want: ": CEE3207S S0C7"},
+		{name: "another condition on the console", first: message, second: "CEE0374C CONDITION=CEE3207S TOKEN=0", want: ": CEE3207S S0C7"},
+		{name: "another program on the console", first: message, second: "CEE0374C CONDITION=CEE3204S TOKEN=0\n WHILE RUNNING PROGRAM OTHER", want: "OTHER: CEE3204S S0C4"},
+		{name: "another CICS abend", first: message, second: "DFHAC2236 Transaction SHOP abend AEY9 in program price.", want: ": AEY9"},
+		{name: "another CICS program", first: message, second: "DFHAC2236 Transaction OTHR abend ASRA in program OTHER.", want: ": ASRA"},
+		{name: "another transaction", first: underCICS, second: "DFHAC2206 Transaction OTHR failed with abend ASRA.", want: ": ASRA"},
+		{name: "another program check under CICS", first: message, second: "DFHAP0001 CICSA An abend (code 0C7/AKEA) has occurred", want: ": S0C7"},
+		{name: "another abend from Fault Analyzer", first: message, second: "IDI0002I Module SHOP, program price: Abend S0C7", want: "?: S0C7"},
+		{name: "another abend in a symptom string", first: message, second: "AB/S00C7", want: ": S0C7"},
 		{
 			name: "a symptom dump that cannot be read", first: message,
-			second: "IEA995I SYMPTOM DUMP OUTPUT\nSYSTEM COMPLETION CODE = 0C7", want: "a symptom dump with no completion code",
+			second: "IEA995I SYMPTOM DUMP OUTPUT\nSYSTEM COMPLETION CODE=0C", want: ":",
 		},
-		{name: "rows after a symptom dump", first: protectionDump, second: rows, want: strayRow},
-		{name: "rows after a CEEDUMP", first: dump, second: rows, want: strayRow},
-		{name: "rows far from a message", first: message + strings.Repeat("output\n", shortSectionSize), second: rows, want: strayRow},
+		{name: "rows after a symptom dump", first: protectionDump, second: rows, want: "tax main:"},
+		{name: "rows after a CEEDUMP", first: dump, second: rows, want: "tax main:"},
+		{name: "rows far from a message", first: message + strings.Repeat("output\n", shortMessageSize), second: rows, want: "tax main:"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			alone := readSample(t, test.first)
 			expectWarnings(t, alone)
 			both := readSample(t, test.first+test.second+"\n")
-			expectWarnings(t, both, unreadFailureWarning(test.want))
-			expectEqual(t, "tracebacks", summarize(both), summarize(alone))
+			expectEqual(t, "failures", len(both.Tracebacks), len(alone.Tracebacks)+1)
+			expectEqual(t, "holds "+test.want, slices.Contains(summarize(both), test.want), true)
 		})
 	}
 }
@@ -226,14 +225,14 @@ func TestOneFailureStaysOne(t *testing.T) {
 			text: sampleMessage(subscriptRange, "price") + raisedForCaller + raisedBlock(edited(subscriptRange, " table", "\n table")),
 			want: "CEEHDSP CEEHSGLT price: IGZ0006S",
 		},
-		{name: "PL/I's message and the step's abend", text: stepAbends + sampleMessage("IBM0534S ONCODE=8094", "price"), want: "price: IBM0534S"},
+		{name: "PL/I's message and the step's abend", text: stepAbends + sampleMessage("IBM0534S ONCODE=8094", "price"), want: "price: IBM0534S S0C4"},
 		{
 			name: "a transaction's messages",
 			text: "DFHAP0001 CICSA An abend (code 0C4/AKEA) has occurred\nDFHAC2236 Transaction SHOP abend ASRA in program SHOPMAIN\n" +
 				edited(dump, "Job name: SHOPJOB", "Transaction ID: SHOP"),
 			want: protectionInDump,
 		},
-		{name: "LE's abend under CICS", text: sampleMessage(subscriptRange, "price") + "DFHAC2236 Transaction SHOP abend 4038 in program price\n", want: "price: IGZ0006S"},
+		{name: "LE's abend under CICS", text: sampleMessage(subscriptRange, "price") + "DFHAC2236 Transaction SHOP abend 4038 in program price\n", want: "price: IGZ0006S U4038"},
 		{
 			name: "a CICS abend that LE reports",
 			text: sampleMessage(edited(systemAbend, "S806", "AEY9"), "price") + "DFHAC2236 Transaction SHOP abend AEY9 in program price\n",

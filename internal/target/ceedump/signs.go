@@ -4,74 +4,76 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"strings"
+	"sync"
 
 	"corestack/internal/ebcdic"
 )
 
 // A sign is a few words that show a failure, whether or not its details can be read.
-// Signs are also looked for in text that has not been cleaned.
+// Signs are looked for in text that has not been cleaned, so that a large file of another kind is not parsed.
 
-// anyBlanks includes the no-break space of web pages.
-const anyBlanks = `[\s\x{a0}]+`
-
-// These signs are messages that state a failure.
 const (
-	// consoleMessage takes in the id of the condition, so that this does not count as a second sign.
-	consoleMessage = `(?-i:CEE0374C` + anyBlanks + `CONDITION\s*=\s*(?P<consoleID>` + messageID + `))`
 	// severeMessage needs a blank after the id, which tells a message from a mere mention of it.
-	severeMessage = `(?-i:(?P<id>(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[SC]|CEE5207E))` + anyBlanks
-	// stepAbend is the pair of messages with which the system reports that a step abended.
-	stepAbend = `IEF450I[^\n]*?ABEND[= ]S(?P<system450>[0-9A-F]{3}) U(?P<user450>\d{4})` +
-		`|IEF472I[^\n]*?SYSTEM=(?P<system472>[0-9A-F]{3}) USER=(?P<user472>\d{4})`
-	cicsAbend          = `DFHAC22[03]6|DFHSR0001|DFHAP0001`
-	faultAnalyzerAbend = `IDI0002I`
-	ipcsSymptomString  = `(?-i:AB/[SU][0-9A-F]{4}\b)`
-
-	statedFailure         = consoleMessage + `|` + severeMessage + `|` + stepAbend + `|` + cicsAbend + `|` + faultAnalyzerAbend + `|` + ipcsSymptomString
-	statedFailureKeywords = "CEE#### IGZ#### IBM#### EDC#### FOR#### AFH#### IEF4 DFH IDI0 AB/"
-)
-
-// These signs are parts of a dump.
-const (
-	dumpHeading      = `CEE3DMP|CEE3845I|IEA995I`
-	completionCode   = `(?-i:COMPLETION` + anyBlanks + `CODE\s*=)`
-	tracebackHeading = `DSA` + anyBlanks + `(?:Entry` + anyBlanks + `E\b|Addr` + anyBlanks + `(?:Program|E\b))`
+	severeMessage    = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[SC]|CEE5207E)\s`
 	tracebackRowEnd  = signedOffset + `[^\n]*\s(?-i:Call|Exception)`
 	twoTracebackRows = tracebackRowEnd + `\s*\n[^\n]*` + tracebackRowEnd + `\b`
+	// systemID is for the messages whose headings are long enough for a log's prefix to fall inside them.
+	systemID = `(?-i:IEF450I|IEF472I|IEA995I|CEE3DMP)`
 )
 
-const (
-	certainSign         = statedFailure + `|` + dumpHeading + `|` + completionCode + `|` + tracebackHeading + `|` + twoTracebackRows
-	certainSignKeywords = statedFailureKeywords + " CEE3DMP IEA995I COMPLETION DSA +00###"
-)
+// certainSigns prove that a file tells of a failure, or holds a dump.
+var certainSigns = sync.OnceValue(func() *searcher {
+	patterns := headingsOf(func(k kind) bool { return k.provesFailure })
+	others := newKeywordPattern(severeMessage+`|`+twoTracebackRows, messageKeywords+" +00")
+	return newSearcher(append(patterns, others))
+})
 
-var (
-	certainSigns = newKeywordPattern(certainSign, certainSignKeywords)
-	// possibleSigns make a file worth reading, but texts that show no failure have them too.
-	possibleSigns = newKeywordPattern(certainSign+`|`+messageID+`|`+signedOffset, certainSignKeywords+" -00###")
-)
+// possibleSigns make a file worth reading, but texts that show no failure have them too.
+var possibleSigns = sync.OnceValue(func() *searcher {
+	others := newKeywordPattern(messageID+`|`+systemID+`|`+signedOffset, messageKeywords+" CEE3DMP IEF4 IEA9 +00 -00")
+	return newSearcher(append([]*keywordPattern{others, ipcsReport}, certainSigns().patterns...))
+})
+
+// ebcdicKeywords show that a file is in EBCDIC. They are the keywords of the certain signs that are too long to occur by chance.
+var ebcdicKeywords = sync.OnceValue(func() [][]byte {
+	const shortest = len("IEA995I")
+	var keywords [][]byte
+	for _, k := range certainSigns().patterns {
+		for _, keyword := range k.keywords {
+			if len(keyword) >= shortest && !strings.Contains(keyword, "#") {
+				keywords = append(keywords, []byte(ebcdic.Eyecatcher(keyword)))
+			}
+		}
+	}
+	return append(keywords, []byte(ebcdic.Eyecatcher(" AB/S0")), []byte(ebcdic.Eyecatcher(" AB/U")))
+})
 
 // MayShowFailure reports whether a file is worth reading whole.
-func MayShowFailure(file *io.SectionReader, page *ebcdic.Table) (bool, error) {
-	return searchFile(file, page, possibleSigns)
+func MayShowFailure(source Source) (bool, error) {
+	return searchFile(source, possibleSigns())
 }
 
 // ShowsFailure reports whether a file certainly tells of a failure on z/OS.
-func ShowsFailure(file *io.SectionReader, page *ebcdic.Table) (bool, error) {
-	return searchFile(file, page, certainSigns)
+func ShowsFailure(source Source) (bool, error) {
+	return searchFile(source, certainSigns())
 }
 
 // searchFile looks for signs in Unicode, and then in EBCDIC. It holds only a little of the file at a time.
-func searchFile(file *io.SectionReader, page *ebcdic.Table, signs keywordPattern) (bool, error) {
-	fromStart := func() io.Reader { return io.NewSectionReader(file, 0, file.Size()) }
-	found, err := anyChunk(unicodeReader(fromStart()), func(chunk []byte) bool {
-		return signs.occursIn(string(chunk))
+func searchFile(source Source, signs *searcher) (bool, error) {
+	const noBreakSpace = "\u00a0"
+	hasSign := func(text string) bool {
+		_, sign := signs.next(strings.ReplaceAll(text, noBreakSpace, " "), 0)
+		return sign.found()
+	}
+	found, err := anyChunk(unicodeReader(source.fromStart()), func(chunk []byte) bool {
+		return hasSign(string(chunk))
 	})
 	if found || err != nil {
 		return found, err
 	}
-	return anyChunk(fromStart(), func(chunk []byte) bool {
-		return hasEBCDICMessage(chunk) && signs.occursIn(page.Decode(chunk))
+	return anyChunk(source.fromStart(), func(chunk []byte) bool {
+		return hasEBCDICMessage(chunk) && hasSign(strings.ReplaceAll(source.Page.Decode(chunk), "\u0085", "\n"))
 	})
 }
 

@@ -1,13 +1,10 @@
 package ceedump
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"strings"
 	"testing"
-
-	"corestack/internal/ebcdic"
 )
 
 func TestSearchForSigns(t *testing.T) {
@@ -40,9 +37,8 @@ func TestSearchForSigns(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			file := io.NewSectionReader(bytes.NewReader([]byte(test.data)), 0, int64(len(test.data)))
-			possible, possibleErr := MayShowFailure(file, ebcdic.Default.Table())
-			certain, certainErr := ShowsFailure(file, ebcdic.Default.Table())
+			possible, possibleErr := MayShowFailure(sourceOf(test.data))
+			certain, certainErr := ShowsFailure(sourceOf(test.data))
 			if err := errors.Join(possibleErr, certainErr); err != nil {
 				t.Fatal(err)
 			}
@@ -59,7 +55,7 @@ func (f unreadableFile) ReadAt([]byte, int64) (int, error) { return 0, f.err }
 
 func TestSearchForSignsReturnsAReadError(t *testing.T) {
 	want := errors.New("bad sector")
-	found, err := ShowsFailure(io.NewSectionReader(unreadableFile{err: want}, 0, 100), ebcdic.Default.Table())
+	found, err := ShowsFailure(Source{File: io.NewSectionReader(unreadableFile{err: want}, 0, 100)})
 	if found || !errors.Is(err, want) {
 		t.Errorf("got %v, %v; want the read error", found, err)
 	}

@@ -8,57 +8,101 @@ import (
 	"corestack/internal/report"
 )
 
-// addressRow matches a row of the second table up to its compile attributes. Asterisks stand for a value that LE lacks.
-var addressRow = newPattern(`\b(?P<number>\d{1,8}) (?P<dsa>` + hexAddress + `) (?P<entry>` + hexAddress + `|\*+)` +
-	`(?: (?P<unit>` + hexAddress + `|\*+) (?:[+-]?[0-9A-F]{8}\b|\*+)` +
-	`(?: (?P<date>(?:19|20)\d{6})\b| \*{8})?)?`)
-
-// readAddressTable reads a traceback's second table, which gives the addresses and the language of the first table's frames.
-func (p *parser) readAddressTable(text string) {
-	// The section runs on past the table, so only as much is searched as the thread's rows could fill.
-	const maxRowLength, spareRows = 400, 8
-	t := p.currentThread()
-	text = firstBytes(text, maxRowLength*(len(t.frames)+spareRows))
-
-	rows := addressRow.findAll(text)
-	for i, r := range rows {
-		attributesEnd := len(text)
-		if i+1 < len(rows) {
-			attributesEnd = rows[i+1].start()
-		}
-		p.readAddressRow(t, r, text[r.end():attributesEnd])
-	}
+// addressRow is a row of a traceback's second table. A field is empty if the row is cut before it, and is asterisks if LE lacks the value.
+type addressRow struct {
+	number           int
+	dsa, entry, unit string
+	date             string
+	// attributes has the words up to the next row.
+	attributes []string
 }
 
-func (p *parser) readAddressRow(t *thread, r match, attributes string) {
-	number := parseFrameNumber(r.group("number"))
-	t.lastAddressed = max(t.lastAddressed, number)
-	if previous := t.frameNumbered(number - 1); previous != nil && previous.DSA == nil {
+// readAddressTable reads a traceback's second table, which gives the addresses and the language of the first table's frames.
+func (p *parser) readAddressTable(m message) {
+	// The message runs on past the table, so only as much is searched as the thread's rows could fill.
+	const maxRowLength, spareRows = 400, 8
+	t := p.currentThread()
+	words := strings.Fields(firstBytes(m.text, maxRowLength*(len(t.frames)+spareRows)))
+	for start := nextAddressRow(words, 0); start < len(words); {
+		end := nextAddressRow(words, start+1)
+		p.readAddressRow(t, splitAddressRow(words[start:end]))
+		start = end
+	}
+	p.readLooseRows(m.text)
+}
+
+// nextAddressRow returns the index of the next word that is a frame's number with two addresses after it, or len(words).
+func nextAddressRow(words []string, from int) int {
+	for i := from; i+2 < len(words); i++ {
+		startsRow := isAddress(words[i+1]) && isAddressOrLacking(words[i+2]) && parseFrameNumber(words[i]) > 0
+		// A low address looks like the number of an old release, but follows its own row's number at once.
+		if startsRow && (from == 0 || i-from >= minAddressRowWords-1 || len(words[i]) < digits31Bit) {
+			return i
+		}
+	}
+	return len(words)
+}
+
+// minAddressRowWords counts a row's words up to its offset.
+const minAddressRowWords = 5
+
+func isLacking(word string) bool { return strings.Trim(word, "*") == "" }
+
+func isAddressOrLacking(word string) bool { return isAddress(word) || isLacking(word) }
+
+// splitAddressRow takes a row's words, of which there are at least three unless the next row starts among them.
+func splitAddressRow(words []string) addressRow {
+	// take returns the next word if it passes a test.
+	take := func(test func(string) bool) string {
+		if len(words) == 0 || !test(words[0]) {
+			return ""
+		}
+		word := words[0]
+		words = words[1:]
+		return word
+	}
+	isOffset := func(word string) bool { return isAddressOrLacking(strings.TrimLeft(word, "+-")) }
+	isDate := func(word string) bool { return len(word) == len("20060102") && (isDecimal(word) || isLacking(word)) }
+
+	r := addressRow{number: parseFrameNumber(take(isHex))}
+	r.dsa = take(isAddress)
+	r.entry = take(isAddressOrLacking)
+	if unit := take(isAddressOrLacking); take(isOffset) != "" && unit != "" {
+		r.unit = unit
+		r.date = take(isDate)
+	}
+	r.attributes = words
+	return r
+}
+
+func (p *parser) readAddressRow(t *thread, r addressRow) {
+	t.lastAddressed = max(t.lastAddressed, r.number)
+	if previous := t.frameNumbered(r.number - 1); previous != nil && previous.DSA == nil {
 		p.hasCutRows = true // The row before this one could not be read.
 	}
-	f := t.frameNumbered(number)
-	if f == nil {
+	f := t.frameNumbered(r.number)
+	if f == nil || r.dsa == "" {
 		return
 	}
-	p.noteAddressWidth(r.group("dsa"))
-	f.setAddresses(r.group("dsa"), r.group("entry"), r.group("unit"))
-	if date, err := time.Parse("20060102", r.group("date")); err == nil {
+	p.noteAddressWidth(r.dsa)
+	// Half of a 64-bit address is as long as a 31-bit one.
+	if len(r.entry) < min(len(r.dsa), digits64Bit) {
+		r.entry = ""
+	}
+	f.setAddresses(r.dsa, r.entry, r.unit)
+	if date, err := time.Parse("20060102", r.date); err == nil {
 		f.Compiled = date.Format(time.DateOnly)
 	}
-	attributes = collapseBlanks(attributes)
-	f.setAttributes(attributes)
-	if isCutAddressRow(r, attributes) {
+	f.setAttributes(r.attributes)
+	if r.isCut() {
 		p.hasCutRows = true
 	}
 }
 
-// isCutAddressRow reports whether a row lacks its unit's columns, or has only a part of its date.
-func isCutAddressRow(r match, attributes string) bool {
-	if r.group("unit") == "" {
-		return true
-	}
-	startsLikeYear := strings.HasPrefix(attributes, "19") || strings.HasPrefix(attributes, "2")
-	return r.group("date") == "" && startsLikeYear
+// isCut reports whether a row lacks its unit's columns, or has only a part of its date.
+func (r addressRow) isCut() bool {
+	hasPartOfDate := r.date == "" && len(r.attributes) > 0 && isDecimal(r.attributes[0])
+	return r.unit == "" || hasPartOfDate
 }
 
 // setAddresses takes the addresses of a frame's DSA, entry point and compile unit, as they are printed.
@@ -69,20 +113,30 @@ func (f *frame) setAddresses(dsa, entry, unit string) {
 		f.DSAFormat = report.Down // All 64-bit code is XPLINK, whose stack grows down.
 	}
 	f.CompileUnitAddress = addressOrZero(unit)
-	if entryPoint := addressOrZero(entry); entryPoint != 0 {
-		call := entryPoint + report.Address(*f.Offset)
-		f.Entry = &entryPoint
-		f.CallInstruction = &call
-		if f.CompileUnitAddress != 0 {
-			f.unitOffset = new(report.Offset(call - f.CompileUnitAddress))
-		}
-	}
+	f.setEntry(entry)
 
 	// LE prints zeros for a unit that it does not know, and then gives it no name other than a source file's.
 	isUnitUnknown := f.CompileUnitAddress == 0 && parseAddress(unit) != nil
 	name, ok := f.ambiguousName()
 	if ok && isUnitUnknown && !looksLikeFileName(name) {
 		f.resolveModule(name)
+	}
+}
+
+// setEntry takes the entry point as it is printed, and works out what follows from it and the offset.
+func (f *frame) setEntry(entry string) {
+	entryPoint := addressOrZero(entry)
+	if entryPoint == 0 {
+		return
+	}
+	f.Entry = &entryPoint
+	if f.Offset == nil {
+		return
+	}
+	call := entryPoint + report.Address(*f.Offset)
+	f.CallInstruction = &call
+	if f.CompileUnitAddress != 0 {
+		f.unitOffset = new(report.Offset(call - f.CompileUnitAddress))
 	}
 }
 
@@ -109,10 +163,12 @@ var languages = [...]struct {
 }
 
 // setAttributes takes a frame's language and linkage from its compile attributes.
-func (f *frame) setAttributes(attributes string) {
-	if slices.Contains(strings.Fields(attributes), "XPLINK") {
+func (f *frame) setAttributes(words []string) {
+	const longestLanguage = 2
+	if slices.Contains(words, "XPLINK") {
 		f.DSAFormat = report.Down
 	}
+	attributes := strings.Join(words[:min(len(words), longestLanguage)], " ")
 	for _, language := range languages {
 		if strings.HasPrefix(attributes, language.printed) {
 			f.Language = language.name

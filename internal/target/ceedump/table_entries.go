@@ -1,9 +1,8 @@
 package ceedump
 
-import "strings"
-
 // readEntryTable reads a traceback's first table, which names each frame and gives its offset.
-func (p *parser) readEntryTable(text string) {
+func (p *parser) readEntryTable(m message) {
+	text := p.budget.allowTable(m.text)
 	c := measureColumns(text)
 	for _, r := range findRows(splitWords(text), p.currentThread().nextNumber()) {
 		if p.budget.allowRow() {
@@ -12,50 +11,57 @@ func (p *parser) readEntryTable(text string) {
 	}
 }
 
-// readLooseRows reads rows of the first table that were pasted without its heading.
-// Other text can look like the start of a row, so each must have its status.
-func (p *parser) readLooseRows(text string) {
-	c := measureColumns(text)
-	for _, r := range findRows(splitWords(text), p.currentThread().nextNumber()) {
-		if !r.hasStatus() || !p.budget.allowRow() {
-			continue
+// readUntitledTable reads what follows the word "Traceback:", where a table's titles are missing or damaged.
+func (p *parser) readUntitledTable(m message) {
+	words := splitWords(p.budget.allowTable(m.text))
+	if isSingleTable(words) {
+		p.readSingleRows(words, usualColumns)
+		return
+	}
+	for _, r := range findRows(words, p.currentThread().nextNumber()) {
+		if p.budget.allowRow() {
+			p.addRow(r, usualColumns)
 		}
-		if p.currentThread().isPastEntries() {
-			p.startThread("")
-		}
-		p.addRow(r, c)
 	}
 }
 
-// addRow adds a row's frame to the current thread. A number that does not rise starts another thread.
-func (p *parser) addRow(r row, c columns) *frame {
+func (p *parser) addRow(r row, c columns) {
 	f := frameOfRow(r, c)
+	p.addFrame(f)
+	if !r.hasStatus() {
+		p.hasCutRows = true
+	}
+}
+
+// addFrame adds a frame to the current thread. A number that does not rise starts another thread.
+func (p *parser) addFrame(f *frame) {
 	t := p.currentThread()
 	if f.number <= t.lastNumber() {
 		t = p.startThread("")
 	}
 	f.MayFollowGap = f.number != t.nextNumber()
 	t.frames = append(t.frames, f)
-	if !r.hasStatus() {
-		p.hasCutRows = true
-	}
-	return f
 }
 
 func frameOfRow(r row, c columns) *frame {
 	f := newFrame(r.name)
 	f.number = r.number
 	f.Offset = parseOffset(r.offset.text)
-	f.isException = strings.EqualFold(r.status.text, "Exception")
+	f.isException = r.status.isException()
 
 	values, hasColumns := r.valuesByColumn(c)
 	if !hasColumns {
 		values, f.ambiguous = r.valuesByShape()
 	}
-	f.hasDamagedRow = !hasColumns || !r.hasStatus()
+	f.setFields(values)
+	f.lacksStatus = !r.hasStatus()
+	f.hasDamagedRow = !hasColumns || f.lacksStatus
+	return f
+}
+
+func (f *frame) setFields(values fieldValues) {
 	f.Statement = knownOrEmpty(values[statementField])
 	f.Module = knownOrEmpty(values[moduleField])
 	f.CompileUnit = knownOrEmpty(values[unitField])
 	f.Service = knownOrEmpty(values[serviceField])
-	return f
 }

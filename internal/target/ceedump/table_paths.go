@@ -7,14 +7,15 @@ import (
 )
 
 // readPathTable reads a traceback's third table, "Fully Qualified Names", which has the names that the first one shortens.
-func (p *parser) readPathTable(text string) {
-	words := splitWords(text)
+func (p *parser) readPathTable(m message) {
+	words := splitWords(p.budget.allowTable(m.text))
 	start := nextPathRow(words, 0)
 	for start < len(words) {
 		end := nextPathRow(words, start+1)
 		p.readPathRow(words[start].frameNumber(), joinWords(words[start+1:end]))
 		start = end
 	}
+	p.readLooseRows(m.text)
 }
 
 // nextPathRow returns the index of the next frame number that starts a line, or len(words) if there is none.
@@ -45,11 +46,12 @@ func (p *parser) readPathRow(number int, text string) {
 	}
 }
 
-// messageFrameNamedBy returns the frame of the first run-time message whose entry's name starts a row, or nil.
+// messageFrameNamedBy returns the frame of the last run-time message whose entry's name starts a row, or nil.
 func (p *parser) messageFrameNamedBy(rowText string) *frame {
-	for _, message := range p.messages {
-		if message.frame.isNamedBy(rowText) {
-			return message.frame
+	const maxSearched = 100
+	for _, c := range slices.Backward(p.located[max(0, len(p.located)-maxSearched):]) {
+		if c.frame.isNamedBy(rowText) {
+			return c.frame
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ type word struct {
 	text         string
 	line, column int
 	startsLine   bool
+	endsLine     bool
 }
 
 // endColumn returns the column just after the word.
@@ -22,7 +23,15 @@ func (w word) frameNumber() int { return parseFrameNumber(w.text) }
 func (w word) isOffset() bool { return parseOffset(w.text) != nil }
 
 func (w word) isStatus() bool {
-	return slices.Contains([]string{"Call", "Exception", "CALL", "EXCEPTION"}, w.text)
+	return w.text == "Call" || w.text == "CALL" || w.isException()
+}
+
+// isException takes a status that the end of a line has cut short too.
+func (w word) isException() bool {
+	const shortest = len("Exc")
+	isWhole := w.text == "Exception" || w.text == "EXCEPTION"
+	isCut := w.endsLine && len(w.text) >= shortest && strings.HasPrefix("Exception", w.text)
+	return isWhole || isCut
 }
 
 // directlyFollows reports whether just one blank separates the word from an earlier one.
@@ -31,19 +40,45 @@ func (w word) directlyFollows(earlier word) bool {
 }
 
 func splitWords(text string) []word {
-	var words []word
-	for lineNumber, line := range strings.Split(text, "\n") {
-		column := 0
-		isFirst := true
-		for piece := range strings.SplitSeq(line, " ") {
-			if piece != "" {
-				words = append(words, word{text: piece, line: lineNumber, column: column, startsLine: isFirst})
-				isFirst = false
-			}
-			column += utf8.RuneCountInString(piece) + 1
-		}
+	const bytesPerWord = 14
+	words := make([]word, 0, min(len(text)/bytesPerWord, maxWords))
+	lineNumber := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		words = appendWords(words, line, lineNumber)
+		lineNumber++
 	}
 	return words
+}
+
+func appendWords(words []word, line string, lineNumber int) []word {
+	first := len(words)
+	column := 0
+	for line != "" {
+		if line[0] == ' ' {
+			line = line[1:]
+			column++
+			continue
+		}
+		text, _, _ := strings.Cut(line, " ")
+		text = withoutTouchingOffset(text)
+		words = append(words, word{text: text, line: lineNumber, column: column})
+		line = line[len(text):]
+		column += utf8.RuneCountInString(text)
+	}
+	if len(words) > first {
+		words[first].startsLine = true
+		words[len(words)-1].endsLine = true
+	}
+	return words
+}
+
+// withoutTouchingOffset returns the name at the start of a word, if it fills its column and so touches its offset.
+func withoutTouchingOffset(text string) string {
+	const entryWidth, offsetWidth = 12, 1 + digits31Bit
+	if len(text) == entryWidth+offsetWidth && parseOffset(text[entryWidth:]) != nil {
+		return text[:entryWidth]
+	}
+	return text
 }
 
 func joinWords(words []word) string {

@@ -1,6 +1,7 @@
 package ceedump
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -200,7 +201,7 @@ func TestAddressTable(t *testing.T) {
 			wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
 			want: report.ZOSFrame{
 				DSA: new(report.Address(0x30000200)), DSAFormat: report.Up, CallInstruction: new(report.Address(0x20001140)),
-				CompileUnitAddress: 0x20001000, Compiled: "2025-03-04", Language: "COBOL", Member: 4,
+				CompileUnitAddress: 0x20001000, CompileUnitOffset: new(report.Offset(0x140)), Compiled: "2025-03-04", Language: "COBOL", Member: 4,
 			},
 		},
 		{
@@ -209,7 +210,7 @@ func TestAddressTable(t *testing.T) {
 			wantEntry: new(report.Address(0x20001100)), wantArch: "s390",
 			want: report.ZOSFrame{
 				DSA: new(report.Address(0x30000200)), DSAFormat: report.Down, CallInstruction: new(report.Address(0x20001000)),
-				CompileUnitAddress: 0x20001000, Language: "C/C++", Member: 3,
+				CompileUnitAddress: 0x20001000, CompileUnitOffset: new(report.Offset(0)), Language: "C/C++", Member: 3,
 			},
 		},
 		{
@@ -345,4 +346,67 @@ DSA Addr  Program Unit  PU Addr   PU Offset  Entry         E Addr    E  Offset  
 			expectEqual(t, "modules", text.Modules, []report.Module{{Name: "CEEPLPKA", Match: report.Unverified}, {Name: "SHOP", Match: report.Unverified}})
 		})
 	}
+}
+
+func TestRowsThatAreNumberedInHex(t *testing.T) {
+	var table, addresses strings.Builder
+	for number := 9; number <= 0x11; number++ {
+		fmt.Fprintf(&table, "    %08X  routine_%04d+00000040  SHOP                     Call\n", number, number)
+		fmt.Fprintf(&addresses, "    %08X  %08X   00002000   00001000   +00001040  20250304   C/C++\n", number, 0x100*number)
+	}
+	const heading = "    DSA       Entry       E  Offset  Load Mod  Program Unit   Status\n"
+	frames := soleTraceback(t, readSample(t, heading+table.String()+addressHeading+addresses.String())).Thread.Frames
+	expectEqual(t, "frames", len(frames), 9)
+	for i, f := range frames {
+		expectEqual(t, "name", f.Symbol, fmt.Sprintf("routine_%04d", 9+i))
+		expectEqual(t, "DSA", f.DSA, new(report.Address(0x100*(9+i))))
+		expectEqual(t, "gap", f.MayFollowGap, i == 0)
+	}
+}
+
+func TestHalvesOfASingleTable(t *testing.T) {
+	const table = `DSA Addr  Program Unit  PU Addr   PU Offset  Entry         E Addr    E  Offset   Statement  Load Mod  Service  Status
+30000300  CEEHDSP       0A000000  +00004000  CEEHDSP       0A000000  +00004000              CEEPLPKA  UK12345  Call
+30000200  price.c       20001000  +00000140  price         20001100  +00000040          17  SHOP               Exception
+30000100  shop.c        20000000  +00000080  main          20000000  +00000080              SHOP               Call
+`
+	const entryColumn = 45
+	part := func(from, to int) string {
+		return eachLine(table, func(line string) string { return line[from:min(to, len(line))] })
+	}
+	_, right, _ := strings.Cut(part(entryColumn, len(table)), "\n")
+	offset := new(report.Offset(0x40))
+	tests := []struct {
+		name, text string
+		want       entryFields
+		wantOffset *report.Offset
+	}{
+		{name: "the right half", text: right, want: entryFields{Symbol: "price", Statement: "17", Module: "SHOP"}, wantOffset: offset},
+		{name: "with a cut status", text: edited(right, "Exception", "Exce"), want: entryFields{Symbol: "price", Statement: "17", Module: "SHOP"}, wantOffset: offset},
+		{name: "cut at 80", text: part(0, 80), want: entryFields{Symbol: "price", Unit: "price.c"}, wantOffset: offset},
+		{name: "cut inside the offset", text: part(0, 72), want: entryFields{Symbol: "price", Unit: "price.c"}, wantOffset: offset},
+		{name: "cut inside the entry's address", text: part(0, 64), want: entryFields{Symbol: "price", Unit: "price.c"}},
+		{name: "cut inside the name", text: part(0, 48), want: entryFields{Unit: "price.c"}},
+		{name: "both halves", text: part(0, 48) + right, want: entryFields{Symbol: "price", Statement: "17", Module: "SHOP", Unit: "price.c"}, wantOffset: offset},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			frames := soleTraceback(t, readSample(t, test.text)).Thread.Frames
+			expectEqual(t, "frames", len(frames), 3)
+			expectEqual(t, "fields", entryFieldsOf(frames[1]), test.want)
+			expectEqual(t, "offset", frames[1].Offset, test.wantOffset)
+			expectEqual(t, "call", frames[1].CallInstruction, new(report.Address(0x20001140)))
+		})
+	}
+}
+
+func TestLEsHandlerShowsAFailureWhoseRowIsLost(t *testing.T) {
+	handler := entryHeading + callRow(1, "report") + callRow(2, "CEEHDSP")
+	failure := findingsOf(t, readSample(t, handler+callRow(3, "CEEHRNUH"))).Failures[0]
+	expectEqual(t, "crashed", failure.Thread.Crashed, true)
+	expectEqual(t, "blamed", failure.Crash.Frame, nil)
+	expectEqual(t, "doubt", failure.Doubt, noConditionDoubt)
+
+	whole := soleTraceback(t, readSample(t, handler+callRow(3, "CEEBBEXT")))
+	expectEqual(t, "a whole stack with no Exception", whole.Crash, nil)
 }

@@ -7,80 +7,86 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
+	"corestack/internal/memory"
 	"corestack/internal/report"
-	"corestack/internal/role"
 	"corestack/internal/target"
 	"corestack/internal/target/zos"
 )
 
-// Load returns the bytes of a file, unless a search shows that it is no z/OS text. That spares a large file of another kind being held whole.
-func Load(file *load.File, options target.Options) ([]byte, error) {
-	contents := io.NewSectionReader(file, 0, int64(file.Size))
+// Analyze gives the threads of a text their roles, and diagnoses each that failed.
+func Analyze(file *load.File, options target.Options) (*target.Findings, error) {
+	text, err := newParser().readFile(file, options)
+	if err != nil {
+		return nil, err
+	}
+	return text.findings(options)
+}
+
+// AnalyzeAndMask is Analyze, and also returns the text without its secrets, as maskedText describes it.
+func AnalyzeAndMask(file *load.File, options target.Options) (*target.Findings, string, error) {
+	p := newParser()
+	p.masked = &maskedText{}
+	text, err := p.readFile(file, options)
+	if err != nil {
+		return nil, "", err
+	}
+	findings, err := text.findings(options)
+	if err != nil {
+		return nil, "", err
+	}
+	if p.budget.lines > maxLines {
+		return nil, "", file.Failure(report.OverLimit.Fail("has more than %d lines, so a bundle would lack its end; cut it down to the report that matters", maxLines))
+	}
+	return findings, p.masked.withUsedStorage(text.Tracebacks), nil
+}
+
+// Storage returns the memory that a text prints. In a text of several reports, it is that of the one which `bt` leads with.
+func Storage(file *load.File, options target.Options) (memory.Reader, []report.Warning, error) {
+	p := newParser()
+	text, err := p.readFile(file, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	var warnings []report.Warning
+	first := text.Tracebacks[0]
+	if number := first.Thread.Report; number != 0 {
+		warnings = append(warnings, report.SeveralReports.Warn("the text holds several reports, and only the storage of number %d is read", number))
+	}
+	if p.rows.hasTooManyRuns() {
+		warnings = append(warnings, report.LimitReached.Warn("only the text's first %d stretches of storage are read; cut it down to the report that matters", maxStorageRuns))
+	}
+	return first.storage, warnings, nil
+}
+
+// open returns the file as a source, unless a search shows that it is no z/OS text. That spares parsing a large file of another kind.
+func open(file *load.File, options target.Options) (Source, error) {
+	source := Source{File: io.NewSectionReader(file, 0, int64(file.Size)), RecordLength: file.RecordLength, Page: options.CodePage.Table()}
 	isTooLarge := file.Size > MaxSize
 	isWorthReading := MayShowFailure
 	if isTooLarge {
-		if !unpack.MayBeText(contents) {
-			return nil, file.Failure(ErrNoFailure)
+		if !unpack.MayBeText(source.File) {
+			return source, ErrNoFailure
 		}
 		isWorthReading = ShowsFailure
 	}
-	found, err := isWorthReading(contents, options.CodePage.Table())
+	found, err := isWorthReading(source)
 	switch {
 	case err != nil:
-		return nil, file.Failure(report.Unreadable.Fail("cannot be read: %v", err))
+		return source, unreadable(err)
 	case !found:
-		return nil, file.Failure(ErrNoFailure)
+		return source, ErrNoFailure
 	case isTooLarge:
-		return nil, file.Failure(report.OverLimit.Fail("is a z/OS text of over %d MiB, which is the limit; cut it down to the report that matters", MaxSize>>20))
+		return source, report.OverLimit.Fail("is a z/OS text of over %d MiB, which is the limit; cut it down to the report that matters", MaxSize>>20)
 	}
-	data, err := io.ReadAll(contents)
-	if err != nil {
-		return nil, file.Failure(report.Unreadable.Fail("cannot be read: %v", err))
-	}
-	return data, nil
+	return source, nil
 }
 
-// Analyze gives the threads of a text their roles, and diagnoses each that failed.
-func Analyze(file *load.File, options target.Options) (*target.Findings, error) {
-	text, err := readFile(file, options)
+func (p *parser) readFile(file *load.File, options target.Options) (*Text, error) {
+	source, err := open(file, options)
 	if err != nil {
-		return nil, err
+		return nil, file.Failure(err)
 	}
-	ids := make([]report.ThreadID, len(text.Tracebacks))
-	for i := range text.Tracebacks {
-		ids[i] = text.Tracebacks[i].Thread.ID
-	}
-	shown, err := options.SelectThreads(ids)
-	if err != nil {
-		return nil, err
-	}
-
-	findings := &target.Findings{Dump: text.Dump, Modules: text.Modules, Judge: zos.NewJudge()}
-	findings.Warnings = slices.Concat(text.Warnings, zos.DetailWarnings(options.Details))
-	for i := range text.Tracebacks {
-		traceback := &text.Tracebacks[i]
-		failure := diagnose(traceback, findings.Judge)
-		failure.IsIncomplete = text.Dump.Truncated
-		zos.AddDetails(&traceback.Thread, nil, options.Details)
-		if options.Thread == "" && !options.Brief {
-			failure.ThreadIndex = new(i)
-		}
-		if i == 0 || failure.Crash != nil {
-			findings.Failures = append(findings.Failures, failure)
-		}
-	}
-	for _, i := range shown {
-		findings.Threads = append(findings.Threads, text.Tracebacks[i].Thread)
-	}
-	return findings, nil
-}
-
-func readFile(file *load.File, options target.Options) (*Text, error) {
-	data, err := Load(file, options)
-	if err != nil {
-		return nil, err
-	}
-	text, err := Read(data, file.RecordLength, options.CodePage.Table())
+	text, err := p.read(source)
 	switch {
 	case err != nil:
 		return nil, file.Failure(err)
@@ -101,18 +107,37 @@ func readFile(file *load.File, options target.Options) (*Text, error) {
 	return text, nil
 }
 
-func diagnose(traceback *Traceback, judge role.Judge) target.Failure {
-	crash := traceback.Crash
-	if crash == nil {
-		zos.AssignRoles(&traceback.Thread, 0)
-	} else {
-		_, fault := crash.First()
-		zos.AssignRoles(&traceback.Thread, fault)
-		zos.Diagnose(crash, traceback.Thread.Frames, judge, nil, nil)
+func (text *Text) findings(options target.Options) (*target.Findings, error) {
+	ids := make([]report.ThreadID, len(text.Tracebacks))
+	for i := range text.Tracebacks {
+		ids[i] = text.Tracebacks[i].Thread.ID
 	}
-	failure := zos.NewFailure(traceback.Thread)
-	failure.Crash = crash
-	failure.Job = traceback.Job
-	failure.Doubt = traceback.Doubt
-	return failure
+	shown, err := options.SelectThreads(ids)
+	if err != nil {
+		return nil, err
+	}
+
+	findings := &target.Findings{Dump: text.Dump, Modules: text.Modules, Judge: zos.NewJudge()}
+	findings.Warnings = slices.Concat(text.Warnings, zos.DetailWarnings(options.Details))
+	page := options.CodePage.Table()
+	for i := range text.Tracebacks {
+		traceback := &text.Tracebacks[i]
+		failure := traceback.diagnose(findings.Judge, page)
+		failure.IsIncomplete = text.Dump.Truncated
+		zos.AddDetails(&traceback.Thread, nil, options.Details)
+		if options.Details.Registers {
+			traceback.addRegisters()
+		}
+		if options.Thread == "" && !options.Brief {
+			failure.ThreadIndex = new(i)
+		}
+		if i == 0 || failure.Crash != nil {
+			findings.Failures = append(findings.Failures, failure)
+		}
+	}
+	findings.Threads = make([]report.Thread, 0, len(shown))
+	for _, i := range shown {
+		findings.Threads = append(findings.Threads, text.Tracebacks[i].Thread)
+	}
+	return findings, nil
 }
