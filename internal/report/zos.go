@@ -6,8 +6,8 @@ type ZOSDump struct {
 	Title   string   `json:"title,omitempty"`
 	System  string   `json:"system,omitempty"`
 	Release string   `json:"release,omitempty"`
-	AddressSpace
 	Occasion
+	AddressSpace
 	// OtherSpaces are in the dump too.
 	OtherSpaces []AddressSpace `json:"other_spaces,omitempty"`
 }

@@ -9,7 +9,7 @@ const (
 	maxMessages = 1_000_000
 	maxRows     = 250_000
 	// maxWords is for all tables together.
-	maxWords    = 12 * maxRows
+	maxWords    = 24 * maxRows
 	maxAccounts = 100_000
 	// maxStorageRuns bounds the separate stretches of storage.
 	maxStorageRuns = 1_000_000

@@ -59,7 +59,7 @@ func (c *condition) isVague() bool {
 
 // LE's messages name an abend in one of these ways.
 var (
-	issuedAbend       = newPattern(`abend (?P<code>[SU][0-9A-F]{3,4}) R=(?P<reason>\w+)`)
+	issuedAbend       = newPattern(`abend (?P<code>[SU][0-9A-F]{3,4}) R=(?:(?P<reason>\w+) )?`)
 	programCheckAbend = newPattern(`Completion Code=\s*([0-9A-F]{3})\b`)
 )
 

@@ -33,7 +33,7 @@ func decodeLines(source Source, use func(line string) bool) error {
 		return unreadable(err)
 	}
 	records := bufio.NewScanner(unicodeReader(source.fromStart()))
-	records.Split(splitAtAny("\n\r"))
+	records.Split(splitAtEither('\n', '\r'))
 	decode := func(record []byte) string { return string(record) }
 	if isEBCDIC {
 		split, err := ebcdicRecords(source)
@@ -78,20 +78,25 @@ func eachLineOf(record string, use func(line string) bool) bool {
 	return true
 }
 
-// splitAtAny ends a record at either of two bytes.
-func splitAtAny(ends string) bufio.SplitFunc {
+// splitAtEither ends a record at a byte, or at another where the first does not occur. A record may still hold the other.
+func splitAtEither(usual, other byte) bufio.SplitFunc {
+	// searched is how much of the data is known to have neither. Searching it again would make a long line take quadratic time.
+	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {
-		// The second is looked for only in a file that seems to lack the first, where a record would otherwise grow to the file's size.
-		end := bytes.IndexByte(data, ends[0])
+		end := bytes.IndexByte(data[searched:], usual)
 		if end < 0 {
-			end = bytes.LastIndexByte(data, ends[1])
+			end = bytes.LastIndexByte(data[searched:], other)
 		}
-		switch {
-		case end >= 0:
-			return end + 1, bytes.TrimSuffix(data[:end], []byte(ends[1:])), nil
-		case atEOF && len(data) > 0:
+		if end >= 0 {
+			end += searched
+			searched = 0
+			return end + 1, bytes.TrimSuffix(data[:end], []byte{other}), nil
+		}
+		if atEOF && len(data) > 0 {
+			searched = 0
 			return len(data), data, nil
 		}
+		searched = len(data)
 		return 0, nil, nil
 	}
 }
@@ -110,7 +115,7 @@ func ebcdicRecords(source Source) (bufio.SplitFunc, error) {
 		return splitFixed(source.RecordLength), nil
 	}
 	if bytes.IndexByte(head, ebcdicNewline) >= 0 || bytes.IndexByte(head, ebcdicLineFeed) >= 0 {
-		return splitAtAny(string([]byte{ebcdicNewline, ebcdicLineFeed})), nil
+		return splitAtEither(ebcdicNewline, ebcdicLineFeed), nil
 	}
 	if length := guessRecordLength(head, source.File.Size()); length > 0 {
 		return splitFixed(length), nil

@@ -44,6 +44,10 @@ func TestPageHeading(t *testing.T) {
 			heading: "CEE3DMP V2 R4.0: A snapshot   06.05.25 19:08:09   Page: 1\nJob name: SHOPJOB   Step name:     UserID: OPER\n",
 			release: "2.4", title: "A snapshot", dumpJob: "SHOPJOB", occasion: report.Occasion{TimeOfDay: "19:08:09"},
 		},
+		{
+			name: "cut before the step's name", heading: "CEE3DMP V2 R4.0: A snap\nJob name: SHOPJOB   Step name:\nInformation for thread\n",
+			release: "2.4", dumpJob: "SHOPJOB",
+		},
 		{name: "cut before the page number", heading: "CEE3DMP V1 R13.0: A snap\n", release: "1.13"},
 	}
 	for _, test := range tests {

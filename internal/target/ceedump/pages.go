@@ -57,14 +57,22 @@ func (pg *page) takeID() bool {
 	}
 	pg.rest = rest
 	id := labelledID{label: label}
-	// A step may have no name.
-	if next, _ := cutIDLabel(rest); next == "" {
-		value := strings.TrimLeft(rest, " \n")
+	if value := strings.TrimLeft(rest, " \n"); startsWithID(value) {
 		id.value = leadingRun(value, func(r rune) bool { return r != ' ' && r != '\n' })
 		pg.rest = value[len(id.value):]
 	}
 	pg.ids = append(pg.ids, id)
 	return true
+}
+
+// startsWithID reports whether the text after a label starts with its value. A step may have no name, and a line may be cut before one.
+func startsWithID(text string) bool {
+	const longestOpening = len("Information for")
+	if label, _ := cutIDLabel(text); label != "" {
+		return false
+	}
+	_, opening := lineOpenings().next(firstBytes(text, longestOpening), 0)
+	return !opening.found() || opening.start() > 0
 }
 
 // cutIDLabel returns the label that a text starts with, after any blanks and carriage control. It is empty if there is none.

@@ -15,7 +15,10 @@ var (
 	blockCIB          = newPattern(`CIB Address:\s*(` + hexAddress + `)`)
 	labelledCondition = newKeywordPattern(`(?:Current|(?P<original>Original)) Condition:\s*(?P<id>`+messageID+`)`, "CURRENT ORIGINAL")
 	blockLocation     = newKeywordPattern(`Program Unit:`, "PROGRAM")
-	locationFields    = newPattern(`^(?P<unit>.*?)Entry:(?P<entry>.*?)Statement:(?:\s*(?P<statement>\S*?)\s*Offset:\s*(?P<offset>` + signedOffset + `)?)?`)
+	entryLabel        = newPattern(`Entry:`)
+	statementLabel    = newPattern(`Statement:`)
+	// statementAndOffset follows the last of those labels.
+	statementAndOffset = newPattern(`^\s*(?P<statement>\S*?)\s*Offset:\s*(?P<offset>` + signedOffset + `)?`)
 
 	blockInterruption = newPattern(`ILC\.+ (?P<length>\d{4}) Interruption Code\.+ (?P<code>[0-9A-F]{4})\b`)
 	blockPSW          = newPattern(`PSW\.+ (` + wholePSW + `)`)
@@ -79,8 +82,8 @@ func (p *parser) readLabelledCondition(m message) {
 }
 
 func (p *parser) readBlockLocation(m message) {
-	location := locationFields.find(m.body)
-	if !location.found() {
+	f := frameOfBlockLocation(m.body)
+	if f == nil {
 		p.endMessage()
 		return
 	}
@@ -92,14 +95,28 @@ func (p *parser) readBlockLocation(m message) {
 		b.warnings = p.takeWarnings()
 	}
 	p.endMessage()
-
-	f := newFrame(location.phrase("entry"))
-	f.CompileUnit = knownOrEmpty(location.phrase("unit"))
-	f.Statement = knownOrEmpty(location.group("statement"))
-	f.Offset = parseOffset(location.group("offset"))
 	f.merge(b.frame)
 	b.frame = f
 	b.hasLocation = true
+}
+
+// frameOfBlockLocation takes what follows "Program Unit:". It returns nil if that is cut before the end of the entry's name.
+func frameOfBlockLocation(text string) *frame {
+	const maxNumbersLength = 300
+	entry := entryLabel.find(text)
+	if !entry.found() {
+		return nil
+	}
+	statement := statementLabel.findFrom(text, entry.end())
+	if !statement.found() {
+		return nil
+	}
+	numbers := statementAndOffset.find(firstBytes(statement.rest(), maxNumbersLength))
+	f := newFrame(collapseBlanks(text[entry.end():statement.start()]))
+	f.CompileUnit = knownOrEmpty(collapseBlanks(text[:entry.start()]))
+	f.Statement = knownOrEmpty(numbers.group("statement"))
+	f.Offset = parseOffset(numbers.group("offset"))
+	return f
 }
 
 // readMachineState reads the part that a block has for a program check or an abend.

@@ -13,11 +13,12 @@ var (
 	listingPageHeading = newKeywordPattern(`(?-i:JOB (?P<job>\S+) STEP (?:(?P<step>\S+) )?TIME (?P<time>\d{6}) DATE (?P<date>\d{5})\b)`, "JOB")
 	listingCompletion  = newKeywordPattern(`(?-i:COMPLETION CODE (?P<type>SYSTEM|USER)\s*=\s*(?P<code>\w+))`, "COMPLETION")
 	listingPSW         = newPattern(`PSW AT ENTRY TO ABEND ` + pswAndInterruption)
-	listingRegisters   = newPattern(`REG(?:ISTER)?S AT ENTRY TO ABEND.{0,1000}?(?:GPR VALUES|REGS)\s+(?P<values>0-.*)`)
+	listingRegisters   = newPattern(`REG(?:ISTER)?S AT ENTRY TO ABEND`)
+	generalRegisters   = newPattern(`(?:GPR VALUES|REGS) 0-`)
 
 	// An old listing does not name the module at the PSW. It lists each module's entry point, and the address of its list of extents.
 	listedModule = newPattern(`NM (?P<name>\S+) EPA (?P<entry>` + hexWord + `) XL/MJ 0*(?P<extents>[0-9A-F]+)\b`)
-	listedExtent = newPattern(`\b0*(?P<list>[0-9A-F]{6,8}) SZ \w+ NO 0*1 80(?P<length>[0-9A-F]{6}) (?P<start>` + hexWord + `)`)
+	listedExtent = newPattern(`SZ \w+ NO 0*1 80(?P<length>[0-9A-F]{6}) (?P<start>` + hexWord + `)`)
 )
 
 // listing is one that is being read, page by page.
@@ -62,17 +63,19 @@ func (p *parser) readListingText(text string) {
 	if l == nil {
 		return
 	}
-	if state := l.dump.state; state.Regs.Known == 0 {
-		state.readRegisters(listingRegisters.find(text).group("values"))
+	if title := listingRegisters.find(text); title.found() && l.dump.state.Regs.Known == 0 {
+		// The floating-point and access registers come first.
+		const maxLength = 3000
+		registers := firstBytes(title.rest(), maxLength)
+		if label := generalRegisters.find(registers); label.found() {
+			l.dump.state.readRegisters("0-" + label.rest())
+		}
 	}
 	if l.dump.module() != "" {
 		return
 	}
 	for _, module := range listedModule.findAll(text) {
 		l.modules[addressOrZero(module.group("extents"))] = module
-	}
-	if len(l.modules) == 0 || !strings.Contains(text, " SZ ") {
-		return
 	}
 	for _, extent := range listedExtent.findAll(text) {
 		l.takeExtent(extent)
@@ -81,7 +84,9 @@ func (p *parser) readListingText(text string) {
 
 // takeExtent names the frame's module, if the PSW lies in the one extent that the module has.
 func (l *listing) takeExtent(extent match) {
-	module, isListed := l.modules[addressOrZero(extent.group("list"))]
+	before := strings.TrimRight(extent.text[:extent.start()], " ")
+	list := before[strings.LastIndexAny(before, " \n")+1:]
+	module, isListed := l.modules[addressOrZero(list)]
 	start := addressOrZero(extent.group("start"))
 	f := l.dump.frame
 	holdsPC := *f.PC >= start && *f.PC-start < addressOrZero(extent.group("length"))

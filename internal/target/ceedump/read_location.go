@@ -55,7 +55,24 @@ func splitLocation(m message) location {
 		clause = next
 	}
 	l.clauses[clause] = l.lastValue(clause)
+	l.dropGarbledClauses()
 	return l
+}
+
+// dropGarbledClauses forgets each value that has run into the next clause, as when the end of a line is cut off.
+func (l *location) dropGarbledClauses() {
+	// Only a name from C++ has blanks, and such a name has punctuation too.
+	entry := l.clauses[entryClause]
+	hasStrayBlank := strings.Contains(entry, " ") && !strings.ContainsAny(entry, "(<:*")
+	if hasStrayBlank || hasOffset(entry) {
+		l.clauses[entryClause] = ""
+	}
+	if unit := l.clauses[unitClause]; hasOffset(unit) || strings.Contains(strings.ToLower(unit), " at ") {
+		l.clauses[unitClause] = ""
+	}
+	if strings.Contains(l.clauses[statementClause], " ") {
+		l.clauses[statementClause] = ""
+	}
 }
 
 // nextClause finds the label that ends a clause. A name may have blanks, but any other value is one word.

@@ -252,3 +252,10 @@ func TestACutFieldOfASymptomDumpIsUnknown(t *testing.T) {
 		expectEqual(t, psw, summarize(readSample(t, sampleSymptomDump("SYSTEM COMPLETION CODE=0C4", psw))), []string{": S0C4"})
 	}
 }
+
+func TestALocationWhoseLinesAreCut(t *testing.T) {
+	text := readSample(t, protection+"\nFrom compile unit PRICE at entry point PRICE at sta\n17 at compile unit offset +00000140 at address 20001140.\n")
+	f := soleFrame(t, text)
+	expectEqual(t, "fields", entryFieldsOf(f), entryFields{Unit: "PRICE"})
+	expectEqual(t, "offset", f.CompileUnitOffset, new(report.Offset(0x140)))
+}

@@ -14,7 +14,7 @@ type addressRow struct {
 	dsa, entry, unit string
 	date             string
 	// attributes has the words up to the next row.
-	attributes []string
+	attributes []word
 }
 
 // readAddressTable reads a traceback's second table, which gives the addresses and the language of the first table's frames.
@@ -22,7 +22,7 @@ func (p *parser) readAddressTable(m message) {
 	// The message runs on past the table, so only as much is searched as the thread's rows could fill.
 	const maxRowLength, spareRows = 400, 8
 	t := p.currentThread()
-	words := strings.Fields(firstBytes(m.text, maxRowLength*(len(t.frames)+spareRows)))
+	words := splitWords(p.budget.allowTable(firstBytes(m.text, maxRowLength*(len(t.frames)+spareRows))))
 	for start := nextAddressRow(words, 0); start < len(words); {
 		end := nextAddressRow(words, start+1)
 		p.readAddressRow(t, splitAddressRow(words[start:end]))
@@ -32,34 +32,35 @@ func (p *parser) readAddressTable(m message) {
 }
 
 // nextAddressRow returns the index of the next word that is a frame's number with two addresses after it, or len(words).
-func nextAddressRow(words []string, from int) int {
+func nextAddressRow(words []word, from int) int {
 	for i := from; i+2 < len(words); i++ {
-		startsRow := isAddress(words[i+1]) && isAddressOrLacking(words[i+2]) && parseFrameNumber(words[i]) > 0
-		// A low address looks like the number of an old release, but follows its own row's number at once.
-		if startsRow && (from == 0 || i-from >= minAddressRowWords-1 || len(words[i]) < digits31Bit) {
+		number := words[i]
+		if !isAddress(words[i+1].text) || !isAddressOrLacking(words[i+2].text) || number.frameNumber() == 0 {
+			continue
+		}
+		// A low address or a cut date can look like a number, but only where lines were joined does a row not start one.
+		isInJoinedLine := !number.endsLine && len(number.text) < digits31Bit
+		if number.startsLine || isInJoinedLine {
 			return i
 		}
 	}
 	return len(words)
 }
 
-// minAddressRowWords counts a row's words up to its offset.
-const minAddressRowWords = 5
-
 func isLacking(word string) bool { return strings.Trim(word, "*") == "" }
 
 func isAddressOrLacking(word string) bool { return isAddress(word) || isLacking(word) }
 
 // splitAddressRow takes a row's words, of which there are at least three unless the next row starts among them.
-func splitAddressRow(words []string) addressRow {
+func splitAddressRow(words []word) addressRow {
 	// take returns the next word if it passes a test.
 	take := func(test func(string) bool) string {
-		if len(words) == 0 || !test(words[0]) {
+		if len(words) == 0 || !test(words[0].text) {
 			return ""
 		}
-		word := words[0]
+		text := words[0].text
 		words = words[1:]
-		return word
+		return text
 	}
 	isOffset := func(word string) bool { return isAddressOrLacking(strings.TrimLeft(word, "+-")) }
 	isDate := func(word string) bool { return len(word) == len("20060102") && (isDecimal(word) || isLacking(word)) }
@@ -101,7 +102,7 @@ func (p *parser) readAddressRow(t *thread, r addressRow) {
 
 // isCut reports whether a row lacks its unit's columns, or has only a part of its date.
 func (r addressRow) isCut() bool {
-	hasPartOfDate := r.date == "" && len(r.attributes) > 0 && isDecimal(r.attributes[0])
+	hasPartOfDate := r.date == "" && len(r.attributes) > 0 && isDecimal(r.attributes[0].text)
 	return r.unit == "" || hasPartOfDate
 }
 
@@ -163,12 +164,12 @@ var languages = [...]struct {
 }
 
 // setAttributes takes a frame's language and linkage from its compile attributes.
-func (f *frame) setAttributes(words []string) {
+func (f *frame) setAttributes(words []word) {
 	const longestLanguage = 2
-	if slices.Contains(words, "XPLINK") {
+	if slices.ContainsFunc(words, func(w word) bool { return w.text == "XPLINK" }) {
 		f.DSAFormat = report.Down
 	}
-	attributes := strings.Join(words[:min(len(words), longestLanguage)], " ")
+	attributes := joinWords(words[:min(len(words), longestLanguage)])
 	for _, language := range languages {
 		if strings.HasPrefix(attributes, language.printed) {
 			f.Language = language.name

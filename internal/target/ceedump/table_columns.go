@@ -37,12 +37,20 @@ var columnTitles = [...]string{
 	statusField:    "STATUS",
 }
 
-// measureColumns reads the heading on a table's first line. If that is cut or has lost its blanks, it returns the usual columns.
+// measureColumns reads the heading on a table's first line. If that is cut or has lost its blanks, it returns
+// the usual columns, or none if it shows that the table has others.
 func measureColumns(table string) columns {
 	firstLine, _, _ := strings.Cut(table, "\n")
 	heading := strings.ToUpper(firstLine)
 	origin := strings.LastIndex(heading, "E  OFFSET")
-	if origin < 0 || !strings.Contains(heading, columnTitles[statusField]) {
+	if origin < 0 {
+		return usualColumns
+	}
+	if !strings.Contains(heading, columnTitles[statusField]) {
+		lacksStatements := strings.HasPrefix(strings.TrimSpace(heading[origin+len("E  OFFSET"):]), "L")
+		if lacksStatements {
+			return columns{}
+		}
 		return usualColumns
 	}
 	var measured columns
@@ -77,6 +85,8 @@ func (r row) valuesByColumn(c columns) (values fieldValues, ok bool) {
 		}
 		startedField := c.fieldAt(distance)
 		switch {
+		case startedField == statementField && !strings.ContainsAny(w.text[:1], "0123456789*"):
+			return fieldValues{}, false // The table has other columns than its cut heading was taken to have.
 		case startedField > current:
 			current = startedField
 			values[current] = w.text

@@ -98,6 +98,8 @@ type row struct {
 	middle []word
 	// status is the zero word if it was cut off.
 	status word
+	// endsText says that no word follows the row.
+	endsText bool
 }
 
 func (r row) hasStatus() bool { return r.status.text != "" }
@@ -106,10 +108,11 @@ func (r row) hasStatus() bool { return r.status.text != "" }
 // expected is the number that the first row should have.
 func findRows(words []word, expected int) []row {
 	var rows []row
+	width := firstLineWidth(words)
 	for {
 		offsetAt := slices.IndexFunc(words, word.isOffset)
 		if offsetAt < 0 {
-			return rows
+			return withoutCutWords(rows, width)
 		}
 		head := words[:offsetAt]
 		offset := words[offsetAt]
@@ -121,9 +124,35 @@ func findRows(words []word, expected int) []row {
 		}
 		r := row{number: head[numberAt].frameNumber(), name: joinWords(head[numberAt+1:]), offset: offset}
 		r.middle, r.status, words = splitRowEnd(words, offset.line)
+		r.endsText = len(words) == 0
 		rows = append(rows, r)
 		expected = r.number + 1
 	}
+}
+
+// firstLineWidth returns that of a table's heading.
+func firstLineWidth(words []word) int {
+	if last := slices.IndexFunc(words, func(w word) bool { return w.endsLine }); last >= 0 {
+		return words[last].endColumn()
+	}
+	return 0
+}
+
+// withoutCutWords drops the last word of each row that lacks its status, unless a longer line shows that the cut came after it.
+func withoutCutWords(rows []row, headingWidth int) []row {
+	width := headingWidth
+	for _, r := range rows {
+		if len(r.middle) > 0 {
+			width = max(width, r.middle[len(r.middle)-1].endColumn())
+		}
+	}
+	for i, r := range rows {
+		last := len(r.middle) - 1
+		if last >= 0 && !r.hasStatus() && (r.endsText || r.middle[last].endColumn() == width) {
+			rows[i].middle = r.middle[:last]
+		}
+	}
+	return rows
 }
 
 // findRowNumber returns the index of a row's number among the words before its offset, or -1.

@@ -73,7 +73,7 @@ func findSingleRows(words []word) []singleRow {
 	var rows []singleRow
 	for {
 		pair := nextPair(words)
-		if pair < 0 {
+		if pair < 0 || len(rows) > maxRows {
 			return rows
 		}
 		var r singleRow
@@ -169,6 +169,9 @@ func (r *singleRow) takeEntry(name, words []word) []word {
 	r.offset = words[1]
 	var rest []word
 	r.middle, r.status, rest = splitRowEnd(words[2:], r.offset.line)
+	if !r.hasStatus() && len(r.middle) > 0 {
+		r.middle = r.middle[:len(r.middle)-1] // The last may be cut.
+	}
 	return rest
 }
 
@@ -207,9 +210,6 @@ func (p *parser) frameOfSingleRow(r singleRow, c columns) *frame {
 func (r row) valuesWithoutUnit() fieldValues {
 	var values fieldValues
 	words := strings.Fields(joinWords(r.middle))
-	if !r.hasStatus() && len(words) > 0 {
-		words = words[:len(words)-1] // The last may be cut.
-	}
 	if len(words) > 0 && isDecimal(words[0]) {
 		values[statementField] = strings.TrimLeft(words[0], "0")
 		words = words[1:]

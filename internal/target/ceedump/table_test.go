@@ -129,8 +129,16 @@ func TestEntryTableLayouts(t *testing.T) {
 			want: entryFields{Symbol: "price", Module: "SHOP", Unit: "price.c"},
 		},
 		{
-			name: "cut before the unit", text: entryHeading + cutBefore(t, full, "price.c"),
+			name: "cut before the unit", text: entryHeading + cutBefore(t, full, "price.c") + "\nmore\n",
 			want: entryFields{Symbol: "price", Module: "SHOP"}, wantWarnings: []string{cutRowsWarning},
+		},
+		{
+			name: "every line is cut inside the module", text: eachLine(entryHeading+full, func(line string) string { return line[:48] }) + "more\n",
+			want: entryFields{Symbol: "price"}, wantWarnings: []string{cutRowsWarning},
+		},
+		{
+			name: "the text ends inside the statement", text: entryHeading + "    1     price       +00000040  1",
+			want: entryFields{Symbol: "price"}, wantWarnings: []string{cutRowsWarning},
 		},
 	}
 	for _, test := range tests {

@@ -35,7 +35,7 @@ const noName = "** NoName **"
 
 // knownOrEmpty drops what LE prints for a value that it lacks.
 func knownOrEmpty(text string) string {
-	if strings.EqualFold(text, noName) || strings.Trim(text, "*") == "" {
+	if strings.HasPrefix(text, noName[:len("** ")]) || strings.Trim(text, "*") == "" {
 		return ""
 	}
 	return strings.Clone(text) // A part of a long text would keep all of that in memory.

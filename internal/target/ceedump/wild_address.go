@@ -50,7 +50,7 @@ func (t *thread) separateWildAddress(c *condition) {
 // hasWildAddress is strict where there is no offset to lose, as in a message on the console.
 func (f *frame) hasWildAddress() bool {
 	switch {
-	case f.Symbol == "" || f.PC == nil && f.CallInstruction == nil:
+	case f.Symbol == "":
 		return false
 	case f.Offset != nil:
 		return *f.Offset < -largeRoutine || *f.Offset > hugeRoutine
