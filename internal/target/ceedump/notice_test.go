@@ -83,6 +83,7 @@ func TestEachKindOfMessageIsAReportByItself(t *testing.T) {
 		},
 		{name: "IEF450I for a step with no name", text: "IEF450I SHOP - ABEND S000 U0042", want: facts{Summary: ": U0042", Job: "SHOP"}},
 		{name: "IEF450I, cut in its reason", text: "IEF450I SHOP - ABEND=S806 U0000 REASON=0000", want: facts{Summary: ": S806", Job: "SHOP"}},
+		{name: "IEF450I, cut in its names", text: "IEF450I SHO", want: facts{Summary: ":"}},
 		{name: "IEF450I, cut in its code", text: "IEF450I SHOP - ABEND=S000 U40", want: facts{Summary: ":", Job: "SHOP"}},
 		{
 			name: "IEF472I", text: "IEF472I SHOP RUN - COMPLETION CODE - SYSTEM=B37 USER=0000 REASON=00000008",

@@ -11,10 +11,11 @@ import (
 //	PIDS/5752SC1CJ RIDS/MODULE#L RIDS/CSECT AB/S00C4 PRCS/00000011 REGS/0C560 RIDS/RECOVERY#R
 
 var (
-	// symptomString takes in the symptoms before the abend code, which name the module and the control section.
-	symptomString = newKeywordPattern(`(?-i:(?P<before>(?:(?:PIDS|RIDS)/\S+ )*)AB/(?P<code>S0[0-9A-F]{3}|U\d{4})\b)`, "PIDS/ RIDS/ AB/")
-	symptomsAfter = newPattern(`^(?: (?-i:(?:PRCS|RIDS|PIDS|REGS|VALU|FLDS|ADRS))/\s?\S+)*`)
-	symptomReason = newPattern(`PRCS/(` + hexWord + `)`)
+	symptomString = newKeywordPattern(`(?-i:AB/(?P<code>S0[0-9A-F]{3}|U\d{4})\b)`, "AB/")
+	// symptomsBefore name the module and the control section.
+	symptomsBefore = newPattern(`(?-i:(?:[PR]IDS/\S+ )*)$`)
+	symptomsAfter  = newPattern(`^(?: (?-i:(?:PRCS|RIDS|PIDS|REGS|VALU|FLDS|ADRS))/\s?\S+)*`)
+	symptomReason  = newPattern(`PRCS/(` + hexWord + `)`)
 
 	// ipcsReport matches the titles of the other reports.
 	ipcsReport = newKeywordPattern(
@@ -25,8 +26,11 @@ var (
 )
 
 func (p *parser) readSymptomString(m message) {
-	after := symptomsAfter.find(firstBytes(m.body, maxMessageSpan))
-	symptoms := collapseBlanks(m.text[:len(m.text)-len(m.body)+after.end()])
+	const reach = 200
+	preceding := m.heading.text[:m.heading.start()]
+	before := symptomsBefore.findFrom(preceding, max(0, len(preceding)-reach))
+	after := symptomsAfter.find(firstBytes(m.body, reach))
+	symptoms := collapseBlanks(m.heading.text[before.start() : m.heading.end()+after.end()])
 	abend := mvs.ParseAbend(m.heading.group("code"), symptomReason.capture(symptoms))
 	p.addNotice(&notice{kind: symptomList, condition: &condition{abend: abend, message: truncateMessage(symptoms)}})
 }

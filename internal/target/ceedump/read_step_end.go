@@ -12,9 +12,9 @@ import (
 //	IEF472I job [step [jobstep]] - COMPLETION CODE - SYSTEM=0C7 USER=0000 REASON=00000007
 
 var (
-	// stepEndHeading takes in the words "COMPLETION CODE", which could start a symptom dump.
+	// stepEndHeading takes in the word COMPLETION, which could start a listing. It matches the id alone if no names follow.
 	stepEndHeading = newKeywordPattern(
-		`IEF4(?:50|72)I (?P<job>\S+)(?: (?P<step>[\w@#$*]\S*))??(?: (?P<jobStep>[\w@#$*]\S*))?? (?:-\s*)?(?:ABEND|COMPLETION)`,
+		`IEF4(?:50|72)I(?: (?P<job>\S+)(?: (?P<step>[^\s-]\S*))??(?: (?P<jobStep>[^\s-]\S*))?? (?:-\s*)?(?:ABEND|COMPLETION)|\s)`,
 		"IEF450I IEF472I",
 	)
 	stepEndCodes = newPattern(`^(?:\s*=\s*S|\s+S| CODE (?:- )?SYSTEM=)(?P<system>[0-9A-F]{3})\b` +
@@ -22,6 +22,9 @@ var (
 )
 
 func (p *parser) readStepEnd(m message) {
+	if m.heading.group("job") == "" && m.goesOnAsProse() {
+		return
+	}
 	codes := stepEndCodes.find(m.body)
 	code := "S" + codes.group("system")
 	if code == "S000" {

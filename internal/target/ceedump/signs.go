@@ -15,23 +15,23 @@ import (
 
 const (
 	// severeMessage needs a blank after the id, which tells a message from a mere mention of it.
-	severeMessage    = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[SC]|CEE5207E)\s`
-	tracebackRowEnd  = signedOffset + `[^\n]*\s(?-i:Call|Exception)`
-	twoTracebackRows = tracebackRowEnd + `\s*\n[^\n]*` + tracebackRowEnd + `\b`
+	severeMessage = `(?-i:(?:CEE|IGZ|IBM|EDC|FOR|AFH)\d{4}[SC]|CEE5207E)\s`
+	// twoTracebackRows starts at the first row's status, which is much rarer than an offset.
+	twoTracebackRows = `(?-i:Call|Exception)\s*\n[^\n]*` + signedOffset + `[^\n]*\s(?-i:Call|Exception)\b`
 	// systemID is for the messages whose headings are long enough for a log's prefix to fall inside them.
-	systemID = `(?-i:IEF450I|IEF472I|IEA995I|CEE3DMP)`
+	systemID = `(?-i:IEA995I|CEE3DMP)`
 )
 
 // certainSigns prove that a file tells of a failure, or holds a dump.
 var certainSigns = sync.OnceValue(func() *searcher {
 	patterns := headingsOf(func(k kind) bool { return k.provesFailure })
-	others := newKeywordPattern(severeMessage+`|`+twoTracebackRows, messageKeywords+" +00")
+	others := newKeywordPattern(severeMessage+`|`+twoTracebackRows, messageKeywords+" CALL EXCEPTION")
 	return newSearcher(append(patterns, others))
 })
 
 // possibleSigns make a file worth reading, but texts that show no failure have them too.
 var possibleSigns = sync.OnceValue(func() *searcher {
-	others := newKeywordPattern(messageID+`|`+systemID+`|`+signedOffset, messageKeywords+" CEE3DMP IEF4 IEA9 +00 -00")
+	others := newKeywordPattern(messageID+`|`+systemID+`|`+signedOffset, messageKeywords+" CEE3DMP IEA9 +00 -00")
 	return newSearcher(append([]*keywordPattern{others, ipcsReport}, certainSigns().patterns...))
 })
 
