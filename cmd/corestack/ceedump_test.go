@@ -216,6 +216,7 @@ func TestAJobsWholeOutput(t *testing.T) {
 	expect(t, "the crash", fmt.Sprintln(r.Crash.Code, r.Crash.Original.Code, r.Crash.Instruction.Bytes, r.Crash.Operands[1].Bytes), "U4039 S0C7 fa3390089010 40404040\n")
 	expectText(t, corestack("bt", "--registers", path).stdout, "see also IGZ0201W", "step POST", "errno 129, errnojr 05620062", "r9  0x21902000")
 	expectText(t, corestack("read", path, "21902000", "8").stdout, "d7c1e860 d9c1e3c5", "|PAY-RATE|")
+	expectText(t, corestack("read", path, "a1902000", "8").stdout, "|PAY-RATE|")
 	expectText(t, corestack("read", path, "21903000").stderr, "is not among the storage")
 
 	bundle := filepath.Join(t.TempDir(), "crash.zip")

@@ -40,12 +40,13 @@ func Read(path string, addr, length uint64, options target.Options) (*report.Mem
 
 // readText reads the storage that a CEEDUMP or another z/OS text prints.
 func readText(m *report.Memory, file *load.File, options target.Options) error {
-	storage, warnings, err := ceedump.Storage(file, options)
+	storage, err := ceedump.Storage(file, options)
 	if err != nil {
 		return err
 	}
+	m.Address = storage.WithoutModeBit(m.Address)
 	m.Region = "the storage that the text prints"
-	m.Warnings = warnings
+	m.Warnings = storage.Warnings
 	page := options.CodePage.Table()
 	if !fillRuns(m, storage, func(b byte) rune { return page[b] }) {
 		return report.Unreadable.Fail("%v is not among the storage that %s prints; check the address, or take a binary dump", m.Address, file.Path)

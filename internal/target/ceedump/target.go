@@ -40,22 +40,38 @@ func AnalyzeAndMask(file *load.File, options target.Options) (*target.Findings, 
 	return findings, p.masked.withUsedStorage(text.Tracebacks), nil
 }
 
+// Printed is the memory that a text prints.
+type Printed struct {
+	memory.Reader
+	Warnings []report.Warning
+	is64Bit  bool
+}
+
+// WithoutModeBit takes an address as a register of a 31-bit program may show it.
+func (p *Printed) WithoutModeBit(address report.Address) report.Address {
+	if p.is64Bit {
+		return address
+	}
+	return withoutModeBit(address)
+}
+
 // Storage returns the memory that a text prints. In a text of several reports, it is that of the one which `bt` leads with.
-func Storage(file *load.File, options target.Options) (memory.Reader, []report.Warning, error) {
+func Storage(file *load.File, options target.Options) (*Printed, error) {
 	p := newParser()
 	text, err := p.readFile(file, options)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var warnings []report.Warning
 	first := text.Tracebacks[0]
+	printed := &Printed{Reader: first.storage, is64Bit: p.has64BitAddress}
 	if number := first.Thread.Report; number != 0 {
-		warnings = append(warnings, report.SeveralReports.Warn("the text holds several reports, and only the storage of number %d is read", number))
+		printed.Warnings = append(printed.Warnings, report.SeveralReports.Warn("the text holds several reports, and only the storage of number %d is read", number))
 	}
 	if p.rows.hasTooManyRuns() {
-		warnings = append(warnings, report.LimitReached.Warn("only the text's first %d stretches of storage are read; cut it down to the report that matters", maxStorageRuns))
+		printed.Warnings = append(printed.Warnings, report.LimitReached.Warn(
+			"only the text's first %d stretches of storage are read; cut it down to the report that matters", maxStorageRuns))
 	}
-	return first.storage, warnings, nil
+	return printed, nil
 }
 
 // open returns the file as a source, unless a search shows that it is no z/OS text. That spares parsing a large file of another kind.
