@@ -40,10 +40,7 @@ func writeReport(out *bufio.Writer, r *report.Report) {
 		out.WriteString("\n    ]}")
 	}
 	out.WriteString("\n  ],\n  ")
-	if len(r.OtherFailures) > 0 {
-		out.Write(members(otherFailures{r.OtherFailures}, "  "))
-		out.WriteString(",\n  ")
-	}
+	writeOtherFailures(out, r.OtherFailures)
 	out.Write(members(appendix, "  "))
 	out.WriteString("\n}\n")
 }
@@ -60,8 +57,18 @@ func encodeFrame(frame *report.Frame, encoded map[*report.Frame][]byte) []byte {
 	return text
 }
 
-type otherFailures struct {
-	List []report.OtherFailure `json:"other_failures"`
+// writeOtherFailures encodes one at a time, since a log can hold thousands.
+func writeOtherFailures(out *bufio.Writer, failures []report.OtherFailure) {
+	const lead = "\n    "
+	if len(failures) == 0 {
+		return
+	}
+	out.WriteString(`"other_failures": [`)
+	for i, failure := range failures {
+		separate(out, i, lead)
+		out.Write(bytes.ReplaceAll(encode(failure, "  "), []byte("\n"), []byte(lead)))
+	}
+	out.WriteString("\n  ],\n  ")
 }
 
 type failedReport struct {
@@ -107,7 +114,7 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | otherFailures | failedReport | Listing
+	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing
 }
 
 func encode[T part](value T, indent string) []byte {
