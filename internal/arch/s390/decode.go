@@ -54,7 +54,7 @@ func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bo
 			inst.Clobbers = 0
 			inst.Do(arch.Add, ops.reg(0), arch.NoReg, int64(pc+inst.Len))
 		}
-	case s390xasm.BASR, s390xasm.BALR:
+	case s390xasm.BASR, s390xasm.BALR, s390xasm.BASSM:
 		inst.Clobbers = arch.SetOf(ops.reg(0))
 		if via := ops.reg(1); via != 0 { // with r0 it only takes its own address
 			inst.Flow, inst.Via = arch.Call, arch.SetOf(via)
@@ -72,6 +72,22 @@ func decodeTransfer(inst *arch.Inst, op s390xasm.Op, ops operands, pc uint64) bo
 	case s390xasm.CRB, s390xasm.CGRB, s390xasm.CIB, s390xasm.CGIB, s390xasm.CLRB, s390xasm.CLGRB, s390xasm.CLIB, s390xasm.CLGIB:
 		via, _, _ := ops.address()
 		jumpVia(inst, via, true)
+	case s390xasm.BCT, s390xasm.BCTG, s390xasm.BXH, s390xasm.BXHG, s390xasm.BXLE, s390xasm.BXLEG:
+		inst.Clobbers = arch.SetOf(ops.reg(0))
+		via, _, _ := ops.address()
+		jumpVia(inst, via, true)
+	case s390xasm.BCTR, s390xasm.BCTGR:
+		inst.Clobbers = arch.SetOf(ops.reg(0))
+		if via := ops.reg(1); via != 0 { // with r0 it only counts down
+			jumpVia(inst, via, true)
+		}
+	case s390xasm.BSM:
+		if saved := ops.reg(0); saved != 0 { // any other register gets the addressing mode
+			inst.Clobbers = arch.SetOf(saved)
+		}
+		if via := ops.reg(1); via != 0 {
+			jumpVia(inst, via, false)
+		}
 	case s390xasm.BRC, s390xasm.BRCL:
 		switch target := ops.target(pc); {
 		case ops[0] == never:
