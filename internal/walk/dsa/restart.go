@@ -60,10 +60,10 @@ func (t *trace) callerAt(dsa uint64, pc *uint64, mode mvs.Mode, format report.DS
 	return p
 }
 
-// isBetterThan reports whether a walk is complete where the other broke off, or has more known routines.
+// isBetterThan reports whether a walk is complete where the other is not. Between equals, more known routines are better.
 func (s *Stack) isBetterThan(other *Stack) bool {
-	if s.isComplete() && other.Stop != report.Outermost {
-		return true
+	if s.isComplete() != other.isComplete() {
+		return s.isComplete()
 	}
 	return s.knownRoutines() > other.knownRoutines()
 }
