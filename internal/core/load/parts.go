@@ -66,7 +66,7 @@ func (f *File) AddressSpace(further []string, options zosdump.Options) (*core.Ad
 		space.Truncated = true
 		warnings = append(warnings, report.MissingPart.Warn("the dump lacks its part %s; put all parts in one directory, or name them", strings.Join(missing, ", ")))
 	}
-	space.InParts = parsePartName(files[len(files)-1].Path).number > 0
+	space.InParts = space.InParts || parsePartName(files[len(files)-1].Path).number > 0
 	space.Warnings = append(warnings, space.Warnings...)
 	return space, nil
 }
