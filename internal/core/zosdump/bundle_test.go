@@ -168,3 +168,23 @@ func TestABundleSaysWhereAnotherJobIs(t *testing.T) {
 		t.Errorf("got %v, want %q", err, want)
 	}
 }
+
+func TestABundleKeepsTheWarningsOnItsFiles(t *testing.T) {
+	damaged := fixture.ZOS(t, "o2")
+	damaged.Records = append(damaged.Records, make([]byte, fixture.RecordSize))
+
+	dir := t.TempDir()
+	firstPart := fixture.Write(t, fixture.Read(t, fixture.Path("zos", "multi-part.X001.gz")), dir, "dump.X001.gz")
+	fixture.Write(t, fixture.Read(t, fixture.Path("zos", "multi-part.X003.gz")), dir, "dump.X003.gz")
+
+	for path, want := range map[string]report.WarningCode{damaged.Save(): report.DamagedDump, firstPart: report.MissingPart} {
+		bundle := bundled(t, path, target.Options{})
+		for _, stored := range []string{bundle, bundled(t, bundle, target.Options{})} {
+			got := analyzed(t, stored, target.Options{})
+			if len(got.Warnings) == 0 || got.Warnings[0].Code != want {
+				t.Errorf("got %v, want %s first", got.Warnings, want)
+			}
+			expect(t, "whether it is truncated", got.Dump.Truncated, want == report.MissingPart)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 
 // cut returns a dump that gives the same report on one address space, and holds no storage of the others.
 // It has the header and the pages that were read through that space's view, in the order of the original.
-func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
+func (r *reader) cut(chosen *view, others []report.AddressSpace, original flaws) io.Reader {
 	kept := map[location]bool{r.header.at: true}
 	maps.Copy(kept, chosen.pagesRead)
 
@@ -24,6 +24,7 @@ func (r *reader) cut(chosen *view, others []report.AddressSpace) io.Reader {
 		records = append(records, bytes.NewReader(componentRecord(redactionName, nil)))
 	}
 	records = append(records, bytes.NewReader(omittedRecords(others, r.Text)))
+	records = append(records, bytes.NewReader(original.record()))
 	records = append(records, r.unfinishedRecord(kept))
 	return io.MultiReader(records...)
 }

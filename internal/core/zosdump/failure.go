@@ -26,13 +26,17 @@ func (j *job) readRTM2WA(rtm2wa uint64) *core.TaskState {
 		Length: j.Field(rtm2wa, rtm2InstructionLength, 1),
 		Code:   j.Field(rtm2wa, rtm2InterruptCode, 2),
 	}
+	if psw.Mode != mvs.Mode64 { // the field has four bytes
+		state.NoteFault(j.Uint(rtm2wa+rtm2FaultAddress, 4))
+		state.FaultPageMayBeStale = state.HasFaultPage
+	}
 	return state
 }
 
-// readSDWA returns the state at an error, or nil. Only an SDWA has the failing address, and a PSW above 2 GiB.
+// readSDWA returns the state at an error, or nil. Only an SDWA has a failing address or a PSW above 2 GiB.
 func (j *job) readSDWA(sdwa uint64) *core.TaskState {
 	psw, ok := j.ReadPSW(sdwa+sdwaPSW, shortPSWSize)
-	if !ok || !j.Is(sdwa, sdwaID, "SDWA") {
+	if !ok || j.Field(sdwa, sdwaErrorFlags, 1)&sdwaStateIsInvalid != 0 {
 		return nil
 	}
 	state := &core.TaskState{Source: report.FromSDWA}
@@ -57,11 +61,17 @@ func (j *job) readSDWA(sdwa uint64) *core.TaskState {
 	default:
 		state.NoteFault(j.Uint(sdwa+sdwaFaultAddress, 4))
 	}
+	isValid := j.Field(j.firstExtension(sdwa), firstExtensionFlags, 1)&faultAddressIsValid != 0
+	state.FaultPageMayBeStale = state.HasFaultPage && !isValid
 	return state
 }
 
+func (j *job) firstExtension(sdwa uint64) uint64 {
+	return j.Pointer(j.Pointer(sdwa, sdwaExtensions), extensionsFirst)
+}
+
 func (j *job) sdwaAbend(sdwa uint64) mvs.Abend {
-	extension := j.Pointer(j.Pointer(sdwa, sdwaExtensions), extensionsFirst)
+	extension := j.firstExtension(sdwa)
 	reason, err := j.Uint(extension+firstExtensionReason, 4)
 	hasReason := extension != 0 && err == nil
 	return mvs.CompletionWord(j.Field(sdwa, sdwaCompletion, 4), reason, hasReason)
@@ -70,11 +80,15 @@ func (j *job) sdwaAbend(sdwa uint64) mvs.Abend {
 // addSDWA gives the error in the header's SDWA to its task, and puts that task first.
 // A recovery routine can ask for a dump before the task itself shows any failure.
 func (j *job) addSDWA(sdwa uint64) {
-	state := j.readSDWA(sdwa)
-	if state == nil {
+	if !j.Is(sdwa, sdwaID, "SDWA") {
 		return
 	}
+	state := j.readSDWA(sdwa)
 	abend := j.sdwaAbend(sdwa)
+	if state == nil {
+		j.addBareAbend(abend)
+		return
+	}
 	task := j.taskOfError(state.Mode, j.Registers(sdwa+sdwaRegisters, halfRegisterSize))
 	if task == nil {
 		if j.likeliestFailure() != nil {
@@ -89,6 +103,21 @@ func (j *job) addSDWA(sdwa uint64) {
 	if abend.Occurred() {
 		task.Abend = abend
 	}
+	j.putFirst(task)
+}
+
+// addBareAbend takes the code of an SDWA that has no state, and gives it to the task that was running.
+// If none was, it gets a task of its own, so that the dump does not pass for one in which nothing failed.
+func (j *job) addBareAbend(abend mvs.Abend) {
+	if !abend.Occurred() || j.likeliestFailure() != nil {
+		return
+	}
+	wasRunning := func(t *core.Task) bool { return t.TCB == j.fromPSA(psaTCB) && j.wasRunning() }
+	task := j.firstTask(wasRunning)
+	if task == nil {
+		task = &core.Task{}
+	}
+	task.Abend = abend
 	j.putFirst(task)
 }
 

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	TCBENDNG = 0x0ef // the byte that has this bit
+
 	RTM2EREG = 0x03c
 	RTM2APSW = 0x07c
 	RTM2ILC1 = 0x085
@@ -23,6 +25,8 @@ const (
 	SDWAILC1  = 0x071
 	SDWAINC1  = 0x072
 	SDWATRAN  = 0x074
+	SDWAERRD  = 0x0eb
+	SDWAXFLG  = 0x199
 	SDWAXPAD  = 0x170
 	SDWAID    = 0x293
 	SDWASRVP  = 0x004
@@ -71,7 +75,7 @@ func TestAbendAndStateInTheRTM2WA(t *testing.T) {
 }
 
 func TestTheTaskThatFailedComesFirst(t *testing.T) {
-	abended := fields{TCBCMP: word(abendU100)}
+	abended := fields{TCBCMP: word(abendU100), TCBENDNG: {0x04}}
 	withState := fields{TCBRTWA: word(rtm2waAt)}
 	for _, test := range []struct {
 		name          string
@@ -80,6 +84,7 @@ func TestTheTaskThatFailedComesFirst(t *testing.T) {
 		want          []uint64
 	}{
 		{name: "none failed", running: thirdTCB, want: []uint64{firstTCB, secondTCB, thirdTCB}},
+		{name: "one has a return code", third: fields{TCBCMP: word(8)}, want: []uint64{firstTCB, secondTCB, thirdTCB}},
 		{name: "one has an abend", third: abended, want: []uint64{thirdTCB, firstTCB, secondTCB}},
 		{name: "a state at the error outweighs an abend", second: abended, third: withState, want: []uint64{thirdTCB, firstTCB, secondTCB}},
 		{name: "the running one outweighs that", second: withState, third: abended, running: thirdTCB, want: []uint64{thirdTCB, firstTCB, secondTCB}},
@@ -103,7 +108,7 @@ func TestStateInTheSDWA(t *testing.T) {
 	}{
 		{
 			name:      "with no extension",
-			want:      mvs.State{PSW: at31(0x7000), Regs: counting(0x700), Interruption: fault, FaultPage: 0x12345000, HasFaultPage: true},
+			want:      mvs.State{PSW: at31(0x7000), Regs: counting(0x700), Interruption: fault, FaultPage: 0x12345000, HasFaultPage: true, FaultPageMayBeStale: true},
 			wantAbend: mvs.Abend{System: 0x0c4},
 		},
 		{
@@ -111,7 +116,7 @@ func TestStateInTheSDWA(t *testing.T) {
 			changes: blocks{
 				sdwaAt:     {SDWAXPAD: word(sdwaptrsAt)},
 				sdwaptrsAt: {SDWASRVP: word(sdwarc1At), SDWAXEME: word(sdwarc4At)},
-				sdwarc1At:  {SDWACRC: word(0x3b)},
+				sdwarc1At:  {SDWACRC: word(0x3b), SDWAXFLG: {0x40}},
 				sdwarc4At:  {SDWAG64: registers(double, 1<<40), SDWAPSW16: longPSW(mask64, 0x50_00007000), SDWATRNE: double(0x60_12345678)},
 			},
 			want:      mvs.State{PSW: at64(0x50_00007000), Regs: counting(1 << 40), Interruption: fault, FaultPage: 0x60_12345000, HasFaultPage: true},
@@ -163,6 +168,11 @@ func TestWhichTaskTheSDWABelongsTo(t *testing.T) {
 		{name: "a task of its own, if another job was running", psa: fields{PSATOLD: word(secondTCB), PSAAOLD: word(ascbOf(billing))}, wantFirst: 0, wantSource: report.FromSDWA},
 		{name: "it lies in the home space by default", header: fields{headerSDWAASID: half(0), PRDHASID: half(payroll)}, wantFirst: 0, wantSource: report.FromSDWA},
 		{name: "it lies in another space", header: fields{headerSDWAASID: half(billing), PRDHASID: half(payroll)}, wantFirst: firstTCB},
+		{name: "an invalid state is not taken", sdwa: blocks{sdwaAt: {SDWAERRD: {0x04}}}, wantFirst: 0},
+		{
+			name: "its abend still goes to the running task", sdwa: blocks{sdwaAt: {SDWAERRD: {0x04}}},
+			psa: fields{PSATOLD: word(secondTCB), PSAAOLD: word(ascbOf(payroll))}, wantFirst: secondTCB,
+		},
 		{name: "it has no eyecatcher", sdwa: blocks{sdwaAt: {SDWAID: text("XXXX")}}, wantFirst: firstTCB},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -77,6 +77,10 @@ const (
 	tcbSTCB       = 0x138 // TCBSTCB
 	tcbLEAnchor   = 0x144 // TCBCELAP, the anchor of a 31-bit Language Environment
 
+	tcbCompletionFlags    = 0x010 // TCBCMPF, the first byte of TCBCMP, which has the options of an ABEND
+	tcbEndingFlags        = 0x0ef // name not confirmed
+	tcbIsEndingAbnormally = 0x04  // TCBENDNG, among those
+
 	tcbAlignment = 8
 )
 
@@ -153,6 +157,7 @@ const (
 	rtm2PSW               = 0x07c // RTM2APSW, which starts with a short PSW
 	rtm2InstructionLength = 0x085 // RTM2ILC1
 	rtm2InterruptCode     = 0x086 // RTM2INC1
+	rtm2FaultAddress      = 0x088 // RTM2TRAN, confirmed only for MVS 3.8
 	rtm2HighHalves        = 0x5c8 // RTM2G64H
 )
 
@@ -164,15 +169,20 @@ const (
 	sdwaInstructionLength = 0x071 // SDWAILC1
 	sdwaInterruptCode     = 0x072 // SDWAINC1
 	sdwaFaultAddress      = 0x074 // SDWATRAN
+	sdwaErrorFlags        = 0x0eb // SDWAERRD
 	sdwaExtensions        = 0x170 // SDWAXPAD, a pointer to SDWAPTRS
 	sdwaID                = 0x293 // SDWAID
+
+	sdwaStateIsInvalid = 0x04 // SDWARPIV, in SDWAERRD: the registers and the PSW are not those at the error
 
 	// SDWAPTRS lists the extensions.
 	extensionsFirst = 0x04 // SDWASRVP, a pointer to SDWARC1
 	extensions64    = 0x18 // SDWAXEME, a pointer to SDWARC4
 
 	// SDWARC1 is the first extension.
-	firstExtensionReason = 0x2c // SDWACRC
+	firstExtensionReason = 0x2c  // SDWACRC
+	firstExtensionFlags  = 0x199 // SDWAXFLG
+	faultAddressIsValid  = 0x40  // SDWATEAV, among those
 
 	// SDWARC4 is the 64-bit extension.
 	extension64Registers    = 0x000 // SDWAG64

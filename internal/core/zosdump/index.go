@@ -5,23 +5,18 @@ import "slices"
 // index holds sections in the order in which their records were written.
 type index []*section
 
-// find returns the first copy of a page, preferring one of virtual storage.
+// find returns the first of the best copies of a page.
 func (x index) find(o owner, address uint64) location {
-	var secondary location
+	var best location
+	var bestRank copyRank
 	for _, s := range x {
 		p, ok := s.lookUp(o, address)
-		if !ok {
-			continue
-		}
-		found := location{part: s.part, record: uint64(p.record)}
-		if !p.secondary {
-			return found
-		}
-		if !secondary.exists() {
-			secondary = found
+		if ok && (!best.exists() || p.rank < bestRank) {
+			best = location{part: s.part, record: uint64(p.record)}
+			bestRank = p.rank
 		}
 	}
-	return secondary
+	return best
 }
 
 // asids lists the address spaces that have any storage.

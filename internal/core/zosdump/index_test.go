@@ -84,8 +84,9 @@ func TestWhichRecordHoldsAPage(t *testing.T) {
 		want    string
 	}{
 		{name: "the first of two copies", records: []record{own, later}, want: "own"},
-		{name: "virtual storage after a summary", records: []record{summary, own}, want: "own"},
-		{name: "virtual storage before a summary", records: []record{own, summary}, want: "own"},
+		{name: "a summary before virtual storage", records: []record{summary, own}, want: "summary"},
+		{name: "a summary after virtual storage", records: []record{own, summary}, want: "summary"},
+		{name: "virtual storage after an unknown type", records: []record{{kind: "XY", asid: payroll, address: address}, own}, want: "own"},
 		{name: "the first of two summaries", records: []record{summary, laterSummary}, want: "summary"},
 		{name: "its own before common storage", records: []record{common, own}, want: "own"},
 		{name: "common before shared storage", records: []record{shared, common}, want: "common"},

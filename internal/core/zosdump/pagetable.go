@@ -18,8 +18,7 @@ type page struct {
 	address uint64
 	record  uint32
 	owner   owner
-	// secondary marks a record of a type other than virtual storage, such as a summary dump's copy.
-	secondary bool
+	rank    copyRank
 }
 
 // pageTable finds a page by its owner and address. It hashes them, since sorting a million pages took a second.
@@ -68,14 +67,14 @@ func (t *pageTable) lookUp(o owner, address uint64) (page, bool) {
 }
 
 // insert keeps the first copy of a page, since a later one may have been taken after it changed.
-// A secondary copy, though, gives way to one of virtual storage.
+// It gives way, though, to one of a better rank.
 func (t *pageTable) insert(entry page) {
 	slot := t.slot(entry.owner, entry.address)
 	switch {
 	case *slot == 0:
 		t.pages = append(t.pages, entry)
 		*slot = uint32(len(t.pages))
-	case t.pages[*slot-1].secondary && !entry.secondary:
+	case entry.rank < t.pages[*slot-1].rank:
 		t.pages[*slot-1] = entry
 	}
 

@@ -35,10 +35,31 @@ type recordType uint16
 
 const (
 	virtualStorage   recordType = 0xc3e5 // "CV"
+	summaryStorage   recordType = 0xe2e5 // "SV", a summary dump's copy of virtual storage
 	componentData    recordType = 0xe2c3 // "SC"
 	dataSpace        recordType = 0xc4e2 // "DS"
 	summaryDataSpace recordType = 0xe2e2 // "SS", a summary dump's copy of a data space
 )
+
+// copyRank orders the copies of one page, the best first.
+type copyRank uint8
+
+const (
+	// A summary dump is taken at the failure, and the rest of an SVC dump later, while the job may run on.
+	summaryCopy copyRank = iota
+	ordinaryCopy
+	otherCopy
+)
+
+func (t recordType) rank() copyRank {
+	switch t {
+	case summaryStorage:
+		return summaryCopy
+	case virtualStorage:
+		return ordinaryCopy
+	}
+	return otherCopy
+}
 
 // nameSize is the length of the name of a component, a job, a module or a system.
 const nameSize = 8
@@ -49,6 +70,8 @@ const (
 	redactionName = "\xc2\xd3\xe2\xd9\xc5\xc4\xc3\xe3"
 	// omittedName is "CORESTCK". Such a record lists address spaces that a cut omits.
 	omittedName = "\xc3\xd6\xd9\xc5\xe2\xe3\xc3\xd2"
+	// flawsName is "CORESTFL". Such a record says what was wrong with the files that a cut was made from.
+	flawsName = "\xc3\xd6\xd9\xc5\xe2\xe3\xc6\xd3"
 )
 
 func isRecord(data []byte) bool {

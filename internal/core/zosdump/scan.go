@@ -21,6 +21,8 @@ type section struct {
 	headerAt location
 	// omittedLists are the records in which a cut lists the address spaces that it omits.
 	omittedLists []uint64
+	// flawsAt is where a cut tells of the flaws of its original, if it does.
+	flawsAt location
 	// damaged counts the records that have no eyecatcher.
 	damaged  int
 	redacted bool
@@ -105,11 +107,13 @@ func (s *section) add(p prefix, record uint64) {
 	asid, hasASID := p.asid()
 	switch {
 	case hasASID && asid != 0:
-		s.insert(page{address: address, record: uint32(record), owner: asid, secondary: p.recordType() != virtualStorage})
+		s.insert(page{address: address, record: uint32(record), owner: asid, rank: p.recordType().rank()})
 	case p.isShared():
 		s.insert(page{address: address, record: uint32(record), owner: shared})
 	case p.hasName(redactionName):
 		s.redacted = true
+	case p.hasName(flawsName):
+		s.flawsAt = location{part: s.part, record: record}
 	case p.hasName(omittedName):
 		s.omittedLists = append(s.omittedLists, record)
 	}

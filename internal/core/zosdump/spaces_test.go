@@ -38,7 +38,7 @@ func TestChoiceOfAddressSpace(t *testing.T) {
 				d.addJob(asid, "JOB", firstTCB)
 			}
 			for _, asid := range test.failed {
-				d.put(asid, firstTCB, fields{TCBCMP: word(abendS0C4)})
+				d.put(asid, firstTCB, fields{TCBCMP: word(abendS0C4), TCBENDNG: {0x04}})
 			}
 			expect(t, "the ASID", read(t, test.asked, d.bytes()).Description.ASID, test.want)
 		})

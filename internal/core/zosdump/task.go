@@ -38,7 +38,22 @@ func (j *job) readTask(tcb uint64) *core.Task {
 	return task
 }
 
+// fieldOf returns the address of a field, or zero if its block's is null. The PSA lies there, and would pass for the block.
+func fieldOf(block, offset uint64) uint64 {
+	if block == 0 {
+		return 0
+	}
+	return block + offset
+}
+
+// taskAbend returns none for a task that ended normally, which has its return code in the same field.
 func (j *job) taskAbend(tcb uint64) mvs.Abend {
+	isEnding := j.Field(tcb, tcbEndingFlags, 1)&tcbIsEndingAbnormally != 0
+	hasWorkArea := j.Pointer(tcb, tcbRTM2WA) != 0
+	hasAbendOptions := j.Field(tcb, tcbCompletionFlags, 1) != 0
+	if !isEnding && !hasWorkArea && !hasAbendOptions {
+		return mvs.Abend{}
+	}
 	reason, err := j.Uint(tcb+tcbReason, 4)
 	return mvs.CompletionWord(j.Field(tcb, tcbCompletion, 4), reason, err == nil)
 }
@@ -63,7 +78,7 @@ func (j *job) requestBlocks(tcb uint64) []uint64 {
 func (j *job) requestBlockStates(tcb, stcb uint64) (programs, services []core.TaskState) {
 	source := report.FromTCB
 	lowHalves := tcb + tcbRegisters
-	highHalves := stcb + stcbHighHalves
+	highHalves := fieldOf(stcb, stcbHighHalves)
 	for _, rb := range j.requestBlocks(tcb) {
 		if psw, ok := j.ReadPSW(rb+rbPSW, shortPSWSize); ok {
 			state := core.TaskState{Source: source}
@@ -82,7 +97,7 @@ func (j *job) requestBlockStates(tcb, stcb uint64) (programs, services []core.Ta
 		xsb := j.Pointer(rb-rbPrefixXSB, 0)
 		source = report.FromRequestBlock
 		lowHalves = rb + rbRegisters
-		highHalves = xsb + xsbHighHalves
+		highHalves = fieldOf(xsb, xsbHighHalves)
 	}
 	return programs, services
 }

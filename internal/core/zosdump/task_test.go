@@ -317,3 +317,9 @@ func TestAnchorsOfA31BitEnvironment(t *testing.T) {
 		expect(t, name, read(t, payroll, d.bytes()).Tasks[0].Environments, []le.Environment{{Mode: mvs.Mode31, CAA: caa}})
 	}
 }
+
+func TestANullSTCBIsNotThePSA(t *testing.T) {
+	d := jobWith(blocks{firstTCB: {TCBSTCB: word(0), TCBGRS: registers(word, 0x100)}, firstTCB + toRB: {RBOPSW: shortPSW(mask64, 0x7000)}}, firstTCB)
+	d.put(masterASID, 0, fields{STCBG64H: registers(word, 0x200)})
+	expect(t, "the known registers", read(t, payroll, d.bytes()).Tasks[0].States[0].Regs.Known, 0)
+}

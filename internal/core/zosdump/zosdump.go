@@ -42,7 +42,9 @@ type reader struct {
 	index  index
 	header header
 	// omitted has the job name of each address space that was left out, if the dump is a cut.
-	omitted   map[owner]string
+	omitted map[owner]string
+	// inherited are the flaws of the original, if the dump is a cut.
+	inherited flaws
 	truncated bool
 	warnings  []report.Warning
 }
@@ -62,6 +64,9 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 		return nil, unreadable(err)
 	}
 	r.omitted = omitted
+	if r.inherited, err = r.index.inheritedFlaws(); err != nil {
+		return nil, unreadable(err)
+	}
 
 	jobs := r.readJobs()
 	chosen, err := r.choose(jobs)
@@ -75,16 +80,18 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	description.AddressSpace = chosen.describe()
 	description.System = cmp.Or(r.header.System, chosen.systemName())
 	description.OtherSpaces = others
-	return &core.AddressSpace{
+	space := &core.AddressSpace{
 		Description: description,
 		Storage:     chosen.Storage,
 		Pages:       chosen.view.addresses,
-		Cut:         func() io.Reader { return r.cut(chosen.view, others) },
 		Tasks:       chosen.tasks,
 		Modules:     modules,
 		Truncated:   r.truncated,
 		Warnings:    slices.Concat(r.warnings, chosen.warnings),
-	}, nil
+	}
+	space.Cut = func() io.Reader { return r.cut(chosen.view, others, r.flawsOf(space)) }
+	r.inherited.addTo(space)
+	return space, nil
 }
 
 // addPart scans one file into the index.

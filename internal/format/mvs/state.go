@@ -10,6 +10,8 @@ type State struct {
 	// FaultPage is the page that could not be accessed, if the state records one.
 	FaultPage    uint64
 	HasFaultPage bool
+	// FaultPageMayBeStale says that nothing in the control block shows that page to be of this interruption.
+	FaultPageMayBeStale bool
 }
 
 // Interruption is why a program last lost the processor.
@@ -88,12 +90,16 @@ func (s *Storage) Registers(addr uint64, size int) arch.Regs {
 	return regs
 }
 
-// SplitRegisters reads registers whose halves lie apart. Only a 64-bit program needs the high ones.
+// SplitRegisters reads registers whose halves lie apart. Only a 64-bit program needs the high ones,
+// and its registers are unknown if their address is null.
 func (s *Storage) SplitRegisters(mode Mode, lowHalves, highHalves uint64) arch.Regs {
 	const halfSize = 4
 	regs := s.Registers(lowHalves, halfSize)
 	if mode != Mode64 {
 		return regs
+	}
+	if highHalves == 0 {
+		return arch.Regs{Unreadable: arch.Span(0, generalRegisters-1)}
 	}
 	high := s.Registers(highHalves, halfSize)
 	for reg := range generalRegisters {

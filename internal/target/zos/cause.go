@@ -67,15 +67,33 @@ func isFetchFailure(abend string, storage *mvs.Storage, state *mvs.State) bool {
 	return abend == operationException || abend == protectionException || abend == specificationException
 }
 
+// withoutStalePage drops a fault's page that may be of an earlier one, unless the failing instruction lies in it or uses it.
+func withoutStalePage(state *mvs.State, storage *mvs.Storage) *mvs.State {
+	if state == nil || !state.FaultPageMayBeStale {
+		return state
+	}
+	isOwnPage := state.FaultPage == state.Address&^(mvs.PageSize-1)
+	_, isUsed := failingInstruction(storage, state).AccessOf(state.FaultPage, true)
+	if isOwnPage || isUsed {
+		return state
+	}
+	return &mvs.State{PSW: state.PSW, Regs: state.Regs, Interruption: state.Interruption}
+}
+
+func failingInstruction(storage *mvs.Storage, state *mvs.State) *cause.Instruction {
+	addr := state.FailingInstruction()
+	instruction := cause.NewInstruction(all.ZOS, &arch.Context{Regs: state.Regs}, addr, codeAt(storage, addr))
+	instruction.AddressMask = state.Mode.Address(^uint64(0))
+	return instruction
+}
+
 // explainInstruction shows the instruction and its operands, and takes the exact address from it.
 func explainInstruction(crash *report.Crash, fault *report.Fault, storage *mvs.Storage, state *mvs.State) {
-	addr := state.FailingInstruction()
-	code := codeAt(storage, addr)
-	instruction := cause.NewInstruction(all.ZOS, &arch.Context{Regs: state.Regs}, addr, code)
-	instruction.AddressMask = state.Mode.Address(^uint64(0))
+	instruction := failingInstruction(storage, state)
 	crash.Instruction = instruction.Shown
 	if !state.UsesOtherSpaces {
-		AddOperands(crash, FailedInstruction{Address: addr, Code: code, Regs: state.Regs, Mode: state.Mode}, storage)
+		addr := state.FailingInstruction()
+		AddOperands(crash, FailedInstruction{Address: addr, Code: codeAt(storage, addr), Regs: state.Regs, Mode: state.Mode}, storage)
 	}
 	if fault.Code != protectionException {
 		return

@@ -147,10 +147,10 @@ func (a *analysis) diagnose(task *core.Task, stack *dsa.Stack, frames []*report.
 		return nil
 	}
 	crash := &report.Crash{Thread: TaskID(task), Fault: faultOf(task.Abend, nil)}
+	state := withoutStalePage(stack.State, a.space.Storage)
 	if task.Failure != nil && task.Abend.IsProgramCheck() {
-		crash.Fault = faultOf(task.Abend, &task.Failure.State)
+		crash.Fault = faultOf(task.Abend, state)
 	}
-	state := stack.State
 	if at, condition := originalFault(stack); condition != nil {
 		state = condition.State
 		crash.Condition = condition.ID
