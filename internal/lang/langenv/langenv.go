@@ -4,7 +4,6 @@ package langenv
 
 import (
 	"slices"
-	"strings"
 
 	"corestack/internal/format/le"
 	"corestack/internal/lang"
@@ -14,17 +13,6 @@ import (
 // New returns LE, which needs nothing of the process.
 func New(*lang.Process) lang.Runtime {
 	return lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return lang.Part{IsLibrary: Owns(frame)} }}
-}
-
-// reservedPrefixes start the names of the run-time libraries' routines. IBM reserves them.
-var reservedPrefixes = []string{"CEE", "CEL", "EDC", "IGZ", "IBM"}
-
-// Owns reports whether a frame belongs to the run-time libraries.
-func Owns(frame *report.Frame) bool {
-	const longestName = 8
-	name := frame.Symbol
-	isReserved := lang.HasAnyPrefix(name, reservedPrefixes...)
-	return isReserved && len(name) <= longestName && name == strings.ToUpper(name)
 }
 
 // threadRoots are the routines that LE starts a thread's stack with, and enclaveRoots those that it starts a program's with.

@@ -12,9 +12,35 @@ import (
 
 func TestOwns(t *testing.T) {
 	partOf := langenv.New(nil).PartOf
-	for symbol, want := range map[string]bool{"CEEHDSP": true, "IGZCEV5": true, "PAYMAIN": false, "CELLAR_DOOR": false, "IBMquote": false, "": false} {
-		if got := partOf(&report.Frame{Symbol: symbol}).IsLibrary; got != want {
-			t.Errorf("%q: got %t", symbol, got)
+	for _, test := range []struct {
+		symbol, module, language, statement string
+		member                              uint8
+		want                                bool
+	}{
+		{symbol: "CEEHDSP", want: true},
+		{symbol: "IGZCEV5", want: true},
+		{symbol: "IBMBERRI", language: "PL/I", want: true},
+		{symbol: "ERR_RAISE_COND", module: "IBMHV011", language: "PL/I", want: true},
+		{symbol: "__zerros", module: "CELQLIB", want: true},
+		{module: "IGZCPAC", want: true},
+		{symbol: "dispatch", member: 1, want: true},
+		{symbol: "IGZCBSO", module: "PAYROLL", language: "COBOL", want: true},
+		{symbol: "CEESTART", module: "PAYROLL", want: true},
+
+		{symbol: "PAYMAIN"},
+		{symbol: "CELLGET"},
+		{symbol: "IBMPAY"},
+		{symbol: "IBMquote"},
+		{symbol: "IBMPAYRL", module: "IBMPAYRL", language: "PL/I"},
+		{symbol: "IBMSALEA", module: "IBMSALEA", language: "COBOL"},
+		{symbol: "EDCALCUL", statement: "120"},
+		{symbol: "CEELING", module: "MATHS", language: "C"},
+		{},
+	} {
+		frame := &report.Frame{Symbol: test.symbol, Module: test.module}
+		frame.ZOSFrame = report.ZOSFrame{Language: test.language, Member: test.member, Statement: test.statement}
+		if got := partOf(frame).IsLibrary; got != test.want {
+			t.Errorf("%+v: got %t", test, got)
 		}
 	}
 	if !langenv.IsRoot("CEEBBEXT") || !langenv.IsRoot("CELQPCMM") || langenv.IsRoot("CEEHDSP") {
