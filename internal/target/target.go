@@ -3,6 +3,7 @@
 package target
 
 import (
+	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/role"
 )
@@ -39,6 +40,9 @@ type Failure struct {
 	Assertion string
 	// Doubt, if set, says why the dump does not show enough to tell this failure from another.
 	Doubt string
+
+	// Code is the storage that a z/OS text prints with the failure, or nil.
+	Code memory.Reader
 
 	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
 	PlaceOf func(i int) report.Place

@@ -1,22 +1,13 @@
 package elf
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/md5"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"corestack/internal/disk"
 	"corestack/internal/module"
@@ -24,12 +15,6 @@ import (
 	"corestack/internal/secret"
 	"corestack/internal/target"
 )
-
-// sourceSuffixes keep a stranger's binary from having any other file of this machine printed.
-var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx")
-
-// maxSourceSize bounds a source file, which is read whole for its checksum.
-const maxSourceSize = 64 << 20
 
 // addSource gives the crash the lines around the frame to blame.
 func (a *analysis) addSource() (warnings []report.Warning) {
@@ -51,13 +36,12 @@ func (a *analysis) addSource() (warnings []report.Warning) {
 
 // sourceAround returns the lines around a frame's, or nil. m holds the frame, and has its file. checksum is the source's MD5 sum, or empty.
 func sourceAround(frame *report.Frame, checksum string, m *module.Module, maps []target.SourceMap) (*report.Source, []report.Warning) {
-	isSource := slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File)))
-	if frame.Line == 0 || frame.Mismatch || !isSource {
+	if !target.HasSource(frame) {
 		return nil, nil
 	}
 	var warnings []report.Warning
 	for _, candidate := range sourcePaths(frame, m, maps) {
-		text, changed, err := readSource(candidate, path.Base(frame.File))
+		text, changed, err := target.ReadSource(candidate, path.Base(frame.File))
 		if err != nil {
 			continue
 		}
@@ -66,7 +50,7 @@ func sourceAround(frame *report.Frame, checksum string, m *module.Module, maps [
 				"%s is not the version that was compiled, so its lines are not shown; check out that version, or name it with --source-map", candidate)}
 			continue
 		}
-		if source := linesAround(text, frame.Line); source != nil {
+		if source := target.LinesAround(text, frame.Line); source != nil {
 			built, err := os.Stat(m.File().Path)
 			source.Path = candidate
 			source.Newer = checksum == "" && err == nil && changed.After(built.ModTime())
@@ -98,24 +82,6 @@ func sourcePaths(frame *report.Frame, m *module.Module, maps []target.SourceMap)
 	return paths
 }
 
-// readSource follows a link only to a file of the same name, as a build system makes them. Any other could be a stranger's.
-func readSource(candidate, name string) (text []byte, changed time.Time, err error) {
-	resolved, err := filepath.EvalSymlinks(candidate)
-	if err != nil {
-		return nil, changed, err
-	}
-	if filepath.Base(resolved) != name {
-		return nil, changed, fs.ErrPermission
-	}
-	file, info, err := disk.OpenRegular(resolved)
-	if err != nil {
-		return nil, changed, err
-	}
-	defer file.Close()
-	text, err = io.ReadAll(io.LimitReader(file, maxSourceSize))
-	return text, info.ModTime(), err
-}
-
 // hasChecksum allows for a checkout that has changed the ends of the lines.
 func hasChecksum(text []byte, checksum string) bool {
 	unix := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
@@ -124,19 +90,4 @@ func hasChecksum(text []byte, checksum string) bool {
 		sum := md5.Sum(form)
 		return string(sum[:]) == checksum
 	})
-}
-
-func linesAround(text []byte, line int) *report.Source {
-	const context, widest = 2, 200
-	source := &report.Source{FirstLine: max(1, line-context)}
-	lines := bufio.NewScanner(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	for number := 1; number <= line+context && lines.Scan(); number++ {
-		if number >= source.FirstLine {
-			source.Lines = append(source.Lines, fmt.Sprintf("%.*s", widest, lines.Text()))
-		}
-	}
-	if source.FirstLine+len(source.Lines) <= line {
-		return nil
-	}
-	return source
 }

@@ -1,0 +1,93 @@
+package target
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"corestack/internal/disk"
+	"corestack/internal/report"
+	"corestack/internal/secret"
+)
+
+// sourceSuffixes keep a stranger's binary from having any other file of this machine printed.
+var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx")
+
+// maxSourceSize bounds a source file, which is read whole for its checksum.
+const maxSourceSize = 64 << 20
+
+// HasSource reports whether a frame names a line of a file that may be shown.
+func HasSource(frame *report.Frame) bool {
+	isSource := slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File)))
+	return frame.Line != 0 && !frame.Mismatch && isSource
+}
+
+// MappedSource returns the lines around a frame's, or nil. It looks only where the source maps lead, for a frame whose paths are another machine's.
+func (o *Options) MappedSource(frame *report.Frame) *report.Source {
+	if !HasSource(frame) {
+		return nil
+	}
+	for _, mapping := range o.SourceMaps {
+		rest, err := filepath.Rel(mapping.Old, path.Join(frame.Directory, frame.File))
+		if err != nil || !filepath.IsLocal(rest) {
+			continue
+		}
+		candidate := disk.Root(cmp.Or(mapping.New, ".")).Find(rest)
+		text, _, _ := ReadSource(candidate, path.Base(frame.File)) // a file that cannot be read has no such line
+		source := LinesAround(text, frame.Line)
+		if source == nil {
+			continue
+		}
+		source.Path = candidate
+		if !o.KeepSecrets {
+			source.Lines = secret.BlankLiterals(source.Lines)
+		}
+		return source
+	}
+	return nil
+}
+
+// ReadSource follows a link only to a file of the same name, as a build system makes them. Any other could be a stranger's.
+func ReadSource(candidate, name string) (text []byte, changed time.Time, err error) {
+	resolved, err := filepath.EvalSymlinks(candidate)
+	if err != nil {
+		return nil, changed, err
+	}
+	if filepath.Base(resolved) != name {
+		return nil, changed, fs.ErrPermission
+	}
+	file, info, err := disk.OpenRegular(resolved)
+	if err != nil {
+		return nil, changed, err
+	}
+	defer file.Close()
+	text, err = io.ReadAll(io.LimitReader(file, maxSourceSize))
+	return text, info.ModTime(), err
+}
+
+// LinesAround returns nil if the text has no such line.
+func LinesAround(text []byte, line int) *report.Source {
+	const context, widest = 2, 200
+	source := &report.Source{FirstLine: max(1, line-context)}
+	lines := bufio.NewScanner(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	for number := 1; number <= line+context && lines.Scan(); number++ {
+		if number >= source.FirstLine {
+			source.Lines = append(source.Lines, fmt.Sprintf("%.*s", widest, lines.Text()))
+		}
+	}
+	if source.FirstLine+len(source.Lines) <= line {
+		return nil
+	}
+	return source
+}
