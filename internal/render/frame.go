@@ -32,13 +32,15 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	if address := frameAddress(frame); address != "" {
 		text = address + " in " + text
 	}
-	if frame.Line == 0 && frame.Offset != nil {
+	// A statement from a z/OS listing has no file, and its offset still says which instruction it is.
+	if (frame.Line == 0 || frame.File == "") && frame.Offset != nil {
 		text += strings.Replace("+"+frame.Offset.String(), "+-", "-", 1)
 	}
 	text += t.source(frame)
 	if t.raw && frame.File != "" {
 		text += from(frame)
 	}
+	text += t.section(frame)
 	if frame.Role == report.Trampoline {
 		text += " " + t.heading.Sprint("<signal handler called>")
 	}
