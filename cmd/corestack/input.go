@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
 	"corestack/internal/ebcdic"
+	"corestack/internal/module/catalog"
 	"corestack/internal/target"
 )
 
@@ -29,7 +31,7 @@ func addInputFlags(command *cobra.Command, options *target.Options) {
 func addSearchFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Files.Sysroot), "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
-	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries and debug files (repeatable)")
+	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries, debug files and z/OS listings (repeatable)")
 	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
 	flags.Func("max-size", "the largest `size` that a dump may unpack to, such as 2T (default: "+unpack.DefaultMaxSize.String()+")", func(text string) error {
 		size, err := units.RAMInBytes(text)
@@ -39,9 +41,21 @@ func addSearchFlags(command *cobra.Command, options *target.Options) {
 		return nil
 	})
 	flags.SortFlags = false
-	command.PreRun = func(command *cobra.Command, _ []string) {
-		options.Stdin, options.Files.Progress = command.InOrStdin(), progressOn(command.ErrOrStderr())
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
+		options.Stdin = command.InOrStdin()
+		options.Files.Progress = progressOn(command.ErrOrStderr())
+		options.Catalog = catalog.New(options.Files.Search, cmp.Or(options.CodePage, ebcdic.Default))
+		// A listing that cannot be read shows before the work, and not once for each dump.
+		listings, _ := flags.GetStringArray(listingFlag) // a command may lack the flag
+		return options.Catalog.AddListings(listings)
 	}
+}
+
+const listingFlag = "listing"
+
+// addListingFlag is for a command that has the search flags, since those read it.
+func addListingFlag(command *cobra.Command) {
+	command.Flags().StringArray(listingFlag, nil, "z/OS: a `file` with COBOL or assembler listings, or binder maps (repeatable)")
 }
 
 func addZOSFlags(command *cobra.Command, options *target.Options) {
@@ -67,7 +81,9 @@ func addSecretsFlag(command *cobra.Command, options *target.Options, usage strin
 	command.Flags().BoolVar(&options.KeepSecrets, "keep-secrets", false, usage)
 }
 
+// addSourceFlag adds the flags that lead from a frame to its source.
 func addSourceFlag(command *cobra.Command, options *target.Options) {
+	addListingFlag(command)
 	command.Flags().Func("source-map", "find under NEW the sources that were compiled under OLD, given as `OLD=NEW` (repeatable)", func(text string) error {
 		old, now, ok := strings.Cut(text, "=")
 		options.SourceMaps = append(options.SourceMaps, target.SourceMap{Old: old, New: now})

@@ -22,11 +22,12 @@ func newSymbolizeCommand(out *output) *cobra.Command {
 	var options target.Options
 	command := &cobra.Command{
 		Use:   "symbolize FILE [ADDRESS...]",
-		Short: "Name addresses in an ELF file or a dump, with inlined calls and lines",
-		Long: `Name addresses in an ELF file or a dump, with inlined calls and lines.
+		Short: "Name addresses in a program or a dump, with inlined calls and lines",
+		Long: `Name addresses in a program or a dump, with inlined calls and lines.
 
-Addresses are in hex: as the file was linked, or as the process had them. With
-none given, they are read from standard input.`,
+Addresses are in hex: as the file was linked, or as the process had them. In a
+z/OS program object they are file offsets. With none given, they are read from
+standard input.`,
 		Example: `  corestack symbolize build/app 0x1190 0x11c4
   corestack symbolize core.1234 --json <addresses.txt`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -49,6 +50,7 @@ none given, they are read from standard input.`,
 		},
 	}
 	addInputFlags(command, &options)
+	addListingFlag(command)
 	command.Flags().BoolVar(&options.NoLines, "no-lines", false, "use symbol tables alone")
 	out.addFormatFlags(command, formatText, formatJSON)
 	return command

@@ -13,6 +13,9 @@ import (
 type AddressSpace struct {
 	Description report.ZOSDump
 	Storage     *mvs.Storage
+	// Code is Storage, with the pages that it lacks taken from program objects. Only instructions and
+	// their descriptions may be read from it, since data may have changed once it was loaded.
+	Code *mvs.Storage
 	// Pages returns the address of every page that Storage holds, in order.
 	Pages func() []uint64
 	// Cut returns a dump with only the pages that have been read from Storage. Of the other jobs it has only the names.
@@ -25,6 +28,16 @@ type AddressSpace struct {
 	// InParts says that the dump is named like one of several files, so that a later one may be missing.
 	InParts  bool
 	Warnings []report.Warning
+}
+
+// WithoutModeBit returns the address that a 31-bit program means by a word whose top bit is set, as that of R14 is.
+// It returns any other address as it is.
+func (s *AddressSpace) WithoutModeBit(addr uint64) uint64 {
+	const modeBit = 1 << 31
+	if addr&^(modeBit-1) != modeBit || s.Storage.Dumped(addr) {
+		return addr
+	}
+	return addr &^ modeBit
 }
 
 // Task is a z/OS thread.
@@ -58,6 +71,10 @@ type TaskState struct {
 type LoadModule struct {
 	Name, Path        string
 	Start, End, Entry uint64
+	// File is the program object that has the code which the dump lacks, if one was found.
+	// IsUnproved says that the dump has too little of the module to compare with it.
+	File       string
+	IsUnproved bool
 }
 
 // LoadModules are sorted by address.

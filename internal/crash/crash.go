@@ -8,6 +8,7 @@ import (
 	"corestack/internal/target"
 	"corestack/internal/target/ceedump"
 	"corestack/internal/target/elf"
+	"corestack/internal/target/statement"
 	"corestack/internal/target/zos"
 )
 
@@ -21,31 +22,56 @@ func Analyze(path string, options target.Options) (r *report.Report, err error) 
 }
 
 // AnalyzeFile is Analyze for a file that target.WithFile has opened.
-func AnalyzeFile(file *load.File, options target.Options) (r *report.Report, err error) {
+func AnalyzeFile(file *load.File, options target.Options) (*report.Report, error) {
 	if err := file.Refusal(); err != nil {
 		return nil, err
 	}
-	err = withFindings(file, options, func(findings *target.Findings) { r = Conclude(findings, options) })
+	switch file.Kind {
+	case load.ELF:
+		return analyzeCore(file, options)
+	case load.ZOSDump:
+		return analyzeSpace(file, options)
+	}
+	return analyzeText(file, options)
+}
+
+// analyzeCore concludes while the files behind the findings are still open.
+func analyzeCore(file *load.File, options target.Options) (r *report.Report, err error) {
+	err = elf.WithCore(file, options, func(core *elf.Core) error {
+		findings, err := core.Analyze()
+		if err == nil {
+			r = Conclude(findings, options)
+		}
+		return err
+	})
 	return r, err
 }
 
-// withFindings has the right target read a file, and calls use while the files behind the findings are still open.
-func withFindings(file *load.File, options target.Options, use func(*target.Findings)) error {
-	pass := func(findings *target.Findings, err error) error {
-		if err == nil {
-			use(findings)
-		}
-		return err
+func analyzeSpace(file *load.File, options target.Options) (*report.Report, error) {
+	space, err := zos.Open(file, options)
+	if err != nil {
+		return nil, err
 	}
-	switch file.Kind {
-	case load.ELF:
-		return elf.WithCore(file, options, func(core *elf.Core) error { return pass(core.Analyze()) })
-	case load.ZOSDump:
-		space, err := zos.Open(file, options)
-		if err != nil {
-			return err
-		}
-		return pass(zos.Analyze(space, options))
+	findings, err := zos.Analyze(space, options)
+	if err != nil {
+		return nil, err
 	}
-	return pass(ceedump.Analyze(file, options))
+	return concludeZOS(findings, statement.ForSpace(space, options), options), nil
+}
+
+func analyzeText(file *load.File, options target.Options) (*report.Report, error) {
+	findings, err := ceedump.Analyze(file, options)
+	if err != nil {
+		return nil, err
+	}
+	return concludeZOS(findings, statement.ForText(file, options), options), nil
+}
+
+// concludeZOS adds statements only once the signatures are made. Otherwise a bug that was accepted with a listing
+// at hand would be known by its statement alone, and without one any offset in its program would pass for it.
+func concludeZOS(findings *target.Findings, finder *statement.Finder, options target.Options) *report.Report {
+	r := Conclude(findings, options)
+	finder.Complete(findings)
+	r.Warnings = append(r.Warnings, finder.Warnings()...)
+	return r
 }

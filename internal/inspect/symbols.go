@@ -38,13 +38,12 @@ func Symbols(path string, options target.Options) (*report.Symbols, error) {
 	})
 }
 
-// listZOSProgram reads the file as if it were storage, so that an entry point is a file offset.
 func listZOSProgram(list *report.Symbols, file *load.File, options target.Options) {
 	var pages []uint64
 	for page := uint64(0); page < file.Size; page += mvs.PageSize {
 		pages = append(pages, page)
 	}
-	listRoutines(list, &mvs.Storage{Reader: core.NewPagedFile(file, file.Size), Text: options.CodePage.Table()}, pages, nil)
+	listRoutines(list, programSpace(file, options).Storage, pages, nil)
 	list.Warnings = file.Warnings()
 }
 

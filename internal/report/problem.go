@@ -46,6 +46,8 @@ const (
 	SeveralReports    WarningCode = "several-reports"
 	UnreadFailure     WarningCode = "unread-failure"
 	ChangedSource     WarningCode = "changed-source"
+	UnusedListing     WarningCode = "unused-listing"
+	UnverifiedListing WarningCode = "unverified-listing"
 	LeftRunning       WarningCode = "left-running"
 )
 

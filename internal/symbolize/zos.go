@@ -42,11 +42,26 @@ func (z *ZOS) Frames(stack *dsa.Stack) []*report.Frame {
 func (z *ZOS) Addresses(addrs []uint64) []report.NamedAddress {
 	places := make([]report.NamedAddress, len(addrs))
 	for i, addr := range addrs {
-		frame := z.frame(&dsa.Frame{PC: addr, HasPC: true, Instruction: addr, HasInstruction: true, Routine: z.code.Covering(addr)})
+		frame := z.frame(&dsa.Frame{PC: addr, HasPC: true, Instruction: addr, HasInstruction: true, Routine: z.routineAt(addr)})
 		frame.CallInstruction, frame.MainProgram = nil, nil
 		places[i] = report.NamedAddress{Address: report.Address(addr), Frames: []*report.Frame{frame}}
 	}
 	return places
+}
+
+// routineAt returns the one that holds an address which no call is known to have led to, or nil.
+func (z *ZOS) routineAt(addr uint64) *le.Routine {
+	// Outside a load module, nothing else shows where the code ends and other storage begins.
+	const reachOutsideModules = 64 << 10
+	r := z.code.Holding(addr)
+	if r == nil || r.Covers(addr) {
+		return r
+	}
+	m := z.modules.At(addr)
+	if m != z.modules.At(r.Entry) || m == nil && addr-r.Entry >= reachOutsideModules {
+		return nil
+	}
+	return r
 }
 
 func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
@@ -67,6 +82,7 @@ func (z *ZOS) frame(physical *dsa.Frame) *report.Frame {
 		if f.Module = m.Name; physical.HasPC {
 			f.ModuleAddress = new(report.Address(physical.PC - m.Start))
 		}
+		f.Unproved = m.IsUnproved && physical.Routine != nil
 	}
 	if physical.Routine != nil {
 		z.describe(f, physical.Routine)

@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/core/load"
 	"corestack/internal/ebcdic"
+	"corestack/internal/module/catalog"
 	"corestack/internal/report"
 )
 
@@ -25,5 +26,8 @@ func WithFile(path string, options *Options, work func(*load.File) error) (err e
 		options.CodePage = cmp.Or(options.CodePage, bundle.CodePage)
 	}
 	options.CodePage = cmp.Or(options.CodePage, ebcdic.Default)
+	if options.Catalog == nil {
+		options.Catalog = catalog.New(options.Files.Search, options.CodePage)
+	}
 	return work(file)
 }

@@ -8,6 +8,7 @@ import (
 	"corestack/internal/ebcdic"
 	"corestack/internal/lang"
 	"corestack/internal/module"
+	"corestack/internal/module/catalog"
 	"corestack/internal/report"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	ASID uint16
 	// CodePage is zero for the default.
 	CodePage ebcdic.CodePage
+	// Catalog has the listings and program objects for z/OS. The dumps of a batch share one. If it is nil, only Files.Search is used.
+	Catalog *catalog.Catalog
 
 	// Thread, if set, selects one thread. Brief selects the crashed one.
 	Thread report.ThreadID

@@ -83,6 +83,7 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 	space := &core.AddressSpace{
 		Description: description,
 		Storage:     chosen.Storage,
+		Code:        chosen.Storage,
 		Pages:       chosen.view.addresses,
 		Tasks:       chosen.tasks,
 		Modules:     modules,

@@ -66,6 +66,9 @@ func NewCode(storage *mvs.Storage) *Code {
 	}
 }
 
+// Storage returns what the code is read from.
+func (c *Code) Storage() *mvs.Storage { return c.storage }
+
 // Every kind of PPA1 has this signature in its second byte.
 const (
 	ppa1SignatureField = 0x01

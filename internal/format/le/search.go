@@ -39,6 +39,24 @@ func (c *Code) Covering(addr uint64) *Routine {
 	return r
 }
 
+// Holding returns the routine of any linkage that holds addr, or nil. One that does not state its length
+// is taken to reach as far as the next, provided that all the storage between is there to be searched.
+func (c *Code) Holding(addr uint64) *Routine {
+	r := c.Before(addr)
+	if r == nil || r.CodeSize != 0 && !r.Covers(addr) {
+		return nil
+	}
+	if r.CodeSize != 0 {
+		return r
+	}
+	for page := r.Entry &^ (mvs.PageSize - 1); page <= addr; page += mvs.PageSize {
+		if !c.storage.Dumped(page) {
+			return nil
+		}
+	}
+	return r
+}
+
 // entryPatterns are bytes that lie near an entry point, one for each linkage.
 var entryPatterns = [...]struct {
 	bytes string

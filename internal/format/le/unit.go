@@ -27,6 +27,9 @@ type Unit struct {
 	Address  uint64
 	Compiled time.Time
 	Service  string
+	// PPA2 is that block's address. TableID is zero unless the unit has a line table, which has the same one.
+	PPA2    uint64
+	TableID [16]byte
 
 	byClang bool
 }
@@ -50,6 +53,8 @@ const (
 	ppa2FirstEntry = 0x10 // a distance or an address
 	ppa2Flags      = 0x14
 	flagHasService = 0x20
+	ppa2MoreFlags  = 0x15
+	flagHasTableID = 0x40 // it lies just before the timestamp
 )
 
 // A PPA2's timestamp is followed by the compiler's version, and may be followed by a service level.
@@ -122,7 +127,7 @@ func (c *Code) decodeUnit(ppa2 uint64, form ppa2Form) *Unit {
 	if member == 0 || member > maxMember || s.Field(ppa2, ppa2Level, 1) > maxLevel {
 		return nil
 	}
-	u := &Unit{Member: member, Language: member.language(s.Field(ppa2, ppa2Dialect, 1))}
+	u := &Unit{PPA2: ppa2, Member: member, Language: member.language(s.Field(ppa2, ppa2Dialect, 1))}
 	timestamp := s.Relative(ppa2, ppa2, ppa2Timestamp)
 	u.Compiled, _ = time.Parse(timestampLayout, s.Name(timestamp, uint64(len(timestampLayout))))
 	if form == ppa2WithAddresses {
@@ -135,6 +140,9 @@ func (c *Code) decodeUnit(ppa2 uint64, form ppa2Form) *Unit {
 		u.byClang = member == MemberC && s.Name(timestamp+timestampVersion, 2) >= leastClangVersion
 		if s.Field(ppa2, ppa2Flags, 1)&flagHasService != 0 {
 			u.Service = s.CountedName(timestamp + timestampService)
+		}
+		if s.Field(ppa2, ppa2MoreFlags, 1)&flagHasTableID != 0 && s.Read(u.TableID[:], timestamp-uint64(len(u.TableID))) != nil {
+			clear(u.TableID[:])
 		}
 	}
 	u.Name = c.unitName(member, s.Relative(ppa2, ppa2, ppa2PPA4))

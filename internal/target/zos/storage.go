@@ -42,13 +42,19 @@ func loadModules(space *core.AddressSpace) []report.Module {
 		if !space.Storage.Dumped(m.Start) {
 			modules[i].Match = report.Missing
 		}
+		modules[i].File = m.File
+		if m.IsUnproved {
+			modules[i].Match = report.Unverified
+		} else if m.File != "" {
+			modules[i].Match = report.Verified
+		}
 	}
 	return modules
 }
 
 // TaskStacks yields the storage of every task's frames.
 func TaskStacks(space *core.AddressSpace) iter.Seq2[*core.Task, core.Mapping] {
-	walker := dsa.New(space, le.NewCode(space.Storage))
+	walker := dsa.New(space, le.NewCode(space.Code))
 	return func(yield func(*core.Task, core.Mapping) bool) {
 		for _, task := range space.Tasks {
 			var calleeDSA uint64

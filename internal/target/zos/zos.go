@@ -16,6 +16,7 @@ import (
 	"corestack/internal/role"
 	"corestack/internal/symbolize"
 	"corestack/internal/target"
+	"corestack/internal/target/statement"
 	"corestack/internal/walk/dsa"
 )
 
@@ -49,7 +50,8 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 	if err != nil {
 		return nil, err
 	}
-	code := le.NewCode(space.Storage)
+	objectWarnings := AddObjects(space, options.Catalog)
+	code := le.NewCode(space.Code)
 	a := &analysis{space: space, options: options, walker: dsa.New(space, code), names: symbolize.NewZOS(code, space.Modules), judge: NewJudge()}
 
 	// The crash is the first task's, whichever are shown.
@@ -74,7 +76,10 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 		findings.Threads = append(findings.Threads, thread)
 	}
 	findings.Modules = loadModules(space)
-	findings.Warnings = slices.Concat(space.Warnings, a.storageWarnings(first), DetailWarnings(options.Details))
+	findings.Warnings = slices.Concat(space.Warnings, objectWarnings, a.storageWarnings(first), DetailWarnings(options.Details))
+	if options.NotesReads {
+		statement.TouchTables(space, findings.Threads)
+	}
 	return findings, nil
 }
 

@@ -30,7 +30,7 @@ const (
 func svcInstruction(number uint64) uint64 { return opSVC<<8 | number }
 
 // followsSVC reports whether the instruction before addr is an SVC.
-func (t *trace) followsSVC(addr uint64) bool { return t.Field(addr-svcLength, 0, 1) == opSVC }
+func (t *trace) followsSVC(addr uint64) bool { return t.text.Field(addr-svcLength, 0, 1) == opSVC }
 
 // call is a call instruction.
 type call struct {
@@ -65,7 +65,7 @@ func (t *trace) xplinkCallBefore(returnAddress uint64) (call, bool) {
 		typeBRASL    = 3
 		typeStandard = 6
 	)
-	noOp := t.Field(returnAddress, 0, 2)
+	noOp := t.text.Field(returnAddress, 0, 2)
 	opcode := noOp >> 4
 	if opcode != noOpBCR && opcode != noOpBC && opcode != noOpLR {
 		return call{}, false
@@ -94,7 +94,7 @@ func (t *trace) findCall(link arch.Reg, returnAddress uint64, lengths ...uint64)
 // decodeCall decodes the instruction at addr, if it is a call of this length with this link register.
 func (t *trace) decodeCall(addr, length uint64, link arch.Reg) (call, bool) {
 	// Every call starts with a byte of opcode, a digit for the link register, and one more digit.
-	head := t.Field(addr, 0, 2)
+	head := t.text.Field(addr, 0, 2)
 	opcode := head >> 8
 	linkDigit := (head >> 4) & 0xf
 	lastDigit := head & 0xf
@@ -113,12 +113,12 @@ func (t *trace) decodeCall(addr, length uint64, link arch.Reg) (call, bool) {
 		return c, length == 4
 	case opBRAS:
 		if length == 4 && lastDigit == opRelativeCall {
-			c.target = addr + 2*uint64(int16(t.Field(addr, distanceField, 2)))
+			c.target = addr + 2*uint64(int16(t.text.Field(addr, distanceField, 2)))
 			return c, true
 		}
 	case opBRASL:
 		if length == 6 && lastDigit == opRelativeCall {
-			c.target = addr + 2*uint64(int32(t.Field(addr, distanceField, 4)))
+			c.target = addr + 2*uint64(int32(t.text.Field(addr, distanceField, 4)))
 			return c, true
 		}
 	}

@@ -48,7 +48,7 @@ func (t *trace) checkReturnAddress(caller *position) error {
 		return nil
 	}
 	// The halfword before the address ends the call, and the one at it is XPLINK's no-op.
-	if !t.Dumped(pc-2) || !t.Dumped(pc+1) {
+	if !t.text.Dumped(pc-2) || !t.text.Dumped(pc+1) {
 		caller.Trust = caller.Trust.Weakest(report.Derived)
 		return nil
 	}

@@ -93,7 +93,7 @@ func (t *trace) guessCallerDSA(p *position, link callerLink) (callerLink, error)
 		link.trust = report.Guessed
 		return link, nil
 	}
-	if p.HasPC && !t.Dumped(p.Place()) {
+	if p.HasPC && !t.text.Dumped(p.Place()) {
 		return callerLink{}, report.NoUnwindRule.Because(
 			"the code at %#x is not in the dump, and its frame does not say where its caller's is", p.PC)
 	}

@@ -96,7 +96,9 @@ const (
 // Walker walks the tasks of one address space. It is not safe for concurrent use.
 type Walker struct {
 	*mvs.Storage
-	code    *le.Code
+	code *le.Code
+	// text is where instructions are read. It may have code that the dump lacks.
+	text    *mvs.Storage
 	modules core.LoadModules
 	// framesLeft is what remains of maxFrames.
 	framesLeft int
@@ -104,7 +106,7 @@ type Walker struct {
 
 // New returns a Walker for the tasks of space.
 func New(space *core.AddressSpace, code *le.Code) *Walker {
-	return &Walker{Storage: space.Storage, code: code, modules: space.Modules, framesLeft: maxFrames}
+	return &Walker{Storage: space.Storage, code: code, text: code.Storage(), modules: space.Modules, framesLeft: maxFrames}
 }
 
 // Walk returns a task's frames, from the set of registers that gives the best walk.

@@ -16,9 +16,9 @@ func (w *Walker) decode(mode mvs.Mode, addr uint64) (arch.Inst, bool) {
 	}
 	// The top two bits of an instruction give its length.
 	lengths := [...]int{2, 4, 4, 6}
-	topBits := w.Field(addr, 0, 1) >> 6
+	topBits := w.text.Field(addr, 0, 1) >> 6
 	code := make([]byte, lengths[topBits])
-	if w.Read(code, addr) != nil {
+	if w.text.Read(code, addr) != nil {
 		return arch.Inst{}, false
 	}
 	return cpu.Decode(code, addr)
@@ -89,8 +89,8 @@ func (w *Walker) isXPLINKReturn(addr uint64) bool {
 		displacementMask = 0x00000fff
 		branchToR7       = 0x07f7 // BR R7
 	)
-	if w.Field(addr, 0, 4)&^displacementMask == branchFromR7 {
+	if w.text.Field(addr, 0, 4)&^displacementMask == branchFromR7 {
 		return true
 	}
-	return w.Field(addr, 0, 2) == branchToR7
+	return w.text.Field(addr, 0, 2) == branchToR7
 }
