@@ -66,7 +66,8 @@ func readCore(m *report.Memory, c *elf.Core) error {
 }
 
 func readSpace(m *report.Memory, space *core.AddressSpace) error {
-	addr := uint64(m.Address)
+	addr := space.WithoutModeBit(uint64(m.Address))
+	m.Address = report.Address(addr)
 	place := spaceNamer(space)([]uint64{addr}).Addresses[0].Frames[0]
 	m.Symbol = place.Function
 	m.Offset = place.Offset
