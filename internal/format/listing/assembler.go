@@ -49,6 +49,7 @@ type assemblerState struct {
 	margin int
 	// inDummySection says that locations are offsets in a DSECT, and no part of the program.
 	inDummySection bool
+	lastOperation  string
 	// located has a span for each row with a location in the program, and macroCalls the numbers of the statements whose expansion is not printed.
 	located    []Span
 	macroCalls map[int]bool
@@ -146,7 +147,7 @@ func (r *assemblerReader) addRow(row assemblerRow) {
 }
 
 func (r *assemblerReader) addStatement(row assemblerRow) {
-	if last := r.program.lastNumber(); row.number > last+1 {
+	if last := r.program.lastNumber(); row.number > last+1 && r.lastOperation != "DC" && r.lastOperation != "DS" {
 		r.macroCalls[last] = true
 	}
 	mark := " "
@@ -157,6 +158,7 @@ func (r *assemblerReader) addStatement(row assemblerRow) {
 	r.rows++
 
 	label, operation := labelAndOperation(row.text)
+	r.lastOperation = operation
 	switch operation {
 	case "DSECT", "COM":
 		r.inDummySection = true

@@ -8,7 +8,7 @@ import (
 
 // symbolRow has a name, a type, and then an id, an address and a length, each of which may be blank.
 var symbolRow = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[01+ -]?([A-Za-z$#@_]\S*)?(?: +([A-Z]{2}) ([0-9A-F ]*).*)?$`)
+	return regexp.MustCompile(`^[01+ -]? ?([A-Za-z$#@_]\S*)?(?: +([A-Z]{2}) ([0-9A-F ]*).*)?$`)
 })
 
 // externalSymbols reads an assembly's external symbol dictionary.

@@ -72,6 +72,7 @@ func compareCode(s site, c *candidate) (conflict string) {
 		}
 	}
 	if compared >= leastCompared {
+		c.hasSameCode = true
 		c.proof = max(c.proof, byCode)
 	}
 	return ""

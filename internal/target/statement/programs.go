@@ -20,6 +20,8 @@ type candidate struct {
 
 	statement int
 	proof     proof
+	// hasSameCode says that the dump has the listing's instructions at the place.
+	hasSameCode bool
 }
 
 // findStatement adds the statement that the listings give a frame. section is what the binder's maps say.
@@ -31,6 +33,8 @@ func (f *Finder) findStatement(s site, section anchor, found *answer) {
 		switch {
 		case conflict != "":
 			misfits = append(misfits, misfit{file: c.file, what: "the listing of " + c.section.Name, why: conflict})
+		case c.isGuess && !c.hasSameCode && s.routine != "" && !sameName(c.section.Name, s.routine):
+			// The dump gives the code another name, so only the code itself could make this its listing.
 		case c.statement == 0:
 			silent = append(silent, c)
 		default:
@@ -71,9 +75,7 @@ func anchorsOf(s site, section anchor) []anchor {
 		return 0
 	}
 	slices.SortStableFunc(anchors, func(a, b anchor) int { return rank(a) - rank(b) })
-	// Where the dump names the code, the module's name says nothing of it.
-	isNamed := s.unit != "" || s.routine != "" && s.storage == nil
-	return slices.DeleteFunc(anchors, func(a anchor) bool { return a.name == "" || a.isGuess && isNamed })
+	return slices.DeleteFunc(anchors, func(a anchor) bool { return a.name == "" || a.isGuess && s.unit != "" })
 }
 
 // candidates returns each listing that has one of the anchors, placed by the first that it has.
@@ -139,11 +141,10 @@ func (f *Finder) addStatement(s site, c candidate, found *answer) {
 	}
 	found.explanation += fmt.Sprintf("; its statement is from the listing in %s, which %v", c.file.Path, c.proof)
 
-	isConfirmed := c.proof >= byCode
 	// Language Environment's own number holds whichever build the listing is of.
 	isNew := s.statement == 0
 	switch {
-	case isConfirmed:
+	case c.hasSameCode:
 		found.isUnproved = false // the code shows that a binder's map was right too
 	case c.isGuess:
 		found.isUnproved = isNew
