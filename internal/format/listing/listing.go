@@ -30,7 +30,7 @@ type collector struct {
 	rows int
 }
 
-// Parse reads a text. It goes through the lines twice.
+// Parse reads a text. It goes through the lines twice, so they must start again each time.
 func Parse(lines iter.Seq[string]) Contents {
 	var found collector
 	cobol := cobolReader{collector: &found}

@@ -43,13 +43,14 @@ func measureWrapping(lines iter.Seq[string]) wrapping {
 		return wrapping{}
 	}
 	// A control character can make a line or two seem a little wider than the rest.
-	const nearby, fewLines, farMore = 4, 2, 4
+	const nearby, fewLines, manyLines, farMore = 4, 2, 20, 4
 	width := widest
 	for width > widest-nearby && counts[width] <= fewLines {
 		width--
 	}
 	// Where nothing is dropped, a full line may end in a blank, and far more lines are full than are just short of it.
-	if endsInBlank[width] || counts[width] > farMore*slices.Max(counts[width-nearby:width]) {
+	isMostlyFull := counts[width] > max(manyLines, farMore*slices.Max(counts[width-nearby:width]))
+	if endsInBlank[width] || isMostlyFull {
 		return wrapping{width: width}
 	}
 	return wrapping{width: widest, dropsBlanks: true}
