@@ -33,23 +33,23 @@ type Source struct {
 	Page *ebcdic.Table
 }
 
-// FromStart returns a new reader of the file.
-func (s Source) FromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
+// fromStart returns a new reader of the file.
+func (s Source) fromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
 
 func unreadable(err error) error { return report.Unreadable.Fail("cannot be read: %v", err) }
 
 // EachLine calls use for each line of a file that is not empty, until that returns false. It holds only
 // a little of the file at a time. An error continues a sentence that starts with the file's name.
 func EachLine(source Source, isEBCDIC bool, use func(line string) bool) error {
-	records := bufio.NewScanner(UnicodeReader(source.FromStart()))
-	records.Split(splitAtAny("\n\r"))
+	records := bufio.NewScanner(UnicodeReader(source.fromStart()))
+	records.Split(splitAtEither('\n', '\r'))
 	decode := func(record []byte) string { return string(record) }
 	if isEBCDIC {
 		split, err := ebcdicRecords(source)
 		if err != nil {
 			return err
 		}
-		records = bufio.NewScanner(source.FromStart())
+		records = bufio.NewScanner(source.fromStart())
 		records.Split(split)
 		decode = source.Page.Decode
 	}
@@ -75,7 +75,7 @@ func UnicodeReader(r io.Reader) io.Reader {
 
 // eachLineOf splits a record at every other kind of line end. U+0085 is what EBCDIC's newline decodes to.
 func eachLineOf(record string, use func(line string) bool) bool {
-	if !strings.ContainsAny(record, "\n\r\f\u0085\u2028") {
+	if isPlain(record) {
 		return record == "" || use(record)
 	}
 	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' || r == '\f' || r == '\u0085' || r == '\u2028' }
@@ -87,20 +87,35 @@ func eachLineOf(record string, use func(line string) bool) bool {
 	return true
 }
 
-// splitAtAny ends a record at either of two bytes.
-func splitAtAny(ends string) bufio.SplitFunc {
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		// The second is looked for only in a file that seems to lack the first, where a record would otherwise grow to the file's size.
-		end := bytes.IndexByte(data, ends[0])
-		if end < 0 {
-			end = bytes.LastIndexByte(data, ends[1])
+// isPlain is a quick test that a record has no line end in it.
+func isPlain(record string) bool {
+	for i := range len(record) {
+		if record[i] < ' ' || record[i] > '~' {
+			return false
 		}
-		switch {
-		case end >= 0:
-			return end + 1, bytes.TrimSuffix(data[:end], []byte(ends[1:])), nil
-		case atEOF && len(data) > 0:
+	}
+	return true
+}
+
+// splitAtEither ends a record at a byte, or at another where the first does not occur. A record may still hold the other.
+func splitAtEither(usual, other byte) bufio.SplitFunc {
+	// searched is how much of the data is known to have neither. Searching it again would make a long line take quadratic time.
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		end := bytes.IndexByte(data[searched:], usual)
+		if end < 0 {
+			end = bytes.LastIndexByte(data[searched:], other)
+		}
+		if end >= 0 {
+			end += searched
+			searched = 0
+			return end + 1, bytes.TrimSuffix(data[:end], []byte{other}), nil
+		}
+		if atEOF && len(data) > 0 {
+			searched = 0
 			return len(data), data, nil
 		}
+		searched = len(data)
 		return 0, nil, nil
 	}
 }
@@ -108,7 +123,7 @@ func splitAtAny(ends string) bufio.SplitFunc {
 // ebcdicRecords finds the ends of the lines, which a data set keeps as the bounds of its records.
 func ebcdicRecords(source Source) (bufio.SplitFunc, error) {
 	const headSize = 4 << 20
-	head, err := io.ReadAll(io.LimitReader(source.FromStart(), headSize))
+	head, err := io.ReadAll(io.LimitReader(source.fromStart(), headSize))
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -119,7 +134,7 @@ func ebcdicRecords(source Source) (bufio.SplitFunc, error) {
 		return splitFixed(source.RecordLength), nil
 	}
 	if bytes.IndexByte(head, ebcdicNewline) >= 0 || bytes.IndexByte(head, ebcdicLineFeed) >= 0 {
-		return splitAtAny(string([]byte{ebcdicNewline, ebcdicLineFeed})), nil
+		return splitAtEither(ebcdicNewline, ebcdicLineFeed), nil
 	}
 	if length := guessRecordLength(head, source.File.Size()); length > 0 {
 		return splitFixed(length), nil

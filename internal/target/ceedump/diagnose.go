@@ -21,6 +21,7 @@ func (t *Traceback) diagnose(judge role.Judge, page *ebcdic.Table) target.Failur
 	failure.Job = t.Job
 	failure.Occasion = t.Occasion
 	failure.Doubt = t.Doubt
+	failure.Code = t.storage
 	return failure
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"corestack/internal/core/zostext"
 	"corestack/internal/ebcdic"
 )
 
@@ -66,7 +67,7 @@ func searchFile(source Source, signs *searcher) (bool, error) {
 		_, sign := signs.next(strings.ReplaceAll(text, noBreakSpace, " "), 0)
 		return sign.found()
 	}
-	found, err := anyChunk(unicodeReader(source.fromStart()), func(chunk []byte) bool {
+	found, err := anyChunk(zostext.UnicodeReader(source.fromStart()), func(chunk []byte) bool {
 		return hasSign(string(chunk))
 	})
 	if found || err != nil {
