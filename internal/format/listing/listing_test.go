@@ -175,7 +175,8 @@ func TestWrappedLinesGiveTheSame(t *testing.T) {
 		"without the blanks": func(line string) (string, string) {
 			end := strings.LastIndex(line[:width], " ")
 			if end < 0 {
-				return line, ""
+				word, rest, _ := strings.Cut(line, " ")
+				return word, rest
 			}
 			return strings.TrimRight(line[:end], " "), strings.TrimLeft(line[end:], " ")
 		},

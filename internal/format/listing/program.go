@@ -3,6 +3,7 @@ package listing
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -68,11 +69,10 @@ func (s Span) FixedBytes() []byte {
 
 // SpanAt returns the code at an offset. Where spans overlap, as ORG and dummy sections make them, only an instruction counts.
 func (p *Program) SpanAt(offset uint64) (Span, bool) {
+	const deepestOverlap = 256
+	limit := sort.Search(len(p.Code), func(i int) bool { return p.Code[i].Start > offset })
 	var all, instructions []Span
-	for _, span := range p.Code {
-		if span.Start > offset {
-			break
-		}
+	for _, span := range p.Code[max(0, limit-deepestOverlap):limit] {
 		if offset >= span.End {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -52,6 +53,9 @@ func (c *Catalog) AddListings(paths []string) error {
 func (c *Catalog) readNamed(path string) (*Listings, error) {
 	if path == load.StandardInput {
 		return nil, report.Usage.Fail("cannot be standard input; save it, and name the file")
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, report.Usage.Fail("%s is a directory; name it with --search", path)
 	}
 	file, err := load.Open(path, load.Options{MaxSize: MaxListingSize})
 	if err != nil {

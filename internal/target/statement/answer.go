@@ -47,6 +47,8 @@ type answer struct {
 
 	// isUnproved says that something new comes from a file that may be of another build.
 	isUnproved bool
+	// unprovedMap is the file of a binder's map that nothing has confirmed.
+	unprovedMap string
 	// explanation continues the sentence that says how the frame was found.
 	explanation string
 }

@@ -31,6 +31,7 @@ func (f *Finder) findInObjects(s site, found *answer) {
 	var fits []inObject
 	var misfits []report.Warning
 	for _, o := range f.objectsFor(s.module, hasSourceName) {
+		f.comparisons++
 		fit, conflict := o.locate(s)
 		if conflict != "" && o.IsCalled(s.module) {
 			misfits = append(misfits, report.MismatchedModule.Warn("%s is not used, since %s; put the build that ran under --search", o.Path, conflict))

@@ -88,6 +88,7 @@ func (f *Finder) candidates(s site, anchors []anchor) (list []candidate) {
 	for _, file := range f.listingsOf(names...) {
 		for _, a := range anchors {
 			for _, program := range file.ProgramsCalled(a.name) {
+				f.comparisons++
 				c, ok := place(s, program, a)
 				if ok && !isPlaced[program] {
 					c.file = file
@@ -105,7 +106,7 @@ func place(s site, program *listing.Program, a anchor) (candidate, bool) {
 	find := func(symbols []listing.Section, name string) int {
 		return slices.IndexFunc(symbols, func(symbol listing.Section) bool { return sameName(symbol.Name, name) })
 	}
-	symbols := slices.Concat(program.Sections, program.Entries)
+	symbols := slices.Concat(program.Entries, program.Sections)
 	at := find(symbols, a.name)
 	isOtherLanguage := s.language != "" && s.language != string(program.Language)
 	// Many programs have a nested one or an entry point of the same name.
@@ -145,7 +146,9 @@ func (f *Finder) addStatement(s site, c candidate, found *answer) {
 	isNew := s.statement == 0
 	switch {
 	case c.hasSameCode:
-		found.isUnproved = false // the code shows that a binder's map was right too
+		// The code shows that a binder's map was right too.
+		found.isUnproved = false
+		found.unprovedMap = ""
 	case c.isGuess:
 		found.isUnproved = isNew
 		f.warn(report.UnverifiedListing.Warn(

@@ -36,6 +36,7 @@ func (f *Finder) findSection(s site, found *answer) anchor {
 	var misfits []misfit
 	for _, file := range f.listingsOf(s.module) {
 		for _, m := range file.MapsCalled(s.module) {
+			f.comparisons++
 			if !slices.ContainsFunc(m.Names, func(name string) bool { return sameName(name, s.module) }) {
 				continue
 			}
@@ -64,7 +65,7 @@ func (f *Finder) findSection(s site, found *answer) anchor {
 		}
 	}
 	if best.anchor.name != "" {
-		f.addSection(s, best, found)
+		addSection(s, best, found)
 	}
 	return best.anchor
 }
@@ -100,7 +101,7 @@ func (f *Finder) fitMap(s site, m *listing.Map, file *catalog.Listings) (fit map
 	return fit, ""
 }
 
-func (f *Finder) addSection(s site, fit mapped, found *answer) {
+func addSection(s site, fit mapped, found *answer) {
 	found.section = fit.anchor.name
 	found.explanation += fmt.Sprintf("; its section is from the binder's map in %s, which %v", fit.file.Path, fit.proof)
 	isNameless := s.unit == "" && s.routine == ""
@@ -109,8 +110,7 @@ func (f *Finder) addSection(s site, fit mapped, found *answer) {
 	}
 	if fit.proof == byName {
 		found.isUnproved = isNameless
-		f.warn(report.UnverifiedListing.Warn(
-			"the binder's map of %s in %s is matched by name alone; check that it is of the build that ran", s.module, fit.file.Path))
+		found.unprovedMap = fit.file.Path
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// MaxPlaces bounds the distinct places of one dump that are looked up.
-	MaxPlaces = 100_000
+	// MaxComparisons bounds how often a frame of one dump is compared with a listing, a map or an object.
+	MaxComparisons = 1_000_000
 	// maxWarnings bounds those about listings and objects.
 	maxWarnings = 20
 )
@@ -34,7 +34,9 @@ type Finder struct {
 	// notAfter is a time by which all the code that ran had been built, or zero.
 	notAfter time.Time
 
-	tables  tables
+	tables      tables
+	comparisons int
+	// answers spare a binary dump's recursion being looked up for each frame. The failures of a text have evidence of their own.
 	answers map[question]*answer
 	// mentioned has the files that were used, or that a warning tells of.
 	mentioned map[*catalog.Listings]bool
@@ -74,18 +76,17 @@ func (f *Finder) Complete(findings *target.Findings) {
 	if hasNoSource {
 		return
 	}
-	if len(findings.Failures) == 1 { // the dump's time is that of the first
-		f.notAfter = f.latestBuild(findings.Dump.Time)
-	}
 	// A thread that failed and is shown has the same frames in both places.
 	isDone := map[*report.Frame]bool{}
 	for i := range findings.Failures {
 		failure := &findings.Failures[i]
 		if frames := failure.Thread.Frames; len(frames) > 0 {
+			f.notAfter = f.latestBuild(findings, failure.Occasion)
 			f.completeFailure(failure)
 			isDone[frames[0]] = true
 		}
 	}
+	f.notAfter = f.latestBuild(findings, report.Occasion{})
 	for _, thread := range findings.Threads {
 		if len(thread.Frames) == 0 || isDone[thread.Frames[0]] {
 			continue
@@ -96,12 +97,18 @@ func (f *Finder) Complete(findings *target.Findings) {
 	}
 }
 
-func (f *Finder) latestBuild(dumpTime string) time.Time {
-	dumped, err := time.Parse("2006-01-02T15:04:05", dumpTime)
-	if err == nil && f.space != nil {
-		return dumped.AddDate(0, 0, 1) // a dump's clock may be of another zone than a compiler's
+// latestBuild takes the occasion of a failure in a text. It returns the zero time if the dump has none.
+func (f *Finder) latestBuild(findings *target.Findings, occasion report.Occasion) time.Time {
+	const layout = "2006-01-02T15:04:05"
+	if f.space == nil {
+		failed, _ := time.Parse(layout, occasion.Time)
+		return failed
 	}
-	return dumped
+	dumped, err := time.Parse(layout, findings.Dump.Time)
+	if err != nil {
+		return time.Time{}
+	}
+	return dumped.AddDate(0, 0, 1) // a binary dump's clock may be of another zone than a compiler's
 }
 
 func (f *Finder) completeFailure(failure *target.Failure) {
@@ -124,14 +131,13 @@ func (f *Finder) complete(frame *report.Frame, shownCode memory.Reader) *answer 
 	}
 	s := f.siteOf(frame, shownCode)
 	found := f.answers[s.question]
-	if found == nil && len(f.answers) >= MaxPlaces {
-		f.warn(report.LimitReached.Warn("statements are looked up for only %d places; name one thread with --thread", MaxPlaces))
+	if found == nil && f.comparisons > MaxComparisons {
 		return &answer{}
 	}
 	if found == nil {
 		found = f.answer(s)
 	}
-	if shownCode == nil { // that is one failure's own, so what it proves holds for no other
+	if f.space != nil {
 		f.answers[s.question] = found
 	}
 	found.addTo(frame)
@@ -144,6 +150,10 @@ func (f *Finder) answer(s site) *answer {
 	if found.position.Line == 0 {
 		section := f.findSection(s, found)
 		f.findStatement(s, section, found)
+	}
+	if found.unprovedMap != "" {
+		f.warn(report.UnverifiedListing.Warn(
+			"the binder's map of %s in %s is matched by name alone; check that it is of the build that ran", s.module, found.unprovedMap))
 	}
 	return found
 }
@@ -184,6 +194,10 @@ func (f *Finder) Warnings() []report.Warning {
 		return nil
 	}
 	warnings := slices.Clone(f.warnings)
+	if f.comparisons > MaxComparisons {
+		warnings = append(warnings, report.LimitReached.Warn(
+			"the search for statements ended after %d comparisons, so later frames have none; give fewer listings, or cut the text down", MaxComparisons))
+	}
 	var unused []*catalog.Listings
 	for _, file := range f.listingsOf() {
 		if file.IsCut {
