@@ -162,6 +162,13 @@ func TestFromALoadModuleToAnAssemblerStatement(t *testing.T) {
 	expectText(t, warning(r, report.UnusedListing), "ends before")
 }
 
+func TestAnAssemblyWithNoName(t *testing.T) {
+	nameless := strings.NewReplacer("TAXRATE   SD", "          PC", "TAXRATE  CSECT", "         CSECT").Replace(listingText(t, "taxrate.lst"))
+	path := saved(t, nameless)
+	expect(t, "the line", blamedIn(backtrace(t, symptomAt(t, "GO", 8, "FD732000  F0400A23  41100064"), "--listing", path)).Line, 10)
+	expectStatement(t, backtrace(t, symptomAt(t, "GO", 8, ""), "--listing", path), 0, "")
+}
+
 func TestAListingsSecretsAreBlanked(t *testing.T) {
 	args := []string{"bt", symptomAt(t, "TAXRATE", 0x26, ""), "--listing", listingPath("taxrate.lst")}
 	expectText(t, corestack(args...).stdout, "PASSWORD DC    CL24'***'")

@@ -46,6 +46,8 @@ func (e *externalSymbols) readRow(line string) (kept int) {
 	switch {
 	case kind == "SD" && name != "":
 		e.addSection(Section{Name: name, Start: address, Length: length})
+	case kind == "PC" && length != 0:
+		e.addSection(Section{Name: PrivateCode, Start: address, Length: length})
 	case kind == "ED" && hasAddress && len(e.sections) > 0:
 		// In a GOFF object a section has its address and length in the first element that follows it.
 		if last := &e.sections[len(e.sections)-1]; last.Length == 0 {

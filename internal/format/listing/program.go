@@ -36,6 +36,9 @@ type Section struct {
 	Start, Length uint64
 }
 
+// PrivateCode stands for the name of an assembly's section that has none. The binder's own name for it starts so.
+const PrivateCode = "$PRIV"
+
 // Contains reports whether an offset is known to lie in the section.
 func (s Section) Contains(offset uint64) bool { return offset-s.Start < s.Length }
 

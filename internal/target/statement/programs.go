@@ -3,6 +3,7 @@ package statement
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"corestack/internal/format/listing"
 	"corestack/internal/module/catalog"
@@ -31,6 +32,8 @@ func (f *Finder) findStatement(s site, section anchor, found *answer) {
 	for _, c := range f.candidates(s, anchorsOf(s, section)) {
 		conflict := f.examine(s, &c)
 		switch {
+		case c.section.Name == listing.PrivateCode && (!c.hasSameCode || conflict != ""):
+			// It has no name, so only the code can show that it is this program's.
 		case conflict != "":
 			misfits = append(misfits, misfit{file: c.file, what: "the listing of " + c.section.Name, why: conflict})
 		case c.isGuess && !c.hasSameCode && s.routine != "" && !sameName(c.section.Name, s.routine):
@@ -65,6 +68,9 @@ func (f *Finder) findStatement(s site, section anchor, found *answer) {
 // anchorsOf lists the names by which a listing may know a frame's place, the surest first.
 func anchorsOf(s site, section anchor) []anchor {
 	anchors := []anchor{{name: s.unit, offset: s.unitOffset}, {name: s.routine, offset: s.routineOffset}, section}
+	if section.isGuess || strings.HasPrefix(section.name, listing.PrivateCode) {
+		anchors = append(anchors, anchor{name: listing.PrivateCode, offset: section.offset, isGuess: true})
+	}
 	rank := func(a anchor) int {
 		switch {
 		case a.isGuess:
@@ -80,9 +86,11 @@ func anchorsOf(s site, section anchor) []anchor {
 
 // candidates returns each listing that has one of the anchors, placed by the first that it has.
 func (f *Finder) candidates(s site, anchors []anchor) (list []candidate) {
-	names := make([]string, len(anchors))
-	for i, a := range anchors {
-		names[i] = a.name
+	var names []string
+	for _, a := range anchors {
+		if a.name != listing.PrivateCode { // under --search, some other program would have the same few bytes
+			names = append(names, a.name)
+		}
 	}
 	isPlaced := map[*listing.Program]bool{}
 	for _, file := range f.listingsOf(names...) {
@@ -136,7 +144,9 @@ func (c candidate) agreesWith(other candidate) bool {
 
 func (f *Finder) addStatement(s site, c candidate, found *answer) {
 	found.program, found.statement, found.listingPath = c.program, c.statement, c.file.Path
-	found.unit = c.section.Name
+	if c.section.Name != listing.PrivateCode {
+		found.unit = c.section.Name
+	}
 	if c.offset.isKnown {
 		found.unitOffset = new(report.Offset(c.offset.value - c.section.Start))
 	}

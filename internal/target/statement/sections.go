@@ -98,6 +98,9 @@ func (f *Finder) fitMap(s site, m *listing.Map, file *catalog.Listings) (fit map
 		}
 		fit.proof = byCode
 	}
+	if sameName(section.Name, s.routine) && fit.anchor.offset == s.routineOffset {
+		fit.proof = byCode
+	}
 	return fit, ""
 }
 
