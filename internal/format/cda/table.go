@@ -30,7 +30,8 @@ type Position struct {
 	Line            int
 }
 
-// Parse reads a unit's ELF file, and returns nil if it is none. debug/elf refuses these files, for the link of their .text.
+// Parse reads a unit's ELF file, and returns nil if it is none.
+// debug/elf would inflate a section that claims to be compressed, whatever its size.
 func Parse(image []byte) *Table {
 	const maxAbbreviations = 1 << 20
 	header, err := elfraw.ParseHeader(image)

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // MaxRows bounds the source lines, instructions and sections that are kept of one text.
@@ -37,6 +38,7 @@ func Parse(lines iter.Seq[string]) Contents {
 	assembler := assemblerReader{collector: &found}
 	binder := binderReader{collector: &found}
 	for line := range unwrapped(lines) {
+		line = withoutMachineControl(line)
 		// A heading of one kind ends what the others were reading, in case that was cut short.
 		switch {
 		case cobol.readHeading(line):
@@ -62,6 +64,15 @@ func Parse(lines iter.Seq[string]) Contents {
 	assembler.finish()
 	binder.finish()
 	return found.Contents
+}
+
+// withoutMachineControl blanks a printer's command in the first column, which some data sets have in place of an ASA character.
+func withoutMachineControl(line string) string {
+	first, size := utf8.DecodeRuneInString(line)
+	if size == 0 || first >= ' ' && first <= '~' {
+		return line
+	}
+	return " " + line[size:]
 }
 
 // parseHex takes up to eight digits, in capitals.

@@ -141,6 +141,15 @@ func TestWideAssemblerWithGOFF(t *testing.T) {
 	}
 }
 
+func TestMachineControl(t *testing.T) {
+	// This is what the command to print and advance one line decodes to.
+	const printAndAdvance = "\u008d"
+	text := printAndAdvance + strings.ReplaceAll(sample(t, "taxrate.lst"), "\n", "\n"+printAndAdvance)
+	if got, want := describe(parse(text)), describe(parse(sample(t, "taxrate.lst"))); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
 func TestBinderMap(t *testing.T) {
 	m := parse(sample(t, "payroll.lst")).Maps[0]
 	want := []listing.Section{{Name: "PAYROLL", Length: 0x200}, {Name: "CEESTART", Start: 0x200, Length: 0xb0}, {Name: "TAXRATE", Start: 0x2b0, Length: 0x50}}
