@@ -15,9 +15,10 @@ const (
 	tag        = "\xc3\xc4\xc1\xc4\xe6\xc1\xd9\xc6"
 	headerSize = uint64(len(tag) + 8)
 
-	// MaxTableSize bounds one unit's ELF file, and MaxSearched all that a Finder reads.
+	// MaxTableSize bounds one unit's ELF file.
 	MaxTableSize = 64 << 20
-	MaxSearched  = 1 << 30
+	// MaxSearched bounds all that a Finder reads.
+	MaxSearched = 1 << 30
 )
 
 // ID ties a table to one compilation of its unit, which has the same bytes before its timestamp.

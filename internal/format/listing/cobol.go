@@ -126,8 +126,8 @@ func (r *cobolReader) isSourceRow(line string) bool {
 	}
 	const markWidth = 2
 	mark := columns(row, lineIDWidth, lineIDWidth+markWidth)
-	levels := strings.Fields(columns(row, lineIDWidth+markWidth, sourceColumn))
-	for _, level := range levels {
+	levels := columns(row, lineIDWidth+markWidth, sourceColumn)
+	for level := range strings.FieldsSeq(levels) {
 		if _, isNumber := parseDecimal(level); !isNumber || len(level) > 2 {
 			return false
 		}
