@@ -20,9 +20,9 @@ var bigCEEDUMP = fromCEEDUMP("ceedump", func(out io.Writer, ceedump string, mega
 	body, end, _ := strings.Cut(ceedump, endMessage)
 	written, _ := io.WriteString(out, body)
 	for offset := 0; written < megabytes*1_000_000; offset += rowBytes {
-		row := fmt.Sprintf("       +%06X %08X ", offset%blockBytes, firstAddress+offset)
+		row := fmt.Appendf(nil, "       +%06X %08X ", offset%blockBytes, firstAddress+offset)
 		for range rowBytes / 4 {
-			row += fmt.Sprintf(" %08X", random.Uint32())
+			row = fmt.Appendf(row, " %08X", random.Uint32())
 		}
 		length, _ := fmt.Fprintf(out, "%s  |%s|\n", row, strings.Repeat(".", rowBytes))
 		written += length

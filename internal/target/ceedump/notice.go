@@ -57,11 +57,12 @@ func (p *parser) addNotice(n *notice) {
 	p.notices = append(p.notices, n)
 }
 
-// sentenceOf returns the first sentence of a message, on one line. It ends before the next message, even with no full stop.
+// sentenceOf returns the first sentence of a message, on one line. If no full stop ends it, it has the words up to the next message.
 func sentenceOf(text string) string {
-	sentence := collapseBlanks(ownLines(text))
-	if end := strings.Index(sentence, ". "); end >= 0 {
-		sentence = sentence[:end+len(".")]
+	const maxLength = 250
+	words := collapseBlanks(firstBytes(text, maxMessageSpan))
+	if end := strings.Index(words, ". "); end >= 0 {
+		words = words[:end+len(".")]
 	}
-	return truncateMessage(sentence)
+	return strings.ToValidUTF8(firstBytes(words, maxLength), "")
 }

@@ -21,7 +21,7 @@ var (
 	cicsAbendCode   = newPattern(`abend ((?-i:[A-Z0-9@#$?]{4}))[\s.]`)
 	cicsCodes       = newPattern(`\(code (?P<system>[0-9A-F]{3}|---)/(?P<own>\w{4})\)`)
 	cicsOffset      = newPattern(`offset X'([0-9A-F]+)'`)
-	cicsProgram     = newPattern(`in (?:program|module) (` + systemName + `)(?:\.|\s+term)`)
+	cicsProgram     = newPattern(`in (?:program|module) (` + systemName + `)`)
 )
 
 func (p *parser) readTransactionAbend(m message) {

@@ -154,6 +154,7 @@ func TestASecondFailureWithFewFactsIsStillACrash(t *testing.T) {
 		{name: "another program on the console", first: message, second: "CEE0374C CONDITION=CEE3204S TOKEN=0\n WHILE RUNNING PROGRAM OTHER", want: "OTHER: CEE3204S S0C4"},
 		{name: "another CICS abend", first: message, second: "DFHAC2236 Transaction SHOP abend AEY9 in program price.", want: ": AEY9"},
 		{name: "another CICS program", first: message, second: "DFHAC2236 Transaction OTHR abend ASRA in program OTHER.", want: ": ASRA"},
+		{name: "one that is wrapped and cut", first: message, second: "DFHAC2236 Transaction OTHR abend\nASRA in program OTHER", want: ": ASRA"},
 		{name: "another transaction", first: underCICS, second: "DFHAC2206 Transaction OTHR failed with abend ASRA.", want: ": ASRA"},
 		{name: "another program check under CICS", first: message, second: "DFHAP0001 CICSA An abend (code 0C7/AKEA) has occurred", want: ": S0C7"},
 		{name: "another abend from Fault Analyzer", first: message, second: "IDI0002I Module SHOP, program price: Abend S0C7", want: "?: S0C7"},

@@ -28,9 +28,9 @@ func (w word) isStatus() bool {
 
 // isException takes a status that the end of a line has cut short too.
 func (w word) isException() bool {
-	const shortest = len("Exc")
-	isWhole := w.text == "Exception" || w.text == "EXCEPTION"
-	isCut := w.endsLine && len(w.text) >= shortest && strings.HasPrefix("Exception", w.text)
+	const status, shortest = "Exception", len("Exc")
+	isWhole := w.text == status || w.text == "EXCEPTION"
+	isCut := w.endsLine && len(w.text) >= shortest && w.text == firstBytes(status, len(w.text))
 	return isWhole || isCut
 }
 
