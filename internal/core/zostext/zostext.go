@@ -184,10 +184,12 @@ func guessRecordLength(head []byte, fileSize int64) int {
 
 // splitsWord reports whether one of the records of a given length would end inside a word.
 func splitsWord(data []byte, recordLength int) bool {
+	// A full record may be followed by carriage control, but only in a file where every record starts with that.
+	controls := []byte(ebcdic.Eyecatcher(" 01-+"))
+	touches, allHaveControl := false, true
 	for end := recordLength; end < len(data); end += recordLength {
-		if data[end-1] != ebcdicBlank && data[end] != ebcdicBlank {
-			return true
-		}
+		touches = touches || data[end-1] != ebcdicBlank && data[end] != ebcdicBlank
+		allHaveControl = allHaveControl && bytes.IndexByte(controls, data[end]) >= 0
 	}
-	return false
+	return touches && !allHaveControl
 }
