@@ -70,7 +70,8 @@ demo: build
 		printf '\n$$ corestack bt %s\n' testdata/cores/$$core.core; \
 		bin/corestack bt --strict testdata/cores/$$core.core || exit; \
 	done
-	@for dump in cores/zos/le31-u4039.gz 'cores/zos/cxx.gz --format celqtbck' ceedump/threads.txt; do \
+	@for dump in cores/zos/le31-u4039.gz 'cores/zos/cxx.gz --format celqtbck' ceedump/threads.txt \
+			'listing/payroll-job.txt --listing testdata/listing/payroll.lst'; do \
 		printf '\n$$ corestack bt --brief testdata/%s\n' "$$dump"; \
 		bin/corestack bt --strict --brief testdata/$$dump || exit; \
 	done

@@ -133,7 +133,7 @@ func (text *Text) findings(options target.Options) (*target.Findings, error) {
 		return nil, err
 	}
 
-	findings := &target.Findings{Dump: text.Dump, Modules: text.Modules, Judge: zos.NewJudge()}
+	findings := &target.Findings{Dump: text.Dump, Modules: text.Modules, Judge: zos.NewJudge(options)}
 	findings.Warnings = slices.Concat(text.Warnings, zos.DetailWarnings(options.Details))
 	page := options.CodePage.Table()
 	for i := range text.Tracebacks {

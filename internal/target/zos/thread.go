@@ -14,7 +14,9 @@ import (
 // These serve the threads of a dump and of a text alike.
 
 // NewJudge returns one for the frames of z/OS.
-func NewJudge() role.Judge { return role.Judge{Runtimes: all.Runtimes(nil)} }
+func NewJudge(options target.Options) role.Judge {
+	return role.Judge{Runtimes: all.Runtimes(nil, options.SkippedFrames...)}
+}
 
 // NewFailure returns one with no crash yet.
 func NewFailure(thread report.Thread) target.Failure {

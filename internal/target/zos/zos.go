@@ -52,7 +52,7 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 	}
 	objectWarnings := AddObjects(space, options.Catalog)
 	code := le.NewCode(space.Code)
-	a := &analysis{space: space, options: options, walker: dsa.New(space, code), names: symbolize.NewZOS(code, space.Modules), judge: NewJudge()}
+	a := &analysis{space: space, options: options, walker: dsa.New(space, code), names: symbolize.NewZOS(code, space.Modules), judge: NewJudge(options)}
 
 	// The crash is the first task's, whichever are shown.
 	first := new(a.walker.Walk(tasks[0]))
