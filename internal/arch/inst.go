@@ -94,6 +94,17 @@ func (i *Inst) FallsThrough() bool {
 	return i.Flow == Next || i.Flow == Branch || i.Flow == Call || i.Conditional
 }
 
+// Writes returns the registers that the instruction may set.
+func (i *Inst) Writes() RegSet {
+	regs := i.Clobbers
+	for _, effect := range i.Effects {
+		if effect.Op != Store {
+			regs |= SetOf(effect.Dst)
+		}
+	}
+	return regs
+}
+
 // Do appends an effect with one source register.
 func (i *Inst) Do(op Op, dst, src Reg, imm int64) {
 	i.Effects = append(i.Effects, Effect{Op: op, Dst: dst, Src: src, Other: NoReg, Imm: imm})

@@ -121,7 +121,7 @@ func (d *diagnosis) failureAt(start int) lang.Failure {
 		failure.Frames = d.frames[start : i+1]
 		for _, call := range frame.Calls {
 			// Most ways of failing end in abort, so any other kind says more.
-			if failure.Kind == "" || failure.Kind == report.Abort {
+			if failure.IsUnspecific() {
 				failure.Kind = cmp.Or(d.judge.PartOf(call).Reports, failure.Kind)
 			}
 		}

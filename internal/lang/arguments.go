@@ -109,12 +109,7 @@ func jumpTargets(inst arch.Inst) []uint64 {
 func (p *Process) run(path []arch.Inst, kept arch.Regs) arch.Regs {
 	regs := kept
 	for _, inst := range path {
-		regs.Forget(inst.Clobbers)
-		for _, effect := range inst.Effects {
-			if effect.Op != arch.Store {
-				regs.Forget(arch.SetOf(effect.Dst))
-			}
-		}
+		regs.Forget(inst.Writes())
 	}
 	for _, inst := range path {
 		for _, effect := range inst.Effects {

@@ -44,6 +44,9 @@ type Failure struct {
 	Kind report.Kind
 }
 
+// IsUnspecific reports whether the frames say no more than that the process gave up.
+func (f Failure) IsUnspecific() bool { return f.Kind == "" || f.Kind == report.Abort }
+
 // CallerOf returns the frame that called one of these functions among those that report the failure, the outermost if there are several.
 func (f Failure) CallerOf(functions ...string) (Frame, bool) {
 	for i, frame := range slices.Backward(f.Frames) {

@@ -88,6 +88,9 @@ func (c FailureCode) Fail(format string, args ...any) error {
 	return &Failure{Code: c, Message: fmt.Sprintf(format, args...)}
 }
 
+// CannotRead is the Failure for an error of the system. It continues a sentence that starts with the file's name.
+func CannotRead(err error) error { return Unreadable.Fail("cannot be read: %v", err) }
+
 // Recover is deferred, and turns a panic into a Failure. With debug.SetPanicOnFault, that covers a mapped file that shrinks.
 func Recover(err *error) {
 	switch cause := recover().(type) {

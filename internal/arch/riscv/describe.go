@@ -27,7 +27,7 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 		}
 	}
 	// The atomic instructions need the alignment of their width. A kernel completes any other access.
-	const opcodeMask, atomic = 0x7f, 0x2f
+	const atomic = 0x2f
 	if raw.Enc&opcodeMask == atomic {
 		op.Needs(1 << (raw.Enc >> 12 & 7))
 	}

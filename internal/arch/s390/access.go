@@ -58,17 +58,13 @@ func describeTarget(addressMask uint64) func(uint64, *arch.Regs, func(uint64) []
 
 // executed returns where the target of an EX or EXRL lies, and what is ORed into its second byte.
 func executed(code []byte, pc uint64, regs *arch.Regs) (addr uint64, modifier byte, ok bool) {
+	reg, isExecute := ExecuteModifier(code)
 	operation, ok := describe(code, pc)
-	if !ok || len(operation.Operands) != 1 {
-		return 0, 0, false
-	}
-	raw, err := disassemble(code)
-	if err != nil || raw.Op != s390xasm.EX && raw.Op != s390xasm.EXRL {
+	if !isExecute || !ok || len(operation.Operands) != 1 {
 		return 0, 0, false
 	}
 	addr, ok = operation.Operands[0].Address(regs)
-	reg := operands(raw.Args).reg(0)
-	if reg == 0 { // which stands for no register
+	if reg == arch.NoReg {
 		return addr, 0, ok
 	}
 	value, isKnown := regs.Get(reg)

@@ -27,7 +27,7 @@ func StorageOperands(code []byte, pc uint64) []StorageOperand {
 	if raw.Op == s390xasm.SRP {
 		operation.Operands = operation.Operands[:1] // the second is a count, written as an address
 	}
-	lengths := operandLengths(raw.Op, operands(raw.Args))
+	lengths := operandLengths(raw.Op, operands(raw.Args), code)
 	list := make([]StorageOperand, len(operation.Operands))
 	for i, operand := range operation.Operands {
 		list[i] = StorageOperand{Operand: operand, MustBePacked: mustBePacked(raw.Op, operands(raw.Args), i)}
@@ -71,27 +71,24 @@ func mustBePacked(op s390xasm.Op, ops operands, i int) bool {
 }
 
 // operandLengths returns the lengths of the first operands in storage, as far as the instruction gives them.
-func operandLengths(op s390xasm.Op, ops operands) []int {
+func operandLengths(op s390xasm.Op, ops operands, code []byte) []int {
+	if size := int(blockSize(op, code)); size != 0 {
+		return []int{size, size}
+	}
 	var stated []int
 	for _, arg := range ops {
-		if code, ok := arg.(s390xasm.Len); ok {
-			stated = append(stated, int(code)+1) // an instruction holds the length less one
+		if field, ok := arg.(s390xasm.Len); ok {
+			stated = append(stated, int(field)+1) // an instruction holds the length less one
 		}
 	}
-	const packedSize, word, doubleword = 16, 4, 8
+	const packedSize = 16
 	switch op {
-	case s390xasm.MVC, s390xasm.MVN, s390xasm.MVZ, s390xasm.CLC, s390xasm.NC, s390xasm.OC, s390xasm.XC:
-		return []int{stated[0], stated[0]}
 	case s390xasm.PKA, s390xasm.PKU:
 		return []int{packedSize, stated[0]}
 	case s390xasm.UNPKA, s390xasm.UNPKU:
 		return []int{stated[0], packedSize}
 	case s390xasm.TRTR:
 		return nil // its address is that of its last byte
-	case s390xasm.LM, s390xasm.LMY, s390xasm.LMH, s390xasm.STM, s390xasm.STMY, s390xasm.STMH:
-		return []int{word * len(registerRange(ops.reg(0), ops.reg(1)))}
-	case s390xasm.LMG, s390xasm.STMG:
-		return []int{doubleword * len(registerRange(ops.reg(0), ops.reg(1)))}
 	case s390xasm.VPKZ, s390xasm.VUPKZ, s390xasm.VLRL, s390xasm.VSTRL:
 		return []int{int(ops.immediate()) + 1}
 	}

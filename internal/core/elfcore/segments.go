@@ -41,7 +41,7 @@ func readSegments(file *core.PagedFile, header elfraw.Header) (*segments, error)
 	for done := uint64(0); done < count; done += perRead {
 		batch := buffer[:min(count-done, perRead)*size]
 		if err := file.Read(batch, header.SegmentsAt+done*size); err != nil {
-			return nil, report.Unreadable.Fail("cannot be read: %v", err)
+			return nil, report.CannotRead(err)
 		}
 		for raw := range slices.Chunk(batch, int(size)) {
 			s.add(header.Segment(raw))

@@ -79,7 +79,7 @@ func Open(path string, options Options) (f *File, err error) {
 func (f *File) readHead() (err error) {
 	f.paged = core.NewPagedFile(f.File, f.Size)
 	if f.head, err = f.paged.Available(0, zosdump.HeadSize); err != nil {
-		return report.Unreadable.Fail("cannot be read: %v", err)
+		return report.CannotRead(err)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func OpenStream(stream io.Reader, options Options) (*File, error) {
 	if done(); err != nil {
 		return nil, err
 	} else if flaw != nil {
-		return nil, errors.Join(report.Unreadable.Fail("cannot be read: %v", flaw), f.Close())
+		return nil, errors.Join(report.CannotRead(flaw), f.Close())
 	}
 	return f.unwrapAll()
 }

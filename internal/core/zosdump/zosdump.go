@@ -61,11 +61,11 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 
 	omitted, err := r.index.omittedJobs(r.Text)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, report.CannotRead(err)
 	}
 	r.omitted = omitted
 	if r.inherited, err = r.index.inheritedFlaws(); err != nil {
-		return nil, unreadable(err)
+		return nil, report.CannotRead(err)
 	}
 
 	jobs := r.readJobs()
@@ -100,12 +100,12 @@ func (r *reader) addPart(file Part) error {
 	p := &part{File: file.File, cache: core.NewPagedFile(file, file.Size)}
 	head, err := p.cache.Available(0, HeadSize)
 	if err != nil {
-		return unreadable(err)
+		return report.CannotRead(err)
 	}
 	p.layout, _ = detectLayout(head) // the caller has checked IsDump
 	sections := p.scan()
 	if err := sections.firstError(); err != nil {
-		return unreadable(err)
+		return report.CannotRead(err)
 	}
 
 	record, at := sections.firstHeader()
@@ -143,5 +143,3 @@ func (r *reader) warnOfLimits() {
 }
 
 func (r *reader) warn(w report.Warning) { r.warnings = append(r.warnings, w) }
-
-func unreadable(err error) error { return report.Unreadable.Fail("cannot be read: %v", err) }

@@ -29,19 +29,17 @@ type Source struct {
 	File *io.SectionReader
 	// RecordLength is that of its fixed records, or zero if that is not known.
 	RecordLength int
-	// Page is its code page, if it is in EBCDIC.
+	// Page decodes the file if that is in EBCDIC, and any storage that it prints.
 	Page *ebcdic.Table
 }
 
-// fromStart returns a new reader of the file.
-func (s Source) fromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
-
-func unreadable(err error) error { return report.Unreadable.Fail("cannot be read: %v", err) }
+// FromStart returns a new reader of the file.
+func (s Source) FromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
 
 // EachLine calls use for each line of a file that is not empty, until that returns false. It holds only
 // a little of the file at a time. An error continues a sentence that starts with the file's name.
 func EachLine(source Source, isEBCDIC bool, use func(line string) bool) error {
-	records := bufio.NewScanner(UnicodeReader(source.fromStart()))
+	records := bufio.NewScanner(UnicodeReader(source.FromStart()))
 	records.Split(splitAtEither('\n', '\r'))
 	decode := func(record []byte) string { return string(record) }
 	if isEBCDIC {
@@ -49,7 +47,7 @@ func EachLine(source Source, isEBCDIC bool, use func(line string) bool) error {
 		if err != nil {
 			return err
 		}
-		records = bufio.NewScanner(source.fromStart())
+		records = bufio.NewScanner(source.FromStart())
 		records.Split(split)
 		decode = source.Page.Decode
 	}
@@ -63,7 +61,7 @@ func EachLine(source Source, isEBCDIC bool, use func(line string) bool) error {
 		}
 	}
 	if err := records.Err(); err != nil {
-		return unreadable(err)
+		return report.CannotRead(err)
 	}
 	return nil
 }
@@ -75,7 +73,7 @@ func UnicodeReader(r io.Reader) io.Reader {
 
 // eachLineOf splits a record at every other kind of line end. U+0085 is what EBCDIC's newline decodes to.
 func eachLineOf(record string, use func(line string) bool) bool {
-	if isPlain(record) {
+	if IsPlain(record) {
 		return record == "" || use(record)
 	}
 	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' || r == '\f' || r == '\u0085' || r == '\u2028' }
@@ -87,8 +85,8 @@ func eachLineOf(record string, use func(line string) bool) bool {
 	return true
 }
 
-// isPlain is a quick test that a record has no line end in it.
-func isPlain(record string) bool {
+// IsPlain reports whether a record has only printable ASCII, and so no line end.
+func IsPlain(record string) bool {
 	for i := range len(record) {
 		if record[i] < ' ' || record[i] > '~' {
 			return false
@@ -123,9 +121,9 @@ func splitAtEither(usual, other byte) bufio.SplitFunc {
 // ebcdicRecords finds the ends of the lines, which a data set keeps as the bounds of its records.
 func ebcdicRecords(source Source) (bufio.SplitFunc, error) {
 	const headSize = 4 << 20
-	head, err := io.ReadAll(io.LimitReader(source.fromStart(), headSize))
+	head, err := io.ReadAll(io.LimitReader(source.FromStart(), headSize))
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, report.CannotRead(err)
 	}
 	if _, ok := unpack.Descriptor(head); ok {
 		return splitVariable, nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"corestack/internal/format/mvs"
 )
 
 // Language is that of a Program, as reports spell it.
@@ -124,6 +126,5 @@ func sortSpans(spans []Span) {
 
 // isInstruction reports whether code has the length that its first byte asks for.
 func isInstruction(code []byte) bool {
-	lengths := [...]int{2, 4, 4, 6}
-	return len(code) > 0 && len(code) == lengths[code[0]>>6]
+	return len(code) > 0 && len(code) == mvs.InstructionLength(code[0])
 }

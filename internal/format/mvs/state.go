@@ -57,6 +57,9 @@ func (i Interruption) IsAbendCall() bool {
 // MaxInstructionLength is in bytes.
 const MaxInstructionLength = 6
 
+// InstructionLength goes by an instruction's first byte.
+func InstructionLength(opcode byte) int { return [...]int{2, 4, 4, 6}[opcode>>6] }
+
 // FailingInstruction is where the instruction of a program check or an SVC starts.
 func (s *State) FailingInstruction() uint64 {
 	if s.IsTranslation() {

@@ -2,7 +2,6 @@ package object
 
 import (
 	"debug/elf"
-	"slices"
 
 	"corestack/internal/format/elfraw"
 )
@@ -23,25 +22,15 @@ func (f *File) Imports() *Imports {
 		return imports
 	}
 	symbols, names, symbolSize := f.stored(table), f.stored(f.elf.Sections[table.Link]), uint64(f.symbolSize())
-	for _, section := range f.elf.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+	for r := range f.relocations {
+		symbol := elfraw.Slice(symbols, r.symbol*symbolSize, 4)
+		if r.symbol == 0 || len(symbol) < 4 {
 			continue
 		}
-		data, size := f.stored(section), 3*f.WordSize
-		for entry := range slices.Chunk(data[:len(data)-len(data)%size], size) {
-			slot, index := f.Word(entry, 0), f.Word(entry, 1)>>8
-			if f.WordSize == 8 {
-				index >>= 24
-			}
-			symbol := elfraw.Slice(symbols, index*symbolSize, 4)
-			if index == 0 || len(symbol) < 4 {
-				continue
-			}
-			name := NameAt(names, uint64(f.Order.Uint32(symbol)))
-			imports.bySlot[slot] = name
-			if initial := f.BytesAt(slot); section.Name == ".rela.plt" && len(initial) >= f.WordSize {
-				imports.byStub[f.Word(initial, 0)] = name
-			}
+		name := NameAt(names, uint64(f.Order.Uint32(symbol)))
+		imports.bySlot[r.addr] = name
+		if initial := f.BytesAt(r.addr); r.isInPLT && len(initial) >= f.WordSize {
+			imports.byStub[f.Word(initial, 0)] = name
 		}
 	}
 	return imports

@@ -20,6 +20,8 @@ func New(process *lang.Process) lang.Runtime {
 // loggers end the process if their message is fatal.
 var loggers = []string{"g_log", "g_logv", "g_log_structured", "g_log_structured_array", "g_log_structured_standard", "g_log_variant"}
 
+func isAssertion(function string) bool { return strings.HasPrefix(function, "g_assertion_message") }
+
 func partOf(frame *report.Frame) lang.Part {
 	if !isLibrary(frame) {
 		return lang.Part{}
@@ -33,7 +35,7 @@ func partOf(frame *report.Frame) lang.Part {
 		CallsHandler:  isLogger,
 		EndsOnRequest: name == "g_abort",
 	}
-	if strings.HasPrefix(name, "g_assertion_message") {
+	if isAssertion(name) {
 		part.Reports = report.Assert
 	}
 	return part
@@ -44,21 +46,19 @@ func isLibrary(frame *report.Frame) bool {
 	isHeader := strings.Contains(frame.File, "/include/glib-2.0/")
 	// In a static program, the sources or the lack of any lines show it.
 	isLinkedSource := strings.HasPrefix(frame.Function, "g_") && strings.Contains(frame.File, "glib/g")
-	isLinkedReporter := frame.File == "" && (slices.Contains(loggers, frame.Function) || strings.HasPrefix(frame.Function, "g_assertion_message"))
+	isLinkedReporter := frame.File == "" && (slices.Contains(loggers, frame.Function) || isAssertion(frame.Function))
 	return isLibraryFile || isHeader || isLinkedSource || isLinkedReporter
 }
 
 func (l library) explain(failure lang.Failure) (lang.Explanation, bool) {
-	isAssertion := func(function string) bool { return strings.HasPrefix(function, "g_assertion_message") }
 	if at := failure.Frames.IndexOf(isAssertion); at >= 0 {
 		return l.explainAssertion(failure.Frames[at]), true
 	}
 	// Any other signal is a fault in writing a message.
 	signal := l.Dump.Signal.Name
 	isOnPurpose := signal == arch.SIGTRAP || signal == arch.SIGABRT
-	isUnexplained := failure.Kind == "" || failure.Kind == report.Abort
 	at := failure.Frames.IndexOf(lang.Named(loggers...))
-	if at < 0 || !isOnPurpose || !isUnexplained || !isLibrary(failure.Frames[at].Outer()) {
+	if at < 0 || !isOnPurpose || !failure.IsUnspecific() || !isLibrary(failure.Frames[at].Outer()) {
 		return lang.Explanation{}, false
 	}
 	return lang.Explanation{Kind: report.Abort, Message: l.loggedText(failure)}, true

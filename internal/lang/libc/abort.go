@@ -29,8 +29,7 @@ func (l library) explain(failure lang.Failure) (lang.Explanation, bool) {
 		return l.explainLostMessage(failure)
 	}
 	// From glibc 2.41, __assert_fail may leave no frame, so frames that say only abort fit any message.
-	isUnspecific := failure.Kind == "" || failure.Kind == report.Abort
-	fitsFrames := isUnspecific || (failure.Kind == report.Assert) == looksAsserted(message)
+	fitsFrames := failure.IsUnspecific() || (failure.Kind == report.Assert) == looksAsserted(message)
 	if !fitsFrames || !l.isLibrarysAbort(failure, message) {
 		return lang.Explanation{}, false
 	}
@@ -93,7 +92,7 @@ func looksAsserted(message string) bool {
 
 // isLibrarysAbort reports whether abort was called by the C library, and not by the program.
 func (l library) isLibrarysAbort(failure lang.Failure, message string) bool {
-	if failure.Kind != "" && failure.Kind != report.Abort {
+	if !failure.IsUnspecific() {
 		return true
 	}
 	reporting := failure.Frames

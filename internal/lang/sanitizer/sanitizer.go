@@ -82,9 +82,8 @@ func (r runtime) isLinkedInterceptor(frame *report.Frame) bool {
 }
 
 func (r runtime) explain(failure lang.Failure) (lang.Explanation, bool) {
-	isUnexplained := failure.Kind == "" || failure.Kind == report.Abort
 	t, at := toolOf(failure.Frames)
-	if !isUnexplained || at < 0 {
+	if !failure.IsUnspecific() || at < 0 {
 		return lang.Explanation{}, false
 	}
 	var verdict string

@@ -65,8 +65,11 @@ func readListings(path string, file *io.SectionReader, recordLength int, page *e
 		return nil, report.OverLimit.Fail("is over %d MiB, which is the limit; cut it down to the listing that matters", MaxListingSize>>20)
 	}
 	isEBCDIC, hasMarker, err := findMarker(file)
-	if err != nil || !hasMarker {
-		return &Listings{Path: path}, unreadable(err)
+	if err != nil {
+		return nil, report.CannotRead(err)
+	}
+	if !hasMarker {
+		return &Listings{Path: path}, nil
 	}
 	source := zostext.Source{File: file, RecordLength: recordLength, Page: page}
 	contents := listing.Parse(func(yield func(string) bool) { err = zostext.EachLine(source, isEBCDIC, yield) })
@@ -74,13 +77,6 @@ func readListings(path string, file *io.SectionReader, recordLength int, page *e
 		return nil, err
 	}
 	return newListings(path, contents), nil
-}
-
-func unreadable(err error) error {
-	if err == nil {
-		return nil
-	}
-	return report.Unreadable.Fail("cannot be read: %v", err)
 }
 
 // findMarker searches a file for the text of a listing's heading, which is far quicker than reading its lines.

@@ -2,7 +2,7 @@
 // A text has names, so it needs no walk and goes straight to a report.
 //
 // A text is a sequence of messages, in a wide sense: a traceback's table is one too. One failure is often
-// told several times, and each telling is an account of it. Read works in stages:
+// told several times, and each telling is an account of it. The parser works in stages:
 //
 //  1. It decodes the bytes into lines (decode.go), takes out the rows of storage (storage_rows.go),
 //     and cleans the other lines (clean*.go). It then takes out the page headings (pages.go).
@@ -15,27 +15,13 @@
 package ceedump
 
 import (
-	"io"
-
-	"corestack/internal/ebcdic"
+	"corestack/internal/core/zostext"
 	"corestack/internal/format/mvs"
 	"corestack/internal/report"
 )
 
 // MaxSize bounds a text.
 const MaxSize = 256 << 20
-
-// Source is a file that may hold a text.
-type Source struct {
-	File *io.SectionReader
-	// RecordLength is that of the file's fixed records, or zero if that is not known.
-	RecordLength int
-	// Page decodes the file if that is in EBCDIC, and the storage that it prints.
-	Page *ebcdic.Table
-}
-
-// fromStart returns a new reader of the whole file.
-func (s Source) fromStart() io.Reader { return io.NewSectionReader(s.File, 0, s.File.Size()) }
 
 // Text is what a file says.
 type Text struct {
@@ -74,12 +60,8 @@ type Traceback struct {
 var ErrNoFailure = report.NotADump.Fail("is not a core or a z/OS dump, and as a text it shows no failure: it has no CEEDUMP, severe message or abend " +
 	"in UTF-8, EBCDIC or UTF-16 with a byte order mark; name the dump that the crash left, or the whole output of the job that failed")
 
-// Read returns what a text says. An error continues a sentence that starts with the file's name.
-func Read(source Source) (*Text, error) {
-	return newParser().read(source)
-}
-
-func (p *parser) read(source Source) (*Text, error) {
+// read returns what a text says. An error continues a sentence that starts with the file's name.
+func (p *parser) read(source zostext.Source) (*Text, error) {
 	err := decodeLines(source, p.addLine)
 	if err != nil {
 		return nil, err
@@ -94,11 +76,11 @@ func (p *parser) read(source Source) (*Text, error) {
 }
 
 // nothingReadError says why a text gave no traceback and no failure.
-func (p *parser) nothingReadError(source Source) error {
+func (p *parser) nothingReadError(source zostext.Source) error {
 	showsFailure, err := ShowsFailure(source)
 	switch {
 	case err != nil:
-		return unreadable(err)
+		return report.CannotRead(err)
 	case showsFailure && p.budget.isExceeded:
 		return report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d messages; cut it down to the report that matters", maxLines, maxMessages)
 	case p.otherReport != "":
@@ -109,5 +91,3 @@ func (p *parser) nothingReadError(source Source) error {
 	}
 	return ErrNoFailure
 }
-
-func unreadable(err error) error { return report.Unreadable.Fail("cannot be read: %v", err) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"corestack/internal/core/zostext"
 )
 
 // colourCode matches the escape sequences with which a terminal's log colours or erases a line.
@@ -16,21 +18,11 @@ var colourCode = sync.OnceValue(func() *regexp.Regexp {
 
 // plainLine does the cleaning that needs no other line.
 func plainLine(line string) string {
-	if !isPlain(line) {
+	if !zostext.IsPlain(line) {
 		line = colourCode().ReplaceAllLiteralString(line, "")
 		line = withPlainBlanks(line)
 	}
 	return withoutMailQuotes(strings.TrimRight(line, " "))
-}
-
-// isPlain reports whether a line has only printable ASCII.
-func isPlain(line string) bool {
-	for i := range len(line) {
-		if line[i] < ' ' || line[i] > '~' {
-			return false
-		}
-	}
-	return true
 }
 
 // cleanLines finishes the cleaning of plain lines, and makes one text of them.

@@ -6,6 +6,7 @@ import (
 
 	"corestack/internal/core/zostext"
 	"corestack/internal/ebcdic"
+	"corestack/internal/report"
 )
 
 // These characters are the same in every EBCDIC code page.
@@ -15,12 +16,12 @@ const (
 )
 
 // decodeLines calls use for each line of a file that is not empty, in UTF-8, until that returns false.
-func decodeLines(source Source, use func(line string) bool) error {
-	isEBCDIC, err := anyChunk(source.fromStart(), hasEBCDICMessage)
+func decodeLines(source zostext.Source, use func(line string) bool) error {
+	isEBCDIC, err := anyChunk(source.FromStart(), hasEBCDICMessage)
 	if err != nil {
-		return unreadable(err)
+		return report.CannotRead(err)
 	}
-	return zostext.EachLine(zostext.Source(source), isEBCDIC, use)
+	return zostext.EachLine(source, isEBCDIC, use)
 }
 
 // hasEBCDICMessage looks for the start of a dump, or for the id of a message that can tell of a failure.

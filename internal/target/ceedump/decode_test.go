@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/core/zostext"
 	"corestack/internal/ebcdic"
 	"corestack/internal/report"
 )
@@ -49,7 +50,7 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func linesOf(t *testing.T, source Source) []string {
+func linesOf(t *testing.T, source zostext.Source) []string {
 	t.Helper()
 	var lines []string
 	err := decodeLines(source, func(line string) bool {
@@ -112,7 +113,7 @@ func TestReadOfATextWithNoTraceback(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := Read(sourceOf(string(test.data)))
+			_, err := newParser().read(sourceOf(string(test.data)))
 			expectFailure(t, err, test.wantFailure, test.wantMessage)
 		})
 	}

@@ -28,14 +28,11 @@ func (t *Traceback) diagnose(judge role.Judge, page *ebcdic.Table) target.Failur
 func (t *Traceback) diagnoseCrash(judge role.Judge, page *ebcdic.Table) {
 	crash := t.Crash
 	frames := t.Thread.Frames
-	if original := crash.Original; original == nil {
+	if crash.Original == nil {
 		// The text does not show the frame that failed, but those above LE's handler are known not to be it.
 		for _, f := range frames[:t.Fault] {
 			f.Role = report.Runtime
 		}
-	} else if original.Frame == nil {
-		original.Frame = new(0)
-		defer func() { original.Frame = nil }()
 	}
 	zos.Diagnose(crash, frames, judge, nil, nil)
 

@@ -11,7 +11,7 @@ import (
 	"corestack/internal/symbolize"
 )
 
-// result builds what Read returns. There must be at least one incident.
+// result builds what read returns. There must be at least one incident.
 func (p *parser) result(joined *joinedAccounts) *Text {
 	threads := joined.threads()
 	core.PutFirst(threads, slices.IndexFunc(threads, (*thread).failed))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/core/zostext"
 	"corestack/internal/ebcdic"
 	"corestack/internal/report"
 )
@@ -146,13 +147,13 @@ func inUTF16(text string) []byte {
 	return data
 }
 
-func sourceOf(data string) Source {
-	return Source{File: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))), Page: ebcdic.Default.Table()}
+func sourceOf(data string) zostext.Source {
+	return zostext.Source{File: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))), Page: ebcdic.Default.Table()}
 }
 
 func readSample(t *testing.T, text string) *Text {
 	t.Helper()
-	result, err := Read(sourceOf(text))
+	result, err := newParser().read(sourceOf(text))
 	if err != nil {
 		t.Fatalf("Read: %v", err)
 	}

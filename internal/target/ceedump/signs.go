@@ -51,29 +51,29 @@ var ebcdicKeywords = sync.OnceValue(func() [][]byte {
 })
 
 // MayShowFailure reports whether a file is worth reading whole.
-func MayShowFailure(source Source) (bool, error) {
+func MayShowFailure(source zostext.Source) (bool, error) {
 	return searchFile(source, possibleSigns())
 }
 
 // ShowsFailure reports whether a file certainly tells of a failure on z/OS.
-func ShowsFailure(source Source) (bool, error) {
+func ShowsFailure(source zostext.Source) (bool, error) {
 	return searchFile(source, certainSigns())
 }
 
 // searchFile looks for signs in Unicode, and then in EBCDIC. It holds only a little of the file at a time.
-func searchFile(source Source, signs *searcher) (bool, error) {
+func searchFile(source zostext.Source, signs *searcher) (bool, error) {
 	const noBreakSpace = "\u00a0"
 	hasSign := func(text string) bool {
 		_, sign := signs.next(strings.ReplaceAll(text, noBreakSpace, " "), 0)
 		return sign.found()
 	}
-	found, err := anyChunk(zostext.UnicodeReader(source.fromStart()), func(chunk []byte) bool {
+	found, err := anyChunk(zostext.UnicodeReader(source.FromStart()), func(chunk []byte) bool {
 		return hasSign(string(chunk))
 	})
 	if found || err != nil {
 		return found, err
 	}
-	return anyChunk(source.fromStart(), func(chunk []byte) bool {
+	return anyChunk(source.FromStart(), func(chunk []byte) bool {
 		return hasEBCDICMessage(chunk) && hasSign(strings.ReplaceAll(source.Page.Decode(chunk), "\u0085", "\n"))
 	})
 }

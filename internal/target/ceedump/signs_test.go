@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"corestack/internal/core/zostext"
 )
 
 func TestSearchForSigns(t *testing.T) {
@@ -55,7 +57,7 @@ func (f unreadableFile) ReadAt([]byte, int64) (int, error) { return 0, f.err }
 
 func TestSearchForSignsReturnsAReadError(t *testing.T) {
 	want := errors.New("bad sector")
-	found, err := ShowsFailure(Source{File: io.NewSectionReader(unreadableFile{err: want}, 0, 100)})
+	found, err := ShowsFailure(zostext.Source{File: io.NewSectionReader(unreadableFile{err: want}, 0, 100)})
 	if found || !errors.Is(err, want) {
 		t.Errorf("got %v, %v; want the read error", found, err)
 	}

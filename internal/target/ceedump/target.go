@@ -7,6 +7,7 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
+	"corestack/internal/core/zostext"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/target"
@@ -75,8 +76,8 @@ func Storage(file *load.File, options target.Options) (*Printed, error) {
 }
 
 // open returns the file as a source, unless a search shows that it is no z/OS text. That spares parsing a large file of another kind.
-func open(file *load.File, options target.Options) (Source, error) {
-	source := Source{File: io.NewSectionReader(file, 0, int64(file.Size)), RecordLength: file.RecordLength, Page: options.CodePage.Table()}
+func open(file *load.File, options target.Options) (zostext.Source, error) {
+	source := zostext.Source{File: io.NewSectionReader(file, 0, int64(file.Size)), RecordLength: file.RecordLength, Page: options.CodePage.Table()}
 	isTooLarge := file.Size > MaxSize
 	isWorthReading := MayShowFailure
 	if isTooLarge {
@@ -88,7 +89,7 @@ func open(file *load.File, options target.Options) (Source, error) {
 	found, err := isWorthReading(source)
 	switch {
 	case err != nil:
-		return source, unreadable(err)
+		return source, report.CannotRead(err)
 	case !found:
 		return source, ErrNoFailure
 	case isTooLarge:

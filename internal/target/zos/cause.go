@@ -22,9 +22,10 @@ const (
 
 // Diagnose completes crash. storage and state, which is that at the original fault, are nil for a text.
 func Diagnose(crash *report.Crash, frames []*report.Frame, judge role.Judge, storage *mvs.Storage, state *mvs.State) {
-	fault, at := &crash.Fault, 0
+	_, at := crash.First()
+	fault := &crash.Fault
 	if crash.Original != nil {
-		fault, at = &crash.Original.Fault, *crash.Original.Frame
+		fault = &crash.Original.Fault
 	}
 	crash.Kind = cmp.Or(kindOfCheck(fault.Code), langenv.KindOf(fault.Code, crash.Condition), report.OtherAbend)
 	crash.Frame = judge.Blame(frames, at)

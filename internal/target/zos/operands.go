@@ -37,7 +37,7 @@ func AddOperands(crash *report.Crash, failed FailedInstruction, storage *mvs.Sto
 	}
 	if mayHaveCompleted(fault.Code) {
 		inst, _ := all.ZOS.Decode(failed.Code, failed.Address)
-		failed.Regs.Forget(written(inst))
+		failed.Regs.Forget(inst.Writes())
 	}
 	for _, operand := range all.ZOSStorageOperands(failed.Code, failed.Address) {
 		addr, isKnown := operand.Address(&failed.Regs)
@@ -94,17 +94,6 @@ func codeAt(storage *mvs.Storage, addr uint64) []byte {
 // mayHaveCompleted reports whether a program check can come after its instruction has set a general register:
 // an overflow, or a CVB whose result is too large.
 func mayHaveCompleted(abend string) bool { return abend == "S0C8" || abend == "S0C9" }
-
-// written returns the registers that an instruction may set.
-func written(inst arch.Inst) arch.RegSet {
-	regs := inst.Clobbers
-	for _, effect := range inst.Effects {
-		if effect.Op != arch.Store {
-			regs |= arch.SetOf(effect.Dst)
-		}
-	}
-	return regs
-}
 
 // judgePacked says what data is in place of packed decimal, and returns nothing if it is valid.
 func judgePacked(data []byte, page *ebcdic.Table) (content report.NotPacked, text string) {

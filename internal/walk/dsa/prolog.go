@@ -14,10 +14,8 @@ func (w *Walker) decode(mode mvs.Mode, addr uint64) (arch.Inst, bool) {
 	if mode == mvs.Mode64 {
 		cpu = all.ZOS
 	}
-	// The top two bits of an instruction give its length.
-	lengths := [...]int{2, 4, 4, 6}
-	topBits := w.text.Field(addr, 0, 1) >> 6
-	code := make([]byte, lengths[topBits])
+	opcode := byte(w.text.Field(addr, 0, 1))
+	code := make([]byte, mvs.InstructionLength(opcode))
 	if w.text.Read(code, addr) != nil {
 		return arch.Inst{}, false
 	}
