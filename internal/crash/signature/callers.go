@@ -46,6 +46,7 @@ func (b *builder) consider(i int) bool {
 	}
 	name := nameOf(frame)
 	part := b.judge.PartOf(frame)
+	blamed := b.blamedPart()
 	switch {
 	case frame.Trust == report.Guessed:
 		b.weaken("#%d and those below it are guesses", i)
@@ -55,12 +56,12 @@ func (b *builder) consider(i int) bool {
 	case frame.Role == report.Trampoline && len(b.Frames) > 0:
 		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
 		return false
-	case part.IsInterpreter && part.RunsOtherCode && b.blamedPart().IsInterpreter:
+	case part.IsInterpreter && part.RunsOtherCode && blamed.IsInterpreter:
 		b.note("#%d %s: left out with those below it, as it runs the script that led here", i, name)
 		return false
-	case part.IsInterpreter && !b.blamedPart().IsInterpreter:
+	case part.IsInterpreter && !blamed.IsInterpreter:
 		b.note("#%d %s: left out, as an interpreter's frames vary from run to run", i, name)
-	case part.IsDependency && frame.Function == "" && !b.blamedPart().IsDependency:
+	case part.IsDependency && frame.Function == "" && !blamed.IsDependency:
 		b.note("#%d %s: left out, as it would change with each build of that library", i, name)
 	case !b.judge.IsSigned(b.frames[i:]):
 		b.note("#%d %s: left out, as it is not the program's own", i, frame.Function)

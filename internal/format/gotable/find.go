@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
+	"iter"
 
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
@@ -23,15 +24,8 @@ func Read(file *object.File) (*Table, error) {
 	if !isGo || file.DebugOnly() {
 		return nil, nil
 	}
-	t, addr := readAt(file, section.Addr), section.Addr
-	if t == nil {
-		t, addr = search(file)
-	}
-	if t == nil {
-		return nil, errNoTable
-	}
-	record := t.moduleData(addr)
-	if !t.findText(record) {
+	t, record := locate(file, section.Addr)
+	if t == nil || !t.findText(record) {
 		return nil, errNoTable
 	}
 	if !t.findFuncData(record) {
@@ -40,25 +34,33 @@ func Read(file *object.File) (*Table, error) {
 	return t, nil
 }
 
-// search finds the table by its content, since the C linker may merge its section into another.
-func search(file *object.File) (*Table, uint64) {
+// locate returns the table, and the moduledata that points at it. Unless the table starts the
+// section at sectionAt, it is found by its content, since the C linker may merge that section into another.
+func locate(file *object.File, sectionAt uint64) (*Table, []uint64) {
+	if t := readAt(file, sectionAt); t != nil {
+		return t, t.moduleData(sectionAt)
+	}
 	for magic := range versions {
 		start := make([]byte, 6) // two bytes of padding follow it
 		file.Order.Standard().PutUint32(start, uint32(magic))
 		for _, load := range file.Loads {
 			for addr := range occurrences(file, load, start) {
+				t := readAt(file, addr)
+				if t == nil {
+					continue
+				}
 				// A program may hold another as data, but the runtime points only at its own table.
-				if t := readAt(file, addr); t != nil && t.moduleData(addr) != nil {
-					return t, addr
+				if record := t.moduleData(addr); record != nil {
+					return t, record
 				}
 			}
 		}
 	}
-	return nil, 0
+	return nil, nil
 }
 
 // occurrences yields the first few addresses in a segment at which these bytes start a word.
-func occurrences(file *object.File, load elf.ProgHeader, wanted []byte) func(func(uint64) bool) {
+func occurrences(file *object.File, load elf.ProgHeader, wanted []byte) iter.Seq[uint64] {
 	const most = 64
 	return func(yield func(uint64) bool) {
 		data := elfraw.Slice(file.Data, load.Off, load.Filesz)

@@ -80,22 +80,22 @@ func (l library) holds(e exception, addr uint64) bool {
 		return false
 	}
 	size -= overhead
+	// A filesystem_error keeps its two paths and its text in a record that copies of it share.
+	hasSharedRecord := strings.HasSuffix(l.typeName(e.typeInfo), "::filesystem_error")
 	// The first word points at the virtual table.
 	for member := 1; member < int(size/word); member++ {
 		pointer := l.Words.Field(e.object, member)
-		if pointer == addr || l.isSharedPartWith(e, pointer, addr) {
+		isInSharedRecord := hasSharedRecord && l.pointsAt(pointer, addr)
+		if pointer == addr || isInSharedRecord {
 			return true
 		}
 	}
 	return addr > e.object && addr-e.object < size
 }
 
-// isSharedPartWith is for filesystem_error, which keeps its two paths and its text in a record that copies of it share.
-func (l library) isSharedPartWith(e exception, record, addr uint64) bool {
+// pointsAt reports whether one of a record's first words is addr.
+func (l library) pointsAt(record, addr uint64) bool {
 	const searchedWords = 16
-	if !strings.HasSuffix(l.typeName(e.typeInfo), "::filesystem_error") {
-		return false
-	}
 	for i := range searchedWords {
 		if l.Words.Field(record, i) == addr {
 			return true

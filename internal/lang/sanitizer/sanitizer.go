@@ -72,8 +72,11 @@ func (r runtime) partOf(frame *report.Frame) lang.Part {
 
 // isLinkedInterceptor is for the sanitizer's own memset or free in the program's file, which has a second name.
 func (r runtime) isLinkedInterceptor(frame *report.Frame) bool {
+	if frame.File != "" || frame.Symbol == "" {
+		return false
+	}
 	m := r.ModuleOf(frame)
-	if m == nil || m.File() == nil || frame.File != "" || frame.Symbol == "" {
+	if m == nil || m.File() == nil {
 		return false
 	}
 	// Few other programs have this section, so most are spared the search.

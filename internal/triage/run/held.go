@@ -66,22 +66,20 @@ func (k *keeper) identify(path string) {
 			continue
 		}
 		header, _ := elfraw.ParseHeader(head[:n])
-		if header.Type == elf.ET_CORE {
-			held.holdProgram(header)
-		}
-		if held.isCore {
-			continue
-		}
-		if header.Type != elf.ET_CORE {
+		if !held.isCore && header.Type != elf.ET_CORE {
 			held.Close()
 			h.release(held)
 			h.others++
 			continue
 		}
-		held.isCore, h.sawCore = true, true
-		if k.canRepeat {
-			k.moveAside(path, held)
+		if !held.isCore {
+			held.isCore, h.sawCore = true, true
+			if k.canRepeat {
+				k.moveAside(path, held)
+			}
 		}
+		// This comes last, since the next core may replace one that has not been moved.
+		held.holdProgram(header)
 	}
 }
 
