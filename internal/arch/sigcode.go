@@ -10,6 +10,7 @@ const (
 	IllegalTrap    SignalCode = "ILL_ILLTRP"
 	Breakpoint     SignalCode = "TRAP_BRKPT"
 	NotMapped      SignalCode = "SEGV_MAPERR"
+	NotPermitted   SignalCode = "SEGV_ACCERR"
 	// FromKernel is Linux's code for a signal that has neither a reason nor an address.
 	FromKernel SignalCode = "SI_KERNEL"
 )
@@ -75,7 +76,7 @@ var (
 	posixTRAP = []SignalCode{1: Breakpoint, "TRAP_TRACE"}
 	posixBUS  = []SignalCode{1: BusAlignment, "BUS_ADRERR", "BUS_OBJERR"}
 	posixFPE  = []SignalCode{1: "FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND", "FPE_FLTRES", "FPE_FLTINV", "FPE_FLTSUB"}
-	posixSEGV = []SignalCode{1: NotMapped, "SEGV_ACCERR"}
+	posixSEGV = []SignalCode{1: NotMapped, NotPermitted}
 )
 
 // LinuxCodes are from asm-generic/siginfo.h. SI_TIMER, SI_MESGQ and SI_ASYNCIO are left out, since MIPS numbers them otherwise.
@@ -91,7 +92,7 @@ var LinuxCodes = SignalCodes{
 		14: "FPE_FLTUNK", "FPE_CONDTRAP",
 	},
 	segv: []SignalCode{
-		1: NotMapped, "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR", "SEGV_ACCADI", "SEGV_ADIDERR", "SEGV_ADIPERR",
+		1: NotMapped, NotPermitted, "SEGV_BNDERR", "SEGV_PKUERR", "SEGV_ACCADI", "SEGV_ADIDERR", "SEGV_ADIPERR",
 		8: "SEGV_MTEAERR", "SEGV_MTESERR", "SEGV_CPERR",
 	},
 	sys: []SignalCode{1: "SYS_SECCOMP", "SYS_USER_DISPATCH"},

@@ -99,7 +99,7 @@ func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instructio
 	// Where the instruction cannot be read, a register must point within a page of the address.
 	isNear := func(value uint64) bool { return max(signal.Address, value)-min(signal.Address, value) < pageSize }
 	// That is weak evidence, and saved registers can look like the siginfo of a rarer fault.
-	isCommonFault := signal.Name == arch.SIGSEGV && (signal.Code == "SEGV_MAPERR" || signal.Code == "SEGV_ACCERR")
+	isCommonFault := signal.Name == arch.SIGSEGV && (signal.Code == arch.NotMapped || signal.Code == arch.NotPermitted)
 	if instruction.Shown == nil && isCommonFault && slices.ContainsFunc(d.frames[i:i+1].RegisterValues(), isNear) {
 		return true
 	}

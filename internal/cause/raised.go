@@ -32,7 +32,11 @@ func (d *diagnosis) isProved(f fault) bool {
 	if core.IsMemoryFault(f.Signal) {
 		return f.Address != nil || f.kind == report.StackOverflow
 	}
+	if f.instruction != nil {
+		return true
+	}
 	// With no other thread to send it, a signal outside the C library's system calls is one that a handler left pending.
-	isLeftPending := len(d.Dump.Threads) == 1 && d.Dump.Signal.Sender != 0 && d.judge.IsSigned(d.thread.Stack.Frames) && d.frames[0].Calls[0].File != ""
-	return f.instruction != nil || isLeftPending && f.Signal == arch.SIGFPE
+	isFromOnlyThread := len(d.Dump.Threads) == 1 && d.Dump.Signal.Sender != 0
+	isInOwnCode := d.judge.IsSigned(d.thread.Stack.Frames) && d.frames[0].Calls[0].File != ""
+	return f.Signal == arch.SIGFPE && isFromOnlyThread && isInOwnCode
 }

@@ -77,8 +77,10 @@ func (p *Process) decodeFunction(caller Frame) (code map[uint64]arch.Inst, prede
 			continue
 		}
 		// last is what runs last before control moves on.
-		last, next := at, at+inst.Len
-		if isDelaySlot = inst.Delay != arch.NoDelay; isDelaySlot {
+		last := at
+		next := at + inst.Len
+		isDelaySlot = inst.Delay != arch.NoDelay
+		if isDelaySlot {
 			link(at, next)
 			last = next
 			next += inst.Len

@@ -27,7 +27,7 @@ func (p Pattern) matches(function string) bool {
 	return isMatch || string(p) == function
 }
 
-// Skipping returns the runtime that a program's own ways of reporting a failure make up, such as the class behind its CHECK.
+// Skipping returns a runtime for the program's own functions that only report a failure, such as the class behind its CHECK.
 func Skipping(patterns []Pattern) Runtime {
 	return Runtime{PartOf: func(frame *report.Frame) Part {
 		isSkipped := frame.Function != "" && slices.ContainsFunc(patterns, func(p Pattern) bool { return p.matches(frame.Function) })

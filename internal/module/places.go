@@ -65,7 +65,8 @@ func (m *Module) expectedPaths() (paths []string) {
 		}
 	}
 	paths = append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
-	if kept := KeptProgram(m.set.options.DumpName, m.Name); m.IsMain && m.set.options.DumpName != "" {
+	if m.IsMain && m.set.options.DumpName != "" {
+		kept := KeptProgram(m.set.options.DumpName, m.Name)
 		paths = append(paths, m.set.beside(m.set.options.DumpDir, kept))
 	}
 	return paths

@@ -100,5 +100,8 @@ func readAt(file *object.File, addr uint64) *Table {
 
 // startsName reports whether an offset is that of a function's name, and not of a place within one.
 func (t *Table) startsName(offset uint64) bool {
-	return offset == 0 || offset < uint64(len(t.names)) && t.names[offset-1] == 0 && t.names[offset] != 0
+	if offset == 0 {
+		return true
+	}
+	return offset < uint64(len(t.names)) && t.names[offset-1] == 0 && t.names[offset] != 0
 }

@@ -79,12 +79,18 @@ const (
 	noData           = 0xffffffff
 )
 
-func (f Func) tableOffset(i uint64) uint64 { return f.field(f.table.flagsAt + 3 + 4*i) }
+// These count from a record's flags.
+const (
+	dataCountAfterFlags = 2
+	offsetsAfterFlags   = 3
+)
+
+func (f Func) tableOffset(i uint64) uint64 { return f.field(f.table.flagsAt + offsetsAfterFlags + 4*i) }
 
 func (f Func) dataOffset(i uint64) uint64 { return f.tableOffset(f.field(tableCountAt) + i) }
 
 func (f Func) hasInlinedCalls() bool {
-	dataCount := f.byteAt(f.table.flagsAt + 2)
+	dataCount := f.byteAt(f.table.flagsAt + dataCountAfterFlags)
 	return f.field(tableCountAt) > inlineIndexTable && dataCount > inlineTreeData && f.dataOffset(inlineTreeData) != noData
 }
 

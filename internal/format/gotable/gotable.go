@@ -50,13 +50,13 @@ func parse(file *object.File, data []byte) *Table {
 	count := c.Address()
 	c.Address() // the number of files
 	t.text = c.Address()
-	for _, part := range []*[]byte{&t.names, &t.units, &t.files, &t.values, &t.records} {
-		offset := c.Address()
-		*part = elfraw.Slice(data, offset, uint64(len(data)))
-		if part == &t.names {
-			t.namesAt = offset
-		}
-	}
+	partAt := func(offset uint64) []byte { return elfraw.Slice(data, offset, uint64(len(data))) }
+	t.namesAt = c.Address()
+	t.names = partAt(t.namesAt)
+	t.units = partAt(c.Address())
+	t.files = partAt(c.Address())
+	t.values = partAt(c.Address())
+	t.records = partAt(c.Address())
 	t.count = int(min(count, uint64(len(t.records))/8))
 	return t
 }

@@ -82,7 +82,8 @@ func (t *Table) findFuncData(record []uint64) bool {
 	if len(sample) == 0 {
 		return true
 	}
-	for _, t.funcData = range record[firstFuncDataWord:] {
+	for _, candidate := range record[firstFuncDataWord:] {
+		t.funcData = candidate
 		if t.explains(sample) {
 			return true
 		}

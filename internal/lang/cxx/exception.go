@@ -48,7 +48,7 @@ func (l library) liveExceptions(values []uint64) []exception {
 	return slices.DeleteFunc(slices.Clone(found), isSuperseded)
 }
 
-// exceptionAt returns false unless header is that of an exception which is, or may be, being handled.
+// exceptionAt returns false unless header is that of an exception which a handler may be dealing with.
 func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	// No program has this many references to one exception, or handlers of it.
 	const tooMany = 1 << 10
@@ -62,11 +62,12 @@ func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	if !isLLVM && abi.classIsText {
 		class = binary.BigEndian.Uint64(stored[:])
 	}
-	if !isLLVM && class&^rethrownBit != gnuClass {
+	vendor := class &^ rethrownBit
+	if !isLLVM && vendor != gnuClass {
 		return exception{}, false
 	}
 
-	if abi.onlyClass != 0 && class&^rethrownBit != abi.onlyClass {
+	if abi.onlyClass != 0 && vendor != abi.onlyClass {
 		return exception{}, false
 	}
 	e := exception{header: header, older: l.Words.Field(header, nextException), object: header + headerSize + unwinderSize}
@@ -94,7 +95,8 @@ func (l library) exceptionAt(header uint64, abi layout) (exception, bool) {
 	isReferenced := references > 0 && references < tooMany
 	e.isHandled = handlers > 0
 	// An exception_ptr that is thrown again has a header of its own, which counts the handlers.
-	return e, isReferenced && handlers < tooMany && (e.isHandled || isLLVM) && l.typeName(e.typeInfo) != ""
+	mayBeHandled := handlers < tooMany && (e.isHandled || isLLVM)
+	return e, isReferenced && mayBeHandled && l.typeName(e.typeInfo) != ""
 }
 
 // mangledName drops the star that marks a type with internal linkage.

@@ -35,7 +35,8 @@ func (s *standardLibrary) holds(frame *report.Frame, importPath string) bool {
 		return hasStandardName
 	}
 	// cgo's output lies in no tree.
-	return strings.HasPrefix(frame.File, root) || hasStandardName && !strings.Contains(frame.File, "/")
+	isMadeForLibrary := hasStandardName && !strings.Contains(frame.File, "/")
+	return strings.HasPrefix(frame.File, root) || isMadeForLibrary
 }
 
 func (s *standardLibrary) rootOf(m *module.Module) string {

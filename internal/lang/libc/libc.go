@@ -14,7 +14,7 @@ type library struct{ *lang.Process }
 // New returns the C library of a process.
 func New(process *lang.Process) lang.Runtime {
 	l := library{process}
-	names := &reservedNames{Process: process}
+	names := newReservedNames(process)
 	return lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return partOf(frame, names) }, Explain: l.explain}
 }
 

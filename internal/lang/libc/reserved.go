@@ -27,8 +27,16 @@ var arithmeticHelper = sync.OnceValue(func() *regexp.Regexp {
 // reservedNames tells whose a function with such a name is.
 type reservedNames struct {
 	*lang.Process
-	// isLinkedIn and hasLines concern the C library, and are nil until they are needed.
-	isLinkedIn, hasLines *bool
+	// Both concern the C library, and are worked out when they are first needed.
+	isCLibraryLinkedIn, cLibraryHasLines func() bool
+}
+
+func newReservedNames(process *lang.Process) *reservedNames {
+	return &reservedNames{
+		Process:            process,
+		isCLibraryLinkedIn: sync.OnceValue(func() bool { return !hasSharedCLibrary(process) }),
+		cLibraryHasLines:   sync.OnceValue(func() bool { return entryHasLines(process) }),
+	}
 }
 
 // isToolchains reports whether a frame has a reserved name, and is not shown to be the program's.
@@ -52,19 +60,12 @@ func (r *reservedNames) isToolchains(frame *report.Frame) bool {
 	return r.isCLibraryLinkedIn() && r.cLibraryHasLines()
 }
 
-func (r *reservedNames) isCLibraryLinkedIn() bool {
-	if r.isLinkedIn == nil {
-		isShared := slices.ContainsFunc(r.Modules.All, func(m *module.Module) bool { return isCLibraryFile(m.Name) })
-		r.isLinkedIn = new(!isShared)
-	}
-	return *r.isLinkedIn
+func hasSharedCLibrary(process *lang.Process) bool {
+	return slices.ContainsFunc(process.Modules.All, func(m *module.Module) bool { return isCLibraryFile(m.Name) })
 }
 
-// cLibraryHasLines goes by the program's entry point, which is the C library's code.
-func (r *reservedNames) cLibraryHasLines() bool {
-	if r.hasLines == nil {
-		entry, _ := symbolize.Addresses([]uint64{r.Dump.Process.Entry}, r.Modules, true)
-		r.hasLines = new(entry[0].Frames[0].File != "")
-	}
-	return *r.hasLines
+// entryHasLines asks about the program's entry point, which is the C library's code.
+func entryHasLines(process *lang.Process) bool {
+	entry, _ := symbolize.Addresses([]uint64{process.Dump.Process.Entry}, process.Modules, true)
+	return entry[0].Frames[0].File != ""
 }

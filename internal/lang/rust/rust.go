@@ -33,7 +33,8 @@ func partOf(frame *report.Frame) lang.Part {
 
 func isLibrary(frame *report.Frame) bool {
 	isLibraryFile := strings.HasPrefix(frame.Module, "libstd-")
-	isOfficialSource := strings.HasPrefix(frame.File, "/rustc/") || strings.HasPrefix(frame.File, "library/") && isLibrarySource(frame.File)
+	isRelativeSource := strings.HasPrefix(frame.File, "library/") && isLibrarySource(frame.File)
+	isOfficialSource := strings.HasPrefix(frame.File, "/rustc/") || isRelativeSource
 	// A user's module may be called core or alloc too, but would have its lines.
 	isLibraryCrate := frame.File == "" && lang.HasAnyPrefix(frame.Function, "core::", "alloc::", "<std::", "<core::", "<alloc::")
 	isStd := strings.HasPrefix(frame.Function, "std::") && strings.HasSuffix(frame.File, ".rs")

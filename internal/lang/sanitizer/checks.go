@@ -8,7 +8,12 @@ import (
 )
 
 // overflows are what an addition, a subtraction, a product or a negation can end in.
-var overflows = []string{"signed-integer-overflow", "unsigned-integer-overflow"}
+var overflows = []string{signedOverflow, unsignedOverflow}
+
+const (
+	signedOverflow   = "signed-integer-overflow"
+	unsignedOverflow = "unsigned-integer-overflow"
+)
 
 // errorsByCheck lists what each function can report. The names are those of ubsan_checks.inc, tsan_report.cpp and msan_report.cpp.
 var errorsByCheck = map[string][]string{
@@ -16,7 +21,7 @@ var errorsByCheck = map[string][]string{
 	"__ubsan_handle_sub_overflow":        overflows,
 	"__ubsan_handle_mul_overflow":        overflows,
 	"__ubsan_handle_negate_overflow":     overflows,
-	"__ubsan_handle_divrem_overflow":     {"signed-integer-overflow", "integer-divide-by-zero", "float-divide-by-zero"},
+	"__ubsan_handle_divrem_overflow":     {signedOverflow, "integer-divide-by-zero", "float-divide-by-zero"},
 	"__ubsan_handle_type_mismatch_v1":    {"null-pointer-use", "misaligned-pointer-use", "insufficient-object-size"},
 	"__ubsan_handle_shift_out_of_bounds": {"invalid-shift-base", "invalid-shift-exponent"},
 	"__ubsan_handle_load_invalid_value":  {"invalid-bool-load", "invalid-enum-load"},
@@ -66,18 +71,19 @@ func (r runtime) verdictOfChecks(failure lang.Failure) string {
 // The type starts with two halfwords, its kind and its width. The lowest bit of the width says that it is signed.
 func (r runtime) overflowsOfType(data uint64) []string {
 	const lineAndColumnSize, integerKind = 8, 0
+	const kindAt, widthAt, halfword = 0, 2, 2
 	typeRecord := r.Words.Field(data+lineAndColumnSize, 1)
 	var head [4]byte
-	if r.Words.Read(head[:], typeRecord) != nil || r.CPU.UintAt(head[:], 0, 2) != integerKind {
+	if r.Words.Read(head[:], typeRecord) != nil || r.CPU.UintAt(head[:], kindAt, halfword) != integerKind {
 		return overflows
 	}
-	if isSigned := r.CPU.UintAt(head[:], 2, 2)&1 != 0; isSigned {
-		return overflows[:1]
+	if isSigned := r.CPU.UintAt(head[:], widthAt, halfword)&1 != 0; isSigned {
+		return []string{signedOverflow}
 	}
-	return overflows[1:]
+	return []string{unsignedOverflow}
 }
 
-// pointedAtBelow returns those of some names that the calls which a frame has made point at. One of those calls printed the error's.
+// pointedAtBelow returns the names that a word on the stack below a frame still points at. The call that printed the error left one there.
 func (r runtime) pointedAtBelow(frame lang.Frame, names []string) (found []string) {
 	const searched = 16 << 10
 	holder := r.Modules.At(frame.Lookup)

@@ -39,7 +39,8 @@ func (r runtime) verdictIn(addrs []uint64) string {
 			verdicts = append(verdicts, verdict)
 		}
 	}
-	if verdicts = slices.Compact(verdicts); len(verdicts) != 1 {
+	verdicts = slices.Compact(verdicts)
+	if len(verdicts) != 1 {
 		return ""
 	}
 	return verdicts[0]

@@ -54,6 +54,7 @@ func (t tool) owns(frame *report.Frame) bool {
 func (r runtime) partOf(frame *report.Frame) lang.Part {
 	hasReservedName := lang.HasAnyPrefix(frame.Function, "__sanitizer", "__interceptor_", "___interceptor_", "__interception::", "__hwasan")
 	isInFile := false
+	// Every tool's short name has these letters, so most frames are spared the loop.
 	if strings.Contains(frame.Function, "san") || strings.Contains(frame.Module, "san") {
 		for _, t := range tools {
 			hasReservedName = hasReservedName || t.namesFunction(frame.Function)
