@@ -25,20 +25,12 @@ func (w *Walker) decode(mode mvs.Mode, addr uint64) (arch.Inst, bool) {
 // prologStep recognises the instruction that does one part of a prolog's work.
 type prologStep func(arch.Inst) bool
 
-func writesR4(inst arch.Inst) bool { return writes(inst, r4) }
+func writesR4(inst arch.Inst) bool { return inst.Writes().Has(r4) }
 
-func writesR13(inst arch.Inst) bool { return writes(inst, r13) }
+func writesR13(inst arch.Inst) bool { return inst.Writes().Has(r13) }
 
 func storesR7(inst arch.Inst) bool {
 	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op == arch.Store && e.Src == r7 })
-}
-
-// writes reports whether an instruction may change a register.
-func writes(inst arch.Inst, reg arch.Reg) bool {
-	if inst.Clobbers.Has(reg) {
-		return true
-	}
-	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op != arch.Store && e.Dst == reg })
 }
 
 // isBeforeInProlog reports whether a stopped frame has yet to take a step of the prolog that begins at start.
@@ -72,7 +64,7 @@ func (w *Walker) isReturning(p *position) bool {
 		if !ok || inst.Flow != arch.Next {
 			return false
 		}
-		if writes(inst, r4) || writes(inst, r7) {
+		if inst.Writes().Has(r4) || inst.Writes().Has(r7) {
 			return false
 		}
 		addr += inst.Len
