@@ -9,6 +9,8 @@ import (
 	"corestack/internal/arch"
 )
 
+var disassemble = arch.OneAtATime(func(code []byte) (armasm.Inst, error) { return armasm.Decode(code, armasm.ModeARM) })
+
 // describe takes an odd pc for Thumb, which armasm lacks. There it knows only where loads and stores go.
 func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if pc&1 != 0 {
@@ -17,7 +19,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) < 4 {
 		return arch.Operation{}, false
 	}
-	raw, err := armasm.Decode(code, armasm.ModeARM)
+	raw, err := disassemble(code)
 	op := arch.Operation{Len: 4}
 	if err == nil {
 		op.Text = armasm.GNUSyntax(raw)
