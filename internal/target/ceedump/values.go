@@ -131,13 +131,17 @@ func isDecimal(word string) bool {
 // isHex reports whether a word has nothing but hex digits in capitals, as z/OS prints them.
 func isHex(word string) bool {
 	for i := range len(word) {
-		isDigit := word[i] >= '0' && word[i] <= '9'
-		isLetter := word[i] >= 'A' && word[i] <= 'F'
-		if !isDigit && !isLetter {
+		if !isHexDigit[word[i]] {
 			return false
 		}
 	}
 	return word != ""
+}
+
+// isHexDigit is a table because storage mixes digits and letters at random, so a CPU cannot predict a test of two ranges.
+var isHexDigit = [256]bool{
+	'0': true, '1': true, '2': true, '3': true, '4': true, '5': true, '6': true, '7': true,
+	'8': true, '9': true, 'A': true, 'B': true, 'C': true, 'D': true, 'E': true, 'F': true,
 }
 
 // isAddress reports whether a word is a whole address, of 31 or 64 bits.
