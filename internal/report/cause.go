@@ -24,6 +24,8 @@ type Crash struct {
 	// Sender is the other process that sent the signal.
 	Sender uint64   `json:"sender,omitempty"`
 	Thread ThreadID `json:"thread"`
+	// Cycle lists the threads of a deadlock, each of which waits for the next.
+	Cycle []ThreadID `json:"cycle,omitempty"`
 	// Frame is the index of the frame to blame, and Source its lines.
 	Frame       *int         `json:"frame,omitempty"`
 	Instruction *Instruction `json:"instruction,omitempty"`
@@ -66,6 +68,8 @@ const (
 	Exception          Kind = "exception"
 	Panic              Kind = "panic"
 	Abort              Kind = "abort"
+	Deadlock           Kind = "deadlock"
+	Hang               Kind = "hang"
 	OtherSignal        Kind = "signal"
 	OtherAbend         Kind = "abend"
 )

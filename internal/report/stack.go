@@ -20,6 +20,8 @@ type ThreadHead struct {
 	Stop    Stop     `json:"stop"`
 	// StopDetail says in words what went wrong, unless the stack is whole.
 	StopDetail string `json:"stop_detail,omitempty"`
+	// WaitsFor is nil for a thread that runs, or whose wait cannot be confirmed.
+	WaitsFor *Wait `json:"waits_for,omitempty"`
 	ZOSThread
 	Registers Registers `json:"registers,omitempty"`
 }
