@@ -76,7 +76,7 @@ type SymbolTable func() (symbols, names []byte)
 
 // Process holds the facts about a process that the dump states; the others are zero.
 type Process struct {
-	PID uint64
+	PID, ParentPID uint64
 	// Command is the start of the command line, as the notes have it at CommandOffsets in the file.
 	Command        string
 	CommandOffsets []uint64
@@ -103,6 +103,8 @@ type Signal struct {
 	Sent bool
 	// Sender is that process, if it is known.
 	Sender uint64
+	// Mark is set if `run` sent it.
+	Mark Mark
 	// Blocked are the fault signals that the thread had blocked, as a handler does its own.
 	Blocked    []arch.Signal
 	HasAddress bool

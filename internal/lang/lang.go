@@ -21,6 +21,10 @@ type Runtime struct {
 	// Explain says what failed, and in which words. It returns false if the failure is not one that the runtime reported.
 	Explain func(Failure) (Explanation, bool)
 
+	// FindStall says that the process made no progress, and which of the runtime's tasks are at fault. crash is the diagnosis
+	// of the first thread, or nil if there was no signal. isStuck says that the dump is known to be of a stuck process.
+	FindStall func(crash *report.Crash, isStuck bool) (Stall, bool)
+
 	// Doubt says why the runtime's frames in a thread cannot be relied on, as in a release whose layouts are not known; or nothing.
 	Doubt func(*Thread) string
 	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.

@@ -35,6 +35,8 @@ type Options struct {
 	SP, PC *uint64
 	// SkippedFrames are the program's own functions that only report a failure.
 	SkippedFrames []lang.Pattern
+	// Hang says that the dump was taken because the process was stuck.
+	Hang bool
 	// NoLines names frames from symbol tables alone.
 	NoLines bool
 	// KeepSecrets leaves the secret arguments in a report or a bundle, and the environment's values in a bundle.
