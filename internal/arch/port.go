@@ -30,6 +30,8 @@ type Port struct {
 	Thread Record
 	// Trampolines are the code that signal handlers return to.
 	Trampolines []Trampoline
+	// Calls is how a thread makes a system call. It is nil where that is not known.
+	Calls *SystemCalls
 	// Linux has more such differences than the others.
 	LinuxQuirks
 	// QEMU is for the Linux cores that qemu-user writes.

@@ -48,6 +48,7 @@ var ARM = &arch.Arch{
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,
+		Calls:       linuxCalls,
 		Trampolines: append(trampolines("\x77", 32), trampolines("\xad", 128+32)...),
 		LinuxQuirks: arch.LinuxQuirks{
 			Roots:  []string{"/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi", "/etc/qemu-binfmt/arm"},

@@ -60,6 +60,7 @@ var PPC = newArch("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, Word
 })
 
 func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSlot int64, linux arch.Port) *arch.Arch {
+	linux.Calls = linuxCalls
 	linux.FloatBank = arch.FloatBank{First: 32, Count: 32, Size: 8, Widens: true}
 	linux.Status = []arch.Status{{Name: "msr", Word: 33}, {Name: "ctr", Word: 35}, {Name: "xer", Word: 37}, {Name: "cr", Word: 38}}
 	return &arch.Arch{

@@ -23,6 +23,7 @@ func linux(word int, saveArea int64) arch.Port {
 	}
 	return arch.Port{
 		Thread: arch.Record{Regs: general, PC: 1},
+		Calls:  linuxCalls(word),
 		// The kernel's frame starts with a save area. After the old signal mask comes a
 		// pointer to the registers; with a siginfo, they end the ucontext's head.
 		Trampolines: []arch.Trampoline{

@@ -52,6 +52,7 @@ func stopsPast(instruction []byte, signal arch.Signal) bool {
 var ports64 = map[arch.OS]arch.Port{
 	arch.Linux: {
 		Thread:      linuxThread,
+		Calls:       linuxCalls64,
 		Trampolines: []arch.Trampoline{{Code: []string{"\x48\xc7\xc0\x0f\x00\x00\x00", syscall}, Interrupted: linuxContext.At(rsp, 40)}}, // mov $15, %rax
 		LinuxQuirks: arch.LinuxQuirks{
 			Traps: breakpoint, Misalignment: protectionFault, Roots: []string{"/usr/x86_64-linux-gnu", "/etc/qemu-binfmt/x86_64"},
@@ -88,6 +89,7 @@ var portsX32 = map[arch.OS]arch.Port{
 var ports32 = map[arch.OS]arch.Port{
 	arch.Linux: {
 		Thread: record(eip, regs{ebx, ecx, edx, esi, edi, ebp, eax}, arch.Unused(5), regs{eip, none, none, esp}),
+		Calls:  linuxCalls32,
 		Trampolines: []arch.Trampoline{
 			{Code: []string{"\x58\xb8\x77\x00\x00\x00" + int80}, Interrupted: gregset.At(esp, 4)}, // pop %eax; mov $119, %eax
 			{Code: []string{"\xb8\xad\x00\x00\x00", int80}, Interrupted: gregset.At(esp, 8, 20)},  // mov $173, %eax

@@ -1,0 +1,196 @@
+package arch
+
+import "slices"
+
+// CallName is a system call as Linux names it. A variant for 64-bit times has the name of the plain call.
+type CallName string
+
+// CallArguments is how many arguments of a system call are read.
+const CallArguments = 5
+
+// SystemCalls is how a thread makes one on a CPU, and what a dump keeps of one that was cut short.
+type SystemCalls struct {
+	// Names lists, by number, the calls that a thread can wait in.
+	Names []CallName
+	// Lengths are those of the instructions that make a call.
+	Lengths []uint64
+
+	Number    Reg
+	Arguments [CallArguments]Reg
+	// Result is also the register of either the number or the first argument, and so overwrites one of them.
+	Result Reg
+
+	// OverwrittenWord is the word of a thread's note in which the kernel keeps what the result overwrote, and
+	// OverwrittenReg is a register that serves for that. Both are zero if the kernel keeps it to itself.
+	OverwrittenWord int
+	OverwrittenReg  Reg
+	// ErrorFlag marks an error, on a CPU where that can be a positive result. Optional.
+	ErrorFlag Flag
+	// NumberIn returns the number that an instruction holds itself, if it does. Optional.
+	NumberIn func(instruction []byte) (uint64, bool)
+}
+
+// Flag is a bit in a word of a thread's note.
+type Flag struct {
+	Word int
+	Mask uint64
+}
+
+// SystemCall is one that a thread has not finished.
+type SystemCall struct {
+	// At is the address of its instruction.
+	At uint64
+	// Name is empty if the number is lost.
+	Name      CallName
+	Arguments [CallArguments]uint64
+	// LostFirst says that the first argument is lost.
+	LostFirst bool
+	// Unconfirmed says that the code is missing, so that only the registers suggest a call.
+	Unconfirmed bool
+}
+
+// Stopped is what is known of a thread at the instruction where it was stopped.
+type Stopped struct {
+	*Context
+	// Record reads the registers as the thread's note holds them. It is nil for a state that a signal handler interrupted.
+	Record func() []byte
+	// IsEmulated says that qemu-user wrote the registers. It leaves those of a blocked thread as they were when it made the call.
+	IsEmulated bool
+	// Code returns the bytes from an address on, or none.
+	Code func(addr uint64) []byte
+}
+
+// The errors with which Linux cuts a call short. The ERESTART ones never reach a program.
+const (
+	errorInterrupted  = 4   // EINTR
+	errorFirstRestart = 512 // ERESTARTSYS
+	errorLastRestart  = 516 // ERESTART_RESTARTBLOCK
+)
+
+// UnfinishedCall returns the system call that a thread is in, if it is one that can wait.
+//
+// A thread is at the instruction if the call is to be restarted, and all its registers are then whole. Otherwise it is past
+// the instruction, and the result says whether the call was cut short or had finished.
+func (p *Port) UnfinishedCall(cpu *Arch, thread Stopped) (SystemCall, bool) {
+	calls := p.Calls
+	if calls == nil {
+		return SystemCall{}, false
+	}
+	code := thread.Code(thread.PC)
+	if len(code) == 0 {
+		return calls.withoutCode(cpu, thread)
+	}
+	for _, length := range calls.Lengths {
+		if p.isCall(code, length) {
+			return calls.read(cpu, thread, thread.PC, false)
+		}
+	}
+	for _, length := range calls.Lengths {
+		at := thread.PC - length
+		if !p.isCall(thread.Code(at), length) {
+			continue
+		}
+		failure := calls.errorIn(cpu, thread)
+		isCutShort := failure == errorInterrupted || isRestartError(failure)
+		if isCutShort || thread.IsEmulated {
+			return calls.read(cpu, thread, at, isCutShort)
+		}
+	}
+	return SystemCall{}, false
+}
+
+func (p *Port) isCall(code []byte, length uint64) bool {
+	return uint64(len(code)) >= length && p.QEMU.IsSystemCall(code[:length])
+}
+
+func isRestartError(failure uint64) bool {
+	return failure >= errorFirstRestart && failure <= errorLastRestart
+}
+
+// withoutCode goes by the registers alone.
+func (c *SystemCalls) withoutCode(cpu *Arch, thread Stopped) (SystemCall, bool) {
+	isCutShort := isRestartError(c.errorIn(cpu, thread))
+	call, ok := c.read(cpu, thread, thread.PC, isCutShort)
+	call.Unconfirmed = !isCutShort
+	return call, ok
+}
+
+// errorIn returns the error that the result register holds. Any other result gives a number that is no error.
+func (c *SystemCalls) errorIn(cpu *Arch, thread Stopped) uint64 {
+	result := thread.Regs.Value[c.Result] & cpu.WordMask()
+	negated := -result & cpu.WordMask()
+	if c.ErrorFlag.Mask == 0 || negated <= errorLastRestart {
+		return negated
+	}
+	if status, isKnown := thread.word(cpu, c.ErrorFlag.Word); isKnown && status&c.ErrorFlag.Mask == 0 {
+		return 0
+	}
+	return result
+}
+
+// read takes the call whose instruction is at an address from the registers.
+func (c *SystemCalls) read(cpu *Arch, thread Stopped, at uint64, hasResult bool) (SystemCall, bool) {
+	regs := thread.Regs
+	if hasResult {
+		regs.Forget(SetOf(c.Result))
+		if overwritten, isKept := c.overwritten(cpu, thread); isKept {
+			regs.Set(c.Result, overwritten)
+		}
+	}
+	isLost := func(reg Reg) bool { return !regs.Known.Has(reg) }
+	if slices.ContainsFunc(c.Arguments[1:], isLost) {
+		return SystemCall{}, false
+	}
+
+	call := SystemCall{At: at, LostFirst: isLost(c.Arguments[0])}
+	for i, reg := range c.Arguments {
+		value, _ := regs.Get(reg)
+		call.Arguments[i] = value & cpu.WordMask()
+	}
+	number, hasNumber := c.number(&regs, thread.Code(at))
+	if !hasNumber {
+		return call, true
+	}
+	if number &= cpu.WordMask(); number < uint64(len(c.Names)) {
+		call.Name = c.Names[number]
+	}
+	return call, call.Name != ""
+}
+
+func (c *SystemCalls) number(regs *Regs, instruction []byte) (uint64, bool) {
+	if c.NumberIn == nil {
+		return regs.Get(c.Number)
+	}
+	if len(instruction) == 0 {
+		return 0, false
+	}
+	if number, isHeld := c.NumberIn(instruction); isHeld {
+		return number, true
+	}
+	return regs.Get(c.Number)
+}
+
+// overwritten returns what the result register held when the call was made.
+func (c *SystemCalls) overwritten(cpu *Arch, thread Stopped) (uint64, bool) {
+	switch {
+	case thread.IsEmulated:
+		return 0, false
+	case c.OverwrittenReg != 0:
+		return thread.Regs.Get(c.OverwrittenReg)
+	case c.OverwrittenWord != 0:
+		return thread.word(cpu, c.OverwrittenWord)
+	}
+	return 0, false
+}
+
+// word returns one of the thread's note.
+func (s Stopped) word(cpu *Arch, index int) (uint64, bool) {
+	if s.Record == nil {
+		return 0, false
+	}
+	record := s.Record()
+	if len(record) < (index+1)*cpu.WordSize {
+		return 0, false
+	}
+	return cpu.Word(record, index), true
+}
