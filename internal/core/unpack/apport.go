@@ -3,8 +3,8 @@ package unpack
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/base64"
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -22,30 +22,74 @@ func isApport(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("ProblemType:"))
 }
 
-// takeCore copies the compressed core out of an apport report. Each indented line of a field is encoded by itself.
+// takeCore copies the compressed core out of an apport report. A line may have any length, and is read in pieces.
 func takeCore(dst io.Writer, src *bufio.Reader) (int, error) {
-	const maxLine = 64 << 20
-	lines := bufio.NewScanner(asText(src))
-	lines.Buffer(nil, maxLine)
-	var inCore bool
-	var block []byte
-	for lines.Scan() {
-		line := bytes.TrimSpace(lines.Bytes())
-		if !inCore {
-			inCore = string(line) == "CoreDump: base64"
-			continue
-		}
-		if bytes.IndexByte(line, ':') >= 0 {
-			break
-		}
-		var damage error
-		block, damage = base64.StdEncoding.AppendDecode(block[:0], line)
-		if _, err := dst.Write(block); err != nil || damage != nil {
-			return 0, cmp.Or(err, damage)
-		}
+	lines := bufio.NewReaderSize(asText(src), bufferSize)
+	if err := skipToCore(lines); err != nil {
+		return 0, err
 	}
-	if !inCore && lines.Err() == nil {
-		return 0, report.NotADump.Fail("is an apport report with no CoreDump field; name the original in /var/crash, since an upload or a retrace drops the core")
+	decoder := base64Lines{dst: dst}
+	for isLineStart := true; ; {
+		piece, continues, err := lines.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return 0, decoder.endLine()
+		}
+		if err != nil {
+			return 0, err
+		}
+		if isNextField := isLineStart && bytes.ContainsRune(piece, ':'); isNextField {
+			return 0, nil
+		}
+		err = decoder.write(bytes.TrimSpace(piece))
+		if err == nil && !continues {
+			err = decoder.endLine()
+		}
+		if err != nil {
+			return 0, err
+		}
+		isLineStart = !continues
 	}
-	return 0, lines.Err()
+}
+
+func skipToCore(lines *bufio.Reader) error {
+	for isLineStart := true; ; {
+		piece, continues, err := lines.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return report.NotADump.Fail("is an apport report with no CoreDump field; name the original in /var/crash, since an upload or a retrace drops the core")
+		}
+		if err != nil {
+			return err
+		}
+		if isLineStart && string(bytes.TrimSpace(piece)) == "CoreDump: base64" {
+			return nil
+		}
+		isLineStart = !continues
+	}
+}
+
+// base64Lines decodes lines that are each encoded by itself. base64.NewDecoder would stop at the first one's padding.
+type base64Lines struct {
+	dst io.Writer
+	// pending is the text that does not fill a group of four characters yet.
+	pending, decoded []byte
+}
+
+func (b *base64Lines) write(text []byte) error {
+	const groupSize = 4
+	b.pending = append(b.pending, text...)
+	whole := len(b.pending) - len(b.pending)%groupSize
+	err := b.decode(b.pending[:whole])
+	b.pending = append(b.pending[:0], b.pending[whole:]...)
+	return err
+}
+
+func (b *base64Lines) endLine() error { return b.decode(b.pending) }
+
+// decode writes what precedes any damage.
+func (b *base64Lines) decode(text []byte) (damage error) {
+	b.decoded, damage = base64.StdEncoding.AppendDecode(b.decoded[:0], text)
+	if _, err := b.dst.Write(b.decoded); err != nil {
+		return err
+	}
+	return damage
 }
