@@ -120,7 +120,7 @@ type Walker struct {
 func New(dump *core.Dump, program Program) *Walker {
 	return &Walker{
 		cpu:         dump.Arch,
-		words:       &memory.Words{Layout: dump.Arch.Layout, Reader: dump.Memory},
+		words:       &memory.Words{Layout: dump.Arch.Layout, Reader: stackMemory{dump}},
 		mappings:    dump.Mappings,
 		program:     program,
 		returnMask:  returnMask(dump),

@@ -23,7 +23,6 @@ func isLinux(n note) bool { return n.owner == "CORE" }
 func isLinuxStatus(n note) bool { return isLinux(n) && n.kind == elf.NT_PRSTATUS }
 
 func (r *reader) readLinux(notes []note) {
-	const randomBytes, executedPath, vdso auxKey = 25, 31, 33
 	r.Threads = make([]core.Thread, 0, min(countOf(notes, elf.NT_PRSTATUS), core.MaxThreads))
 	r.OmitsSiginfo = countOf(notes, noteSiginfo) == 0
 	// Kernels and gcore have written both notes since 2012.
@@ -47,15 +46,14 @@ func (r *reader) readLinux(notes []note) {
 		case n.kind == elf.NT_PRPSINFO:
 			r.processInfo(n)
 		case n.kind == noteAuxv:
-			values := r.auxv(n.data(), r.Arch.WordSize, executedPath)
-			r.Process.VDSO = values[vdso]
-			r.aboveAuxv = cmp.Or(values[randomBytes], r.aboveAuxv) // these lie closest to the vector
+			r.linuxAuxv(n.data())
 		case n.kind == noteFile:
 			r.files(n.data())
 		}
 	}
 	r.dropSharedSP()
 	if r.mayBeEmulated {
+		r.takeAuxvFromStack()
 		r.confirmCrashedThread()
 		r.renumberThreads()
 		r.findHiddenVDSO()
