@@ -87,6 +87,8 @@ type Process struct {
 	StartedAs string
 	// Entry is the program's entry point, and Loader the start of the dynamic linker.
 	Entry, Loader uint64
+	// Headers is where the program's own program headers lie, on Linux.
+	Headers uint64
 	// LoaderPath is for a dynamic linker that leaves itself off its list of libraries. LinkerData leads to that list.
 	LoaderPath string
 	LinkerData uint64

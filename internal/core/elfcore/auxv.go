@@ -24,6 +24,7 @@ const (
 
 func (r *reader) linuxAuxv(data []byte) {
 	values := r.auxv(data, r.Arch.WordSize, auxLinuxPath)
+	r.Process.Headers = values[auxHeaders]
 	r.Process.VDSO = values[auxVDSO]
 	r.aboveAuxv = cmp.Or(values[auxRandom], r.aboveAuxv) // these bytes lie closest to the vector
 }

@@ -88,14 +88,25 @@ func (f *File) DynamicEntries() (entries []DynamicEntry) {
 	}
 }
 
-// dynamicSymbols finds the symbols of a file that has no sections, through its dynamic segment.
-func (f *File) dynamicSymbols() (symbols, names []byte) {
-	// Solaris puts the local functions before the dynamic symbols, and describes both together.
-	const solarisSymbols, solarisSymbolsSize elf.DynTag = 0x60000011, 0x60000012
+func (f *File) dynamicTags() map[elf.DynTag]uint64 {
 	tags := map[elf.DynTag]uint64{}
 	for _, entry := range f.DynamicEntries() {
 		tags[entry.Tag] = entry.Value
 	}
+	return tags
+}
+
+// Interpreter returns the path of the dynamic linker that a program asks for, if any.
+func (f *File) Interpreter() string {
+	segment, _ := elfraw.Find(f.Progs, elf.PT_INTERP)
+	return memory.Text(elfraw.Slice(f.BytesAt(segment.Vaddr), 0, min(segment.Filesz, pageSize)))
+}
+
+// dynamicSymbols finds the symbols of a file that has no sections, through its dynamic segment.
+func (f *File) dynamicSymbols() (symbols, names []byte) {
+	// Solaris puts the local functions before the dynamic symbols, and describes both together.
+	const solarisSymbols, solarisSymbolsSize elf.DynTag = 0x60000011, 0x60000012
+	tags := f.dynamicTags()
 	at := func(tag elf.DynTag) []byte {
 		if data := f.BytesAt(tags[tag] - f.bias); data != nil || tags[tag] == 0 {
 			return data

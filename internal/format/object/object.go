@@ -32,6 +32,8 @@ type File struct {
 	// bias has been added to some of the pointers in a file that comes from memory.
 	bias   uint64
 	mapped mmap.MMap
+	// offset is where Data starts in mapped. It is zero unless the file lies inside another.
+	offset uint64
 	// The dumps of a batch share a file, and so its symbols.
 	located sync.Once
 	symbols *Symbols

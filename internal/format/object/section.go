@@ -86,7 +86,7 @@ func (s *Section) IsCompressed() bool { return s.deflated != nil }
 func (f *File) section(name string, header *elf.Section) *Section {
 	stored := f.stored(header)
 	s := NewSection(name, f.Layout, stored)
-	s.Addr, s.pages = header.Addr, residence{mapped: f.mapped, start: header.Offset}
+	s.Addr, s.pages = header.Addr, residence{mapped: f.mapped, start: f.offset + header.Offset}
 	switch c := f.Cursor(stored); {
 	case header.Flags&elf.SHF_COMPRESSED != 0:
 		method := elf.CompressionType(c.Uint(4))
