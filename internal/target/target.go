@@ -27,6 +27,8 @@ type Failure struct {
 	Crash *report.Crash
 	// Thread is the stack that Crash was read from, whether or not it is shown.
 	Thread report.Thread
+	// Suspects are the stacks that a hang or a deadlock is signed by. Thread is one of them.
+	Suspects []Suspect
 	// ThreadIndex is its place among the Findings' Threads. It is nil unless all are shown.
 	ThreadIndex *int
 	// IsRestarted says that the thread is shown from another start, so that the indexes in Crash do not hold for it.
@@ -45,6 +47,19 @@ type Failure struct {
 	Code memory.Reader
 
 	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
+	PlaceOf func(i int) report.Place
+	BuildOf func(i int) string
+}
+
+// Suspect is a stack that may be at fault in a hang.
+type Suspect struct {
+	Thread report.Thread
+	// Frame is the index of the frame that it is stuck in, or nil.
+	Frame *int
+	// Rank orders the suspects, with the likeliest first.
+	Rank int
+	// Doubt, PlaceOf and BuildOf are as in a Failure.
+	Doubt   string
 	PlaceOf func(i int) report.Place
 	BuildOf func(i int) string
 }

@@ -23,10 +23,13 @@ type analysis struct {
 	walker  *walk.Walker
 	names   *symbolize.Names
 
-	// first is the first thread's own stack, which the crash is read from whatever is shown.
+	// first is the first thread's own stack, which the signal is diagnosed from whatever is shown.
 	first *symbolize.Stack
 	crash *report.Crash
 	notes cause.Notes
+	// blamed is the stack that the crash's frames are in. It is the first, except in a hang, which also has suspects.
+	blamed   subject
+	suspects []target.Suspect
 	// shown are the indexes of the threads that were asked for, and walks their walks.
 	shown []int
 	walks []walk.Stack
@@ -50,6 +53,8 @@ func (c *Core) Analyze() (*target.Findings, error) {
 	for a.findsEvidenceAgainstFile() {
 		a = c.analyze(shown)
 	}
+	a.blamed = subject{Task: lang.Task{Stack: a.first}}
+	a.judgeHang()
 	return a.findings(), nil
 }
 
@@ -106,8 +111,9 @@ func (a *analysis) stepBack() bool {
 
 func (a *analysis) findings() *target.Findings {
 	first := target.Failure{
-		Crash: a.crash, Thread: a.reportThread(0, a.first), IsIncomplete: a.lacksFile(),
-		IsRestarted: a.options.Restarts() && a.shown[0] == 0, PlaceOf: a.placeOf, BuildOf: a.buildOf,
+		Crash: a.crash, Thread: a.blamedThread(), Suspects: a.suspects, IsIncomplete: a.lacksFile(),
+		IsRestarted: a.options.Restarts() && slices.Index(a.shown, a.blamed.thread) == 0,
+		PlaceOf:     placesIn(a.blamed.Stack), BuildOf: a.buildsIn(a.blamed.Stack),
 		Assertion: a.notes.Assertion, Doubt: cmp.Or(a.doubt(), a.notes.Doubt),
 	}
 	if a.notes.MayHideFault {
@@ -124,6 +130,9 @@ func (a *analysis) findings() *target.Findings {
 		}
 	}
 	detailWarnings := a.addDetails(stacks)
+	if a.blamed.thread == noThread && a.options.Thread == "" {
+		findings.Threads = append(findings.Threads, first.Thread)
+	}
 	for i, thread := range a.shown {
 		findings.Threads = append(findings.Threads, a.reportThread(thread, stacks[i]))
 	}
@@ -143,9 +152,9 @@ func (a *analysis) findings() *target.Findings {
 	return findings
 }
 
-// lacksFile reports whether the first thread runs through a file that is missing, or is another build.
+// lacksFile reports whether the blamed stack runs through a file that is missing, or is another build.
 func (a *analysis) lacksFile() bool {
-	frames := a.first.Physical.Frames
+	frames := a.blamed.Stack.Physical.Frames
 	for i, frame := range frames {
 		if isRepeat := i > 0 && frame == frames[i-1]; isRepeat {
 			continue
@@ -167,18 +176,20 @@ func (a *analysis) programWarnings() []report.Warning {
 	return slices.DeleteFunc(main.Warnings(false), func(w report.Warning) bool { return slices.Contains(a.names.Warnings, w) })
 }
 
-// moduleOf returns the module that holds the first thread's i'th named frame, or nil.
-func (a *analysis) moduleOf(i int) *module.Module {
-	return a.Modules.At(a.first.Physical.Frames[a.first.PhysicalIndex(i)].Lookup)
+// moduleOf returns the module that holds a stack's i'th named frame, or nil.
+func (a *analysis) moduleOf(stack *symbolize.Stack, i int) *module.Module {
+	return a.Modules.At(stack.Physical.Frames[stack.PhysicalIndex(i)].Lookup)
 }
 
-func (a *analysis) placeOf(i int) report.Place {
-	return symbolize.Place(a.first.Frames[i], a.first.Call(i))
+func placesIn(stack *symbolize.Stack) func(i int) report.Place {
+	return func(i int) report.Place { return symbolize.Place(stack.Frames[i], stack.Call(i)) }
 }
 
-func (a *analysis) buildOf(i int) string {
-	if m := a.moduleOf(i); m != nil {
-		return m.Build()
+func (a *analysis) buildsIn(stack *symbolize.Stack) func(i int) string {
+	return func(i int) string {
+		if m := a.moduleOf(stack, i); m != nil {
+			return m.Build()
+		}
+		return ""
 	}
-	return ""
 }

@@ -22,11 +22,12 @@ func (a *analysis) addSource() (warnings []report.Warning) {
 		return nil
 	}
 	blamed := *a.crash.Frame
-	m := a.moduleOf(blamed)
+	stack := a.blamed.Stack
+	m := a.moduleOf(stack, blamed)
 	if m == nil || m.File() == nil {
 		return nil
 	}
-	source, warnings := sourceAround(a.first.Frames[blamed], a.first.Call(blamed).Checksum, m, a.options.SourceMaps)
+	source, warnings := sourceAround(stack.Frames[blamed], stack.Call(blamed).Checksum, m, a.options.SourceMaps)
 	if source != nil && !a.options.KeepSecrets {
 		source.Lines = secret.BlankLiterals(source.Lines)
 	}

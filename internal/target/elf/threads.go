@@ -59,13 +59,13 @@ func (a *analysis) showsFirstAsItIs(i int) bool {
 	return a.shown[i] == 0 && !a.options.Restarts()
 }
 
-func (a *analysis) hasCrashed(thread int) bool { return thread == 0 && a.Dump.Signal.Name != "" }
+func (a *analysis) hasCrashed(thread int) bool { return a.crash != nil && thread == a.blamed.thread }
 
 // nameThread returns the named frames of a thread's walk, with their roles.
 func (a *analysis) nameThread(thread int, physical walk.Stack) *symbolize.Stack {
 	stack := a.names.Stack(physical, max(maxNamedFrames-a.listed, reservedNamedFrames))
 	a.listed += len(stack.Frames)
-	aborted := a.hasCrashed(thread) && a.Dump.Signal.Name == arch.SIGABRT
+	aborted := thread == 0 && a.Dump.Signal.Name == arch.SIGABRT && a.Dump.Signal.Mark.Kind == 0
 	for _, span := range a.judge.Spans(stack.Frames, stack.Physical.Stop, aborted) {
 		stack.SetRole(span.First, span.Limit, span.Role)
 	}

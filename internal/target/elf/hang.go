@@ -1,0 +1,230 @@
+package elf
+
+import (
+	"cmp"
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/cause/hang"
+	"corestack/internal/core"
+	"corestack/internal/lang"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+	"corestack/internal/target"
+	"corestack/internal/walk"
+)
+
+// noThread is the index of a stack that is a runtime's task.
+const noThread = -1
+
+// subject is a stack that a verdict may blame.
+type subject struct {
+	lang.Task
+	// thread is its index in Dump.Threads, or noThread.
+	thread int
+	// start is the first named frame that does more than end the process.
+	start int
+}
+
+// judgeHang replaces the diagnosis, if that found no failure and the process was stuck.
+func (a *analysis) judgeHang() {
+	mark := a.mark()
+	isStuck := (a.options.Hang || mark.Kind != 0) && !a.hasFailed()
+	mayBeDeadlocked := isStuck || a.wasDumpedFromOutside()
+	if mayBeDeadlocked && a.isDeadlocked() {
+		a.blameAmong(a.threadSubjects(), mark)
+		return
+	}
+	stall, hasStalled := a.judge.FindStall(a.crash, isStuck)
+	switch {
+	case hasStalled && len(stall.Tasks) > 0:
+		a.blameAmong(taskSubjects(stall.Tasks), mark)
+		a.crash.Kind = stall.Kind
+		a.crash.Message = cmp.Or(stall.Message, a.crash.Message)
+	case isStuck:
+		a.blameAmong(a.threadSubjects(), mark)
+	}
+}
+
+// hasFailed reports whether the process ended by a failure of its own, which no hang may hide.
+func (a *analysis) hasFailed() bool {
+	crash := a.crash
+	if crash == nil {
+		return false
+	}
+	if crash.Original != nil || crash.Message != "" || crash.Sanitizer != nil || a.notes.MayHideFault {
+		return true
+	}
+	if crash.Kind == report.Abort {
+		// A watchdog is another thread, or a handler.
+		return len(a.Dump.Threads) == 1 && a.raisedSignal() && interruptedFrame(a.first) == 0
+	}
+	isRaisedByInstruction := crash.Signal == "SIGSYS" || slices.Contains(arch.FaultSignals, crash.Signal)
+	return crash.Kind != report.OtherSignal || isRaisedByInstruction && !a.Dump.Signal.Sent
+}
+
+// wasDumpedFromOutside reports whether a debugger, another process or the keyboard asked for the dump.
+func (a *analysis) wasDumpedFromOutside() bool {
+	return a.crash == nil || !a.hasFailed() && !a.raisedSignal()
+}
+
+// raisedSignal reports whether the first thread is sending the signal that ended the process.
+func (a *analysis) raisedSignal() bool {
+	if a.crash == nil || a.crash.Sender != 0 {
+		return false
+	}
+	isReporter := func(frame *report.Frame) bool {
+		part := a.judge.PartOf(frame)
+		return frame.Role == report.Runtime && (part.PassesOn || part.Reports != "")
+	}
+	isOwnSignal := a.Dump.Signal.Sender != 0
+	return isOwnSignal || slices.ContainsFunc(a.first.Frames, isReporter)
+}
+
+// interruptedFrame returns the index of the named frame that the newest signal interrupted, or zero.
+func interruptedFrame(stack *symbolize.Stack) int {
+	physical := slices.IndexFunc(stack.Physical.Frames, func(f *walk.Frame) bool { return f.Method == report.BySignal })
+	if physical < 0 {
+		return 0
+	}
+	first, _ := stack.Span(physical)
+	return first
+}
+
+func (a *analysis) isDeadlocked() bool {
+	threads := make([]hang.Thread, len(a.Dump.Threads))
+	for i := range threads {
+		threads[i] = hang.Thread{ID: threadID(&a.Dump.Threads[i]), Wait: a.waitOf(i)}
+	}
+	return hang.IsDeadlocked(threads)
+}
+
+func (a *analysis) waitOf(int) *report.Wait { return nil }
+
+// threadSubjects returns all the threads, the main one first.
+func (a *analysis) threadSubjects() []subject {
+	walks := a.walksOfAll()
+	subjects := make([]subject, len(walks))
+	listed := a.listed
+	for i, physical := range walks {
+		task := lang.Task{ID: threadID(&a.Dump.Threads[i]), Stack: a.first, Wait: a.waitOf(i)}
+		if i > 0 {
+			task.Stack = a.nameThread(i, physical)
+		}
+		subjects[i] = subject{Task: task, thread: i}
+	}
+	a.listed = listed // only the stacks that are shown count
+	if first := &subjects[0]; a.raisedSignal() {
+		first.start = interruptedFrame(first.Stack)
+		// A watchdog's thread was asleep until just now.
+		if first.start == 0 {
+			first.Wait = &report.Wait{What: report.Sleep}
+		}
+	}
+	isMain := func(t core.Thread) bool { return t.ID == a.Dump.Process.PID }
+	core.PutFirst(subjects, slices.IndexFunc(a.Dump.Threads, isMain))
+	return subjects
+}
+
+// walksOfAll returns each thread's own walk, but for the first's.
+func (a *analysis) walksOfAll() []walk.Stack {
+	if len(a.shown) == len(a.Dump.Threads) {
+		return a.walks
+	}
+	walks := make([]walk.Stack, len(a.Dump.Threads))
+	for i := 1; i < len(walks); i++ {
+		walks[i] = a.walker.Walk(&a.Dump.Threads[i], walk.Request{})
+	}
+	a.names.Add(walks...)
+	return walks
+}
+
+func taskSubjects(tasks []lang.Task) []subject {
+	subjects := make([]subject, len(tasks))
+	for i, task := range tasks {
+		subjects[i] = subject{Task: task, thread: noThread}
+	}
+	return subjects
+}
+
+// blameAmong makes the crash a hang or a deadlock of these stacks.
+func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
+	threads := make([]hang.Thread, len(subjects))
+	for i := range subjects {
+		threads[i] = a.describeForVerdict(&subjects[i])
+	}
+	verdict := hang.Judge(threads)
+	crash := &report.Crash{Kind: report.Hang, Thread: subjects[verdict.Blamed].ID}
+	if a.crash != nil {
+		crash.Fault = report.Fault{Signal: a.crash.Signal, SignalCode: a.crash.SignalCode}
+		crash.Sender = a.crash.Sender
+		crash.Message = a.crash.Message
+	}
+	for _, member := range verdict.Cycle {
+		crash.Kind = report.Deadlock
+		crash.Cycle = append(crash.Cycle, subjects[member].ID)
+	}
+	loops := newLoopFinder(a, mark)
+	for _, suspect := range verdict.Suspects {
+		place := loops.stuckPlace(&subjects[suspect.Thread])
+		place.Rank = int(suspect.Rank)
+		a.suspects = append(a.suspects, place)
+		if suspect.Thread == verdict.Blamed {
+			crash.Frame = place.Frame
+		}
+	}
+	a.crash = crash
+	a.blamed = subjects[verdict.Blamed]
+	a.showBlamedFirst()
+}
+
+func (a *analysis) describeForVerdict(s *subject) hang.Thread {
+	thread := hang.Thread{ID: s.ID, Wait: s.Wait}
+	frames := s.Stack.Frames
+	at := a.judge.Blame(frames, s.start)
+	if at != nil && a.judge.IsSigned(frames[*at:]) {
+		thread.Function = cmp.Or(frames[*at].Function, frames[*at].Module)
+		thread.IsInMain = a.judge.PartOf(frames[*at]).IsMain
+	}
+	return thread
+}
+
+// showBlamedFirst puts the blamed thread where a crashed one would be.
+func (a *analysis) showBlamedFirst() {
+	blamed := a.blamed.thread
+	if blamed == 0 || a.options.Thread != "" {
+		return
+	}
+	switch {
+	case a.options.Brief && blamed == noThread:
+		a.shown = nil
+	case a.options.Brief:
+		a.shown = []int{blamed}
+	default:
+		core.PutFirst(a.shown, blamed)
+		core.PutFirst(a.walks, blamed)
+	}
+	if a.options.Brief || a.options.Restarts() {
+		a.walkThreads()
+		a.names.Add(a.walks...)
+	}
+}
+
+// blamedThread is the stack that the crash was read from, as a report has it.
+func (a *analysis) blamedThread() report.Thread {
+	if a.blamed.thread != noThread {
+		return a.reportThread(a.blamed.thread, a.blamed.Stack)
+	}
+	task := a.blamed.Task
+	walked := &task.Stack.Physical
+	head := report.ThreadHead{ID: task.ID, Crashed: true, Stop: walked.Stop, StopDetail: walked.Detail, WaitsFor: task.Wait}
+	return report.Thread{ThreadHead: head, Frames: task.Stack.Frames}
+}
+
+// signable returns a stack in the form that a signature is made from.
+func (a *analysis) signable(stack *symbolize.Stack) target.Suspect {
+	return target.Suspect{
+		Thread:  report.Thread{ThreadHead: report.ThreadHead{Stop: stack.Physical.Stop}, Frames: stack.Frames},
+		PlaceOf: placesIn(stack), BuildOf: a.buildsIn(stack),
+	}
+}
