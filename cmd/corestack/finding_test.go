@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"debug/elf"
 	"slices"
 	"testing"
@@ -44,4 +45,14 @@ func TestFramePointerIntoCodeIsNoMissingStack(t *testing.T) {
 			t.Errorf("%q: the stop is %s", args, thread.Stop)
 		}
 	}
+}
+
+func TestArgumentsAreFoundWhereArgvHasReplacedArgc(t *testing.T) {
+	c := fixture.OpenCore(t, "m68k", "orders")
+	stack := c.Loads[len(c.Loads)-1]
+	argument := bytes.Index(stack.Data, []byte("/srv/app/orders\x00"))
+	copy(stack.Data[argument:], "/new") // so that it differs from the note's copy
+	argc := bytes.Index(stack.Data, c.Ints(c.Word, 1, stack.Vaddr+uint64(argument), 0))
+	copy(stack.Data[argc:], c.Ints(c.Word, stack.Vaddr+uint64(argc+c.Word)))
+	expect(t, "the command", asQEMUWrites(t, c, "m68k", "orders").Dump.Command, "/new/app/orders")
 }

@@ -135,6 +135,7 @@ func (r *reader) linuxSiginfo(data []byte) {
 	// Every code of a sender is zero or less, also one that has no name.
 	if code <= 0 {
 		r.Signal.Sent = true
+		r.Signal.Mark = core.MarkIn(r.Arch, data)
 		r.Signal.Sender = r.Arch.UintAt(data, r.byClass(12, 16), 4)
 	}
 	if trap, ok := r.TrapAt(r.Signal, r.Threads[0].PC); ok {
@@ -151,6 +152,7 @@ func (r *reader) processInfo(n note) {
 	}
 	tail := data[len(data)-idsSize-nameSize-commandSize:]
 	r.Process.PID = uint64(r.Arch.Order.Uint32(tail))
+	r.Process.ParentPID = uint64(r.Arch.Order.Uint32(tail[4:]))
 	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(tail, idsSize, nameSize))
 	r.readCommand(n, uint64(len(data))-commandSize, commandSize)
 }
@@ -190,7 +192,7 @@ func (r *reader) dropSharedSP() {
 		if regs := &r.Threads[i].Regs; regs.Value[sp] == r.Threads[0].Regs.Value[sp] {
 			regs.Forget(arch.SetOf(sp))
 			r.warn(report.MissingRegisters.Warn("this kernel records only the first thread's stack pointer, " +
-				"so another thread can be walked only if its innermost function has a frame pointer"))
+				"so another thread's is worked out from its registers and its stack"))
 		}
 	}
 }

@@ -106,6 +106,11 @@ func (r *reader) argumentPointers(vector uint64) []uint64 {
 			slices.Reverse(above)
 			return above[:value]
 		}
+		// On m68k and Arm, the C library's entry point pops argc and pushes argv in its place.
+		if isArgv := value == at+word; isArgv {
+			slices.Reverse(above)
+			return above[:max(0, slices.Index(above, 0))]
+		}
 		above = append(above, value)
 	}
 	return nil
