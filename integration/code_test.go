@@ -29,7 +29,7 @@ func (t target) isCall(instruction string) bool {
 	case "ppc64le", "ppc":
 		return fields[0] == "bl" || fields[0] == "bctrl" || fields[0] == "blrl"
 	case "riscv64":
-		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || !strings.Contains(fields[1], ","))
+		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || strings.HasPrefix(fields[1], "t0,") || !strings.Contains(fields[1], ","))
 	}
 	return objdumpCall.MatchString(instruction)
 }

@@ -43,6 +43,8 @@ type Arch struct {
 	PreservedFloats RegSet
 	// Window describes register windows, which CFI opcode 0x2d refers to. Nil without them.
 	Window *Window
+	// Vectors is nil unless the size of a frame can depend on that of the vector registers.
+	Vectors *ScalableVectors
 
 	// StackBias is added to an odd stack or frame pointer to get an address.
 	StackBias int64

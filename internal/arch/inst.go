@@ -47,6 +47,9 @@ type Inst struct {
 	// the fixed address that it loads it from, if it is that simple.
 	Via  RegSet
 	Slot uint64
+	// OtherLink holds the register that a Call leaves its return address in, or that a Return
+	// takes it from, if that is not the CPU's Link. Such a callee keeps no calling convention.
+	OtherLink RegSet
 	// Cases are the targets in a switch table of TableSize bytes that follows the instruction.
 	Cases     []uint64
 	TableSize uint64

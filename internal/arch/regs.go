@@ -140,6 +140,8 @@ type Context struct {
 	SPIsFloor bool
 	// InThumb is the instruction set of a frame that was stopped on Arm.
 	InThumb bool
+	// VectorSize is the size in bytes of a thread's scalable vectors, or zero if the dump does not say.
+	VectorSize uint16
 }
 
 // Load reads the registers from consecutive words. NoReg passes over one.

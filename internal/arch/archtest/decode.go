@@ -32,8 +32,8 @@ type DecodeCase struct {
 	Cases       []uint64
 	TableSize   uint64
 	Padding     bool
-	// Via and ComparesSP each name a register. Via is not checked for a return.
-	Via, ComparesSP string
+	// These each name a register. Via is not checked for a return.
+	Via, OtherLink, ComparesSP string
 	// Far says that FarTransfer must find this transfer. It must find no other.
 	Far bool
 
@@ -101,6 +101,7 @@ func (c DecodeCase) checkFlow(t *testing.T, cpu *arch.Arch, inst arch.Inst) {
 	expect(t, "cases", fmt.Sprintf("%#x", inst.Cases), fmt.Sprintf("%#x", c.Cases))
 	expect(t, "table size", inst.TableSize, c.TableSize)
 	expect(t, "padding", inst.Padding, c.Padding)
+	expect(t, "other link", registerNames(cpu, inst.OtherLink), c.OtherLink)
 	if inst.Flow != arch.Return {
 		expect(t, "via", registerNames(cpu, inst.Via), c.Via)
 	}

@@ -33,6 +33,8 @@ var AArch64 = &arch.Arch{
 	Link:      lr,
 	Preserved: arch.Span(x0+19, fp),
 	Arguments: arch.Sequence(x0, x0+3),
+	// SVE's vectors have 128 to 2,048 bits, and the register VG counts their doublewords.
+	Vectors: &arch.ScalableVectors{Column: 46, Unit: 8, SizeStep: 16, MaxSize: 256},
 
 	StackAlign:    8, // that of a frame record
 	CodeAlign:     4,

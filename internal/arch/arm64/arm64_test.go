@@ -89,6 +89,23 @@ func TestDecodeOtherInstructions(t *testing.T) {
 	})
 }
 
+// These bytes are clang 22's.
+func TestDecodeExtensions(t *testing.T) {
+	archtest.Decode(t, arm64.AArch64, []archtest.DecodeCase{
+		{Asm: "paciasppc", Code: "fea3c1da"},
+		{Asm: "pacnbibsppc", Code: "fe87c1da"},
+		{Asm: "autibsppc .-20", Code: "bf00a0f3"},
+		{Asm: "autiasppcr x2", Code: "5e90c1da"},
+		{Asm: "retaasppc .-32", Code: "1f010055", Flow: arch.Return},
+		{Asm: "retabsppcr x3", Code: "e30f5fd6", Flow: arch.Return},
+		{Asm: "addvl sp, sp, #-18", Code: "df553f04", Overwrites: "sp"},
+		{Asm: "addsvl sp, sp, #1", Code: "3f583f04", Overwrites: "sp"},
+		{Asm: "addpl x3, sp, #2", Code: "43507f04", Overwrites: "x3"},
+		{Asm: "str z19, [sp, #1, mul vl]", Code: "f34780e5"},
+		{Asm: "ld1w z30.s, p0/z, [x0]", Code: "1ea040a5"},
+	})
+}
+
 func TestDescribe(t *testing.T) {
 	archtest.Describe(t, arm64.AArch64, []archtest.DescribeCase{
 		{Asm: "ldr x0, [x1]", Code: "200040f9", Uses: "read [x1]"},

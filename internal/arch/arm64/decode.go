@@ -42,6 +42,9 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	const nop = 0xd503201f
 	w := word(layout.Order.Uint32(code))
 	inst := arch.Inst{Len: 4, Padding: w == nop || w == 0}
+	if decodeSigningWithPC(&inst, w) || decodeScalable(&inst, w) {
+		return inst, true
+	}
 	if decodeBranchToRegister(&inst, w) || decodeStub(&inst, code, pc) || decodeLoadStore(&inst, w) {
 		return inst, true
 	}

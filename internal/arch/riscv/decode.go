@@ -13,9 +13,9 @@ var disassemble = arch.OneAtATime(riscv64asm.Decode)
 const auipc, jal, jalr, opcodeMask = 0x17, 0x6f, 0x67, 0x7f
 
 func decode(code []byte, pc uint64) (arch.Inst, bool) {
-	if flow, target := pairedTransfer(code, pc); flow != arch.Next {
+	if link, target, ok := pairedTransfer(code, pc); ok {
 		inst := arch.Inst{Len: 8}
-		inst.Transfer(flow, target)
+		jumpAndLink(&inst, link, target)
 		return inst, true
 	}
 	if len(code) >= 2 && code[0] == 0 && code[1] == 0 {
@@ -47,22 +47,33 @@ func upperTarget(code []byte, pc uint64) (target uint64, second uint32, ok bool)
 }
 
 // pairedTransfer takes auipc and jalr as one instruction: they are the call or tail call that jal cannot reach.
-func pairedTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
-	if target, second, ok := upperTarget(code, pc); ok && second&opcodeMask == jalr {
-		return linking(second), target
-	}
-	return arch.Next, 0
+func pairedTransfer(code []byte, pc uint64) (link arch.Reg, target uint64, ok bool) {
+	target, second, ok := upperTarget(code, pc)
+	return linkOf(second), target, ok && second&opcodeMask == jalr
 }
 
-// linking tells a call from a jump by the register that it links in. Millicode, which links in t0, is neither.
-func linking(word uint32) arch.Flow {
-	switch arch.Reg(word >> 7 & 31) {
-	case 0:
-		return arch.Jump
-	case ra:
-		return arch.Call
+// linkOf returns the register that a jal or jalr leaves its return address in, or NoReg.
+func linkOf(word uint32) arch.Reg {
+	if link := arch.Reg(word >> 7 & 31); link != 0 {
+		return link
 	}
-	return arch.Next
+	return arch.NoReg
+}
+
+// jumpAndLink tells a call from a jump by the register that it links in. The ISA keeps t0
+// as a second link register, for outlined functions and the routines of -msave-restore.
+func jumpAndLink(inst *arch.Inst, link arch.Reg, target uint64) {
+	switch link {
+	case ra:
+		inst.Transfer(arch.Call, target)
+	case t0:
+		inst.Transfer(arch.Call, target)
+		inst.OtherLink = arch.SetOf(t0)
+	case arch.NoReg:
+		inst.Transfer(arch.Jump, target)
+	default: // a convention of the code's own, which may build a frame
+		inst.Clobbers = arch.SetOf(link, sp)
+	}
 }
 
 // stubSlot returns the slot of the PLT entry that starts here, which names its callee; else zero.
@@ -77,16 +88,14 @@ func stubSlot(code []byte, pc uint64) uint64 {
 func decodeTransfer(inst *arch.Inst, raw riscv64asm.Inst, pc uint64) bool {
 	link := general(raw.Args[0])
 	switch base, _ := address(raw.Args[1]); {
-	case raw.Op == riscv64asm.JAL && link == ra:
-		inst.Transfer(arch.Call, pc+uint64(constant(raw.Args[1])))
-	case raw.Op == riscv64asm.JAL && link == arch.NoReg:
-		inst.Transfer(arch.Jump, pc+uint64(constant(raw.Args[1])))
-	case raw.Op == riscv64asm.JAL: // -msave-restore has millicode build the frame
-		inst.Clobbers = arch.SetOf(link, sp)
+	case raw.Op == riscv64asm.JAL:
+		jumpAndLink(inst, link, pc+uint64(constant(raw.Args[1])))
 	case raw.Op == riscv64asm.JALR && link == ra:
 		inst.Flow, inst.Via = arch.Call, arch.SetOf(base)
 	case raw.Op == riscv64asm.JALR && link == arch.NoReg && base == ra:
 		inst.Flow = arch.Return
+	case raw.Op == riscv64asm.JALR && link == arch.NoReg && base == t0:
+		inst.Flow, inst.OtherLink = arch.Return, arch.SetOf(t0)
 	case raw.Op == riscv64asm.JALR:
 		inst.Flow, inst.Via = arch.JumpIndirect, arch.SetOf(base)
 	case raw.Op == riscv64asm.BEQ, raw.Op == riscv64asm.BNE, raw.Op == riscv64asm.BLT,
@@ -148,11 +157,27 @@ func constant(arg riscv64asm.Arg) int64 {
 	return int64(signed.Imm)
 }
 
+// farTransfer leaves out the calls that link in t0, since they enter no ordinary function.
 func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
+	link, target, ok := nearTransfer(code, pc)
+	if !ok {
+		link, target, ok = pairedTransfer(code, pc)
+	}
+	switch {
+	case ok && link == ra:
+		return arch.Call, target
+	case ok && link == arch.NoReg:
+		return arch.Jump, target
+	}
+	return arch.Next, 0
+}
+
+// nearTransfer decodes a jal.
+func nearTransfer(code []byte, pc uint64) (link arch.Reg, target uint64, ok bool) {
 	if len(code) < 4 || code[0]&opcodeMask != jal {
-		return pairedTransfer(code, pc)
+		return arch.NoReg, 0, false
 	}
 	w := layout.Order.Uint32(code)
 	offset := w>>31<<20 | w>>21&0x3ff<<1 | w>>20&1<<11 | w&0xff000
-	return linking(w), pc + uint64(memory.SignExtend(uint64(offset), 21))
+	return linkOf(w), pc + uint64(memory.SignExtend(uint64(offset), 21)), true
 }

@@ -12,6 +12,7 @@ import (
 const (
 	ra arch.Reg = 1
 	sp arch.Reg = 2
+	t0 arch.Reg = 5
 	s0 arch.Reg = 8
 	a0 arch.Reg = 10
 )

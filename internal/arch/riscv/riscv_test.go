@@ -27,8 +27,7 @@ func TestDecodeFrames(t *testing.T) {
 		{Asm: "sub sp,sp,a5", Code: "3301f140", Does: "sp = sp-a5"},
 		{Asm: "li s0,0", Code: "0144", Does: "s0 = 0"},
 		{Asm: "andi sp,sp,-64", Code: "137101fc", Overwrites: "sp"},
-		// With -msave-restore, this calls a routine that builds the frame.
-		{Asm: "jal t0,.+0x100", Code: "ef020010", Overwrites: "t0 sp"},
+		{Asm: "jal t1,.+0x100", Code: "6f030010", Overwrites: "t1 sp"},
 
 		{Asm: "mv sp,s0", Code: "2281", Does: "sp = s0"},
 		{Asm: "ld ra,8(sp)", Code: "a260", Does: "ra = [sp+8]"},
@@ -50,6 +49,9 @@ func TestDecodeTransfers(t *testing.T) {
 		{Asm: "bne sp,t1,.-12", Code: "e31a61fe", Flow: arch.Branch, Target: 0xfff4, ComparesSP: "t1"},
 		{Asm: "jr a5", Code: "8287", Flow: arch.JumpIndirect, Via: "a5"},
 		{Asm: "ret", Code: "8280", Flow: arch.Return},
+		{Asm: "jal t0,.+0x100", Code: "ef020010", Flow: arch.Call, Target: 0x10100, OtherLink: "t0"},
+		{Asm: "auipc t0,0; jalr t0,150(t0)", Code: "97020000e7826209", IsPair: true, Flow: arch.Call, Target: 0x10096, OtherLink: "t0"},
+		{Asm: "jr t0", Code: "8282", Flow: arch.Return, OtherLink: "t0"},
 		{Asm: "ebreak", Code: "0290", Flow: arch.Halt},
 		{Asm: "unimp", Code: "0000", Flow: arch.Halt, Padding: true},
 		// A PLT entry counts as a jump through its slot.

@@ -53,6 +53,10 @@ func TestRows(t *testing.T) {
 			rows: map[uint64]string{0x1000: "cfa=r15+4 ra=r8 r2=[cfa-8]", 0x1002: initial},
 		},
 		{
+			name: "the signing of PAuth_LR is passed over", program: "2c 0e10  41 2b027f 0e20",
+			rows: map[uint64]string{0x1000: "cfa=r15+16 ra=[cfa-4]", 0x1002: "cfa=r15+32 ra=[cfa-4]"},
+		},
+		{
 			name: "val_offset is scaled", program: "140f18",
 			rows: map[uint64]string{0x1000: initial + " r15=cfa-96"},
 		},

@@ -38,6 +38,7 @@ func (function fde) row(addr, sectionAddr uint64) (row *Row, err error) {
 		Return:      Rule{Kind: RegOffset, Source: arch.Column(function.returnColumn)},
 		WindowSaved: f.windowSaved,
 		Signal:      function.signal,
+		Blank:       function.isBlank(),
 	}
 	if f.cfaIsExpression {
 		row.CFA = Rule{Kind: ValueOfExpr, Expr: state.CFA.Expression}
@@ -52,6 +53,11 @@ func (function fde) row(addr, sectionAddr uint64) (row *Row, err error) {
 	}
 	slices.SortFunc(row.Saved, func(a, b SavedReg) int { return cmp.Compare(a.Reg, b.Reg) })
 	return row, nil
+}
+
+// isBlank reports whether the function's instructions are only padding.
+func (function fde) isBlank() bool {
+	return !slices.ContainsFunc(function.program.Rest(), func(code byte) bool { return code != frame.DW_CFA_nop })
 }
 
 func ruleFor(state *frame.FrameContext, column uint64) (rule Rule, changed bool) {

@@ -12,6 +12,9 @@ import (
 
 const (
 	opWindowSave = 0x2d
+	// These two say how aarch64's PAuth_LR has signed the return address. A walk strips any signature, and so needs neither.
+	opSetSigning          = 0x2b // DW_CFA_AARCH64_set_ra_state
+	opNegateSigningWithPC = 0x2c // DW_CFA_AARCH64_negate_ra_state_with_pc
 	// Three opcodes hold an operand in their low bits.
 	embeddedMask = 0x3f
 	// These two bound what delve copies for each DW_CFA_remember_state.
@@ -82,6 +85,12 @@ func (f *filter) instruction(c *memory.Cursor) (uint64, error) {
 		return noColumn, nil
 	case opWindowSave:
 		f.windowSaved = !f.windowSaved
+		return noColumn, nil
+	case opNegateSigningWithPC:
+		return noColumn, nil
+	case opSetSigning:
+		c.ULEB() // the state
+		c.SLEB() // the distance to the instruction that signed
 		return noColumn, nil
 	case frame.DW_CFA_restore:
 		return f.restore(column), nil

@@ -27,6 +27,8 @@ type Row struct {
 	SwitchesStack bool
 	// BodyOnly says that the row need not hold in the function's prologue and epilogue.
 	BodyOnly bool
+	// Blank says that the function's entry in the table has no instructions, so that this row stands for all of its code.
+	Blank bool
 }
 
 // SavedReg is the rule for one register.

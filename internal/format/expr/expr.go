@@ -18,9 +18,14 @@ type Frame struct {
 	Memory *memory.Words
 	// Bias is added to DW_OP_addr operands.
 	Bias uint64
+	// Extra is one more register that is known, of those that Regs has no room for. Its Number is zero if there is none.
+	Extra Register
 	// Function is nil for call frame information.
 	Function Function
 }
+
+// Register is a DWARF register with its value.
+type Register struct{ Number, Value uint64 }
 
 // Function is what a variable's location can refer to besides.
 type Function interface {
@@ -120,6 +125,9 @@ func (m *machine) compute(code op.Opcode) {
 
 func (m *machine) fromRegister(number uint64) {
 	value, err := m.Regs.Need(arch.Column(number))
+	if number != 0 && number == m.Extra.Number {
+		value, err = m.Extra.Value, nil
+	}
 	m.pushResult(value+uint64(m.code.SLEB()), err)
 }
 
