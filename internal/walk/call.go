@@ -34,6 +34,9 @@ func (w *Walker) findCall(s *site) {
 // followsDirectCall reports whether a call precedes s, and states its target.
 func (s *site) followsDirectCall() bool { return s.origin == afterCall && s.call.Direct }
 
+// followsNoCall reports whether no call can have left s, going by the code that is at hand.
+func (s *site) followsNoCall() bool { return s.notCode || !s.stopped && s.origin == afterNoCall }
+
 // calls reports whether the call at one site is known to enter the function of another.
 func (w *Walker) calls(caller, callee *site) bool {
 	extent := w.program.Extent(callee.lookup)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"corestack/internal/arch"
+	"corestack/internal/format/cfi"
 	"corestack/internal/report"
 )
 
@@ -27,7 +28,7 @@ func (w *Walker) accept(callee, caller *state, method report.Method) error {
 		caller.PC &= w.cpu.AddressMask
 		caller.site = w.stoppedAt(caller.PC)
 	} else if err := w.checkReturnAddress(caller); err != nil {
-		if w.isLastFunction(callee, caller) {
+		if w.isLastFunction(callee, caller) || w.marksEndByRegister(callee, caller) {
 			return errOutermost
 		}
 		return err
@@ -47,8 +48,9 @@ func (w *Walker) trustOfStep(callee *state, method report.Method) report.Trust {
 	if method == report.ByScan {
 		return report.Guessed
 	}
-	// Another build's tables and code may describe another frame.
-	if callee.site.forced {
+	// Another build's tables may describe another frame. A chain that the ABI guarantees needs none.
+	isGuaranteed := method == report.ByChain && w.cpu.Chained != arch.NoFrames && !callee.site.stopped
+	if callee.site.forced && !isGuaranteed {
 		return report.Guessed
 	}
 	// Code analysis rests on hypotheses.
@@ -81,6 +83,16 @@ func (w *Walker) isLastFunction(callee, caller *state) bool {
 	return name == "" || strings.HasPrefix(name, w.cpu.LastFunction)
 }
 
+// marksEndByRegister spots CFI that ends a stack by putting the return address in a
+// frame pointer that is null. glibc on RISC-V does that under a fiber.
+func (w *Walker) marksEndByRegister(callee, caller *state) bool {
+	if caller.method != report.ByCFI || caller.PC != 0 || w.cpu.Window != nil {
+		return false
+	}
+	rule := callee.site.row.Return
+	return rule.Kind == cfi.RegOffset && rule.Source == w.cpu.FP
+}
+
 // checkReturnAddress turns the saved return address in caller.PC into the caller's pc and site, and judges them.
 func (w *Walker) checkReturnAddress(caller *state) error {
 	saved := caller.PC & w.returnMask
@@ -91,7 +103,7 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 	caller.site = w.returnTo(caller.PC)
 	// The link register holds this frame's own pc, not its return address.
 	caller.Regs.Forget(arch.SetOf(w.cpu.Link))
-	return checkReturnSite(caller)
+	return w.checkReturnSite(caller)
 }
 
 // canBeReturnAddress judges a saved return address by its value alone.
@@ -109,7 +121,7 @@ func (w *Walker) canBeReturnAddress(saved uint64) bool {
 }
 
 // checkReturnSite judges a return address by the code that it leads to.
-func checkReturnSite(caller *state) error {
+func (w *Walker) checkReturnSite(caller *state) error {
 	s := caller.site
 	// The system puts these two on a stack without a call.
 	if s.trampoline != nil || s.isBottom {
@@ -122,6 +134,11 @@ func checkReturnSite(caller *state) error {
 	// A runtime may plant an outermost frame that never made a call, as Go does with goexit.
 	byCFI := caller.method == report.ByCFI
 	if byCFI && marksOutermost(s.row) {
+		return nil
+	}
+	if s.followsNoCall() && w.chainBearsOut(caller) {
+		s.codeDiffers = w.cpu.Chained != arch.NoFrames
+		caller.markDerived()
 		return nil
 	}
 	if s.notCode {

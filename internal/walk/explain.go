@@ -58,6 +58,9 @@ func (w *Walker) howFound(callee *site, frame *state) string {
 	how := frame.foundBy.description
 	if row := frame.foundBy.rowAt(callee); row != nil {
 		how += ": " + w.spellRow(row)
+		if callee.row != nil && row != callee.row {
+			how += "; its unwind table does not hold here"
+		}
 	}
 	if doubt := doubtAbout(frame.site); doubt != "" {
 		how += "; " + doubt

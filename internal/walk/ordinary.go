@@ -14,6 +14,9 @@ import (
 func (w *Walker) byCFI(callee, caller *state) error {
 	s := callee.site
 	row := s.row
+	if w.isLeftToChain(callee) {
+		return errNotApplicable
+	}
 	if row == nil {
 		if s.origin == afterNoCall {
 			// It may be a runtime's own trampoline, where any other rule would skip the interrupted frame.
@@ -31,6 +34,12 @@ func (w *Walker) byCFI(callee, caller *state) error {
 		return w.tryRow(row, report.ByCFI, callee, caller)
 	}
 	err := w.stepByRow(row, report.ByCFI, callee, caller)
+	if w.cpu.Vectors != nil && errors.Is(err, arch.ErrUnknownReg) {
+		err = w.stepByAnyVectorSize(callee, caller)
+	}
+	if w.codeOverrulesTable(callee, caller, err) {
+		return errNotApplicable
+	}
 	if s.origin == afterNoCall && errors.Is(err, arch.ErrUnknownReg) {
 		// This too may be a trampoline, so no other rule may try.
 		return report.NoUnwindRule.Because("the last frame was not entered by a call, and its unwind table does not say where it came from")
@@ -58,7 +67,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 		return err
 	}
 	// Without its code, the callee may be a signal trampoline, and the frame that was interrupted is then not on the chain.
-	if s.origin == codeUnavailable {
+	if s.origin != afterCall {
 		caller.mayFollowGap = !w.canLeadTo(caller.site, s)
 	}
 	return nil

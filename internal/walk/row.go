@@ -22,7 +22,7 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	if marksOutermost(row) {
 		return errOutermost
 	}
-	frame := &expr.Frame{Regs: callee, Memory: w.words, Bias: bias}
+	frame := &expr.Frame{Regs: callee, Memory: w.words, Bias: bias, Extra: w.vectorRegister()}
 	cfa, err := w.evalCFA(&row.CFA, frame)
 	if err != nil {
 		return err

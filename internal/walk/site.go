@@ -23,6 +23,8 @@ type site struct {
 	outermost bool
 	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
 	isBottom bool
+	// codeDiffers says that a chain which the ABI guarantees runs through this return address, though the file has no call before it.
+	codeDiffers bool
 	// trampoline is set if a signal handler returns to this code.
 	trampoline *arch.Trampoline
 
@@ -33,6 +35,10 @@ type site struct {
 	// row is what the unwind tables say of the frame, or nil. bias is that of their file.
 	row  *cfi.Row
 	bias uint64
+	// rowOmitsFrame says that the row is that of a function with no frame, and that the code builds one or keeps a convention of its own.
+	rowOmitsFrame bool
+	// rowMayBeStale says that the row may describe a frame which the code has begun to take down.
+	rowMayBeStale bool
 
 	// analysed says that codeRowAt has run. codeRow is then the frame as the code builds it, or nil if the analysis declined.
 	analysed bool
@@ -92,35 +98,31 @@ func (w *Walker) newSite(key siteKey) *site {
 	if named := w.trampolineByName(s); named != nil {
 		s.trampoline = named
 	}
-	s.isBottom = w.isInBottomFunction(s)
 	// A trampoline can lie on the stack.
 	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup)
 	if !s.notCode {
+		s.isBottom = w.isInBottomFunction(s)
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
 	}
 	if s.row != nil && w.putsReturnAboveFrame(s.row) {
 		s.row = nil
 	}
+	if leadsToCaller(s.row) {
+		s.rowOmitsFrame = w.omitsFrame(s)
+		s.rowMayBeStale = w.mayBeStale(s)
+	}
 	s.outermost = s.isBottom || w.isInEntryFunction(s)
 	return s
-}
-
-// putsReturnAboveFrame spots a row that must be wrong, since it has the return address in the caller's frame.
-// On aarch64, glibc's row for the lazy resolver leaves out what the PLT pushed, and would show the caller twice.
-func (w *Walker) putsReturnAboveFrame(row *cfi.Row) bool {
-	// In these two cases that is where it belongs.
-	if w.cpu.CallerHasSaveArea || row.Signal {
-		return false
-	}
-	countsFromSP := row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP
-	returnIsAboveCFA := row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
-	return countsFromSP && returnIsAboveCFA
 }
 
 // isInBottomFunction reports whether s returns into a function that the system starts stacks with.
 func (w *Walker) isInBottomFunction(s *site) bool {
 	if s.stopped {
 		return false
+	}
+	// makecontext and its like plant a return address under a fiber's first function.
+	if s.origin == afterNoCall && s.trampoline == nil && w.analyzer.OnlyExits(s.pc) {
+		return true
 	}
 	// Most systems have none, and are spared the look-up.
 	if len(w.bottoms) == 0 {
@@ -161,7 +163,7 @@ func (w *Walker) hasCodeAt(addr uint64) bool { return len(w.program.Code(addr)) 
 
 // codeRowAt returns the frame at s as its function's code builds it, or nil. It analyses the code only once.
 func (w *Walker) codeRowAt(s *site) *cfi.Row {
-	if s.analysed || s.notCode {
+	if s.analysed || s.followsNoCall() {
 		return s.codeRow
 	}
 	s.analysed = true

@@ -73,31 +73,3 @@ func callsThroughRegister(s *site, regs *arch.Regs, target uint64) bool {
 	}
 	return false
 }
-
-// byEpilogue overrides CFI that still describes a frame which the code has begun to take down.
-func (w *Walker) byEpilogue(callee, caller *state) error {
-	s := callee.site
-	mayBeStale := w.cpu.StaleEpilogueCFI && s.stopped && leadsToCaller(s.row)
-	if !mayBeStale {
-		return errNotApplicable
-	}
-	row := w.codeRowAt(s)
-	if row == nil {
-		return errNotApplicable
-	}
-	if w.stepByRow(row, report.ByPrologue, callee, caller) != nil {
-		return errNotApplicable
-	}
-
-	// The code is believed over CFI that leads to no sound frame.
-	var callerByCFI state
-	isCFISound := w.byCFI(callee, &callerByCFI) == nil
-	if !isCFISound {
-		return nil
-	}
-	// Stale CFI makes the frame too large. Where it makes it smaller, the analysis is the likelier to be wrong.
-	if callerByCFI.Regs.Value[w.cpu.SP] > caller.Regs.Value[w.cpu.SP] {
-		return nil
-	}
-	return errNotApplicable
-}

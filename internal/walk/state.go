@@ -37,6 +37,7 @@ func (s *state) frame() *Frame {
 		Trust:        s.trust,
 		MayFollowGap: s.mayFollowGap,
 		IsTrampoline: s.site.isTrampoline(),
+		CodeDiffers:  s.site.codeDiffers,
 	}
 	for _, known := range s.site.frames {
 		if *known == frame {

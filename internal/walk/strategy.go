@@ -29,7 +29,7 @@ func tableRow(s *site) *cfi.Row { return s.row }
 func codeRow(s *site) *cfi.Row  { return s.codeRow }
 
 // specialStrategies is how many strategies precede CFI.
-const specialStrategies = 5
+const specialStrategies = 4
 
 // strategies are tried in this order. Code analysis precedes an optional chain,
 // which silently skips any function that keeps no frame pointer.
@@ -38,7 +38,6 @@ var strategies = [...]strategy{
 	{step: (*Walker).bySignalFrame, rowAt: noRow, description: "the registers that the kernel saved for a signal"},
 	{step: (*Walker).byCallFrame, rowAt: noRow, description: "the frame that the call instruction built"},
 	{step: (*Walker).byWildCall, rowAt: noRow, description: "where a call leaves its return address, since nothing ran at the last pc"},
-	{step: (*Walker).byEpilogue, rowAt: codeRow, description: "the last function's code, whose CFI is stale in its epilogue"},
 
 	// This is in hidden.go.
 	{step: (*Walker).byHiddenVDSO, rowAt: noRow, description: "where a call leaves its return address, since qemu-user's vDSO pushes nothing"},
@@ -63,6 +62,9 @@ func (w *Walker) step(callee, caller *state) error {
 		err := strategies[i].step(w, callee, caller)
 		if err == nil {
 			caller.foundBy = &strategies[i]
+			if callee.site.stopped {
+				w.keepReturnRegister(callee, caller)
+			}
 			return nil
 		}
 		if errors.Is(err, errNotApplicable) {

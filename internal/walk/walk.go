@@ -46,6 +46,8 @@ type Frame struct {
 	MayFollowGap bool
 	// IsTrampoline says that a signal handler returns to this frame.
 	IsTrampoline bool
+	// CodeDiffers says that the file's code at PC is not what left this return address, as when the file was overwritten.
+	CodeDiffers bool
 }
 
 // Stack is the result of one walk.
@@ -105,6 +107,11 @@ type Walker struct {
 	// a budget of its own so that asking for that cannot change which frames are found.
 	analyzer, verifier *flow.Analyzer
 
+	// vectorSize is that of the thread being walked, or zero.
+	vectorSize uint16
+	// linksLeadOn remembers the answers of chainLeadsToCall.
+	linksLeadOn map[link]bool
+
 	sites map[siteKey]*site
 	// recentSites is a cache in front of sites, which spares most frames a look-up in the map.
 	recentSites [1 << recentSiteBits]*site
@@ -129,6 +136,7 @@ func New(dump *core.Dump, program Program) *Walker {
 		bottoms:     dump.Bottoms,
 		rowAtEntry:  flow.AtEntry(dump.Arch),
 		analyzer:    flow.New(dump.Arch, program),
+		linksLeadOn: map[link]bool{},
 		sites:       map[siteKey]*site{},
 		framesLeft:  maxFrames,
 	}
@@ -148,6 +156,7 @@ func returnMask(dump *core.Dump) uint64 {
 // Walk returns a thread's frames, as far as they can be proved.
 func (w *Walker) Walk(thread *core.Thread, request Request) Stack {
 	w.words.Patches = thread.Unspilled
+	w.vectorSize = thread.VectorSize
 	first := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}
 	if err := w.start(thread, request, first); err != nil {
 		stop, detail := w.stopReason(first, err)

@@ -123,6 +123,8 @@ func (r *reader) step(at path, inst *arch.Inst) {
 	next := addressAfter(at.pc, inst)
 	hasUnknownTargets := inst.Flow == arch.JumpIndirect && inst.Cases == nil
 	switch {
+	case inst.Flow == arch.Return && inst.OtherLink != 0:
+		r.noteExit(taken.forget(r.cpu, arch.SetOf(r.cpu.Link)), inst.OtherLink.First())
 	case isTailCall, inst.Flow == arch.Return:
 		r.noteExit(taken, arch.NoReg)
 	case inst.Flow == arch.Call:

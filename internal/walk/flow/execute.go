@@ -51,6 +51,9 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 	case arch.Call:
 		p.call(pc, inst, s)
 	case arch.Return:
+		if inst.OtherLink != 0 {
+			p.hasOtherLink = true
+		}
 		// A conditional return through the link register is checked only where the caller can be found.
 		mayNotReturn := inst.Conditional && p.cpu.Link != arch.NoReg
 		if !mayNotReturn || s.canUnwind(p.cpu) {
@@ -101,7 +104,7 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 	returned, isThunk := p.returnFrom(inst, s)
 	during := s.afterCall(p.cpu)
 	if isThunk {
-		during = during.withReturnAddressOf(p.cpu, s)
+		during = during.withReturnAddressOf(p.cpu, s, inst)
 	} else {
 		p.checkCall(s, returned)
 	}

@@ -147,6 +147,9 @@ func (a *Analyzer) find(q query) *Frame {
 
 // frameIn answers a query from s, which is the state of f at the place.
 func (a *Analyzer) frameIn(f *function, s *state, q query) *Frame {
+	if f.hasOtherLink {
+		return a.readAhead(q)
+	}
 	isSound := !f.isContradicted()
 	startsThread := isSound && f.confirmed && s.hasDiscardedLink(a.cpu)
 	if startsThread || s.isOutermost(a.cpu) {

@@ -38,6 +38,8 @@ type function struct {
 	confirmed bool
 	// hasPrologue says that the function saves a register and then uses it, or takes a register window.
 	hasPrologue bool
+	// hasOtherLink says that it returns through another register than the CPU's Link.
+	hasOtherLink bool
 	// tailCalls are the targets of the direct tail calls.
 	tailCalls           []uint64
 	hasIndirectTailCall bool

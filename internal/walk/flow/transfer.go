@@ -61,8 +61,20 @@ func (a *Analyzer) returnFrom(inst *arch.Inst, s *state) (returned *state, isThu
 	if !inst.Direct {
 		return s.afterCall(a.cpu), false
 	}
+	if inst.OtherLink != 0 {
+		if afterOutlined := a.runOutlined(inst, s); afterOutlined != nil {
+			return afterOutlined, true
+		}
+		// It may have built a frame for its caller.
+		return s.afterCall(a.cpu).forget(a.cpu, arch.SetOf(a.cpu.SP)), false
+	}
 	if afterThunk := a.runThunk(inst.Target, s); afterThunk != nil {
 		return afterThunk, true
+	}
+	if s.keepsReturnInScratchRegister(a.cpu) {
+		if afterOutlined := a.runOutlined(inst, s); afterOutlined != nil {
+			return afterOutlined, true
+		}
 	}
 	returned = s.afterCall(a.cpu)
 	if popped := a.argumentsPoppedBy(inst.Target); popped != 0 {
@@ -131,10 +143,10 @@ func (a *Analyzer) returnFromThunk(pc uint64, inst *arch.Inst, s *state, isFirst
 }
 
 // withReturnAddressOf returns s with the copy of the return address that beforeCall
-// has outside the link register. A thunk leaves it there, though a function need not.
-func (s *state) withReturnAddressOf(cpu *arch.Arch, beforeCall *state) *state {
+// has outside the register that the call links in. A thunk leaves it there, though a function need not.
+func (s *state) withReturnAddressOf(cpu *arch.Arch, beforeCall *state, call *arch.Inst) *state {
 	next := *s
-	holder := beforeCall.forget(cpu, arch.SetOf(cpu.Link)).registerHolding(cpu.Link)
+	holder := beforeCall.forget(cpu, linkOf(cpu, call)).registerHolding(cpu.Link)
 	if holder != arch.NoReg {
 		next.regs[holder] = beforeCall.regs[holder]
 	}
