@@ -94,6 +94,10 @@ type Arch struct {
 	// FarTransfer says, much faster than Decode, whether code looks like a Call, or like a Jump that
 	// could leave its function, and where to. Otherwise the flow is Next.
 	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
+	// DecodeStub recognizes a PLT stub. Optional.
+	DecodeStub StubDecoder
+	// StubsAmongFunctions says that linkers put the stubs among other code, and not in a section of their own.
+	StubsAmongFunctions bool
 
 	// Describe spells the instruction at the start of code, and says which memory it uses. Optional.
 	Describe func(code []byte, pc uint64) (Operation, bool)

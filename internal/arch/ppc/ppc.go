@@ -81,6 +81,9 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		ReturnSlot:        returnSlot,
 		CallDistances:     []uint64{4},
 
+		DecodeStub:          decoder{layout}.decodeStub,
+		StubsAmongFunctions: true,
+
 		Chain:        backChain,
 		Chained:      arch.CallingFrames,
 		LastFunction: "__libc_start_main",

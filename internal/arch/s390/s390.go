@@ -53,6 +53,7 @@ func newArch(name arch.Name, wordSize int, addressMask uint64, saveArea int64, p
 		Chain:          backChain,
 		Decode:         decoder{wordSize: int64(wordSize)}.decode,
 		FarTransfer:    farTransfer,
+		DecodeStub:     decodeStub,
 		Describe:       describe,
 		DescribeTarget: describeTarget(addressMask),
 		Names:          names,

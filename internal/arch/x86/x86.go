@@ -82,6 +82,7 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		Chain:       arch.FrameRecord{Return: slot, End: 2 * slot}.Follow,
 		Decode:      m.decode,
 		FarTransfer: farTransfer,
+		DecodeStub:  m.decodeStub,
 		Describe:    m.describe,
 		Names:       arch.Named("eip", "eax ecx edx ebx esp ebp esi edi"),
 		MaxAlign:    16,

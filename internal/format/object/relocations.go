@@ -10,27 +10,36 @@ type relocation struct {
 	addr, addend uint64
 	// symbol is an index into the dynamic symbols, or zero for none.
 	symbol uint64
+	// statesAddend is false where the addend is stored at addr.
+	statesAddend bool
 	// isInPLT says that it is in .rela.plt.
 	isInPLT bool
 }
 
-// relocations yields those that state their addend.
+// relocations yields them all.
 func (f *File) relocations(yield func(relocation) bool) {
-	const offsetWord, infoWord, addendWord, entryWords = 0, 1, 2, 3
+	const offsetWord, infoWord, addendWord = 0, 1, 2
 	// The symbol's index lies above the type of relocation.
 	typeBits := 8
 	if f.WordSize == 8 {
 		typeBits = 32
 	}
-	size := entryWords * f.WordSize
 	for _, section := range f.elf.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+		statesAddend := section.Type == elf.SHT_RELA
+		if !statesAddend && section.Type != elf.SHT_REL || section.Flags&elf.SHF_ALLOC == 0 {
 			continue
+		}
+		size := (infoWord + 1) * f.WordSize
+		if statesAddend {
+			size += f.WordSize
 		}
 		data := f.stored(section)
 		isInPLT := section.Name == ".rela.plt"
 		for entry := range slices.Chunk(data[:len(data)-len(data)%size], size) {
-			r := relocation{addr: f.Word(entry, offsetWord), addend: f.Word(entry, addendWord), symbol: f.Word(entry, infoWord) >> typeBits, isInPLT: isInPLT}
+			r := relocation{addr: f.Word(entry, offsetWord), symbol: f.Word(entry, infoWord) >> typeBits, statesAddend: statesAddend, isInPLT: isInPLT}
+			if statesAddend {
+				r.addend = f.Word(entry, addendWord)
+			}
 			if !yield(r) {
 				return
 			}
@@ -42,7 +51,7 @@ func (f *File) relocations(yield func(relocation) bool) {
 // itself. Some linkers leave such a word zero in the file.
 func (f *File) Pointers(yield func(addr, value uint64) bool) {
 	for r := range f.relocations {
-		if r.symbol == 0 && !yield(r.addr, r.addend) {
+		if r.symbol == 0 && r.statesAddend && !yield(r.addr, r.addend) {
 			return
 		}
 	}
