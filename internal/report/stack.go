@@ -63,9 +63,14 @@ type Frame struct {
 	PC       *Address `json:"pc,omitempty"`
 	Function string   `json:"function,omitempty"`
 	Symbol   string   `json:"symbol,omitempty"`
-	Entry    *Address `json:"entry,omitempty"`
-	Offset   *Offset  `json:"offset,omitempty"`
-	Module   string   `json:"module,omitempty"`
+	// SignedAs is what a signature calls the function, where that is its name as the linker spells it.
+	SignedAs string `json:"-"`
+	// CalledAs is, for a frame with no Function, the name that its caller's call went to.
+	CalledAs string `json:"called_as,omitempty"`
+	*Folding
+	Entry  *Address `json:"entry,omitempty"`
+	Offset *Offset  `json:"offset,omitempty"`
+	Module string   `json:"module,omitempty"`
 	// ModuleAddress is the pc as the module's own file numbers it, which is what addr2line takes.
 	ModuleAddress *Address `json:"module_address,omitempty"`
 	File          string   `json:"file,omitempty"`
@@ -73,9 +78,11 @@ type Frame struct {
 	Directory string `json:"directory,omitempty"`
 	Line      int    `json:"line,omitempty"`
 	Inlined   bool   `json:"inlined"`
-	Method    Method `json:"method,omitempty"`
-	Trust     Trust  `json:"trust,omitempty"`
-	Role      Role   `json:"role,omitempty"`
+	// TailCall says that the function has left by a jump, and so has no frame on the stack.
+	TailCall bool   `json:"tail_call,omitempty"`
+	Method   Method `json:"method,omitempty"`
+	Trust    Trust  `json:"trust,omitempty"`
+	Role     Role   `json:"role,omitempty"`
 	// MayFollowGap says that calls may be missing between this frame and the one before it.
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
 	// Mismatch says that the names come from a file of another build.
@@ -84,6 +91,14 @@ type Frame struct {
 	Unproved bool `json:"unproved,omitempty"`
 	*Particulars
 	ZOSFrame
+}
+
+// Folding is given where several functions share a frame's code, and its caller does not tell which one it is.
+type Folding struct {
+	// Alternatives are those other than the frame's Function.
+	Alternatives []string `json:"alternatives,omitempty"`
+	// FollowsFromCaller says that the caller calls only one of them, so that its name stands for the right one.
+	FollowsFromCaller bool `json:"-"`
 }
 
 // Particulars are what one frame has that others at its pc do not. They are given on request.
