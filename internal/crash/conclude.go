@@ -12,7 +12,7 @@ import (
 
 // Conclude turns a target's findings into the report.
 func Conclude(findings *target.Findings, options target.Options) *report.Report {
-	r := &report.Report{Threads: findings.Threads}
+	r := &report.Report{Threads: findings.Threads, Goroutines: findings.Goroutines}
 	r.SchemaVersion = report.SchemaVersion
 	r.Dump = findings.Dump
 	r.Modules = findings.Modules

@@ -36,6 +36,9 @@ type Runtime struct {
 
 	// FindSavedContext says where the stack goes on. It is needed if any of those rows says SwitchesStack.
 	FindSavedContext walk.ContextFinder
+
+	// Goroutines lists the stacks that the runtime schedules on the threads, and says why any may be missing.
+	Goroutines func() ([]Goroutine, []report.Warning)
 }
 
 // Failure is the frames that report one failure, such as those from raise up to assert's helper.

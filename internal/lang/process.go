@@ -24,6 +24,9 @@ type Process struct {
 	Words *memory.Words
 	// Thread returns the i'th of Dump.Threads, which is walked and named when it is first asked for. The one that crashed is the first.
 	Thread func(i int) *Thread
+	// ParkedStack walks and names a stack from the registers that a runtime has saved, and says how many frames it has walked.
+	// Equal stacks are one pointer.
+	ParkedStack func(saved *core.Thread) (stack *symbolize.Stack, walked int)
 }
 
 // NewProcess returns one whose Thread is not set yet.

@@ -115,6 +115,12 @@ func sectionOf(g *report.Group, anchor string) pageSection {
 		stack.IsOpen = i == 0 && !g.Known
 		section.Folds = append(section.Folds, stack)
 	}
+	if len(r.Goroutines) > 0 {
+		section.Folds = append(section.Folds, foldOf(func(t *textWriter) {
+			t.line("Goroutines")
+			t.goroutines(r.Goroutines)
+		}))
+	}
 	if len(r.Warnings) > 0 {
 		section.Folds = append(section.Folds, foldOf(func(t *textWriter) {
 			t.line(plural(len(r.Warnings), "warning"))

@@ -32,17 +32,23 @@ func writeReport(out *bufio.Writer, r *report.Report) {
 	for i, thread := range r.Threads {
 		separate(out, i, "\n    {")
 		out.Write(members(thread.ThreadHead, ""))
-		out.WriteString(`,"frames":[`)
-		for j, frame := range thread.Frames {
-			separate(out, j, "\n      ")
-			out.Write(encodeFrame(frame, encoded))
-		}
-		out.WriteString("\n    ]}")
+		writeFrames(out, thread.Frames, encoded)
 	}
 	out.WriteString("\n  ],\n  ")
+	writeGoroutines(out, r.Goroutines, encoded)
 	writeOtherFailures(out, r.OtherFailures)
 	out.Write(members(appendix, "  "))
 	out.WriteString("\n}\n")
+}
+
+// writeFrames ends the object of a thread or a goroutine.
+func writeFrames(out *bufio.Writer, frames []*report.Frame, encoded map[*report.Frame][]byte) {
+	out.WriteString(`,"frames":[`)
+	for i, frame := range frames {
+		separate(out, i, "\n      ")
+		out.Write(encodeFrame(frame, encoded))
+	}
+	out.WriteString("\n    ]}")
 }
 
 // encodeFrame keeps the text of each frame that can come again. One with a DSA cannot.
@@ -114,7 +120,7 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing
+	report.Summary | report.ThreadHead | report.GoroutineHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing
 }
 
 func encode[T part](value T, indent string) []byte {
@@ -160,6 +166,7 @@ func TriageJSON(w io.Writer, t *report.Triage, options TextOptions) error {
 		shown := *g.Report
 		if options.Brief {
 			shown.Threads = shown.Threads[:min(len(shown.Threads), 1)]
+			shown.Goroutines = nil
 		}
 		writeReport(out, &shown)
 		out.WriteString("}")

@@ -15,16 +15,21 @@ func (t *textWriter) threads(group ...*report.Thread) {
 	t.line("")
 	t.line(t.heading.Sprint(Printable(heading(group))))
 	t.registers(thread.Registers)
-	spans := []span{{kind: shown, limit: len(thread.Frames)}}
+	t.stack(thread.Frames, thread.Stop, thread.StopDetail)
+}
+
+// stack writes frames, and why they end.
+func (t *textWriter) stack(all []*report.Frame, stop report.Stop, detail string) {
+	spans := []span{{kind: shown, limit: len(all)}}
 	if !t.raw {
-		spans = fold(thread.Frames, t.explain)
+		spans = fold(all, t.explain)
 	}
 	for _, s := range spans {
-		frames := thread.Frames[s.first:s.limit]
+		frames := all[s.first:s.limit]
 		switch s.kind {
 		case shown:
 			for i, frame := range frames {
-				if number := s.first + i; frame.Trust == report.Guessed && (number == 0 || thread.Frames[number-1].Trust != report.Guessed) {
+				if number := s.first + i; frame.Trust == report.Guessed && (number == 0 || all[number-1].Trust != report.Guessed) {
 					t.remark(t.doubt.Sprint("(the frames from here on are guesses, and may be wrong)"))
 				}
 				t.frame(s.first+i, frame)
@@ -37,10 +42,10 @@ func (t *textWriter) threads(group ...*report.Thread) {
 			t.folded(s, fmt.Sprintf("%d start-up frames", len(frames)), frames)
 		}
 	}
-	if thread.Stop == report.Outermost {
-		t.remark(t.aside.Sprint(strings.TrimSuffix("end of stack (outermost): "+Printable(thread.StopDetail), ": ")))
+	if stop == report.Outermost {
+		t.remark(t.aside.Sprint(strings.TrimSuffix("end of stack (outermost): "+Printable(detail), ": ")))
 	} else {
-		t.remark(t.doubt.Sprintf("stopped early (%s): %s", Printable(string(thread.Stop)), Printable(thread.StopDetail)))
+		t.remark(t.doubt.Sprintf("stopped early (%s): %s", Printable(string(stop)), Printable(detail)))
 	}
 }
 

@@ -15,6 +15,8 @@ const SchemaVersion = 1
 type Report struct {
 	Summary
 	Threads []Thread `json:"threads"`
+	// Goroutines are those of a Go program, if all its threads are shown.
+	Goroutines Goroutines `json:"goroutines,omitempty"`
 	// OtherFailures follow the first in a z/OS text.
 	OtherFailures []OtherFailure `json:"other_failures,omitempty"`
 	Appendix

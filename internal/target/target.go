@@ -14,9 +14,10 @@ type Findings struct {
 	// Failures start with the one that the report is about, which is there even if nothing failed. Only a text has more.
 	Failures []Failure
 	// Threads are those that were asked for.
-	Threads  []report.Thread
-	Modules  []report.Module
-	Warnings []report.Warning
+	Threads    []report.Thread
+	Goroutines report.Goroutines
+	Modules    []report.Module
+	Warnings   []report.Warning
 	// Judge knows whose code the frames are.
 	Judge role.Judge
 }

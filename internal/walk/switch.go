@@ -10,6 +10,8 @@ type SavedContext struct {
 	arch.Context
 	// IsPlaceholder says that the function at the pc never runs. It only stands for the frame that left the stack.
 	IsPlaceholder bool
+	// FollowsGap says that the frames between are lost.
+	FollowsGap bool
 }
 
 // ContextFinder is given the registers of a frame at addr that has switched stacks. Its error ends the walk.
@@ -29,11 +31,12 @@ func (w *Walker) bySavedContext(callee, caller *state) error {
 	if err := w.acceptSavedContext(callee, &resumed); err != nil {
 		return err
 	}
-	if saved.IsPlaceholder && resumed.site.row != nil {
-		return w.stepByRow(resumed.site.row, report.ByCFI, &resumed, caller)
-	}
 	*caller = resumed
-	return nil
+	if saved.IsPlaceholder && resumed.site.row != nil {
+		err = w.stepByRow(resumed.site.row, report.ByCFI, &resumed, caller)
+	}
+	caller.mayFollowGap = saved.FollowsGap
+	return err
 }
 
 // acceptSavedContext is accept for a frame that a runtime has supplied. Such a frame follows no call, and is on another stack.

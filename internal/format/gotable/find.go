@@ -28,6 +28,8 @@ func Read(file *object.File) (*Table, error) {
 	if t == nil || !t.findText(record) {
 		return nil, errNoTable
 	}
+	t.data = Span{Start: record[dataWord], End: record[dataWord+1]}
+	t.bss = Span{Start: record[bssWord], End: record[bssWord+1]}
 	if !t.findFuncData(record) {
 		return t, errNoCalls
 	}

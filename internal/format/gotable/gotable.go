@@ -35,6 +35,8 @@ type Table struct {
 	// text and funcData are what the table's offsets count from. Without funcData, no inlined call is known.
 	text, funcData                       uint64
 	names, units, files, values, records []byte
+	// data and bss hold the variables that have pointers.
+	data, bss Span
 }
 
 // parse reads pcHeader, of runtime/symtab.go. It returns nil if data starts with none.

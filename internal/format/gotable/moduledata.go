@@ -8,6 +8,9 @@ const (
 	namesWord = 1
 	minPCWord = 20
 	textWord  = 22
+	// Each of these two is followed by its end.
+	dataWord = 26
+	bssWord  = 28
 	// The word that points at go:func.* moves with the release. It is the 38th in Go 1.18, and the 43rd in 1.27.
 	firstFuncDataWord = 36
 	moduleDataWords   = 56

@@ -5,22 +5,27 @@ package golang
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"corestack/internal/lang"
+	"corestack/internal/module"
 	"corestack/internal/report"
 )
 
 type runtime struct {
 	*lang.Process
 	library *standardLibrary
+	// lists has the goroutines of each module that was asked about.
+	lists map[*module.Module]*list
 }
 
 // New returns the Go runtime of a process.
 func New(process *lang.Process) lang.Runtime {
-	r := runtime{Process: process, library: newStandardLibrary(process)}
+	r := runtime{Process: process, library: newStandardLibrary(process), lists: map[*module.Module]*list{}}
 	return lang.Runtime{
 		PartOf: r.partOf, Explain: r.explain, Doubt: r.doubt,
-		HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findGoroutine,
+		HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findSavedContext,
+		Goroutines: sync.OnceValues(r.goroutines),
 	}
 }
 

@@ -10,9 +10,32 @@ const (
 	gThread    = 6 // m
 	gSavedSP   = 7 // sched.sp
 	gSavedPC   = 8 // sched.pc
-	// gSavedLink is sched.lr. It is one word further in the releases whose gobuf still has the field ret.
-	gSavedLink = 11
+	gItself    = 9 // sched.g
 )
+
+// These words of g lie one further in some releases.
+const (
+	// gSavedLink is sched.lr, and gSyscallSP is followed by syscallpc. They lie further before Go 1.25, whose gobuf lost the field ret.
+	gSavedLink = 11
+	gSyscallSP = 13
+	// gTopSP is stktopsp. It lies further in Go 1.23 and 1.24, which have both ret and syscallbp.
+	gTopSP = 16
+)
+
+// After stktopsp come these fields:
+//
+//	param unsafe.Pointer, atomicstatus, stackLock uint32, goid uint64, schedlink uintptr, waitsince int64, waitreason uint8
+type stateOffsets struct{ topSP, status, id, waitReason uint64 }
+
+func stateOffsetsFrom(topSPWord, wordSize int) stateOffsets {
+	word := uint64(wordSize)
+	var at stateOffsets
+	at.topSP = uint64(topSPWord) * word
+	at.status = at.topSP + 2*word
+	at.id = at.status + 4 + 4
+	at.waitReason = at.id + 8 + word + 8
+	return at
+}
 
 // The fields of g that describe a fault lie at a place that varies, in this order:
 //
@@ -43,15 +66,24 @@ type abi struct {
 	goroutine arch.RegSet
 	// leastFrame is the size of the smallest frame, where there is a link register.
 	leastFrame int64
+	// argumentsAt is where a frame has those that it passes on the stack.
+	argumentsAt uint64
+	// cgoSlots has an entry for each layout of asmcgocall's frame on the thread's stack.
+	cgoSlots []cgoSlots
 	// handlerHasCFrame says that the runtime's signal handler builds a C frame, which Go's table does not describe.
 	handlerHasCFrame bool
 }
 
+// cgoSlots are the words in which asmcgocall keeps the g that called it, and how much of its stack that had used.
+type cgoSlots struct{ goroutine, depth int }
+
 var abis = map[arch.Name]abi{
-	"x86-64":  {goroutine: arch.SetOf(14)},
-	"s390x":   {goroutine: arch.SetOf(13), leastFrame: 8},
-	"aarch64": {goroutine: arch.SetOf(28), leastFrame: 16},
-	"riscv64": {goroutine: arch.SetOf(27), leastFrame: 8},
-	"ppc64le": {goroutine: arch.SetOf(30), leastFrame: 32, handlerHasCFrame: true},
-	"arm":     {goroutine: arch.SetOf(10), leastFrame: 4, handlerHasCFrame: true},
+	// The second layout is that up to Go 1.21.
+	"x86-64":  {goroutine: arch.SetOf(14), cgoSlots: []cgoSlots{{goroutine: 1, depth: 0}, {goroutine: 6, depth: 5}}},
+	"i386":    {cgoSlots: []cgoSlots{{goroutine: 2, depth: 1}}},
+	"s390x":   {goroutine: arch.SetOf(13), leastFrame: 8, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 21, depth: 20}}},
+	"aarch64": {goroutine: arch.SetOf(28), leastFrame: 16, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}},
+	"riscv64": {goroutine: arch.SetOf(27), leastFrame: 8, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}},
+	"ppc64le": {goroutine: arch.SetOf(30), leastFrame: 32, argumentsAt: 32, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
+	"arm":     {goroutine: arch.SetOf(10), leastFrame: 4, argumentsAt: 4, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
 }

@@ -1,13 +1,8 @@
 package golang
 
 import (
-	"strings"
-
 	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
-	"corestack/internal/memory"
-	"corestack/internal/report"
-	"corestack/internal/walk"
 )
 
 // function is what Go's table says of the one that holds a pc.
@@ -18,17 +13,31 @@ type function struct {
 	isTopFrame, writesSP bool
 }
 
-func (r runtime) unwindRow(addr uint64) (*cfi.Row, bool) {
+// functionAt returns false for code that is not Go's.
+func (r runtime) functionAt(addr uint64) (function, bool) {
 	m := r.Modules.At(addr)
 	if m == nil || m.File() == nil {
-		return nil, false
+		return function{}, false
 	}
 	addr -= m.Bias()
-	f, ok := m.GoFunction(addr)
+	found, ok := m.GoFunction(addr)
+	if !ok {
+		return function{}, false
+	}
+	f := function{name: found.Name, frameSize: found.FrameSize(addr), isTopFrame: found.IsTopFrame(), writesSP: found.WritesSP()}
+	// On some CPUs the table adds what this function takes of the other stack.
+	if f.name == callToC && r.CPU.Link != arch.NoReg {
+		f.frameSize = min(f.frameSize, abis[r.CPU.Name].leastFrame)
+	}
+	return f, true
+}
+
+func (r runtime) unwindRow(addr uint64) (*cfi.Row, bool) {
+	f, ok := r.functionAt(addr)
 	if !ok {
 		return nil, false
 	}
-	return rowOf(r.CPU, function{name: f.Name, frameSize: f.FrameSize(addr), isTopFrame: f.IsTopFrame(), writesSP: f.WritesSP()}), true
+	return rowOf(r.CPU, f), true
 }
 
 // rowOf states a Go function's frame as call frame information. It is nil where the table cannot say.
@@ -42,7 +51,10 @@ func rowOf(cpu *arch.Arch, f function) *cfi.Row {
 		if abi.handlerHasCFrame {
 			return nil
 		}
-	case "runtime.systemstack", "runtime.morestack", "runtime.asmcgocall":
+	case callbackEntry:
+		// Its callers need the registers that it saves, and only its code says where.
+		return nil
+	case "runtime.systemstack", "runtime.morestack", callToC, callbackFromC:
 		row.SwitchesStack = true
 	case "runtime.sigpanic", "runtime.asyncPreempt":
 		// The signal handler made it look as if the interrupted code had called, after it had pushed that code's link register.
@@ -84,48 +96,4 @@ func ordinaryRow(cpu *arch.Arch, frameSize int64) *cfi.Row {
 		row.Saved = append(row.Saved, cfi.SavedReg{Reg: reg})
 	}
 	return row
-}
-
-// findGoroutine goes back from the thread's own stack, where the runtime and C code run, to where the goroutine left its own.
-func (r runtime) findGoroutine(_ uint64, regs *arch.Regs) (walk.SavedContext, error) {
-	words := &memory.Words{Layout: r.CPU.Layout, Reader: r.Dump.Memory}
-	current, _ := regs.Get(abis[r.CPU.Name].goroutine.First())
-	g := runningGoroutine(words, current)
-	sp := words.Field(g, gSavedSP)
-	if sp < words.Field(g, gStackLow) || sp >= words.Field(g, gStackHigh) {
-		return walk.SavedContext{}, report.NoUnwindRule.Because("the Go runtime changed stacks here, and the goroutine cannot be found")
-	}
-	var saved walk.SavedContext
-	saved.PC = words.Field(g, gSavedPC)
-	saved.Regs.Set(r.CPU.SP, sp)
-	if r.CPU.Link != arch.NoReg {
-		link := words.Field(g, gSavedLink)
-		if r.Modules.NotCode(link) {
-			link = words.Field(g, gSavedLink+1)
-		}
-		saved.Regs.Set(r.CPU.Link, link)
-	}
-	function := r.Modules.Callee(r.Modules.Extent(saved.PC).Start)
-	saved.IsPlaceholder = strings.HasPrefix(function, "runtime.systemstack_switch")
-	return saved, nil
-}
-
-// runningGoroutine returns the g of the goroutine that a thread runs, given any g of that thread; or zero.
-// Its place in the thread's record varies by release. But no other g but g0 has saved a state and points back at the thread.
-func runningGoroutine(words *memory.Words, g uint64) uint64 {
-	const searchedWords = 48
-	thread := words.Field(g, gThread)
-	if thread == 0 {
-		return 0
-	}
-	for i := mSystemGoroutine + 1; i < searchedWords; i++ {
-		other := words.Field(thread, i)
-		if other == words.Field(thread, mSystemGoroutine) {
-			continue
-		}
-		if words.Field(other, gThread) == thread && words.Field(other, gSavedPC) != 0 {
-			return other
-		}
-	}
-	return 0
 }

@@ -35,6 +35,7 @@ type analysis struct {
 	walks []walk.Stack
 	// others are the threads that a runtime has asked for.
 	others map[int]*lang.Thread
+	parked parkedStacks
 	// listed counts the named frames of all stacks.
 	listed int
 }
@@ -62,6 +63,7 @@ func (c *Core) analyze(shown []int) *analysis {
 	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}}
 	a.process = lang.NewProcess(c.Dump, c.Modules)
 	a.process.Thread = a.threadForRuntime
+	a.process.ParkedStack = a.parkedStack
 	c.completeSignal(a.process)
 	a.judge = role.Judge{Runtimes: all.Runtimes(a.process, c.options.SkippedFrames...)}
 	a.walker = walk.New(c.Dump, program{Set: c.Modules, runtimes: a.judge.Runtimes})
@@ -137,8 +139,11 @@ func (a *analysis) findings() *target.Findings {
 		findings.Threads = append(findings.Threads, a.reportThread(thread, stacks[i]))
 	}
 
+	goroutines, goroutineWarnings := a.goroutines()
+	findings.Goroutines = goroutines
+
 	programWarnings := a.programWarnings() // which may be the first to ask a server
-	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, sourceWarnings, detailWarnings)
+	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, sourceWarnings, detailWarnings, goroutineWarnings)
 	if a.notes.Doubt != "" {
 		findings.Warnings = append(findings.Warnings, report.UnknownLayout.Warn(
 			"%s, so the signature is weak; if the dump is whole, this release may be one that corestack does not know yet", a.notes.Doubt))

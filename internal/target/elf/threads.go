@@ -66,10 +66,14 @@ func (a *analysis) nameThread(thread int, physical walk.Stack) *symbolize.Stack 
 	stack := a.names.Stack(physical, max(maxNamedFrames-a.listed, reservedNamedFrames))
 	a.listed += len(stack.Frames)
 	aborted := thread == 0 && a.Dump.Signal.Name == arch.SIGABRT && a.Dump.Signal.Mark.Kind == 0
+	a.giveRoles(stack, aborted)
+	return stack
+}
+
+func (a *analysis) giveRoles(stack *symbolize.Stack, aborted bool) {
 	for _, span := range a.judge.Spans(stack.Frames, stack.Physical.Stop, aborted) {
 		stack.SetRole(span.First, span.Limit, span.Role)
 	}
-	return stack
 }
 
 // threadForRuntime is lang.Process.Thread. It walks a thread again, since an ordinary walk keeps no registers.
