@@ -52,6 +52,7 @@ var AArch64 = &arch.Arch{
 	Ports: map[arch.OS]arch.Port{
 		arch.Linux: {
 			Thread: state,
+			Calls:  linuxCalls,
 			// mov x8, #139; svc #0
 			Trampolines: []arch.Trampoline{{Code: []string{"\x68\x11\x80\xd2", "\x01\x00\x00\xd4"}, Interrupted: state.At(sp, 312)}},
 			LinuxQuirks: arch.LinuxQuirks{

@@ -53,6 +53,7 @@ var RV64 = &arch.Arch{
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread: state,
+		Calls:  linuxCalls,
 		// li a7, 139; ecall. A siginfo and the head of a ucontext precede the registers.
 		Trampolines: []arch.Trampoline{{Code: []string{"\x93\x08\xb0\x08", "\x73\x00\x00\x00"}, Interrupted: state.At(sp, 128+176)}},
 		LinuxQuirks: arch.LinuxQuirks{
