@@ -96,7 +96,12 @@ func (w *Walker) byCode(callee, caller *state) error {
 	if !isBaseKnown && s.codeRowBySP != nil {
 		row = s.codeRowBySP
 	}
-	return w.stepByCodeRow(row, callee, caller)
+	err := w.stepByCodeRow(row, callee, caller)
+	// Generated code has conventions of its own, so here a bad frame says more of the analysis than of the stack.
+	if err != nil && isBadFrame(err) && w.isGenerated(s) {
+		return errNotApplicable
+	}
+	return err
 }
 
 // stepByCodeRow counts as a chain step when the frame turns out to be on the

@@ -59,6 +59,12 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 	}
 	caller.markDerived()
 	caller.mayFollowGap = true
+	if callee.site.followsNoCall() || w.isGenerated(callee.site) {
+		caller.mayFollowGap = w.mayHideFrame(callee, caller)
+	}
+	if w.isGenerated(caller.site) {
+		w.doubtStackPointer(caller)
+	}
 	return nil
 }
 
