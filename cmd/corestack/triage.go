@@ -35,5 +35,6 @@ merged in, so shards of a job add up to the result of one run.`,
 		},
 	}
 	b.addFlags(command)
+	addHangFlag(command, &b.options.Crash)
 	return command
 }

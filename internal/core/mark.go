@@ -22,8 +22,14 @@ const (
 	Waiting MarkKind = 0x63730002
 )
 
-// SiginfoSize is how much of a Linux siginfo holds a mark.
-const SiginfoSize = 28
+// EmulatorsMark is the signal that stands for Stuck under qemu-user, whose cores have no siginfo.
+const EmulatorsMark arch.Signal = "SIGXCPU"
+
+// WatchedStack is how far above the stack pointer the address in a Stuck mark can lie.
+const WatchedStack = 64 << 10
+
+// MarkSize is how much of a Linux siginfo holds a mark.
+const MarkSize = 28
 
 // MarkIn returns the mark in a Linux siginfo, or none.
 func MarkIn(cpu *arch.Arch, siginfo []byte) Mark {

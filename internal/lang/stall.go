@@ -22,6 +22,8 @@ type Task struct {
 	ID report.ThreadID
 	// Stack has its frames' roles.
 	Stack *symbolize.Stack
+	// From, unless it is zero, is the named frame that is blamed and signed whatever it has called, such as a test's.
+	From int
 	// Wait is nil for a task that runs, or is ready to.
 	Wait *report.Wait
 }

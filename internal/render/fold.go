@@ -82,7 +82,7 @@ func fold(frames []*report.Frame, explain bool) []span {
 	return spans
 }
 
-// groupThreads gathers the threads with the same stack, in order of first appearance. The crashed one stays alone.
+// groupThreads gathers the threads with the same stack and the same wait, in order of first appearance. The crashed one stays alone.
 func groupThreads(threads []report.Thread) [][]*report.Thread {
 	var groups [][]*report.Thread
 	byHash := map[uint64][]int{}
@@ -95,6 +95,7 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 		}
 		hash.Reset()
 		maphash.WriteComparable(&hash, thread.Report)
+		maphash.WriteComparable(&hash, waitOf(thread))
 		for _, frame := range thread.Frames {
 			like := likenessOf(frame)
 			maphash.WriteComparable(&hash, like.frame)
@@ -116,6 +117,24 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 }
 
 func sameStack(a, b *report.Thread) bool {
-	return a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report &&
+	return a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report && waitOf(a) == waitOf(b) &&
 		slices.EqualFunc(a.Frames, b.Frames, func(a, b *report.Frame) bool { return a == b || likenessOf(a) == likenessOf(b) })
+}
+
+// waitLikeness is equal for threads that wait for the same thing.
+type waitLikeness struct {
+	report.Wait
+	address report.Address
+}
+
+func waitOf(thread *report.Thread) waitLikeness {
+	if thread.WaitsFor == nil {
+		return waitLikeness{}
+	}
+	like := waitLikeness{Wait: *thread.WaitsFor}
+	if like.Address != nil {
+		like.address = *like.Address
+		like.Address = nil
+	}
+	return like
 }

@@ -13,6 +13,9 @@ import (
 // headline says what happened and where, then why, then to which process.
 func (t *textWriter) headline(r *report.Report) {
 	t.line(t.title(r))
+	if isStall(r) {
+		t.involved("  ", r.Crash)
+	}
 	if r.Dump.OS == arch.ZOS {
 		t.zosHeadline(r)
 	} else {
@@ -33,7 +36,9 @@ func (t *textWriter) otherFailures(others []report.OtherFailure) {
 }
 
 func (t *textWriter) elfHeadline(r *report.Report) {
-	if r.Crash != nil {
+	if isStall(r) {
+		t.message("", r.Crash.Message)
+	} else if r.Crash != nil {
 		t.cause(r)
 	}
 	var facts []string
@@ -49,6 +54,8 @@ func (t *textWriter) elfHeadline(r *report.Report) {
 // title is a report's first line.
 func (t *textWriter) title(r *report.Report) string {
 	switch {
+	case isStall(r):
+		return t.stallTitle(r)
 	case r.Dump.OS == arch.ZOS:
 		return t.zosTitle(r)
 	case r.Crash == nil:
@@ -135,8 +142,12 @@ func blamedFrame(r *report.Report) *report.Frame {
 func (t *textWriter) crashPlace(r *report.Report) string {
 	frame := blamedFrame(r)
 	if frame == nil {
-		return " in thread " + Printable(string(r.Crash.Thread))
+		return " in " + Printable(threadName(r.Crash.Thread))
 	}
+	return t.framePlace(frame)
+}
+
+func (t *textWriter) framePlace(frame *report.Frame) string {
 	place := " in " + t.name(frame.Function) + t.source(frame)
 	if frame.Function == "" {
 		place = " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)

@@ -33,6 +33,8 @@ type pageRow struct {
 	Count                            int
 	Link                             template.URL
 	State, Signature, Where, Command string
+	// Involved stands in for the report of a hang, where that is left out.
+	Involved string
 }
 
 type pageSection struct {
@@ -67,6 +69,9 @@ func TriageHTML(w io.Writer, t *report.Triage, options TextOptions) error {
 			Count: g.Count, Link: linkTo(anchors[i]), State: standing(g),
 			Signature: Printable(g.Signature.Text), Where: whereabouts(g), Command: Printable(g.Report.Dump.Command),
 		})
+		if options.Brief {
+			p.Rows[i].Involved = involvedText(g.Report)
+		}
 	}
 	p.Sections = func(yield func(pageSection) bool) {
 		for i := range t.Groups {
@@ -111,7 +116,7 @@ func sectionOf(g *report.Group, anchor string) pageSection {
 		section.Related = append(section.Related, pageLink{ID: id, Link: linkTo(string(id))})
 	}
 	for i, threads := range groupThreads(r.Threads) {
-		stack := foldOf(func(t *textWriter) { t.threads(threads...) })
+		stack := foldOf(func(t *textWriter) { t.threads(r, threads...) })
 		stack.IsOpen = i == 0 && !g.Known
 		section.Folds = append(section.Folds, stack)
 	}

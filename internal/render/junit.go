@@ -74,7 +74,7 @@ func bugCase(g *report.Group, isBrief bool) junitCase {
 	}
 	c := junitCase{Name: Printable(name), Class: "corestack.crashes"}
 	title := plainTitle(g.Report)
-	result := &junitResult{Message: title, Text: title + "\n" + groupText(g, g.Count)}
+	result := &junitResult{Message: title, Text: title + "\n" + involvedText(g.Report) + groupText(g, g.Count)}
 	if !isBrief {
 		result.Text = groupText(g, g.Count) + "\n" + plainText(g.Report, TextOptions{})
 	}

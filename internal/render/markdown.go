@@ -73,11 +73,15 @@ func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
 			cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(&g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
 	}
 	shown := 0
-	if options.Brief {
-		shown = len(groups)
-	}
-	for _, g := range groups[shown:] {
-		body := groupText(&g, mostDumps) + "\n" + plainText(g.Report, TextOptions{})
+	for _, g := range groups {
+		body := involvedText(g.Report)
+		if !options.Brief {
+			body = groupText(&g, mostDumps) + "\n" + plainText(g.Report, TextOptions{})
+		}
+		if body == "" {
+			shown++
+			continue
+		}
 		if len(body) > longestReport {
 			body = strings.ToValidUTF8(body[:longestReport], "") + "\n(cut here)\n"
 		}

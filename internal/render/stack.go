@@ -10,10 +10,10 @@ import (
 )
 
 // threads writes one stack, which all of group have.
-func (t *textWriter) threads(group ...*report.Thread) {
+func (t *textWriter) threads(r *report.Report, group ...*report.Thread) {
 	thread := group[0]
 	t.line("")
-	t.line(t.heading.Sprint(Printable(heading(group))))
+	t.line(t.heading.Sprint(Printable(heading(group, isStall(r)))))
 	t.registers(thread.Registers)
 	t.stack(thread.Frames, thread.Stop, thread.StopDetail)
 }
@@ -65,16 +65,24 @@ func handlingSummary(frames []*report.Frame) string {
 // remark writes a line within a stack that is no frame.
 func (t *textWriter) remark(text string) { t.line(strings.Repeat(" ", labelWidth) + text) }
 
-func heading(group []*report.Thread) string {
-	remarks := zosRemarks(group[0])
-	if group[0].Crashed {
+func heading(group []*report.Thread, isStall bool) string {
+	first := group[0]
+	remarks := zosRemarks(first)
+	if first.WaitsFor != nil {
+		remarks = slices.Insert(remarks, 0, waitRemark(first.WaitsFor))
+	}
+	if first.Crashed && isStall {
+		remarks = slices.Insert(remarks, 0, "stuck")
+	} else if first.Crashed {
 		remarks = slices.Insert(remarks, 0, "crashed")
 	}
+	name := threadName(first.ID)
+	name = strings.ToUpper(name[:1]) + name[1:]
 	switch {
 	case len(group) == 1 && len(remarks) == 0:
-		return fmt.Sprintf("Thread %s", group[0].ID)
+		return name
 	case len(group) == 1:
-		return fmt.Sprintf("Thread %s (%s)", group[0].ID, strings.Join(remarks, ", "))
+		return fmt.Sprintf("%s (%s)", name, strings.Join(remarks, ", "))
 	}
 	ids := make([]string, len(group))
 	for i, thread := range group {

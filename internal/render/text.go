@@ -66,11 +66,11 @@ func (t *textWriter) report(r *report.Report) {
 	t.sourceLines(r)
 	if t.raw {
 		for i := range r.Threads {
-			t.threads(&r.Threads[i])
+			t.threads(r, &r.Threads[i])
 		}
 	} else {
 		for _, group := range groupThreads(r.Threads) {
-			t.threads(group...)
+			t.threads(r, group...)
 		}
 	}
 	t.goroutines(r.Goroutines)

@@ -149,7 +149,7 @@ func TriageText(w io.Writer, triage *report.Triage, options TextOptions) error {
 	return t.finish(ownWarnings(triage))
 }
 
-func (t *textWriter) listBug(g *report.Group, withCommands bool) {
+func (t *textWriter) listBug(g *report.Group, isBrief bool) {
 	const indent = "              "
 	pen := t.alarm
 	if g.Accepted {
@@ -159,7 +159,10 @@ func (t *textWriter) listBug(g *report.Group, withCommands bool) {
 	if where := whereabouts(g); where != "" {
 		t.line(indent + where)
 	}
-	if withCommands {
+	if isBrief && isStall(g.Report) {
+		t.involved(indent, g.Report.Crash)
+	}
+	if isBrief {
 		for _, command := range commands(g) {
 			t.line(indent + "$ " + command)
 		}

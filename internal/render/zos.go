@@ -10,7 +10,7 @@ import (
 
 // zosHeadline writes what follows the title.
 func (t *textWriter) zosHeadline(r *report.Report) {
-	if r.Crash != nil {
+	if r.Crash != nil && !isStall(r) {
 		t.zosCause(r)
 	}
 

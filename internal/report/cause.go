@@ -26,6 +26,9 @@ type Crash struct {
 	Thread ThreadID `json:"thread"`
 	// Cycle lists the threads of a deadlock, each of which waits for the next.
 	Cycle []ThreadID `json:"cycle,omitempty"`
+	// Involved starts with the blamed thread. The rest of its cycle follows, or else the threads that wait for it.
+	Involved []Involved `json:"involved,omitempty"`
+	Family
 	// Frame is the index of the frame to blame, and Source its lines.
 	Frame       *int         `json:"frame,omitempty"`
 	Instruction *Instruction `json:"instruction,omitempty"`

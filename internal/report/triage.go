@@ -84,12 +84,15 @@ type Member struct {
 	Status     Status    `json:"status"`
 	Quality    Quality   `json:"quality"`
 	Place      Place     `json:"place,omitzero"`
+	Family
 }
 
 // Skipped is a file that is no dump, or one that does not count.
 type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+	// ParentPID is set for a process that only waited, so that a merge can excuse its parent too.
+	ParentPID uint64 `json:"parent_pid,omitempty"`
 }
 
 // FailedDump is one that gave no report. For a core that was never written, Path is the command.

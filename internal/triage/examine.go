@@ -96,6 +96,7 @@ func failure(path string, err error) report.FailedDump {
 
 // addReport adds each failure in a report as a dump of its own.
 func (f *finding) addReport(path string, r *report.Report) {
+	r.Goroutines = r.Goroutines.Abridged()
 	f.Failed = append(f.Failed, unreadParts(path, r)...)
 	for i, single := range splitFailures(r) {
 		name := path
@@ -105,6 +106,9 @@ func (f *finding) addReport(path string, r *report.Report) {
 		member := report.Member{
 			Path: name, Arch: single.Dump.Arch, Executable: cmp.Or(single.Dump.Executable, single.Dump.Job), Command: single.Dump.Command,
 			PID: single.Dump.PID, Status: single.Status, Quality: single.Signature.Quality, Place: single.Signature.Place,
+		}
+		if single.Crash != nil {
+			member.Family = single.Crash.Family
 		}
 		head := report.GroupHead{Signature: *single.Signature, Example: name, Members: []report.Member{member}}
 		f.Groups = append(f.Groups, report.Group{GroupHead: head, Report: single})

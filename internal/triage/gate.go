@@ -104,6 +104,11 @@ func (b *batch) accountForCommand(outcome *run.Outcome) {
 			problems = append(problems, death.IfNoCore)
 		}
 	}
+	hasNothingToShow := len(b.bugs) == 0 && len(b.waiters) == 0 && len(b.Failed) == 0 && len(problems) == 0
+	if commandRun.TimedOut && hasNothingToShow {
+		problems = append(problems, report.Failure{Code: report.LostCore,
+			Message: "the command timed out, and no dump that counts shows why; see whether --ignore-program leaves out the one that hung"})
+	}
 	for _, problem := range problems {
 		b.Failed = append(b.Failed, report.FailedDump{Path: strings.Join(commandRun.Command, " "), Error: problem})
 		// Scripts that were written for the first release look for these among the warnings.

@@ -19,6 +19,8 @@ type batch struct {
 	report.Leftovers
 	options Options
 	bugs    map[bugKey]*bug
+	// waiters are held back until it is known whether they count.
+	waiters []waiter
 	// dumped are the processes that a dump was read of, even those that are ignored.
 	dumped []run.Dumped
 	// hasOnlyNewCores says that the batch is what one command left, so that any other file is from an earlier run.
@@ -80,20 +82,27 @@ func (b *batch) add(found *report.Triage) {
 		if crash := group.Report.Crash; crash != nil {
 			b.dumped = append(b.dumped, run.Dumped{PID: group.Report.Dump.PID, Signal: crash.Signal})
 		}
-		// A dump whose place is known only in part goes back to its own, to join the best fit at the end.
 		for _, member := range slices.DeleteFunc(group.Members, b.ignores) {
-			if elf.IsEmulator(member.Executable) {
+			switch {
+			case elf.IsEmulator(member.Executable):
 				b.Failed = append(b.Failed, lostGuest(member))
-				continue
+			case member.OnlyWaited:
+				b.waiters = append(b.waiters, waiter{member: member, group: &group})
+			default:
+				b.addMember(&group, member)
 			}
-			key := bugKey{id: group.Signature.ID, place: member.Place.WithoutSpareOffset()}
-			if b.bugs[key] == nil {
-				b.bugs[key] = &bug{}
-			}
-			b.bugs[key].Members = append(b.bugs[key].Members, member)
-			b.bugs[key].offer(&group, key.place != group.Signature.Place.WithoutSpareOffset())
 		}
 	}
+}
+
+// addMember takes a dump whose place is known only in part back to its own, to join the best fit at the end.
+func (b *batch) addMember(group *report.Group, member report.Member) {
+	key := bugKey{id: group.Signature.ID, place: member.Place.WithoutSpareOffset()}
+	if b.bugs[key] == nil {
+		b.bugs[key] = &bug{}
+	}
+	b.bugs[key].Members = append(b.bugs[key].Members, member)
+	b.bugs[key].offer(group, key.place != group.Signature.Place.WithoutSpareOffset())
 }
 
 // ignores notes a dump whose program is expected to crash.
@@ -171,6 +180,7 @@ func (b *batch) groups() []report.Group {
 
 // conclude returns the batch in its final order, with the gate's verdict.
 func (b *batch) conclude() *report.Triage {
+	b.accountForWaiters()
 	t := &report.Triage{SchemaVersion: report.SchemaVersion, Groups: b.groups()}
 	for i := range t.Groups {
 		g := &t.Groups[i]

@@ -88,3 +88,16 @@ func (g *graph) awaitedByMain() int {
 	}
 	return at
 }
+
+// waitingFor returns a thread and then those that wait for it, the nearest first.
+func (g *graph) waitingFor(thread int) []int {
+	found := []int{thread}
+	for at := 0; at < len(found); at++ {
+		for waiter, next := range g.next {
+			if next == found[at] && waiter != thread && len(found) < report.MaxInvolved {
+				found = append(found, waiter)
+			}
+		}
+	}
+	return found
+}

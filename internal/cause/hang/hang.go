@@ -27,6 +27,8 @@ type Verdict struct {
 	Cycle []int
 	// Suspects are all that may be at fault. Which they are does not depend on the order in which the threads started.
 	Suspects []Suspect
+	// Involved is the blamed thread and the rest of its cycle, or else the threads that wait for it; at most report.MaxInvolved.
+	Involved []int
 	// MayWaitForChild says that nothing in the process is plainly at fault, and that it waits for another process to end.
 	MayWaitForChild bool
 }
@@ -71,11 +73,17 @@ func Judge(threads []Thread) Verdict {
 	})
 	waitsForChild := func(t Thread) bool { return t.Wait != nil && t.Wait.What == report.Child }
 	mayWaitForChild := blamed.Rank != Culprit && slices.ContainsFunc(threads, waitsForChild)
-	return Verdict{Blamed: blamed.Thread, Suspects: suspects, MayWaitForChild: mayWaitForChild}
+	return Verdict{Blamed: blamed.Thread, Suspects: suspects, Involved: g.waitingFor(blamed.Thread), MayWaitForChild: mayWaitForChild}
 }
 
 // IsDeadlocked reports whether some of the threads form a cycle. It needs only their ids and waits.
 func IsDeadlocked(threads []Thread) bool { return len(newGraph(threads).cycles(isUntimed)) > 0 }
+
+// MayHearOfOthers reports whether any thread could notice another process: one that runs, or waits for a child, input or the clock.
+func MayHearOfOthers(threads []Thread) bool {
+	outward := []report.WaitKind{report.Child, report.IO, report.Sleep}
+	return slices.ContainsFunc(threads, func(t Thread) bool { return t.Wait == nil || slices.Contains(outward, t.Wait.What) })
+}
 
 // deadlock suspects the threads of every cycle, so that a known deadlock cannot hide another.
 func (g *graph) deadlock(cycles [][]int) Verdict {
@@ -89,6 +97,7 @@ func (g *graph) deadlock(cycles [][]int) Verdict {
 			verdict.Cycle = slices.Concat(cycle[at:], cycle[:at])
 		}
 	}
+	verdict.Involved = verdict.Cycle[:min(len(verdict.Cycle), report.MaxInvolved)]
 	return verdict
 }
 
@@ -116,10 +125,10 @@ func (g *graph) suspects(holders map[int]bool) []Suspect {
 func (g *graph) rank(i int) Rank {
 	thread := g.threads[i]
 	switch {
-	case thread.Function == "":
-		return Idler
 	case thread.Wait == nil:
 		return Culprit
+	case thread.Function == "":
+		return Idler
 	case thread.Wait.What == report.Join, thread.Wait.What == report.Sleep && thread.IsInMain:
 		return Idler
 	case i == 0:

@@ -36,6 +36,9 @@ type builder struct {
 
 // Of returns the signature of a failure. With explain, it says what became of each frame.
 func Of(failure *target.Failure, judge role.Judge, explain bool) *report.Signature {
+	if len(failure.Suspects) > 0 {
+		return ofHang(failure, judge, explain)
+	}
 	crash := cmp.Or(failure.Crash, &report.Crash{Kind: "no-crash"})
 	b := builder{Signature: report.Signature{Quality: report.Strong}, failure: failure, crash: crash, frames: failure.Thread.Frames, judge: judge, explain: explain}
 	if failure.Doubt != "" {
@@ -51,9 +54,11 @@ func Of(failure *target.Failure, judge role.Judge, explain bool) *report.Signatu
 	}
 	b.findPlace()
 	b.Text = strings.Join(append([]string{b.head()}, b.Frames...), " | ")
-	b.ID = report.SignatureID(version + ":" + shortHash(b.Text))
+	b.ID = idOf(b.Text)
 	return &b.Signature
 }
+
+func idOf(text string) report.SignatureID { return report.SignatureID(version + ":" + shortHash(text)) }
 
 func shortHash(text string) string {
 	sum := sha256.Sum256([]byte(text))

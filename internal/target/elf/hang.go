@@ -10,7 +10,6 @@ import (
 	"corestack/internal/lang"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
-	"corestack/internal/target"
 	"corestack/internal/walk"
 )
 
@@ -142,7 +141,7 @@ func (a *analysis) walksOfAll() []walk.Stack {
 func taskSubjects(tasks []lang.Task) []subject {
 	subjects := make([]subject, len(tasks))
 	for i, task := range tasks {
-		subjects[i] = subject{Task: task, thread: noThread}
+		subjects[i] = subject{Task: task, thread: noThread, start: task.From}
 	}
 	return subjects
 }
@@ -164,27 +163,57 @@ func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
 		crash.Kind = report.Deadlock
 		crash.Cycle = append(crash.Cycle, subjects[member].ID)
 	}
+	crash.Family = a.family(threads, verdict, mark)
 	loops := newLoopFinder(a, mark)
 	for _, suspect := range verdict.Suspects {
-		place := loops.stuckPlace(&subjects[suspect.Thread])
-		place.Rank = int(suspect.Rank)
-		a.suspects = append(a.suspects, place)
-		if suspect.Thread == verdict.Blamed {
-			crash.Frame = place.Frame
+		signed := loops.suspect(&subjects[suspect.Thread])
+		signed.Rank = int(suspect.Rank)
+		if crash.OnlyWaited {
+			signed.Doubt = "the process only waited for another, whose dump shows the hang"
 		}
+		a.suspects = append(a.suspects, signed)
+		if suspect.Thread == verdict.Blamed {
+			crash.Frame = signed.Frame
+		}
+	}
+	for _, i := range verdict.Involved {
+		involved := report.Involved{Thread: subjects[i].ID, WaitsFor: subjects[i].Wait}
+		if at, _ := loops.stuckFrame(&subjects[i]); at != nil {
+			involved.Frame = subjects[i].Stack.Frames[*at]
+		}
+		crash.Involved = append(crash.Involved, involved)
 	}
 	a.crash = crash
 	a.blamed = subjects[verdict.Blamed]
 	a.showBlamedFirst()
 }
 
+// family takes the word of `run` that the process only waited, unless its threads show otherwise.
+func (a *analysis) family(threads []hang.Thread, verdict hang.Verdict, mark core.Mark) report.Family {
+	family := report.Family{ParentPID: a.Dump.Process.ParentPID}
+	if mark.Kind == core.Waiting && verdict.Cycle == nil && hang.MayHearOfOthers(threads) {
+		family.OnlyWaited = true
+		family.StuckPID = uint64(mark.Value)
+	}
+	// qemu-user's cores cannot bear that word.
+	if mark.Kind == 0 || a.Dump.OmitsSiginfo {
+		family.OnlyWaited = verdict.MayWaitForChild
+	}
+	return family
+}
+
 func (a *analysis) describeForVerdict(s *subject) hang.Thread {
 	thread := hang.Thread{ID: s.ID, Wait: s.Wait}
 	frames := s.Stack.Frames
 	at := a.judge.Blame(frames, s.start)
-	if at != nil && a.judge.IsSigned(frames[*at:]) {
+	if at == nil {
+		return thread
+	}
+	// An interpreter runs the program's own script.
+	part := a.judge.PartOf(frames[*at])
+	if part.IsInterpreter || a.judge.IsSigned(frames[*at:]) && !part.IsDependency {
 		thread.Function = cmp.Or(frames[*at].Function, frames[*at].Module)
-		thread.IsInMain = a.judge.PartOf(frames[*at]).IsMain
+		thread.IsInMain = part.IsMain
 	}
 	return thread
 }
@@ -219,12 +248,4 @@ func (a *analysis) blamedThread() report.Thread {
 	walked := &task.Stack.Physical
 	head := report.ThreadHead{ID: task.ID, Crashed: true, Stop: walked.Stop, StopDetail: walked.Detail, WaitsFor: task.Wait}
 	return report.Thread{ThreadHead: head, Frames: task.Stack.Frames}
-}
-
-// signable returns a stack in the form that a signature is made from.
-func (a *analysis) signable(stack *symbolize.Stack) target.Suspect {
-	return target.Suspect{
-		Thread:  report.Thread{ThreadHead: report.ThreadHead{Stop: stack.Physical.Stop}, Frames: stack.Frames},
-		PlaceOf: placesIn(stack), BuildOf: a.buildsIn(stack),
-	}
 }

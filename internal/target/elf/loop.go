@@ -1,16 +1,193 @@
 package elf
 
 import (
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/cause/hang"
 	"corestack/internal/core"
+	"corestack/internal/lang"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
 	"corestack/internal/target"
+	"corestack/internal/walk"
+	"corestack/internal/walk/flow"
 )
 
-type loopFinder struct{ *analysis }
+// maxLoopFrames is how many physical frames of a busy thread are searched for its loop.
+const maxLoopFrames = 4096
 
-func newLoopFinder(a *analysis, _ core.Mark) *loopFinder { return &loopFinder{a} }
+// loopFinder says which frame a busy thread is stuck in, wherever it was caught.
+type loopFinder struct {
+	*analysis
+	code *flow.Analyzer
+	// loops has the answer for each address that was asked about.
+	loops map[uint64]loop
+	// seenCalling is the function that `run` saw making one call after another, in the thread seenThread. It may be empty.
+	seenCalling core.Extent
+	seenThread  int
+}
 
-func (f *loopFinder) stuckPlace(s *subject) target.Suspect {
-	place := f.signable(s.Stack)
-	place.Frame = f.judge.Blame(s.Stack.Frames, s.start)
-	return place
+// loop is the innermost one around an address.
+type loop struct {
+	mayExist     bool
+	instructions []uint64
+}
+
+func newLoopFinder(a *analysis, mark core.Mark) *loopFinder {
+	f := &loopFinder{analysis: a, code: flow.New(a.Dump.Arch, a.Modules), loops: map[uint64]loop{}}
+	if mark.Kind == core.Stuck && mark.Value != 0 {
+		f.seenCalling, f.seenThread = f.functionReturnedTo(mark.Value)
+	}
+	return f
+}
+
+// functionReturnedTo takes the low half of a stack address. It returns nothing unless a frame keeps its return address there.
+func (f *loopFinder) functionReturnedTo(lowHalf uint32) (function core.Extent, thread int) {
+	for i := range f.Dump.Threads {
+		sp := f.Dump.Threads[i].Regs.Value[f.Dump.Arch.SP]
+		slot := sp + uint64(lowHalf-uint32(sp))
+		if slot-sp >= core.WatchedStack {
+			continue
+		}
+		frames := f.process.Thread(i).Frames
+		for j := 1; j < len(frames); j++ {
+			callee, caller := frames[j-1], frames[j]
+			if callee.SP <= slot && slot < callee.CFA && f.process.Words.Field(slot, 0) == caller.Frame.PC {
+				return f.Modules.Extent(caller.Lookup), i
+			}
+		}
+	}
+	return core.Extent{}, noThread
+}
+
+// suspect returns a stack in the form that a signature is made from.
+func (f *loopFinder) suspect(s *subject) target.Suspect {
+	stack := s.Stack
+	at, isInLoop := f.stuckFrame(s)
+	suspect := target.Suspect{
+		Thread: report.Thread{ThreadHead: report.ThreadHead{ID: s.ID, Stop: stack.Physical.Stop}, Frames: stack.Frames},
+		Frame:  at, PlaceOf: placesIn(stack), BuildOf: f.buildsIn(stack),
+	}
+	if at == nil {
+		return suspect
+	}
+	if isInLoop {
+		suspect.Thread.Frames = f.withFunctionsStart(stack, *at)
+	}
+	frame := stack.Frames[*at]
+	isInTool := frame.File == "" && lang.IsGeneralTool(f.Describe().Executable)
+	if isInTool || f.judge.PartOf(frame).IsDependency {
+		suspect.Doubt = "it is stuck in an interpreter, a system's command or a library, which looks the same in many hangs"
+	}
+	return suspect
+}
+
+// stuckFrame returns the index of the named frame that a thread is stuck in, or nil. It also says whether that is in a loop.
+func (f *loopFinder) stuckFrame(s *subject) (index *int, isInLoop bool) {
+	stack := s.Stack
+	if s.start >= len(stack.Frames) {
+		return nil, false
+	}
+	if s.From > 0 {
+		return new(s.From), false
+	}
+	first := stack.PhysicalIndex(s.start)
+	frames := stack.Physical.Frames[:min(len(stack.Physical.Frames), first+maxLoopFrames)]
+	calling := slices.IndexFunc(frames[first:], func(frame *walk.Frame) bool { return f.seenCalling.Contains(frame.Lookup) })
+	// Elsewhere a thread with no wait may be blocked all the same.
+	isBusy := s.Wait == nil && f.Dump.OS == arch.Linux
+	wasSeenCalling := calling >= 0 && s.thread == f.seenThread
+	if !isBusy && !wasSeenCalling {
+		return f.judge.Blame(stack.Frames, s.start), false
+	}
+	first += max(calling, 0)
+	stuck := first + max(hang.StuckFrame(f.describe(stack, frames, first)), 0)
+	return f.judge.Blame(stack.Frames, f.callWithLoop(stack, stuck)), true
+}
+
+// describe returns the frames from first on, as far as they are sure and no signal came between them.
+func (f *loopFinder) describe(stack *symbolize.Stack, frames []*walk.Frame, first int) (described []hang.Frame) {
+	calls := map[core.Extent][]int{}
+	for i, frame := range frames {
+		if function := f.Modules.Extent(frame.Lookup); function.Kind == core.Function {
+			calls[function] = append(calls[function], i)
+		}
+	}
+	startsRecursion := func(i int) bool {
+		own := calls[f.Modules.Extent(frames[i].Lookup)]
+		return len(own) > 1 && own[len(own)-1] == i
+	}
+	for i := first; i < len(frames) && frames[i].Trust != report.Guessed && !frames[i].IsTrampoline; i++ {
+		frame := frames[i]
+		_, limit := stack.Span(i)
+		isOwn := f.judge.IsSigned(stack.Frames[limit-1:]) && !f.judge.PartOf(stack.Frames[limit-1]).IsDependency
+		described = append(described, hang.Frame{
+			IsOwn: isOwn, CallsIndirectly: i > first && f.callsThroughPointer(frame),
+			Repeats: func() bool { return startsRecursion(i) || f.loopAt(frame).mayExist },
+		})
+	}
+	return described
+}
+
+func (f *loopFinder) callsThroughPointer(frame *walk.Frame) bool {
+	call, isFound := f.Dump.Arch.CallBefore(frame.PC, f.Modules.Code)
+	return !isFound || !call.Direct
+}
+
+func (f *loopFinder) loopAt(frame *walk.Frame) loop {
+	found, isKnown := f.loops[frame.Lookup]
+	if !isKnown {
+		found.instructions, found.mayExist = f.code.LoopThrough(frame.Lookup, frame.PC)
+		f.loops[frame.Lookup] = found
+	}
+	return found
+}
+
+// callWithLoop returns the innermost named frame of a physical one that holds the whole loop. Any before it were inlined into the loop.
+func (f *loopFinder) callWithLoop(stack *symbolize.Stack, physical int) int {
+	first, limit := stack.Span(physical)
+	if limit-first == 1 {
+		return first
+	}
+	var body walk.Stack
+	for _, pc := range f.loopAt(stack.Physical.Frames[physical]).instructions {
+		body.Frames = append(body.Frames, &walk.Frame{PC: pc, Lookup: pc})
+	}
+	f.names.Add(body)
+	named := f.names.Stack(body, maxNamedFrames)
+	for i := range body.Frames {
+		otherFirst, otherLimit := named.Span(i)
+		shared := sharedCallers(stack.Frames[first:limit], named.Frames[otherFirst:otherLimit])
+		first = limit - max(shared, 1)
+	}
+	return first
+}
+
+// sharedCallers counts the outermost calls that two addresses have in common.
+func sharedCallers(ours, theirs []*report.Frame) int {
+	count := 0
+	for count < min(len(ours), len(theirs)) && ours[len(ours)-1-count].Function == theirs[len(theirs)-1-count].Function {
+		count++
+	}
+	return count
+}
+
+// withFunctionsStart returns the frames with the i'th moved to its function's start, if it has no name. A nameless frame
+// is signed by its address, which in a loop is another each time.
+func (f *loopFinder) withFunctionsStart(stack *symbolize.Stack, i int) []*report.Frame {
+	frame := *stack.Frames[i]
+	if frame.Function != "" || frame.ModuleAddress == nil {
+		return stack.Frames
+	}
+	physical := stack.Physical.Frames[stack.PhysicalIndex(i)]
+	extent := f.Modules.Extent(physical.Lookup)
+	start := extent.Start
+	if extent.Kind == core.Gap || extent.Kind == core.NoFile {
+		start = slices.Min(append([]uint64{physical.PC}, f.loopAt(physical).instructions...))
+	}
+	frame.ModuleAddress = new(*frame.ModuleAddress - report.Address(physical.PC-start))
+	frames := slices.Clone(stack.Frames)
+	frames[i] = &frame
+	return frames
 }

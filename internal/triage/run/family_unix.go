@@ -79,51 +79,19 @@ func (f *family) reap() {
 	}
 }
 
-// freeze stops them all, so that none reacts to another's end.
-func (f *family) freeze() []process {
-	f.signalCommand(syscall.SIGSTOP)
-	isStopped := map[int]bool{}
-	for {
-		members := f.running()
-		count := len(isStopped)
-		for _, p := range members {
-			send(p.pid, syscall.SIGSTOP)
-			isStopped[p.pid] = true
-		}
-		if len(isStopped) == count {
-			return members
-		}
-	}
-}
-
-// dumpAll makes the processes dump one at a time, since their cores may all get the same name.
-func (f *family) dumpAll(cores *watch) {
-	members := f.freeze()
-	if len(members) == 0 { // with no /proc, there is only the group
-		f.signalCommand(syscall.SIGABRT)
-		f.signalCommand(syscall.SIGCONT)
-		f.noteHung(process{pid: f.leader, name: "the command"})
-		await(patience, func() bool { return syscall.Kill(-f.leader, 0) == nil })
-	}
-	for _, p := range slices.Backward(members) {
-		cores.catchUp()
-		f.noteHung(p)
-		send(p.pid, p.dumpingSignal())
-		send(p.pid, syscall.SIGCONT)
-		awaitEnd(patience, func() []process {
-			return slices.DeleteFunc([]process{p}, func(p process) bool { return !p.isRunning() })
-		})
-		if p.isRunning() {
-			send(p.pid, syscall.SIGKILL)
-		}
-	}
+// dumpGroup is for a system with no /proc, where only the command's process group is known.
+func (f *family) dumpGroup() {
+	f.signalCommand(syscall.SIGABRT)
+	f.signalCommand(syscall.SIGCONT)
+	f.accountedFor[f.leader] = true
+	f.noteHung(process{pid: f.leader, name: "the command"})
+	await(patience, func() bool { return syscall.Kill(-f.leader, 0) == nil })
 	f.signalCommand(syscall.SIGKILL)
 }
 
 func (f *family) noteHung(p process) {
-	f.accountedFor[p.pid] = true
 	missing := problem(report.LostCore,
-		"%s (pid %d) still ran at the timeout, and left no core; check `ulimit -c`, and give a Go program GOTRACEBACK=crash", p.name, p.pid)
+		"%s (pid %d) still ran at the timeout, and left no core; check `ulimit -c`, and that GOTRACEBACK is crash or is not set", p.name, p.pid)
 	f.outcome.Deaths = append(f.outcome.Deaths, Death{PID: uint64(p.pid), IfNoCore: missing})
 }
 

@@ -20,27 +20,41 @@ type process struct {
 
 // listProcesses finds none on a system with no /proc.
 func listProcesses() (all []process) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := readProcess(pid); ok {
-				all = append(all, p)
-			}
+	for _, pid := range numberedEntries("/proc") {
+		if p, ok := readProcess(pid); ok {
+			all = append(all, p)
 		}
 	}
 	return all
 }
 
-func readProcess(pid int) (process, bool) {
-	// These count from the field after the name, which may have spaces and brackets in it.
-	const state, parent, threads, blocked, caught = 0, 1, 17, 29, 31
-	text := procFile(pid, "stat")
+func numberedEntries(dir string) (numbers []int) {
+	entries, _ := os.ReadDir(dir) // a process may end at any time
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(entry.Name()); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// statOf returns the name of a process or a thread, and the fields after that. The name may have spaces and brackets in it.
+func statOf(id int) (name string, fields []string) {
+	text := procFile(id, "stat")
 	nameStart, nameEnd := strings.Index(text, "(")+1, strings.LastIndex(text, ")")
-	fields := strings.Fields(text[nameEnd+1:])
-	if len(fields) <= caught || nameEnd < nameStart {
+	if nameEnd < nameStart {
+		return "", nil
+	}
+	return text[nameStart:nameEnd], strings.Fields(text[nameEnd+1:])
+}
+
+func readProcess(pid int) (process, bool) {
+	const state, parent, threads, blocked, caught = 0, 1, 17, 29, 31
+	name, fields := statOf(pid)
+	if len(fields) <= caught {
 		return process{}, false
 	}
-	p := process{pid: pid, name: text[nameStart:nameEnd], hasEnded: fields[state] == "Z" && fields[threads] == "1"}
+	p := process{pid: pid, name: name, hasEnded: fields[state] == "Z" && fields[threads] == "1"}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	for _, field := range fields[blocked : caught+1] {
 		mask, _ := strconv.ParseUint(field, 10, 64)
@@ -49,9 +63,12 @@ func readProcess(pid int) (process, bool) {
 	return p, true
 }
 
+// procPath takes the id of a thread too.
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
 // procFile is empty once the process is gone.
 func procFile(pid int, name string) string {
-	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	text, _ := os.ReadFile(procPath(pid, name))
 	return string(text)
 }
 
@@ -62,16 +79,6 @@ func (p process) isRunning() bool {
 
 func (p process) isDumping() bool {
 	return strings.Contains(procFile(p.pid, "status"), "CoreDumping:\t1")
-}
-
-// dumpingSignal prefers one that the process leaves to the kernel.
-func (p process) dumpingSignal() syscall.Signal {
-	for _, signal := range []syscall.Signal{syscall.SIGABRT, syscall.SIGQUIT, syscall.SIGSYS, syscall.SIGXCPU, syscall.SIGTRAP} {
-		if p.spared&(1<<(signal-1)) == 0 {
-			return signal
-		}
-	}
-	return syscall.SIGABRT
 }
 
 func send(pid int, signal syscall.Signal) {

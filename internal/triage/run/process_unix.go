@@ -53,6 +53,10 @@ func (o *Outcome) execute(options Options, cores *watch) error {
 	command := exec.Command(o.Command[0], o.Command[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = options.Stdin, options.Stdout, options.Stderr
 	command.WaitDelay = time.Second
+	// Go's runtime catches every signal, and dumps core only if it is told to.
+	if options.Timeout > 0 && os.Getenv("GOTRACEBACK") == "" {
+		command.Env = append(os.Environ(), "GOTRACEBACK=crash")
+	}
 	// A group of its own keeps hold of its orphans, but takes it from the terminal.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: options.Timeout > 0}
 	defer adoptOrphans(command.SysProcAttr)()
@@ -116,8 +120,7 @@ func (o *Outcome) supervise(command *exec.Cmd, family *family, signals <-chan os
 		case <-childEnded:
 			family.reap()
 		case <-expired:
-			o.TimedOut = true
-			family.dumpAll(cores)
+			o.TimedOut = family.dumpAll(cores)
 		case state := <-ended:
 			return state.Sys().(syscall.WaitStatus)
 		}

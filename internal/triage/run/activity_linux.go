@@ -1,0 +1,104 @@
+package run
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// glance is how long the processes are observed before they are stopped.
+const glance = 100 * time.Millisecond
+
+// activity is what a thread was doing at the timeout.
+type activity struct {
+	id int
+	// ran is for how much of the glance it was running, or ready to.
+	ran time.Duration
+	// sleepsIn is the kernel's function that it was blocked in, and firstArgument that of its system call.
+	sleepsIn      string
+	firstArgument uint64
+}
+
+func (a activity) isBusy() bool { return a.ran > glance/2 }
+
+func (a activity) waitsForChild() bool { return a.sleepsIn == "do_wait" }
+
+// readsPipe goes by the names that Linux has given that function: pipe_wait, pipe_read and anon_pipe_read.
+func (a activity) readsPipe() bool {
+	return strings.HasSuffix(a.sleepsIn, "pipe_read") || a.sleepsIn == "pipe_wait"
+}
+
+func (a activity) polls() bool {
+	return strings.Contains(a.sleepsIn, "poll") || strings.Contains(a.sleepsIn, "select")
+}
+
+// observe returns the activity of each thread, by its process's id.
+func observe(running func() []process) map[int][]activity {
+	before := map[int]time.Duration{}
+	for _, p := range running() {
+		for _, id := range threadsOf(p.pid) {
+			before[id] = timeRun(id)
+		}
+	}
+	time.Sleep(glance)
+	activities := map[int][]activity{}
+	for _, p := range running() {
+		for _, id := range threadsOf(p.pid) {
+			a := activity{id: id, ran: timeRun(id) - before[id], sleepsIn: procFile(id, "wchan")}
+			if call := numbersIn(procFile(id, "syscall")); len(call) > 1 {
+				a.firstArgument = call[1]
+			}
+			activities[p.pid] = append(activities[p.pid], a)
+		}
+	}
+	return activities
+}
+
+// timeRun counts the time on a CPU and in the queue for one, so that it does not depend on the machine's load.
+func timeRun(thread int) time.Duration {
+	const onCPU, inQueue = 0, 1
+	times := numbersIn(procFile(thread, "schedstat"))
+	if len(times) <= inQueue {
+		return 0
+	}
+	return time.Duration(times[onCPU] + times[inQueue])
+}
+
+// numbersIn takes a word that is no number for zero.
+func numbersIn(text string) (numbers []uint64) {
+	for word := range strings.FieldsSeq(text) {
+		number, _ := strconv.ParseUint(word, 0, 64)
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+func threadsOf(pid int) []int { return numberedEntries(procPath(pid, "task")) }
+
+func (p process) executable() string {
+	path, _ := os.Readlink(procPath(p.pid, "exe")) // it is empty once the process is gone
+	return path
+}
+
+// pipeEnd is one that a process has open.
+type pipeEnd struct {
+	descriptor int
+	// pipe is the kernel's name for it, such as pipe:[1234].
+	pipe     string
+	isWriter bool
+}
+
+func (p process) pipeEnds() (ends []pipeEnd) {
+	const ownerMayWrite = 0o200
+	for _, descriptor := range numberedEntries(procPath(p.pid, "fd")) {
+		link := procPath(p.pid, "fd/"+strconv.Itoa(descriptor))
+		name, _ := os.Readlink(link)
+		// The link's own permissions say how the file is open.
+		info, err := os.Lstat(link)
+		if err == nil && strings.HasPrefix(name, "pipe:") {
+			ends = append(ends, pipeEnd{descriptor: descriptor, pipe: name, isWriter: info.Mode()&ownerMayWrite != 0})
+		}
+	}
+	return ends
+}
