@@ -102,7 +102,7 @@ func TestOverflowedStackIsWalkedToTheEnd(t *testing.T) {
 	})
 }
 
-func TestSPARCOverflowWithNoPCIsScanned(t *testing.T) {
+func TestSPARCOverflowWithNoPCShowsItsRecursion(t *testing.T) {
 	for _, dir := range []string{"sparc64", "sparc"} {
 		path := fixture.Path(dir, "unprobed.core")
 		r := backtrace(t, path)
@@ -113,11 +113,11 @@ func TestSPARCOverflowWithNoPCIsScanned(t *testing.T) {
 		}
 		expectAll(t, "the bottom", names[len(names)-4:], []string{"parse_item", "parse_list", "main", "_start"})
 		expect(t, "whether the calls alternate", len(slices.Compact(slices.Clone(names))), len(names))
-		expect(t, "the first frame", fmt.Sprintln(thread.Frames[0].Method, thread.Frames[0].MayFollowGap), "scan true\n")
-		expectAll(t, "the trust", slices.Compact(project(thread, func(f *report.Frame) report.Trust { return f.Trust })), []report.Trust{report.Guessed})
+		expect(t, "the first frame", fmt.Sprintln(thread.Frames[0].Method, thread.Frames[0].MayFollowGap), "chain true\n")
+		expectAll(t, "the trust", slices.Compact(project(thread, func(f *report.Frame) report.Trust { return f.Trust })), []report.Trust{report.Derived})
 		expect(t, "the status", r.Status, report.Partial)
 		expectText(t, warning(r, report.MissingRegisters), "stack overflow")
-		expectText(t, corestack("bt", path).stdout, "Stack overflow, perhaps in parse_", "are guesses", "[scan, guessed]")
+		expectText(t, corestack("bt", path).stdout, "Stack overflow in parse_", "frames may be missing", "[chain, derived]")
 	}
 }
 

@@ -37,6 +37,9 @@ type Runtime struct {
 	// FindSavedContext says where the stack goes on. It is needed if any of those rows says SwitchesStack.
 	FindSavedContext walk.ContextFinder
 
+	// StackOf returns the memory that a thread was given for its stack, without the use of its stack pointer.
+	StackOf walk.StackFinder
+
 	// Goroutines lists the stacks that the runtime schedules on the threads, and says why any may be missing.
 	Goroutines func() ([]Goroutine, []report.Warning)
 }
@@ -156,6 +159,19 @@ func (r *Runtimes) UnwindRow(addr uint64) (*cfi.Row, bool) {
 func (r *Runtimes) FindSavedContext(addr uint64, regs *arch.Regs) (walk.SavedContext, error) {
 	owner, _ := r.unwinderOf(addr)
 	return owner.FindSavedContext(addr, regs)
+}
+
+// StackOf returns the first runtime's answer.
+func (r *Runtimes) StackOf(thread *core.Thread) (core.Mapping, bool) {
+	for _, runtime := range r.all {
+		if runtime.StackOf == nil {
+			continue
+		}
+		if stack, ok := runtime.StackOf(thread); ok {
+			return stack, true
+		}
+	}
+	return core.Mapping{}, false
 }
 
 func (r *Runtimes) unwinderOf(addr uint64) (*Runtime, *cfi.Row) {

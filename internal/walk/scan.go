@@ -36,27 +36,6 @@ func (w *Walker) scan(callee, caller *state) bool {
 	return callee.sp != 0 && w.scanFrom(callee.sp, callee, caller)
 }
 
-// scanLostStack serves a thread whose stack pointer ran off its stack, and whose pc the kernel
-// then lost. It searches the first writable memory above the stack pointer, from the bottom up.
-func (w *Walker) scanLostStack(thread *core.Thread, first *state) bool {
-	const maxOverrun = 16 << 20
-	pointer, known := thread.Regs.Get(w.cpu.SP)
-	if !known {
-		return false
-	}
-	sp := w.cpu.StackAddress(pointer)
-	below, _ := w.mappings.Index(sp)
-	for _, mapping := range w.mappings[below+1:] {
-		if mapping.Start-sp >= maxOverrun {
-			break
-		}
-		if stack := w.stackAround(mapping.Start); stack.End != 0 {
-			return w.scanFrom(stack.Start, w.unknownCallee(stack), first)
-		}
-	}
-	return false
-}
-
 // unknownCallee stands in for the callee in a search for a first frame. Its pc is wild, so any call can lead to it.
 func (w *Walker) unknownCallee(stack core.Mapping) *state {
 	return &state{site: w.stoppedAt(0), stack: stack}

@@ -16,7 +16,7 @@ func (w *Walker) start(thread *core.Thread, request Request, first *state) error
 		return w.startAsRequested(request, first)
 	}
 	if thread.PCLost {
-		if !w.scanLostStack(thread, first) {
+		if !w.startAfterOverflow(thread, first) {
 			return report.UnreadableMemory.Because("the dump holds no pc for this thread")
 		}
 		return nil

@@ -4,6 +4,7 @@
 package walk
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -89,11 +90,15 @@ type Walker struct {
 	OnStack func(core.Mapping)
 	// FindSavedContext must be set if the program has rows that say SwitchesStack.
 	FindSavedContext ContextFinder
+	// FindStack must be set if a thread may lack its stack pointer.
+	FindStack StackFinder
 
 	cpu      *arch.Arch
 	words    *memory.Words
 	mappings core.Mappings
 	program  Program
+	// survey is core.Dump.Survey.
+	survey func(core.Mapping) iter.Seq[memory.Block]
 	// returnMask clears the bits of a saved return address that hold a mode or a signature.
 	returnMask  uint64
 	trampolines []arch.Trampoline
@@ -112,7 +117,8 @@ type Walker struct {
 	// linksLeadOn remembers the answers of chainLeadsToCall.
 	linksLeadOn map[link]bool
 
-	sites map[siteKey]*site
+	sites    map[siteKey]*site
+	callFits map[callPath]callFit
 	// recentSites is a cache in front of sites, which spares most frames a look-up in the map.
 	recentSites [1 << recentSiteBits]*site
 	// frameBuffer collects the frames of each walk in turn.
@@ -130,6 +136,7 @@ func New(dump *core.Dump, program Program) *Walker {
 		words:       &memory.Words{Layout: dump.Arch.Layout, Reader: stackMemory{dump}},
 		mappings:    dump.Mappings,
 		program:     program,
+		survey:      dump.Survey,
 		returnMask:  returnMask(dump),
 		trampolines: dump.Port().Trampolines,
 		hiddenVDSO:  dump.HiddenVDSO,
@@ -138,6 +145,7 @@ func New(dump *core.Dump, program Program) *Walker {
 		analyzer:    flow.New(dump.Arch, program),
 		linksLeadOn: map[link]bool{},
 		sites:       map[siteKey]*site{},
+		callFits:    map[callPath]callFit{},
 		framesLeft:  maxFrames,
 	}
 }
@@ -161,6 +169,9 @@ func (w *Walker) Walk(thread *core.Thread, request Request) Stack {
 	if err := w.start(thread, request, first); err != nil {
 		stop, detail := w.stopReason(first, err)
 		return Stack{Stop: stop, Detail: detail}
+	}
+	if w.lacksSP(first) {
+		return w.walkWithoutSP(thread, first, request)
 	}
 	return w.walkFrom(first, request)
 }

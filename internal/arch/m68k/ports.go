@@ -19,6 +19,7 @@ var gregset = arch.Record{Regs: arch.Sequence(d0, sp), PC: 16}
 var ports = map[arch.OS]arch.Port{
 	arch.Linux: {
 		Thread: arch.Record{Regs: slices.Concat(arch.Sequence(d1, a6), []arch.Reg{d0, sp}), PC: 18},
+		Calls:  linuxCalls,
 		// They lie in the kernel's frame, on the stack.
 		Trampolines: []arch.Trampoline{
 			{Code: []string{"\x70\x77", trap0}, Interrupted: fromSigcontext},                                // moveq #119, d0

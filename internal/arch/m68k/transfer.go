@@ -45,7 +45,8 @@ func jump(direct, indirect arch.Flow) func(*decoder) {
 			return
 		}
 		d.Flow = indirect
-		if target.place == atRegister {
+		d.Slot = target.slot
+		if target.place == atRegister && target.value == 0 {
 			d.Via = arch.SetOf(target.reg)
 		}
 		if indirect == arch.JumpIndirect {

@@ -46,7 +46,7 @@ var ports64 = map[arch.OS]arch.Port{
 }
 
 func linux(word int, qemu arch.Emulation, trampolines ...arch.Trampoline) arch.Port {
-	return arch.Port{Thread: withWindow, Trampolines: trampolines, QEMU: qemu, LinuxQuirks: arch.LinuxQuirks{
+	return arch.Port{Thread: withWindow, Trampolines: trampolines, Calls: linuxCalls(word), QEMU: qemu, LinuxQuirks: arch.LinuxQuirks{
 		Signals:   &arch.BSDSignals,
 		FloatBank: arch.FloatBank{First: 32, Count: 32, Size: 4},
 		Status:    []arch.Status{{Name: "npc", Word: 34}, {Name: "y", Word: 35}},

@@ -48,6 +48,9 @@ func (b *builder) takeRecursion(first int) bool {
 	if !isReliable {
 		b.weaken("their names cannot be relied on")
 	}
+	if b.frames[0].Trust == report.Guessed {
+		b.weaken("nothing shows that the recursion was still running")
+	}
 	return true
 }
 

@@ -73,7 +73,8 @@ func TestVersion1(t *testing.T) {
 		{crash: report.Crash{Kind: report.StackSmashing}, frames: "!__stack_chk_fail, a", want: "stack-smashing | a", cut: true},
 		{crash: report.Crash{Kind: report.OtherSignal, Fault: report.Fault{Signal: "SIGQUIT"}}, frames: "a, main" + start, want: "signal(SIGQUIT) | a"},
 		{crash: overflow, frames: "leaf, " + strings.Repeat("term, expr, factor, ", 30) + "parse, main" + start, want: "stack-overflow | expr | factor | term"},
-		{crash: overflow, frames: strings.Repeat("?expr, ?factor, ?term, ", 900) + "?main", want: "stack-overflow | expr | factor | term"},
+		{crash: overflow, frames: "leaf, " + strings.Repeat("?expr, ?factor, ?term, ", 900) + "?main", want: "stack-overflow | expr | factor | term"},
+		{crash: overflow, frames: strings.Repeat("?expr, ?factor, ?term, ", 900) + "?main", want: "stack-overflow | expr | factor | term", weak: true},
 		{crash: overflow, frames: strings.Repeat("?expr, ", 900) + "?expr", want: "stack-overflow | expr", cut: true, weak: true},
 		{crash: overflow, frames: "huge, b, main" + start, want: "stack-overflow | huge | b"},
 	} {

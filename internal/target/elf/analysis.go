@@ -68,6 +68,7 @@ func (c *Core) analyze(shown []int) *analysis {
 	a.judge = role.Judge{Runtimes: all.Runtimes(a.process, c.options.SkippedFrames...)}
 	a.walker = walk.New(c.Dump, program{Set: c.Modules, runtimes: a.judge.Runtimes})
 	a.walker.FindSavedContext = a.judge.FindSavedContext
+	a.walker.FindStack = a.judge.StackOf
 	a.walker.OnStack = c.options.OnStack
 	a.names = symbolize.NewNames(c.Modules, !c.options.NoLines)
 
