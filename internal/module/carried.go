@@ -7,15 +7,17 @@ import (
 
 // open returns the file at path, or the member of the bundle that goes by it. The cache must release it.
 func (s *Set) open(path string) (*object.File, error) {
-	if b := s.options.Bundle; b != nil && b.Holds(path) {
-		return s.cache.acquire(path, b.OpenFile)
+	if s.carries(path) {
+		return s.cache.acquire(path, s.options.Bundle.OpenFile)
 	}
 	return s.cache.acquire(path, object.Open)
 }
 
 // isCarried reports whether a file came in the dump's bundle.
-func (s *Set) isCarried(file *object.File) bool {
-	return s.options.Bundle != nil && s.options.Bundle.Holds(file.Path)
+func (s *Set) isCarried(file *object.File) bool { return s.carries(file.Path) }
+
+func (s *Set) carries(path string) bool {
+	return s.options.Bundle != nil && s.options.Bundle.Holds(path)
 }
 
 // carried lists what the bundle, if the dump is in one, has in this role for the module at a recorded path.
@@ -38,10 +40,10 @@ func (s *Set) Used() (files []bundle.Source) {
 	}
 	for _, m := range s.All {
 		if m.file != nil && !m.inDump {
-			add(bundle.Code, m.Path, m.file)
+			add(bundle.Code, m.key(), m.file)
 		}
 		if m.debug != nil {
-			add(bundle.Debug, m.Path, m.debug)
+			add(bundle.Debug, m.key(), m.debug)
 		}
 	}
 	for _, file := range s.taken {

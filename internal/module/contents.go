@@ -14,14 +14,19 @@ import (
 
 // Without a build ID, a file is judged by what the dump holds of it.
 
-// loadedHead is the loaded part of a file's first page, except the file header, which strip rewrites.
+// loadedHead is the constant part of a file's first page, except the file header, which strip rewrites.
 type loadedHead memory.Block
 
 func headOf(file *object.File) (loadedHead, bool) {
 	if len(file.Loads) == 0 || file.Loads[0].Off != 0 {
 		return loadedHead{}, false
 	}
-	return loadedHead{Start: file.Size, Data: elfraw.Slice(elfraw.Slice(file.Data, 0, min(file.Loads[0].Filesz, headSize)), file.Size, headSize)}, true
+	size := min(file.Loads[0].Filesz, headSize)
+	// patchelf can put the dynamic section there, to which the loader writes.
+	if file.Loads[0].Flags&elf.PF_W != 0 {
+		size = min(size, file.SegmentsAt+file.SegmentCount*file.SegmentSize())
+	}
+	return loadedHead{Start: file.Size, Data: elfraw.Slice(elfraw.Slice(file.Data, 0, size), file.Size, headSize)}, true
 }
 
 func (h loadedHead) matches(dumped []byte) bool { return bytes.HasPrefix(dumped[h.Start:], h.Data) }
@@ -44,7 +49,7 @@ func (m *Module) compareContents(file *object.File, bias uint64) (proved bool, e
 	if slices.ContainsFunc(tags, func(entry object.DynamicEntry) bool { return entry.Tag == elf.DT_TEXTREL }) {
 		return false, nil // the loader changes its code
 	}
-	proved = slices.ContainsFunc(file.Loads, func(load elf.ProgHeader) bool { return load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X })
+	proved = slices.ContainsFunc(file.Loads, isConstantCode)
 	for _, load := range file.Loads {
 		if load.Flags&elf.PF_W != 0 {
 			continue

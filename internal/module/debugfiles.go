@@ -72,7 +72,7 @@ func (m *Module) debugCandidates() places {
 	if paths = append(paths, s.beside(s.options.DumpDir, name)); m == s.named && m.inDump {
 		paths = append(paths, s.options.Exe) // which may be only the debug file
 	}
-	return append(places{s.carried(bundle.Debug, m.Path)}, s.byBuildID(m.file.BuildID, name, paths)...)
+	return append(places{s.carried(bundle.Debug, m.key())}, s.byBuildID(m.file.BuildID, name, paths)...)
 }
 
 // acceptDebug makes file the module's debug file, if it belongs to the accepted file.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"corestack/internal/report"
 )
@@ -38,16 +39,16 @@ func (m *Module) Disprove(evidence string) {
 	maps.Copy(disproved, m.disproved)
 	*m = Module{
 		Path: m.Path, Name: m.Name, Start: m.Start, End: m.End, IsMain: m.IsMain,
-		set: m.set, mappings: m.mappings, unlisted: m.unlisted, dynamic: m.dynamic, disproved: disproved,
+		set: m.set, mappings: m.mappings, unlisted: m.unlisted, dynamic: m.dynamic, offset: m.offset, copies: m.copies, disproved: disproved,
 	}
 }
 
 func (m *Module) isNewerThanDump() bool {
-	if b := m.set.options.Bundle; b != nil && slices.Contains(b.Newer, m.Path) {
+	if b := m.set.options.Bundle; b != nil && slices.Contains(b.Newer, m.key()) {
 		return true
 	}
 	written := m.set.dump.Written
-	info, err := os.Stat(m.file.Path) // which fails for a file in a bundle
+	info, err := os.Stat(strings.TrimSuffix(m.file.Path, m.memberSuffix())) // which fails for a file in a bundle
 	return err == nil && !written.IsZero() && info.ModTime().After(written)
 }
 
@@ -55,7 +56,7 @@ func (m *Module) isNewerThanDump() bool {
 func (s *Set) Newer() (recorded []string) {
 	for _, m := range s.All {
 		if m.resolved && m.IsUnverified() && m.isNewerThanDump() {
-			recorded = append(recorded, m.Path)
+			recorded = append(recorded, m.key())
 		}
 	}
 	return recorded

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
@@ -27,8 +28,11 @@ func (s *Set) addUnlisted() {
 		s.warnings = append(s.warnings, report.NoFileList.Warn("the core lists no files and the dynamic linker's list cannot be read to its end, "+
 			"so frames in shared libraries may have no names; if the program is missing, --exe leads to that list"))
 	}
-	if p := &s.dump.Process; p.LoaderPath != "" && p.Loader != 0 && s.At(p.Loader) == nil {
-		s.addPlaced(p.LoaderPath, p.Loader, p.Loader)
+	if s.loader == 0 || s.covering(s.loader) != nil {
+		return
+	}
+	if path := s.loaderPath(); path != "" {
+		s.addPlaced(path, s.loader, s.loader)
 	}
 }
 
@@ -48,17 +52,22 @@ func (s *Set) addProgram() {
 	}
 }
 
-// addPlaced adds a module that reaches as far as its headers say, if the dump has them, or else through the mapping at inside.
 func (s *Set) addPlaced(path string, start, inside uint64) *Module {
+	m := s.newPlaced(path, start, inside)
+	s.insert(m)
+	return m
+}
+
+// newPlaced returns a module that reaches as far as its headers say, if the dump has them, or else through the mapping at inside.
+func (s *Set) newPlaced(path string, start, inside uint64) *Module {
 	mapping, _ := s.dump.Mappings.At(inside)
 	m := newModule(s, []core.FileMapping{{Start: start, End: max(mapping.End, inside+1), Path: path}})
 	m.unlisted = true
 	m.readHead()
-	if header, err := elfraw.ParseHeader(m.head); err == nil {
-		first, end := elfraw.Span(header.Segments(m.head))
-		m.cover(start, max(m.End, start+end-first))
+	if segments, bias := m.segmentsInDump(); segments != nil {
+		_, end := elfraw.Span(segments)
+		m.cover(start, max(m.End, bias+end))
 	}
-	s.insert(m)
 	return m
 }
 
@@ -75,7 +84,7 @@ func (s *Set) findHeader(inside uint64) uint64 {
 		if !ok {
 			break
 		}
-		if magic := make([]byte, len(elf.ELFMAG)); s.dump.Memory.Read(magic, mapping.Start) == nil && string(magic) == elf.ELFMAG {
+		if s.hasHeaderAt(mapping.Start) {
 			return mapping.Start
 		}
 		inside = mapping.Start - 1
@@ -91,14 +100,17 @@ func (s *Set) addLibraries() bool {
 		if _, mapped := s.dump.Mappings.At(bias); !mapped && !s.dump.OmitsCode {
 			start = s.findHeader(dynamic)
 		}
-		if path != "" && start != 0 && start < dynamic && s.At(start) == nil && s.At(dynamic) == nil {
+		if path == "" && start == s.loader {
+			path = s.loaderPath()
+		}
+		if path != "" && start != 0 && start < dynamic && s.covering(start) == nil && s.covering(dynamic) == nil {
 			s.addPlaced(path, start, dynamic).dynamic = dynamic
 		}
 	})
 }
 
 func (s *Set) followLinks(visit func(path string, bias, dynamic uint64)) (whole bool) {
-	words := &memory.Words{Layout: s.dump.Arch.Layout, Reader: s.dump.Memory}
+	words := s.words()
 	link, ok := s.firstLink(words)
 	fields := make([]byte, 5*words.WordSize) // the last links back
 	for seen := map[uint64]bool{}; ok && link != 0; {
@@ -124,16 +136,20 @@ func (s *Set) ReadForDebuggers() {
 func (s *Set) firstLink(words *memory.Words) (link uint64, ok bool) {
 	debug := s.dump.Process.LinkerData
 	if debug == 0 {
-		if debug, ok = s.debugPointer(words); debug == 0 {
+		if debug, ok = s.debugPointer(); debug == 0 {
 			return 0, ok
 		}
+	}
+	// The auxiliary vector does not say where a linker lies that was run by name.
+	if s.loader == 0 && s.dump.OS == arch.Linux {
+		s.loader = words.Field(debug, 4) // r_ldbase
 	}
 	link, err := words.At(debug, int64(words.WordSize)) // r_map
 	return link, err == nil
 }
 
 // debugPointer returns the program's DT_DEBUG, or reports that it needs none.
-func (s *Set) debugPointer(words *memory.Words) (debug uint64, isStatic bool) {
+func (s *Set) debugPointer() (debug uint64, isStatic bool) {
 	if s.Main == nil {
 		return 0, false
 	}
@@ -145,13 +161,8 @@ func (s *Set) debugPointer(words *memory.Words) (debug uint64, isStatic bool) {
 	if err != nil {
 		return 0, false
 	}
-	segment, _ := elfraw.Find(header.Segments(image), elf.PT_DYNAMIC)
-	dynamic, word := segment.Vaddr+s.entry-header.Entry, int64(words.WordSize)
-	for at := int64(0); at < int64(min(segment.Memsz, headSize)); at += 2 * word {
-		if tag, _ := words.At(dynamic, at); elf.DynTag(tag) == elf.DT_DEBUG {
-			debug, _ = words.At(dynamic, at+word)
-			break
-		}
-	}
-	return debug, segment.Memsz == 0 || s.dump.Process.Loader == 0
+	segments := header.Segments(image)
+	debug, _ = s.debugEntry(segments, s.entry-header.Entry)
+	dynamic, _ := elfraw.Find(segments, elf.PT_DYNAMIC)
+	return debug, dynamic.Memsz == 0 || s.loader == 0
 }

@@ -66,7 +66,7 @@ type rejection struct{ reason, otherBuild string }
 // firstAccepted offers files to accept until it takes one.
 func (m *Module) firstAccepted(where places, accept func(*object.File) error) (rejected rejection) {
 	for path := range where.paths {
-		file, err := m.set.open(path)
+		file, err := m.open(path)
 		opened := err == nil
 		if opened {
 			if err = accept(file); err == nil {

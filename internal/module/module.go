@@ -29,6 +29,10 @@ type Module struct {
 	// unlisted says that the dump gives no file offsets for it. Its dynamic segment's address may be known instead.
 	unlisted bool
 	dynamic  uint64
+	// offset is where its file starts in the archive at Path. It is 0 if the file is not in one.
+	offset uint64
+	// copies are the parts of its code that the process moved to other memory.
+	copies []codeCopy
 
 	// What the dump holds of the file's beginning.
 	head    []byte
@@ -65,12 +69,17 @@ type Module struct {
 }
 
 func newModule(set *Set, mappings []core.FileMapping) *Module {
-	recorded := strings.TrimSuffix(mappings[0].Path, " (deleted)")
-	return &Module{
-		Path: recorded, Name: path.Base(recorded),
+	m := &Module{
 		Start: mappings[0].Start, End: mappings[len(mappings)-1].End,
 		set: set, mappings: mappings, unlisted: set.dump.OffsetsUnknown,
 	}
+	m.setPath(mappings[0].Path)
+	return m
+}
+
+func (m *Module) setPath(recorded string) {
+	m.Path = strings.TrimSuffix(recorded, " (deleted)")
+	m.Name = path.Base(m.Path)
 }
 
 // File returns the file that was accepted for the module, or nil.

@@ -35,16 +35,25 @@ func (m *Module) candidates() places {
 	if m == s.named {
 		return places{listed([]string{s.options.Exe})}
 	}
-	carried := s.carried(bundle.Code, m.Path)
+	if m.offset != 0 {
+		return m.memberCandidates()
+	}
+	carried := s.carried(bundle.Code, m.key())
 	// Without a build ID the first fit wins, so what the user named comes first.
 	// With one any match is as good, and searching a tree is the slow way.
 	if m.buildID == "" {
-		return places{carried, s.search.named(m.Name), m.expectedPaths, s.search.withHead(m.head)}
+		return append(places{carried, s.search.named(m.Name), m.expectedPaths}, m.byContents()...)
 	}
-	return places{
-		carried, m.expectedPaths, s.search.fewNamed(m.Name), s.search.withBuildID(m.buildID),
-		func() []string { return s.servers.Find(m.buildID, debuginfod.Executable) },
+	return append(places{carried, m.expectedPaths, s.search.fewNamed(m.Name)}, m.byContents()...)
+}
+
+// byContents returns where the module's file may be under any name.
+func (m *Module) byContents() places {
+	s := m.set
+	if m.buildID == "" {
+		return places{s.search.withHead(m.head)}
 	}
+	return places{s.search.withBuildID(m.buildID), func() []string { return s.servers.Find(m.buildID, debuginfod.Executable) }}
 }
 
 // libraryDirs are tried in a sysroot that is laid out unlike the target, as a cross toolchain's is.
@@ -52,6 +61,7 @@ var libraryDirs = []string{"/lib", "/lib64", "/lib32", "/usr/lib", "/usr/lib64",
 
 func (m *Module) expectedPaths() (paths []string) {
 	const maxComponents = 32
+	name := path.Base(m.Path)
 	for _, root := range m.set.roots {
 		if paths = append(paths, root.Find(m.Path)); root == disk.Host {
 			continue
@@ -61,12 +71,12 @@ func (m *Module) expectedPaths() (paths []string) {
 			paths = append(paths, root.Find(path.Join(parts[1:]...)))
 		}
 		for _, dir := range libraryDirs {
-			paths = append(paths, root.Find(path.Join(dir, m.Name)))
+			paths = append(paths, root.Find(path.Join(dir, name)))
 		}
 	}
-	paths = append(paths, m.set.beside(m.set.options.DumpDir, m.Name))
+	paths = append(paths, m.set.beside(m.set.options.DumpDir, name))
 	if m.IsMain && m.set.options.DumpName != "" {
-		kept := KeptProgram(m.set.options.DumpName, m.Name)
+		kept := KeptProgram(m.set.options.DumpName, name)
 		paths = append(paths, m.set.beside(m.set.options.DumpDir, kept))
 	}
 	return paths

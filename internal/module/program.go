@@ -152,7 +152,7 @@ func (s *Set) EntryPoint(addr uint64) (uint64, bool) {
 	case m == nil:
 	case m.IsMain && !m.IsForced():
 		return s.entry, true
-	case (m.IsMain || m == s.named || m.Start == s.dump.Process.Loader) && m.File() != nil:
+	case (m.IsMain || m == s.named || m.Start == s.loader) && m.File() != nil:
 		return m.file.Entry + m.bias, true
 	}
 	return 0, false

@@ -50,11 +50,15 @@ type Set struct {
 	dump     *core.Dump
 	options  Options
 	warnings []report.Warning
-	// exe is the file that the user named, and named its module: the program, even if that was started through its loader.
+	// exe is the file that the user named, and named its module: the program, or the loader that it was started through.
 	exe   *object.File
 	named *Module
-	// entry is the program's entry point, or 0 if that is not known.
-	entry uint64
+	// entry is the program's entry point, and loader the start of the dynamic linker. Each is 0 if it is not known.
+	entry, loader uint64
+	// stray is the code that may be a copy of some file's.
+	stray core.Mappings
+	// archives has the files that were found for each recorded path that may be an archive's.
+	archives map[string][]string
 	// roots are where the target's root may be, best first.
 	roots             []disk.Root
 	search, debugTree *searchTree
@@ -82,10 +86,13 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 			s.entry = s.exe.Entry
 		}
 	}
-	s.groupFiles()
+	s.addListed()
 	s.addVDSO()
-	if main := s.At(s.entry); main != nil {
+	s.stray = s.strayCode()
+	s.reclaimListed()
+	if main := s.findProgram(); main != nil {
 		s.setMain(main)
+		s.reclaimLinked()
 	} else {
 		s.addUnlisted()
 	}
@@ -94,7 +101,8 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 
 func newSet(dump *core.Dump, options Options) *Set {
 	s := &Set{
-		dump: dump, options: options, entry: dump.Process.Entry, companions: map[string]*object.File{},
+		dump: dump, options: options, entry: dump.Process.Entry, loader: dump.Process.Loader,
+		companions: map[string]*object.File{}, archives: map[string][]string{},
 		cache: cmp.Or(options.Cache, &Cache{}),
 	}
 	s.servers = s.cache.debuginfodClient().NewFinder(options.Progress)
@@ -147,6 +155,15 @@ func (s *Set) Close() {
 
 // At returns the module that holds addr, or nil.
 func (s *Set) At(addr uint64) *Module {
+	m := s.covering(addr)
+	if m != nil && m.copies != nil && m.disowns(addr) {
+		return nil
+	}
+	return m
+}
+
+// covering is At by the addresses alone. It looks for no file, and so serves before the program is known.
+func (s *Set) covering(addr uint64) *Module {
 	i := sort.Search(len(s.All), func(i int) bool { return s.All[i].Start > addr }) - 1
 	if i < 0 || addr >= s.All[i].End {
 		return nil
@@ -159,33 +176,8 @@ func (s *Set) At(addr uint64) *Module {
 	return m
 }
 
-// groupFiles makes a module of each run of mappings of one file that has code.
-// A segment need not have an offset of its own: lld packs several into one page.
-func (s *Set) groupFiles() {
-	files := s.dump.Files
-	for len(files) > 0 {
-		count, hasCode, pastStart := 0, false, false
-		for _, file := range files {
-			if file.Path != files[0].Path || hasCode && pastStart && file.Offset == 0 {
-				break
-			}
-			// gcore lists no segment for code that it did not dump.
-			mapping, listed := s.dump.Mappings.At(file.Start)
-			hasCode = hasCode || !listed || mapping.Permissions&elf.PF_X != 0 || s.dump.OffsetsUnknown && s.hasCode(file)
-			pastStart = pastStart || file.Offset > 0 && mapping.Permissions != 0
-			count++
-		}
-		if hasCode {
-			s.All = append(s.All, newModule(s, files[:count]))
-		}
-		files = files[count:]
-	}
-}
-
-func (s *Set) hasCode(file core.FileMapping) bool {
-	first, _ := s.dump.Mappings.Index(file.Start)
-	last, _ := s.dump.Mappings.Index(file.End - 1)
-	return slices.ContainsFunc(s.dump.Mappings[first:max(first, last+1)], func(m core.Mapping) bool { return m.Permissions&elf.PF_X != 0 })
+func (s *Set) words() *memory.Words {
+	return &memory.Words{Layout: s.dump.Arch.Layout, Reader: s.dump.Memory}
 }
 
 func (s *Set) insert(m *Module) {

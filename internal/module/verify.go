@@ -23,19 +23,52 @@ const (
 // errOtherCPU rejects a file that merely has the same path, like the host's own libc.
 var errOtherCPU = errors.New("it is for another CPU")
 
-// readHead takes the file's first page, and with it the build ID, from the dump.
+// readHead takes the file's first page, and its build ID, from the dump.
 func (m *Module) readHead() {
-	first := m.mappings[0]
-	if first.Offset != 0 || m.head != nil {
+	if m.mappings[0].Offset != m.offset || m.head != nil || !m.set.hasHeaderAt(m.Start) {
 		return
 	}
 	head := make([]byte, headSize)
-	if m.set.dump.Memory.Read(head, first.Start) != nil {
+	if m.set.dump.Memory.Read(head, m.Start) != nil {
 		return
 	}
-	if header, err := elfraw.ParseHeader(head); err == nil {
-		m.head, m.buildID = head, header.BuildID(head)
+	header, err := elfraw.ParseHeader(head)
+	if err != nil {
+		return
 	}
+	m.head = head
+	if m.buildID = header.BuildID(head); m.buildID == "" {
+		m.buildID = m.laterBuildID()
+	}
+}
+
+// laterBuildID returns one that lies past the first page, if that part is dumped. patchelf moves the notes to a writable segment.
+func (m *Module) laterBuildID() elfraw.BuildID {
+	segments, bias := m.segmentsInDump()
+	for _, segment := range segments {
+		if segment.Type != elf.PT_NOTE {
+			continue
+		}
+		notes := make([]byte, min(segment.Filesz, headSize))
+		if m.set.dump.Memory.Read(notes, bias+segment.Vaddr) != nil {
+			continue
+		}
+		if id := elfraw.BuildIDIn(m.set.dump.Arch.Layout, notes); id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
+// segmentsInDump returns the program headers that the dump holds, if any, and the bias that puts them at the module's start.
+func (m *Module) segmentsInDump() (segments []elf.ProgHeader, bias uint64) {
+	header, err := elfraw.ParseHeader(m.head)
+	if err != nil {
+		return nil, 0
+	}
+	segments = header.Segments(m.head)
+	base, _ := elfraw.Span(segments)
+	return segments, m.Start - base
 }
 
 // accept makes file the module's, unless it differs from what the dump shows.
@@ -57,6 +90,10 @@ func (m *Module) accept(file *object.File) error {
 	if !ok {
 		return errors.New("its segments do not fit the mappings in the dump")
 	}
+	copies, err := m.compareCopies(file, bias)
+	if err != nil {
+		return err
+	}
 	match := report.Verified
 	if m.buildID == "" {
 		if proved, err := m.compareContents(file, bias); err != nil {
@@ -66,6 +103,7 @@ func (m *Module) accept(file *object.File) error {
 		}
 	}
 	m.file, m.bias, m.match = file, bias, match
+	m.copies = copies
 	if match == report.Unverified && m.isNewerThanDump() {
 		m.doubt = "it is newer than the dump"
 	}
@@ -75,7 +113,7 @@ func (m *Module) accept(file *object.File) error {
 // force makes file the module's although it differs. All that can be assumed is that it starts where the right one did.
 func (m *Module) force(file *object.File) error {
 	base, _ := elfraw.Span(file.Progs)
-	if m.file, m.bias, m.forced = file, m.Start-m.mappings[0].Offset-base, true; file.Type == elf.ET_EXEC {
+	if m.file, m.bias, m.forced = file, m.Start-(m.mappings[0].Offset-m.offset)-base, true; file.Type == elf.ET_EXEC {
 		m.bias = 0
 	}
 	return nil
@@ -97,7 +135,11 @@ func (m *Module) place(file *object.File) (bias uint64, ok bool) {
 		if m.unlisted {
 			return bias, m.fitsAt(file, bias)
 		}
-		return bias, m.segmentsInPlace(file, bias) > 0
+		// patchelf can shift a program within its file, and keeps its addresses and its build ID.
+		return bias, m.segmentsInPlace(file, bias) > 0 || m.buildID != "" && m.fitsAt(file, bias)
+	}
+	if m.offset != 0 {
+		return m.placeMember(file)
 	}
 	if m.unlisted {
 		base, _ := elfraw.Span(file.Progs)
@@ -125,18 +167,25 @@ func (m *Module) fitsAt(file *object.File, bias uint64) bool {
 	}
 	return !slices.ContainsFunc(file.Loads, func(load elf.ProgHeader) bool {
 		mapping, listed := m.set.dump.Mappings.At(bias + load.Vaddr + load.Filesz - 1)
-		return listed && load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X && mapping.Permissions&elf.PF_X == 0
+		return listed && isConstantCode(load) && !isExecutable(mapping)
 	})
 }
 
 func (m *Module) segmentsInPlace(file *object.File, bias uint64) (count int) {
 	for _, load := range file.Loads[:min(len(file.Loads), maxPlaced)] {
-		addr := load.Vaddr + bias
-		if slices.ContainsFunc(m.mappings, func(f core.FileMapping) bool {
-			return addr >= f.Start && addr < f.End && f.Offset+addr-f.Start == load.Off
-		}) {
+		if m.maps(load, bias) {
 			count++
 		}
 	}
 	return count
+}
+
+// maps reports whether the module has a segment of its file at the address that bias gives it.
+func (m *Module) maps(load elf.ProgHeader, bias uint64) bool {
+	return slices.ContainsFunc(m.mappings, func(f core.FileMapping) bool { return shows(f, load.Vaddr+bias, m.offset+load.Off) })
+}
+
+// shows reports whether a mapping has an offset of its file at addr.
+func shows(mapping core.FileMapping, addr, offset uint64) bool {
+	return addr >= mapping.Start && addr < mapping.End && mapping.Offset+addr-mapping.Start == offset
 }
