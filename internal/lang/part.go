@@ -21,6 +21,8 @@ type Part struct {
 	IsInterpreter bool
 	// RunsOtherCode says that the function runs code that its caller did not choose, as an event loop does. No caller of it is to blame.
 	RunsOtherCode bool
+	// EndsSignature says that a dump does not always hold the function's callers. So neither it nor they are signed.
+	EndsSignature bool
 
 	// Reports is the kind of failure that the function exists to report, if it does.
 	Reports report.Kind
@@ -48,6 +50,7 @@ func (p *Part) add(other Part) {
 	p.IsDependency = p.IsDependency || other.IsDependency
 	p.IsInterpreter = p.IsInterpreter || other.IsInterpreter
 	p.RunsOtherCode = p.RunsOtherCode || other.RunsOtherCode
+	p.EndsSignature = p.EndsSignature || other.EndsSignature
 	p.Reports = cmp.Or(p.Reports, other.Reports)
 	p.PassesOn = p.PassesOn || other.PassesOn
 	p.JoinsReport = p.JoinsReport || other.JoinsReport

@@ -56,6 +56,9 @@ func (b *builder) consider(i int) bool {
 	case frame.Role == report.Trampoline && len(b.Frames) > 0:
 		b.note("#%d: left out with those below it, since a signal can arrive anywhere", i)
 		return false
+	case part.EndsSignature && len(b.Frames) > 0:
+		b.note("#%d %s: left out with those below it, which not every dump holds", i, name)
+		return false
 	case part.IsInterpreter && part.RunsOtherCode && blamed.IsInterpreter:
 		b.note("#%d %s: left out with those below it, as it runs the script that led here", i, name)
 		return false
