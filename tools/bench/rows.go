@@ -54,6 +54,7 @@ var rows = []row{
 	{name: "bigheap", workload: native("bigheap"), arguments: backtrace, peers: []peer{euStack}, count: 4, growsFrom: 4, unit: "GiB", frames: 5},
 	{name: "manymaps", workload: manyMaps, arguments: backtrace, peers: []peer{euStack}, count: 60_000, growsFrom: 60_000, unit: "mappings", frames: 5},
 	{name: "threads", workload: native("threads"), arguments: backtrace, peers: []peer{gdb}, count: 2000, growsFrom: 2000, unit: "threads", framesEach: 33},
+	{name: "goroutines", workload: goroutines, arguments: backtrace, count: 100_000, growsFrom: 10_000, unit: "goroutines", framesEach: 5},
 	{name: "deep", workload: native("deep"), arguments: backtrace, peers: []peer{gdb}, count: 100_000, growsFrom: 100_000, unit: "frames", framesEach: 1},
 	{name: "bigdwarf", workload: bigDWARF("none"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},
 	{name: "bigdwarf-zlib", workload: bigDWARF("zlib"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},

@@ -59,6 +59,9 @@ func (r run) checkReport(leastFrames int, lacksLines bool) error {
 	for _, thread := range result.Threads {
 		frames = append(frames, thread.Frames...)
 	}
+	for _, goroutine := range result.Goroutines {
+		frames = append(frames, goroutine.Frames...)
+	}
 	count := len(frames)
 	withLines := len(slices.DeleteFunc(frames, func(f *report.Frame) bool { return f.Line == 0 }))
 	if result.Status != report.Complete || len(result.Failed) > 0 || count < leastFrames || !lacksLines && count-withLines > 1+count/20 {

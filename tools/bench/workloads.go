@@ -70,6 +70,8 @@ func bigDWARF(compression string) workload {
 		crash app core`)
 }
 
+var goroutines = scripted("goroutines", `go build -o app "$src/goroutines.go"; export COUNT=$count GOTRACEBACK=crash; crash app core`)
+
 var zstdCore = scripted("zstd", `gcc $flags -o app "$src/bigheap.c"; crash app core; zstd -q --rm core`)
 
 // batch is the cores of ten builds.
