@@ -65,11 +65,14 @@ func (w *Walker) targetOfCall(caller *state) (uint64, bool) {
 
 // pastStub returns where the PLT stub at addr jumps to, or addr if there is none.
 func (w *Walker) pastStub(addr uint64) uint64 {
-	inst, ok := w.cpu.Decode(w.program.Code(addr), addr)
-	if !ok || inst.Flow != arch.JumpIndirect || inst.Slot == 0 {
+	if w.cpu.DecodeStub == nil {
 		return addr
 	}
-	target, err := w.words.At(inst.Slot, 0)
+	stub, isStub := w.cpu.DecodeStub(w.program.Code(addr), addr, arch.StubBases{})
+	if !isStub {
+		return addr
+	}
+	target, err := w.words.At(stub.Slot, 0)
 	if err != nil {
 		return addr
 	}

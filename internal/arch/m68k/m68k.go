@@ -47,6 +47,7 @@ var M68k = &arch.Arch{
 	StaleEpilogueCFI: true,
 	Decode:           decode,
 	FarTransfer:      farTransfer,
+	DecodeStub:       decodeStub,
 	Describe:         describe,
 	Names:            names,
 	MaxAlign:         2,

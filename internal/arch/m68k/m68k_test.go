@@ -65,7 +65,6 @@ func TestDecodeTransfers(t *testing.T) {
 		{Asm: "dbra %d2,.-8", Code: "51ca fff6", Flow: arch.Branch, Target: 0xfff8, Overwrites: "d2"},
 		{Asm: "fbeq .+0x20", Code: "f281 001e", Flow: arch.Branch, Target: 0x10020},
 		{Asm: "jsr 8(%a2), whose target is not the register's value", Code: "4eaa 0008", Flow: arch.Call},
-		{Asm: "jmp ([0x386e,%pc])", Code: "4efb 0171 0000 386e", Flow: arch.JumpIndirect, Slot: 0x13870},
 		{Asm: "jmp (%a1)", Code: "4ed1", Flow: arch.JumpIndirect, Via: "a1"},
 		{Asm: "jmp 2(%pc,%d0.w)", Code: "4efb 0002", Then: "0006 0004 7000", Flow: arch.JumpIndirect, Cases: []uint64{0x1000a, 0x10008}, TableSize: 4}, // then .short 6, 4; moveq #0,%d0
 		{Asm: "rts", Code: "4e75", Flow: arch.Return},

@@ -40,8 +40,6 @@ type operand struct {
 	// mode is set for an increment or a decrement, and index for an operand that has one.
 	mode  uint16
 	index *arch.Operand
-	// slot is the fixed address that a memory-indirect operand takes its own address from, as a PLT stub's does.
-	slot uint64
 }
 
 // source decodes the effective address in the opcode's low six bits.
@@ -100,7 +98,6 @@ func (d *decoder) immediate(size int64) operand {
 // full format is just a long displacement from base, which large frames use.
 func (d *decoder) indexed(base operand) operand {
 	const fullFormat, baseSuppressed, indexSuppressed, memoryIndirect = 0x100, 0x80, 0x40, 0x07
-	const noOuterDisplacement = 0x01 // among the bits of memoryIndirect
 	extension := d.code.Uint(2)
 	index := &arch.Operand{Base: base.reg, Index: arch.Reg(extension >> 12), Shift: uint8(extension >> 9 & 3), IndexBits: 16 << (extension >> 11 & 1)}
 	if extension&fullFormat == 0 {
@@ -117,8 +114,6 @@ func (d *decoder) indexed(base operand) operand {
 		return base
 	case extension&(indexSuppressed|memoryIndirect) == 0:
 		return operand{index: index}
-	case extension&(indexSuppressed|memoryIndirect) == indexSuppressed|noOuterDisplacement && base.place == atAddress:
-		return operand{slot: uint64(uint32(base.value))}
 	}
 	return operand{}
 }

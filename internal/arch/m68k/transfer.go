@@ -45,7 +45,6 @@ func jump(direct, indirect arch.Flow) func(*decoder) {
 			return
 		}
 		d.Flow = indirect
-		d.Slot = target.slot
 		if target.place == atRegister && target.value == 0 {
 			d.Via = arch.SetOf(target.reg)
 		}

@@ -66,6 +66,7 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		StaleEpilogueCFI: true,
 		Decode:           decode,
 		FarTransfer:      farTransfer,
+		DecodeStub:       stubDecoder(wordSize),
 		Describe:         describe,
 		Names:            names,
 		MaxAlign:         2 * uint64(wordSize),
