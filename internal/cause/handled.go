@@ -100,6 +100,10 @@ func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instructio
 	isNear := func(value uint64) bool { return max(signal.Address, value)-min(signal.Address, value) < pageSize }
 	// That is weak evidence, and saved registers can look like the siginfo of a rarer fault.
 	isCommonFault := signal.Name == arch.SIGSEGV && (signal.Code == arch.NotMapped || signal.Code == arch.NotPermitted)
+	// Valgrind's registers cannot confirm it, but valgrind writes a siginfo for every handler.
+	if isCommonFault && d.Dump.RegistersLag {
+		return true
+	}
 	if instruction.Shown == nil && isCommonFault && slices.ContainsFunc(d.frames[i:i+1].RegisterValues(), isNear) {
 		return true
 	}
@@ -112,6 +116,10 @@ func (d *diagnosis) mayHideFault() bool {
 	for _, frame := range d.frames {
 		if frame.Method != report.BySignal {
 			continue
+		}
+		// Valgrind's pc is that of the last access to memory, and need not be at the instruction that trapped.
+		if d.Dump.RegistersLag && !d.isInSystemCall(&frame.Context) {
+			return true
 		}
 		for _, signal := range []arch.Signal{arch.SIGILL, arch.SIGFPE, arch.SIGTRAP} {
 			if d.canRaise(&frame.Context, signal) || len(d.lengthsOfCulprit(&frame.Context, signal)) > 0 {

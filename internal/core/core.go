@@ -36,6 +36,8 @@ type Dump struct {
 	SymbolTables map[uint64]SymbolTable
 	// OmitsSiginfo says that a Linux core has only the signal's number, as qemu-user's do.
 	OmitsSiginfo bool
+	// RegistersLag says that valgrind wrote the core, so that the registers at a fault are not all up to date.
+	RegistersLag bool
 	// HiddenVDSO is qemu-user's own vDSO, of which its cores hold nothing. It is empty in any other dump.
 	HiddenVDSO Mapping
 	// Doubt, if set, says why the notes may have been misread.

@@ -33,10 +33,10 @@ func (s *Set) NotCode(addr uint64) bool {
 	return s.At(addr) == nil && (!s.dump.OmitsCode || addr < lowestCode)
 }
 
-// Code returns the bytes from addr on: a whole instruction, if they can be had.
+// Code returns the bytes from addr on: a whole instruction, if they can be had. None come from another build.
 func (s *Set) Code(addr uint64) []byte {
 	var stored []byte
-	if m := s.withFile(addr); m != nil {
+	if m := s.withFile(addr); m != nil && !m.forced {
 		// The dynamic linker rewrites SPARC's PLT.
 		if stored = m.file.BytesAt(addr - m.bias); !m.file.IsWritable(addr-m.bias) && len(stored) > 0 {
 			return stored
@@ -114,10 +114,10 @@ func (m *Module) extent(addr uint64) core.Extent {
 	return core.Extent{Start: start, End: end, Kind: core.Gap}
 }
 
-// Text returns the code of the file that holds addr; none if it is not at hand.
+// Text returns the code of the file that holds addr; none if it is not at hand, or is another build.
 func (s *Set) Text(addr uint64) memory.Block {
 	m := s.withFile(addr)
-	if m == nil {
+	if m == nil || m.forced {
 		return memory.Block{}
 	}
 	text := m.file.Text(addr - m.bias)

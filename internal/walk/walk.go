@@ -105,6 +105,8 @@ type Walker struct {
 	hiddenVDSO  core.Mapping
 	// bottoms name the functions that the system starts stacks with.
 	bottoms []string
+	// lagging are the registers that may be out of date at a fault. Only valgrind's cores have any.
+	lagging arch.RegSet
 
 	// rowAtEntry describes any function's frame before its first instruction has run.
 	rowAtEntry *cfi.Row
@@ -141,6 +143,7 @@ func New(dump *core.Dump, program Program) *Walker {
 		trampolines: dump.Port().Trampolines,
 		hiddenVDSO:  dump.HiddenVDSO,
 		bottoms:     dump.Bottoms,
+		lagging:     dump.LaggingRegisters(),
 		rowAtEntry:  flow.AtEntry(dump.Arch),
 		analyzer:    flow.New(dump.Arch, program),
 		linksLeadOn: map[link]bool{},
@@ -191,7 +194,11 @@ func (w *Walker) walkFrom(first *state, request Request) Stack {
 		if activations.wantsMore() {
 			w.addActivation(&activations, callee)
 		}
-		if err := w.step(callee, caller); err != nil {
+		err := w.step(callee, caller)
+		if w.lagging != 0 {
+			err = w.doubtLaggingStep(callee, caller, err)
+		}
+		if err != nil {
 			stack.Stop, stack.Detail = w.scanOrStop(callee, caller, err)
 		}
 		if stack.Stop == "" && len(frames) == limit {

@@ -11,9 +11,10 @@ import (
 	"corestack/internal/report"
 )
 
-// The notes of owner CORE that debug/elf has no name for.
+// The notes that debug/elf has no name for.
 const (
 	noteAuxv    elf.NType = 6
+	noteSVE     elf.NType = 0x405
 	noteSiginfo elf.NType = 0x53494749
 	noteFile    elf.NType = 0x46494c45
 )
@@ -34,6 +35,9 @@ func (r *reader) readLinux(notes []note) {
 	var thread *core.Thread // the one that the notes now belong to
 	for _, n := range notes {
 		switch {
+		case n.owner == "LINUX" && n.kind == noteSVE && thread != nil && r.Arch.Vectors != nil:
+			const vectorSizeAt = 8 // vl, in user_sve_header
+			thread.VectorSize = uint16(r.Arch.UintAt(n.data(), vectorSizeAt, 2))
 		case !isLinux(n):
 		case n.kind == elf.NT_PRSTATUS:
 			thread = r.linuxStatus(n)
@@ -57,6 +61,9 @@ func (r *reader) readLinux(notes []note) {
 		r.confirmCrashedThread()
 		r.renumberThreads()
 		r.findHiddenVDSO()
+		if r.isValgrinds(notes) {
+			r.dropLaggingRegisters(notes)
+		}
 	}
 }
 

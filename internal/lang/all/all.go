@@ -12,6 +12,7 @@ import (
 	"corestack/internal/lang/python"
 	"corestack/internal/lang/rust"
 	"corestack/internal/lang/sanitizer"
+	"corestack/internal/lang/valgrind"
 )
 
 // runtimes are asked in this order. The C library comes last, since the others end by calling it.
@@ -19,6 +20,7 @@ var runtimes = []func(*lang.Process) lang.Runtime{
 	golang.New,
 	rust.New,
 	sanitizer.New,
+	valgrind.New,
 	python.New,
 	glib.New,
 	fortran.New,
