@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -13,14 +12,21 @@ import (
 func TestThreadSelection(t *testing.T) {
 	core := fixture.Path("sparc64", "threads.core")
 	whole := backtrace(t, core)
+	head := func(thread report.Thread) string {
+		encoded, err := json.Marshal(thread.ThreadHead)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(encoded)
+	}
 
 	brief := backtrace(t, core, "--brief")
 	expect(t, "the number of threads with --brief", len(brief.Threads), 1)
-	expect(t, "that thread", fmt.Sprint(brief.Threads[0].ThreadHead), fmt.Sprint(whole.Threads[0].ThreadHead))
+	expect(t, "that thread", head(brief.Threads[0]), head(whole.Threads[0]))
 
 	one := backtrace(t, core, "--thread", string(whole.Threads[2].ID))
 	expect(t, "the number of threads with --thread", len(one.Threads), 1)
-	expect(t, "that thread", fmt.Sprint(one.Threads[0].ThreadHead), fmt.Sprint(whole.Threads[2].ThreadHead))
+	expect(t, "that thread", head(one.Threads[0]), head(whole.Threads[2]))
 	expect(t, "the crashed thread", one.Crash.Thread, whole.Threads[0].ID)
 }
 

@@ -54,8 +54,9 @@ type Stopped struct {
 	*Context
 	// Record reads the registers as the thread's note holds them. It is nil for a state that a signal handler interrupted.
 	Record func() []byte
-	// IsEmulated says that qemu-user wrote the registers. It leaves those of a blocked thread as they were when it made the call.
-	IsEmulated bool
+	// IsEmulated says that qemu-user wrote the registers. It keeps no copy of what a result overwrites, and it
+	// leaves a blocked thread's registers as they were at the call, unless the thread TookSignal.
+	IsEmulated, TookSignal bool
 	// Code returns the bytes from an address on, or none.
 	Code func(addr uint64) []byte
 }
@@ -92,7 +93,8 @@ func (p *Port) UnfinishedCall(cpu *Arch, thread Stopped) (SystemCall, bool) {
 		}
 		failure := calls.errorIn(cpu, thread)
 		isCutShort := failure == errorInterrupted || isRestartError(failure)
-		if isCutShort || thread.IsEmulated {
+		mayHaveNoResult := thread.IsEmulated && !thread.TookSignal
+		if isCutShort || mayHaveNoResult {
 			return calls.read(cpu, thread, at, isCutShort)
 		}
 	}

@@ -25,6 +25,9 @@ type Runtime struct {
 	// of the first thread, or nil if there was no signal. isStuck says that the dump is known to be of a stuck process.
 	FindStall func(crash *report.Crash, isStuck bool) (Stall, bool)
 
+	// WaitOf says what the i'th of the dump's threads waits for. It returns nil for one that runs, or if that cannot be confirmed.
+	WaitOf func(i int) *report.Wait
+
 	// Doubt says why the runtime's frames in a thread cannot be relied on, as in a release whose layouts are not known; or nothing.
 	Doubt func(*Thread) string
 	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.
@@ -121,6 +124,19 @@ func (r *Runtimes) Explain(failure Failure) Explanation {
 		}
 	}
 	return Explanation{Kind: failure.Kind}
+}
+
+// WaitOf returns the first runtime's answer.
+func (r *Runtimes) WaitOf(thread int) *report.Wait {
+	for _, runtime := range r.all {
+		if runtime.WaitOf == nil {
+			continue
+		}
+		if wait := runtime.WaitOf(thread); wait != nil {
+			return wait
+		}
+	}
+	return nil
 }
 
 // Doubt returns the first runtime's answer.

@@ -10,6 +10,7 @@ import (
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
+	"corestack/internal/walk"
 )
 
 // MaxMessage bounds a text that is taken from a dump, in bytes.
@@ -24,12 +25,14 @@ type Process struct {
 	Words *memory.Words
 	// Thread returns the i'th of Dump.Threads, which is walked and named when it is first asked for. The one that crashed is the first.
 	Thread func(i int) *Thread
+	// Frames returns the i'th thread's physical frames, with no names or registers. It costs nothing for a thread that is shown.
+	Frames func(i int) []*walk.Frame
 	// ParkedStack walks and names a stack from the registers that a runtime has saved, and says how many frames it has walked.
 	// Equal stacks are one pointer.
 	ParkedStack func(saved *core.Thread) (stack *symbolize.Stack, walked int)
 }
 
-// NewProcess returns one whose Thread is not set yet.
+// NewProcess returns one whose Thread and Frames are not set yet.
 func NewProcess(dump *core.Dump, modules *module.Set) *Process {
 	return &Process{Dump: dump, CPU: dump.Arch, Modules: modules, Words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}}
 }

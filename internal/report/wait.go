@@ -8,6 +8,8 @@ type Wait struct {
 	Symbol  string   `json:"symbol,omitempty"`
 	// Owner is the thread that must act for the wait to end: the lock's holder, or the one that is being joined.
 	Owner ThreadID `json:"owner,omitempty"`
+	// Timed says that the wait has a timeout, and so ends by itself.
+	Timed bool `json:"timed,omitempty"`
 }
 
 // WaitKind is the class of a Wait.

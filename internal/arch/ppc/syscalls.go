@@ -2,7 +2,7 @@ package ppc
 
 import "corestack/internal/arch"
 
-// linuxCalls serves both ABIs. Only the 32-bit one has the variants for 64-bit times.
+// linuxCalls serves both ABIs. Each has a few numbers that the other leaves unused.
 var linuxCalls = &arch.SystemCalls{
 	Lengths:         []uint64{4},
 	Number:          r0,
@@ -17,7 +17,7 @@ var linuxCalls = &arch.SystemCalls{
 		176: "rt_sigtimedwait", 178: "rt_sigsuspend", 204: "fcntl", 221: "futex", 229: "io_getevents", 238: "epoll_wait",
 		248: "clock_nanosleep", 265: "mq_timedreceive", 272: "waitid", 280: "pselect6", 281: "ppoll", 286: "openat",
 		303: "epoll_pwait", 328: "connect", 330: "accept", 334: "send", 335: "sendto", 336: "recv", 337: "recvfrom", 341: "sendmsg",
-		342: "recvmsg", 343: "recvmmsg", 344: "accept4", 400: "msgsnd", 401: "msgrcv", 407: "clock_nanosleep", 413: "pselect6",
+		342: "recvmsg", 343: "recvmmsg", 344: "accept4", 392: "semtimedop", 400: "msgsnd", 401: "msgrcv", 407: "clock_nanosleep", 413: "pselect6",
 		414: "ppoll", 419: "mq_timedreceive", 420: "semtimedop", 421: "rt_sigtimedwait", 422: "futex", 426: "io_uring_enter",
 		441: "epoll_pwait2", 449: "futex_waitv",
 	},

@@ -155,6 +155,6 @@ func trueFirst(a, b bool) int {
 	return 1
 }
 
-func isUntimed(wait *report.Wait) bool { return wait.What != report.Sleep }
+func isUntimed(wait *report.Wait) bool { return !wait.Timed }
 
 func isLock(wait *report.Wait) bool { return wait.What == report.Mutex || wait.What == report.RWLock }

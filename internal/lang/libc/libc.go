@@ -1,4 +1,5 @@
-// Package libc knows the C libraries of Linux, Solaris and the BSDs: their frames, and the message that glibc aborts with.
+// Package libc knows the C libraries of Linux, Solaris and the BSDs: their frames, the message that glibc aborts with,
+// and on Linux what each thread waits for.
 package libc
 
 import (
@@ -15,7 +16,11 @@ type library struct{ *lang.Process }
 func New(process *lang.Process) lang.Runtime {
 	l := library{process}
 	names := newReservedNames(process)
-	return lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return partOf(frame, names) }, Explain: l.explain}
+	runtime := lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return partOf(frame, names) }, Explain: l.explain}
+	if process != nil {
+		runtime.WaitOf = newWaits(process).of
+	}
+	return runtime
 }
 
 // These three have plain names, with no leading underscores.

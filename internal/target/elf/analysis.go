@@ -36,6 +36,8 @@ type analysis struct {
 	// others are the threads that a runtime has asked for.
 	others map[int]*lang.Thread
 	parked parkedStacks
+	// waits are those that have been asked for, by thread.
+	waits map[int]*report.Wait
 	// listed counts the named frames of all stacks.
 	listed int
 }
@@ -60,9 +62,10 @@ func (c *Core) Analyze() (*target.Findings, error) {
 }
 
 func (c *Core) analyze(shown []int) *analysis {
-	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}}
+	a := &analysis{Core: c, shown: shown, others: map[int]*lang.Thread{}, waits: map[int]*report.Wait{}}
 	a.process = lang.NewProcess(c.Dump, c.Modules)
 	a.process.Thread = a.threadForRuntime
+	a.process.Frames = a.framesForRuntime
 	a.process.ParkedStack = a.parkedStack
 	c.completeSignal(a.process)
 	a.judge = role.Judge{Runtimes: all.Runtimes(a.process, c.options.SkippedFrames...)}

@@ -98,8 +98,6 @@ func (a *analysis) isDeadlocked() bool {
 	return hang.IsDeadlocked(threads)
 }
 
-func (a *analysis) waitOf(int) *report.Wait { return nil }
-
 // threadSubjects returns all the threads, the main one first.
 func (a *analysis) threadSubjects() []subject {
 	walks := a.walksOfAll()

@@ -1,0 +1,164 @@
+package libc
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"corestack/internal/report"
+)
+
+// A futex is a word of memory that threads sleep on. These are the commands that sleep, and their flags, from Linux's futex.h.
+const (
+	futexWait, futexWaitBitset = 0, 9
+	futexWaitRequeuePI         = 11
+	futexLockPI, futexLockPI2  = 6, 13
+
+	futexPrivate, futexRealtime = 128, 256
+	futexSize                   = 4
+)
+
+// futex is a wait on one.
+type futex struct {
+	blocked
+	// address is zero if it is lost.
+	address uint64
+	command uint32
+	// expected is the value that the thread sleeps on, and current the one in the dump.
+	expected, current             uint32
+	isPrivate, isRealtime, isRead bool
+	// named is what the functions that wait say, once that has been asked.
+	named report.WaitKind
+}
+
+// isPI reports whether the kernel itself takes the lock for the thread, with priority inheritance.
+func (f *futex) isPI() bool { return f.command == futexLockPI || f.command == futexLockPI2 }
+
+// isUnchanged reports whether the word still has the value that the thread sleeps on. If not, it may be about to wake.
+func (f *futex) isUnchanged() bool { return f.isRead && f.current == f.expected }
+
+// futexWait returns nil for a call that does not sleep.
+func (w *waits) futexWait(call blocked) *report.Wait {
+	f, sleeps := w.futexOf(call)
+	if !sleeps {
+		return nil
+	}
+	isHeldPI := f.isPI() && f.current != 0
+	if call.Unconfirmed && !f.isUnchanged() && !isHeldPI {
+		return nil
+	}
+	wait := w.objectOf(&f)
+	wait.Timed = call.Arguments[3] != 0
+	return &wait
+}
+
+func (w *waits) futexOf(call blocked) (futex, bool) {
+	operation := uint32(call.Arguments[1])
+	f := futex{
+		blocked:    call,
+		command:    operation &^ (futexPrivate | futexRealtime),
+		expected:   uint32(call.Arguments[2]),
+		isPrivate:  operation&futexPrivate != 0,
+		isRealtime: operation&futexRealtime != 0,
+	}
+	switch f.command {
+	case futexWait, futexWaitBitset, futexWaitRequeuePI, futexLockPI, futexLockPI2:
+	default:
+		return f, false
+	}
+
+	address, isKnown := call.Arguments[0], !call.LostFirst
+	if !isKnown {
+		address, isKnown = w.lostAddress(&f)
+	}
+	address &= w.CPU.AddressMask | 1 // which drops a mode bit only at the top
+	_, isMapped := w.Dump.Mappings.At(address)
+	if !isKnown || !isMapped || address%futexSize != 0 {
+		// The kernel would have refused such an address, so the call is a finished one.
+		return f, call.LostFirst
+	}
+	f.address = address
+	if word, ok := ints(w.Process, address, 1); ok {
+		f.current = word[0]
+		f.isRead = true
+	}
+	return f, true
+}
+
+// lostAddress recovers the address of a futex, where the call's result has overwritten it.
+func (w *waits) lostAddress(f *futex) (uint64, bool) {
+	if w.CPU.CanAnalyze() {
+		return w.tracer.firstArgument(f.blocked)
+	}
+	// The function that sleeps on a plain lock does so in a loop, and so has its address in a register. And no other word is a joined thread's id.
+	isPlainLock := f.command == futexWait && f.expected == contended && w.kindByFunction(f.blocked) == report.Mutex
+	var candidates []uint64
+	for reg := range f.regs.Known.All {
+		address := f.regs.Value[reg]
+		if uint32(w.Int32At(address)) != f.expected {
+			continue
+		}
+		if _, isID := w.threads.idAt(address); isID || isPlainLock {
+			candidates = append(candidates, address)
+		}
+	}
+	slices.Sort(candidates)
+	return only(candidates)
+}
+
+// objectOf says what a futex is part of. A mutex and a thread's descriptor are unmistakable. The other objects are told
+// by the function that waits, or failing that by their contents.
+func (w *waits) objectOf(f *futex) report.Wait {
+	for _, recognize := range []func(*futex) (report.Wait, bool){w.asMutex, w.asJoin, w.asStreamLock} {
+		if wait, ok := recognize(f); ok {
+			return wait
+		}
+	}
+	f.named = w.kindByFunction(f.blocked)
+	for _, recognize := range []func(*futex) (report.Wait, bool){w.asCondition, w.asRWLock, w.asSemaphore, w.asRefusedMutex} {
+		if wait, ok := recognize(f); ok && (f.named == "" || f.named == wait.What) {
+			return wait
+		}
+	}
+	// Only a mutex starts with its futex, and one that the kernel has refused is waited for elsewhere.
+	isStart := f.named == report.Mutex && (f.expected != 0 || f.isPI())
+	what := cmp.Or(f.named, report.Futex)
+	if isStart || what == report.Futex {
+		return waitOn(what, f.address)
+	}
+	return report.Wait{What: what}
+}
+
+func waitOn(what report.WaitKind, address uint64) report.Wait {
+	if address == 0 {
+		return report.Wait{What: what}
+	}
+	return report.Wait{What: what, Address: new(report.Address(address))}
+}
+
+// waitingFunctions are the beginnings of the plain names of the C library's functions that wait on a futex.
+var waitingFunctions = []struct {
+	what     report.WaitKind
+	prefixes []string
+}{
+	{what: report.Mutex, prefixes: []string{"lll_lock_wait", "pthread_mutex_"}},
+	{what: report.RWLock, prefixes: []string{"pthread_rwlock_"}},
+	{what: report.Condition, prefixes: []string{"pthread_cond_wait", "pthread_cond_timedwait", "pthread_cond_clockwait"}},
+	{what: report.Semaphore, prefixes: []string{"new_sem_wait", "sem_wait", "sem_timedwait", "sem_clockwait"}},
+	{what: report.Join, prefixes: []string{"pthread_join", "pthread_timedjoin", "pthread_clockjoin"}},
+	{what: report.Futex, prefixes: []string{"pthread_barrier_", "pthread_once", "pthread_cond_"}},
+}
+
+// kindByFunction returns nothing if none of those functions is among a call's innermost frames.
+func (w *waits) kindByFunction(call blocked) report.WaitKind {
+	for name := range w.innermostNames(call) {
+		for _, functions := range waitingFunctions {
+			for _, prefix := range functions.prefixes {
+				if strings.HasPrefix(name, prefix) {
+					return functions.what
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,240 @@
+package libc
+
+import (
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/lang"
+	"corestack/internal/report"
+)
+
+// tracer recovers the first argument of a call, whose register has since been overwritten. It follows the code backwards from
+// the call, along every path, to a register or a stack slot that still holds the value that the argument was made from.
+type tracer struct {
+	*lang.Process
+	// listings are by the address that each was made around.
+	listings map[uint64]*listing
+}
+
+func newTracer(process *lang.Process) *tracer {
+	return &tracer{Process: process, listings: map[uint64]*listing{}}
+}
+
+// listing is the decoded code around an address.
+type listing struct {
+	// entry is the start of the function, if a table gives it.
+	entry uint64
+	// before has, by address, the instructions from which control can go there.
+	before map[uint64][]instruction
+}
+
+type instruction struct {
+	arch.Inst
+	at uint64
+}
+
+// listingAround returns the code of the function that holds addr, as far as it lies near.
+func (t *tracer) listingAround(addr uint64) *listing {
+	const reach, maxListings = 1 << 10, 256
+	if known := t.listings[addr]; known != nil {
+		return known
+	}
+	list := &listing{before: map[uint64][]instruction{}}
+	if len(t.listings) == maxListings || !t.CPU.CanAnalyze() {
+		return list
+	}
+	t.listings[addr] = list
+	extent := t.Modules.Extent(addr)
+	if extent.Kind == core.Function {
+		list.entry = extent.Start
+	}
+	end := min(extent.End, addr+reach)
+	for at := max(extent.Start, addr-min(addr, reach)); at < end; {
+		inst, ok := t.CPU.Decode(t.Modules.Code(at), at)
+		if !ok {
+			at += t.CPU.CodeAlign
+			continue
+		}
+		next := at + inst.Len
+		if inst.FallsThrough() {
+			list.before[next] = append(list.before[next], instruction{Inst: inst, at: at})
+		}
+		if inst.Direct && inst.Flow != arch.Call {
+			list.before[inst.Target] = append(list.before[inst.Target], instruction{Inst: inst, at: at})
+		}
+		at = next
+	}
+	return list
+}
+
+// sum is a register plus a constant.
+type sum struct {
+	reg    arch.Reg
+	offset uint64
+}
+
+// trace is the search through one frame.
+type trace struct {
+	*tracer
+	*listing
+	// entered is where the frame's caller called, if that is known.
+	entered uint64
+	visited map[uint64]bool
+	// values are what the paths gave, and inherited what they led to at the function's entry.
+	values    []uint64
+	inherited []sum
+}
+
+// firstArgument returns that of a system call, if the paths that give a value agree on it.
+func (t *tracer) firstArgument(call blocked) (uint64, bool) {
+	wanted := sum{reg: t.Dump.Port().Calls.Arguments[0]}
+	regs := *call.regs
+	regs.Forget(arch.SetOf(wanted.reg))
+	// Most calls are settled in their own frame, with no need to walk the thread again.
+	if search := t.search(call.At, 0, wanted, regs); len(search.values) > 0 {
+		return only(search.values)
+	}
+	frames := t.Thread(call.thread).Frames
+	return t.throughCallers(call.At, wanted, regs, frames[min(call.frame+1, len(frames)):])
+}
+
+// firstArgumentOf returns the one that the first of some frames was called with.
+func (t *tracer) firstArgumentOf(frames lang.Frames) (uint64, bool) {
+	if len(frames) < 2 || !isTraceable(frames[1]) {
+		return 0, false
+	}
+	caller := frames[1]
+	if len(t.CPU.Arguments) == 0 {
+		value, err := t.Words.At(caller.SP, 0)
+		return value, err == nil
+	}
+	return t.throughCallers(caller.Context.PC-caller.Call.Len, sum{reg: t.CPU.Arguments[0]}, caller.Regs, frames[2:])
+}
+
+func isTraceable(caller lang.Frame) bool {
+	isCertain := caller.Trust != report.Guessed && !caller.MayFollowGap
+	return isCertain && caller.Call.Flow == arch.Call && caller.Call.Delay == arch.NoDelay
+}
+
+// throughCallers searches a frame from an address, and goes on in its callers for a value that it was called with.
+func (t *tracer) throughCallers(at uint64, wanted sum, regs arch.Regs, callers lang.Frames) (uint64, bool) {
+	const maxCallers = 4
+	for _, caller := range callers[:min(len(callers), maxCallers)] {
+		search := t.search(at, caller.Call.Target, wanted, regs)
+		if len(search.values) > 0 {
+			return only(search.values)
+		}
+		inherited, isInherited := only(search.inherited)
+		if !isInherited || !isTraceable(caller) {
+			break
+		}
+		at = caller.Context.PC - caller.Call.Len
+		wanted = inherited
+		regs = caller.Regs
+	}
+	return 0, false
+}
+
+// only returns the value of which a list holds nothing but copies.
+func only[T comparable](list []T) (value T, ok bool) {
+	if distinct := slices.Compact(list); len(distinct) == 1 {
+		return distinct[0], true
+	}
+	return value, false
+}
+
+func (t *tracer) search(at, entered uint64, wanted sum, regs arch.Regs) *trace {
+	search := &trace{tracer: t, listing: t.listingAround(at), entered: entered, visited: map[uint64]bool{}}
+	search.follow(at, wanted, regs)
+	return search
+}
+
+// follow looks for the value that wanted has just before the instruction at an address, where the registers are regs.
+func (t *trace) follow(at uint64, wanted sum, regs arch.Regs) {
+	if value, isKnown := regs.Get(wanted.reg); isKnown {
+		t.found(value + wanted.offset)
+		return
+	}
+	if t.visited[at] {
+		return
+	}
+	t.visited[at] = true
+	if at == t.entry || at == t.entered {
+		t.inherited = append(t.inherited, wanted)
+		return
+	}
+	for _, previous := range t.before[at] {
+		t.undo(&previous, wanted, regs)
+	}
+}
+
+func (t *trace) found(value uint64) { t.values = append(t.values, value&t.CPU.WordMask()) }
+
+// undo follows a path back through one instruction. It gives the path up where it cannot tell what wanted was made from.
+func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
+	// The instruction in a delay slot is not on the path that the listing gives.
+	if inst.Delay != arch.NoDelay {
+		return
+	}
+	if inst.HasConstant && inst.ConstantIn == wanted.reg {
+		t.found(inst.Constant + wanted.offset)
+		return
+	}
+	lost := inst.Clobbers
+	if inst.Flow == arch.Call {
+		lost |= ^(t.CPU.Preserved | arch.SetOf(t.CPU.SP))
+	}
+	if lost.Has(wanted.reg) {
+		return
+	}
+	regs.Forget(lost)
+	for _, effect := range slices.Backward(inst.Effects) {
+		if effect.Op == arch.Store {
+			continue
+		}
+		if effect.Op == arch.SaveWindow || effect.Op == arch.RestoreWindow {
+			return
+		}
+		result, hasResult := regs.Get(effect.Dst)
+		regs.Forget(arch.SetOf(effect.Dst))
+		source, isCopy := copiedBy(effect)
+		if isCopy && hasResult {
+			regs.Set(source, result-uint64(effect.Imm))
+		}
+		switch {
+		case effect.Dst != wanted.reg:
+		case isCopy:
+			wanted = sum{reg: source, offset: wanted.offset + uint64(effect.Imm)}
+		case effect.Op == arch.Load && effect.Src == t.CPU.SP:
+			t.load(effect, wanted, &regs)
+			return
+		default:
+			return
+		}
+	}
+	t.follow(inst.at, wanted, regs)
+}
+
+// copiedBy returns the register to which an effect only adds a constant. SPARC moves by an or with nothing.
+func copiedBy(effect arch.Effect) (arch.Reg, bool) {
+	addsConstant := effect.Op == arch.Add || effect.Op == arch.Or && effect.Imm == 0
+	switch {
+	case !addsConstant:
+		return arch.NoReg, false
+	case effect.Src == arch.NoReg:
+		return effect.Other, effect.Other != arch.NoReg
+	}
+	return effect.Src, effect.Other == arch.NoReg
+}
+
+// load takes wanted from the stack slot that an effect read.
+func (t *trace) load(effect arch.Effect, wanted sum, regs *arch.Regs) {
+	base, isKnown := regs.Get(effect.Src)
+	if !isKnown {
+		return
+	}
+	if value, err := t.Words.At(base, effect.Imm); err == nil {
+		t.found(value + wanted.offset)
+	}
+}
