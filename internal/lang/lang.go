@@ -33,6 +33,9 @@ type Runtime struct {
 	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.
 	HandledSignal func(thread *Thread, i int) (core.Signal, bool)
 
+	// FailedThread returns the index of the thread that failed, if the runtime has had another one end the process.
+	FailedThread func() (int, bool)
+
 	// UnwindRow describes a frame of the runtime's own code, and returns false for other code. Its
 	// answer replaces the unwind tables', even if that answer is nil.
 	UnwindRow func(addr uint64) (*cfi.Row, bool)

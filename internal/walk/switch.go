@@ -10,6 +10,8 @@ type SavedContext struct {
 	arch.Context
 	// IsPlaceholder says that the function at the pc never runs. It only stands for the frame that left the stack.
 	IsPlaceholder bool
+	// IsReturn says that the pc is a return address, and not the next instruction of a function that was stopped.
+	IsReturn bool
 	// FollowsGap says that the frames between are lost.
 	FollowsGap bool
 }
@@ -30,6 +32,9 @@ func (w *Walker) bySavedContext(callee, caller *state) error {
 	resumed := state{Context: saved.Context}
 	if err := w.acceptSavedContext(callee, &resumed); err != nil {
 		return err
+	}
+	if saved.IsReturn {
+		resumed.site = w.returnTo(resumed.PC)
 	}
 	*caller = resumed
 	if saved.IsPlaceholder && resumed.site.row != nil {

@@ -17,15 +17,18 @@ type runtime struct {
 	library *standardLibrary
 	// lists has the goroutines of each module that was asked about.
 	lists map[*module.Module]*list
+	// allGoroutines is goroutines, which runs only once.
+	allGoroutines func() ([]lang.Goroutine, []report.Warning)
 }
 
 // New returns the Go runtime of a process.
 func New(process *lang.Process) lang.Runtime {
 	r := runtime{Process: process, library: newStandardLibrary(process), lists: map[*module.Module]*list{}}
+	r.allGoroutines = sync.OnceValues(r.goroutines)
 	return lang.Runtime{
 		PartOf: r.partOf, Explain: r.explain, Doubt: r.doubt,
 		HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findSavedContext,
-		Goroutines: sync.OnceValues(r.goroutines),
+		Goroutines: r.allGoroutines, FindStall: r.findStall, FailedThread: r.failedThread,
 	}
 }
 
@@ -42,6 +45,7 @@ func (r runtime) partOf(frame *report.Frame) lang.Part {
 		CallsHandler:  name == "runtime.gopanic",
 		EndsOnRequest: name == "runtime.gopanic",
 		IsStartup:     name == "runtime.main" || name == "runtime.goexit",
+		EndsSignature: strings.HasPrefix(name, "_cgoexp_"),
 		IsMain:        name == "main.main",
 	}
 	switch name {

@@ -104,10 +104,9 @@ func (g goroutine) isOnThread() bool { return g.status == running || g.status ==
 // withFrames takes those of a running goroutine from its thread, since what its record holds is stale.
 func (l *lister) withFrames(g goroutine, place placeOnThread) (listed lang.Goroutine) {
 	listed.Thread = place.thread
-	first := 0
 	if g.status == running {
 		listed.Stack = place.stack
-		first = place.first
+		listed.First = place.first
 	} else if context, ok := l.savedContext(g); ok {
 		var walked int
 		listed.Stack, walked = l.ParkedStack(&core.Thread{Context: context, Overshoot: l.overshoot(context.PC)})
@@ -118,7 +117,7 @@ func (l *lister) withFrames(g goroutine, place placeOnThread) (listed lang.Gorou
 		listed.StopDetail = "neither a thread nor the goroutine's record shows where it is"
 		return listed
 	}
-	listed.Frames = listed.Stack.Frames[first:]
+	listed.Frames = listed.Stack.Frames[listed.First:]
 	listed.Stop = listed.Stack.Physical.Stop
 	listed.StopDetail = listed.Stack.Physical.Detail
 	if g.status == running && len(listed.Frames) > lang.MaxGoroutineFrames {

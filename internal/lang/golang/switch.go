@@ -12,18 +12,20 @@ import (
 func (r runtime) findSavedContext(addr uint64, regs *arch.Regs) (walk.SavedContext, error) {
 	f, _ := r.functionAt(addr)
 	sp, _ := regs.Get(r.CPU.SP) // zero fails the checks that follow
-	switch f.name {
-	case callToC:
+	switch {
+	case f.name == callToC:
 		return r.leaveC(f, addr, sp)
-	case callbackFromC:
+	case f.name == callbackFromC:
 		return r.leaveCallback(f, addr, sp), nil
+	case f.readsClock():
+		return r.leaveClock(f, addr, sp, regs)
 	}
 	return r.leaveSystemStack(addr, sp, regs)
 }
 
 // leaveSystemStack goes back from the thread's own stack, where the runtime works, to where the goroutine left its own.
 func (r runtime) leaveSystemStack(addr, sp uint64, regs *arch.Regs) (walk.SavedContext, error) {
-	g := r.goroutineOfThread(addr, sp, regs)
+	g := r.runningGoroutine(r.threadRecord(addr, sp, regs))
 	saved := walk.SavedContext{Context: r.scheduledContext(g)}
 	if !r.stackOf(g).Contains(saved.Regs.Value[r.CPU.SP]) {
 		return walk.SavedContext{}, report.NoUnwindRule.Because("the Go runtime changed stacks here, and the goroutine cannot be found")
@@ -38,34 +40,29 @@ func (r runtime) isPlaceholder(pc uint64) bool {
 	return strings.HasPrefix(function, "runtime.systemstack_switch")
 }
 
-// goroutineOfThread returns the g that a thread works for, given a frame on the thread's own stack; or zero.
-func (r runtime) goroutineOfThread(addr, sp uint64, regs *arch.Regs) uint64 {
-	if current, isKnown := regs.Get(abis[r.CPU.Name].goroutine.First()); isKnown && r.isGoroutine(current) {
-		return r.runningGoroutine(current)
+// threadRecord returns a thread's struct m, given a frame on the thread's own stack; or zero.
+func (r runtime) threadRecord(addr, sp uint64, regs *arch.Regs) uint64 {
+	current, _ := regs.Get(abis[r.CPU.Name].goroutine.First())
+	thread := r.Words.Field(current, gThread)
+	if thread != 0 && r.Words.Field(r.Words.Field(thread, mSystemGoroutine), gThread) == thread {
+		return thread
 	}
-	// On i386 no register has it.
+	// On i386 no register has the goroutine.
 	if all := r.listAt(addr); all != nil {
 		for _, g := range all.live {
 			if g.thread != 0 && r.stackOf(r.Words.Field(g.thread, mSystemGoroutine)).Contains(sp) {
-				return g.record
+				return g.thread
 			}
 		}
 	}
 	return 0
 }
 
-// isGoroutine reports whether g is the record of one that has a thread, or of a thread's own stack.
-func (r runtime) isGoroutine(g uint64) bool {
-	thread := r.Words.Field(g, gThread)
-	return thread != 0 && r.Words.Field(r.Words.Field(thread, mSystemGoroutine), gThread) == thread
-}
-
-// runningGoroutine returns the g of the goroutine that a thread runs, given any g of that thread; or zero.
+// runningGoroutine returns the g of the goroutine that a thread runs, or zero.
 // Its place in the thread's record varies by release. But no other g but g0 has saved a state and points back at the thread.
-func (r runtime) runningGoroutine(g uint64) uint64 {
+func (r runtime) runningGoroutine(thread uint64) uint64 {
 	const searchedWords = 48
-	thread := r.Words.Field(g, gThread)
-	for i := mSystemGoroutine + 1; i < searchedWords; i++ {
+	for i := mSystemGoroutine + 1; thread != 0 && i < searchedWords; i++ {
 		other := r.Words.Field(thread, i)
 		if other == r.Words.Field(thread, mSystemGoroutine) {
 			continue

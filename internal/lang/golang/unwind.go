@@ -5,12 +5,19 @@ import (
 	"corestack/internal/format/cfi"
 )
 
+const signalHandler = "runtime.sigtramp"
+
 // function is what Go's table says of the one that holds a pc.
 type function struct {
 	name      string
 	frameSize int64
 	// isTopFrame says that the runtime's own tracebacks end in it, and writesSP that it sets the stack pointer in a way that the table does not follow.
 	isTopFrame, writesSP bool
+}
+
+// readsClock reports whether the function changes stacks in order to ask the vDSO for the time.
+func (f function) readsClock() bool {
+	return f.writesSP && (f.name == "runtime.nanotime1" || f.name == "runtime.walltime" || f.name == "time.now")
 }
 
 // functionAt returns false for code that is not Go's.
@@ -45,8 +52,11 @@ func (r runtime) unwindRow(addr uint64) (*cfi.Row, bool) {
 func rowOf(cpu *arch.Arch, f function) *cfi.Row {
 	abi := abis[cpu.Name]
 	row := ordinaryRow(cpu, f.frameSize)
+	if frame, isKnown := armFrames[f.name]; isKnown && cpu.Name == "arm" {
+		return frame.row(cpu)
+	}
 	switch f.name {
-	case "runtime.sigtramp":
+	case signalHandler:
 		// It is marked as a top frame, but it returns to a signal trampoline like any handler.
 		if abi.handlerHasCFrame {
 			return nil
@@ -68,9 +78,12 @@ func rowOf(cpu *arch.Arch, f function) *cfi.Row {
 		// The goroutine that called has left this thread.
 		row.Return = cfi.Rule{}
 	default:
-		if f.isTopFrame {
+		switch {
+		case f.isTopFrame:
 			row.Return = cfi.Rule{}
-		} else if f.writesSP {
+		case f.readsClock():
+			row.SwitchesStack = true
+		case f.writesSP:
 			return nil
 		}
 	}

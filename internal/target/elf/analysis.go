@@ -44,21 +44,29 @@ type analysis struct {
 
 // Analyze walks and names the threads that were asked for, and diagnoses the first.
 func (c *Core) Analyze() (*target.Findings, error) {
-	ids := make([]report.ThreadID, len(c.Dump.Threads))
-	for i := range ids {
-		ids[i] = threadID(&c.Dump.Threads[i])
-	}
-	shown, err := c.options.SelectThreads(ids)
+	shown, err := c.selectThreads()
 	if err != nil {
 		return nil, err
 	}
 	a := c.analyze(shown)
+	if a.putFailedThreadFirst() {
+		shown, _ = c.selectThreads() // the same threads are there
+		a = c.analyze(shown)
+	}
 	for a.findsEvidenceAgainstFile() {
 		a = c.analyze(shown)
 	}
 	a.blamed = subject{Task: lang.Task{Stack: a.first}}
 	a.judgeHang()
 	return a.findings(), nil
+}
+
+func (c *Core) selectThreads() ([]int, error) {
+	ids := make([]report.ThreadID, len(c.Dump.Threads))
+	for i := range ids {
+		ids[i] = threadID(&c.Dump.Threads[i])
+	}
+	return c.options.SelectThreads(ids)
 }
 
 func (c *Core) analyze(shown []int) *analysis {

@@ -1,0 +1,110 @@
+package golang
+
+import (
+	"slices"
+	"strings"
+
+	"corestack/internal/lang"
+	"corestack/internal/report"
+	"corestack/internal/symbolize"
+)
+
+// These start what the runtime and the package testing say as they give up.
+const (
+	allAsleep    = "all goroutines are asleep"
+	testTimedOut = "test timed out after "
+)
+
+// findStall names the goroutines that may be at fault: the stuck tests' if there are any, and otherwise the program's.
+func (r runtime) findStall(crash *report.Crash, isStuck bool) (lang.Stall, bool) {
+	stall := lang.Stall{Kind: report.Hang}
+	switch {
+	case r.endedWith(crash, allAsleep, "runtime.checkdead"):
+		stall.Kind = report.Deadlock
+	case r.endedWith(crash, testTimedOut, "testing.(*M).startAlarm"):
+	case !isStuck:
+		return stall, false
+	}
+	goroutines, _ := r.allGoroutines()
+	distinct := withDistinctStacks(goroutines)
+	stall.Tasks = r.stuckTests(distinct)
+	if len(stall.Tasks) == 0 {
+		stall.Tasks = programTasks(distinct)
+	}
+	return stall, len(stall.Tasks) > 0
+}
+
+// endedWith reports whether a function, or a closure in it, has ended the process with a message. A program may panic in the same words.
+func (r runtime) endedWith(crash *report.Crash, message, function string) bool {
+	if crash == nil || !strings.HasPrefix(crash.Message, message) {
+		return false
+	}
+	return r.Thread(0).Frames.IndexOf(func(name string) bool { return strings.HasPrefix(name, function) }) >= 0
+}
+
+// withDistinctStacks keeps the first goroutine with each stack, and none of the runtime's own.
+func withDistinctStacks(goroutines []lang.Goroutine) (distinct []lang.Goroutine) {
+	isSeen := map[*symbolize.Stack]bool{}
+	for _, g := range goroutines {
+		if len(g.Frames) > 0 && !g.System && !isSeen[g.Stack] {
+			isSeen[g.Stack] = true
+			distinct = append(distinct, g)
+		}
+	}
+	return distinct
+}
+
+// programTasks puts the main goroutine first. A library in a C program has none, and its threads then say more.
+func programTasks(goroutines []lang.Goroutine) []lang.Task {
+	main := slices.IndexFunc(goroutines, func(g lang.Goroutine) bool { return g.IndexOf("runtime.main") >= 0 })
+	if main < 0 {
+		return nil
+	}
+	tasks := []lang.Task{taskOf(goroutines[main])}
+	mayAwaitOther := false
+	for i, g := range goroutines {
+		if i == main {
+			continue
+		}
+		task := taskOf(g)
+		tasks = append(tasks, task)
+		isAsleep := task.Wait != nil && task.Wait.What == report.Sleep
+		mayAwaitOther = mayAwaitOther || !isAsleep
+	}
+	// A main function that only waits for its workers is not what is stuck.
+	if mayAwaitOther && goroutines[main].IndexOf("sync.(*WaitGroup).Wait") >= 0 {
+		tasks[0].Wait = &report.Wait{What: report.Join}
+	}
+	return tasks
+}
+
+func taskOf(g lang.Goroutine) lang.Task {
+	return lang.Task{ID: report.ThreadID("goroutine " + g.ID), Stack: g.Stack, Wait: waitOf(g)}
+}
+
+// waitsByFunction goes by frames, since the states differ between releases.
+var waitsByFunction = map[string]report.WaitKind{
+	"time.Sleep":                     report.Sleep,
+	"sync.(*Mutex).Lock":             report.Mutex,
+	"sync.(*RWMutex).Lock":           report.RWLock,
+	"sync.(*RWMutex).RLock":          report.RWLock,
+	"internal/poll.runtime_pollWait": report.IO,
+	"os.(*Process).Wait":             report.Child,
+}
+
+// waitOf returns nil for a goroutine that is busy. One that has just been woken, as a healthy timer often has, still counts as waiting.
+func waitOf(g lang.Goroutine) *report.Wait {
+	const libraryFrames = 12
+	wait := &report.Wait{What: report.Condition}
+	if g.State == statusNames[inSyscall] {
+		wait.What = report.IO
+	} else if g.Frames[0].Function != "runtime.gopark" {
+		return nil
+	}
+	for _, frame := range g.Frames[:min(len(g.Frames), libraryFrames)] {
+		if kind, isKnown := waitsByFunction[frame.Function]; isKnown {
+			wait.What = kind
+		}
+	}
+	return wait
+}
