@@ -127,14 +127,19 @@ func TestReleasesOfGo(t *testing.T) {
 	})
 }
 
+// withGlibcOf returns the flag that makes a program run with the C library under root.
+func withGlibcOf(root string) string {
+	const loader = "lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
+	inUsr, _ := filepath.Glob(filepath.Join(root, "usr", loader)) // the pattern is well formed
+	path := cmp.Or(append(inUsr, filepath.Join(root, loader))...)
+	return "-Wl,--disable-new-dtags,--dynamic-linker=" + path + ",-rpath," + filepath.Dir(path)
+}
+
 func TestReleasesOfGlibc(t *testing.T) {
 	forEachRelease(t, "debian-*", "/", func(t *testing.T, root string) {
 		host := onHost(t)
-		const loader = "lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
-		inUsr, _ := filepath.Glob(filepath.Join(root, "usr", loader)) // the pattern is well formed
-		path := cmp.Or(append(inUsr, filepath.Join(root, loader))...)
 		exe := filepath.Join(t.TempDir(), "program")
-		host.tool("gcc", slices.Concat(cFlags, []string{"-o", exe, "-Wl,--disable-new-dtags,--dynamic-linker=" + path + ",-rpath," + filepath.Dir(path)})...)
+		host.tool("gcc", slices.Concat(cFlags, []string{"-o", exe, withGlibcOf(root)})...)
 		for _, want := range cBugs {
 			host.checkBug(want, cSource, host.crashHere(exe, want.argument))
 		}

@@ -1,9 +1,8 @@
-// Threads that block in many ways, and one that crashes. Each thread's id goes into the core in the table ids.
+// Threads that block in many ways, and one that crashes. They start in the order of the enum, so their ids have that order.
 // A function whose name starts with past_ has returned by then, and has left its frames on the stack.
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,7 +13,7 @@
 enum { MAIN, MUTEX, CONDITION, JOIN, READ, SLEEP, POLL, SPIN, IN_DATA, IN_HEAP, UNGUARDED, TWIN_1, TWIN_2, TWIN_3,
        BELOW, WITHIN, PUSHED, SHALLOWER, HANDLER, HANDLED, TASKS, CRASH, THREADS };
 
-int ids[THREADS];
+static int ids[THREADS];
 static volatile int after;
 static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER, guard = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
@@ -57,7 +56,7 @@ KEEP void past_on_signal(int number) { CALL(past_roomy()); }
 THREAD(handler, raise(SIGUSR1))
 THREAD(handled, raise(SIGUSR2); narrow())
 
-// One call runs both tasks, so nothing on the stack need say which is the later.
+// Both tasks are called through a pointer.
 static void (*volatile tasks[])(void) = {past_roomy, narrow};
 static volatile int task;
 THREAD(tasks, for (;; task++) tasks[task]())

@@ -35,7 +35,7 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 		}
 		d.locate(f, signal.Address)
 	} else if signal.HasAddress {
-		f.Region = d.Modules.Region(signal.Address)
+		f.Region = d.Region(d.judge.Runtimes, signal.Address)
 	}
 
 	// POWER stores as it moves the stack pointer, which then still has its old value.

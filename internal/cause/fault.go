@@ -57,7 +57,7 @@ func (d *diagnosis) classify(i int, signal core.Signal) fault {
 func (d *diagnosis) locate(f *fault, addr uint64) {
 	f.Address = new(report.Address(addr))
 	f.AddressIsPage = false
-	f.Region = d.Modules.Region(addr)
+	f.Region = d.Region(d.judge.Runtimes, addr)
 }
 
 // kindBySignal goes by the signal and its address alone.

@@ -18,12 +18,17 @@ type notingReader interface {
 // Unnoted returns the same file, whose reads are not remembered.
 func (f *PagedFile) Unnoted() *PagedFile { return NewPagedFile(f.file, f.Size) }
 
+// Unnoted returns Memory, for reads that a bundle is not to keep.
+func (d *Dump) Unnoted() memory.Reader {
+	if noting, ok := d.Memory.(notingReader); ok {
+		return noting.Unnoted()
+	}
+	return d.Memory
+}
+
 // Survey yields the pages of a span that hold anything but zeros, lowest first. Each is valid only until the next.
 func (d *Dump) Survey(span Mapping) iter.Seq[memory.Block] {
-	source := d.Memory
-	if noting, ok := source.(notingReader); ok {
-		source = noting.Unnoted()
-	}
+	source := d.Unnoted()
 	return func(yield func(memory.Block) bool) {
 		var buffer [pageSize]byte
 		for start := span.Start; span.Contains(start); start += pageSize - start%pageSize {

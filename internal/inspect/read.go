@@ -8,6 +8,8 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/core/load"
 	"corestack/internal/format/mvs"
+	"corestack/internal/lang"
+	"corestack/internal/lang/all"
 	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -60,7 +62,8 @@ func readCore(m *report.Memory, c *elf.Core) error {
 		m.Symbol = symbolize.FunctionName(name)
 		m.Offset = new(report.Offset(addr - start))
 	}
-	m.Region = c.Modules.Region(addr)
+	process := lang.NewProcess(c.Dump, c.Modules)
+	m.Region = process.Region(all.Runtimes(process), addr)
 	m.Warnings = c.Dump.Warnings
 	return readRuns(m, c.Modules, func(b byte) rune { return rune(min(b, unicode.MaxASCII)) })
 }

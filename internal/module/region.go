@@ -6,7 +6,7 @@ import (
 	"sort"
 )
 
-// Region says in words what addr lies in.
+// Region says in words what addr lies in. It knows nothing of threads, so a stack is only writable memory.
 func (s *Set) Region(addr uint64) string {
 	mapping, listed := s.dump.Mappings.At(addr)
 	kind := "memory"
@@ -18,12 +18,6 @@ func (s *Set) Region(addr uint64) string {
 		kind = "writable memory"
 	default:
 		kind = "read-only memory"
-	}
-	for i := range s.dump.Threads {
-		thread := &s.dump.Threads[i]
-		if sp, ok := thread.Regs.Get(s.dump.Arch.SP); ok && listed && mapping.Contains(s.dump.Arch.StackAddress(sp)) && mapping.Permissions != 0 {
-			return fmt.Sprint("the stack of thread ", thread.ID)
-		}
 	}
 	if m := s.owner(addr); m != nil {
 		if m.File() != nil && m.file.IsCode(addr-m.bias) {

@@ -73,7 +73,12 @@ func noSP(format string, args ...any) error {
 	return report.NoUnwindRule.Because("the dump lacks this thread's stack pointer, and "+format, args...)
 }
 
+var errTooMuchWork = noSP("the search for it has met a limit")
+
 func (w *Walker) findSP(thread *core.Thread, first *state) (foundSP, error) {
+	if !w.hasCodeAt(first.site.lookup) {
+		return foundSP{}, noSP("the file that holds its code is not at hand")
+	}
 	size, isKnown := w.frameSize(first.site)
 	if !isKnown {
 		return foundSP{}, noSP("nothing gives the size of its frame")
@@ -85,12 +90,16 @@ func (w *Walker) findSP(thread *core.Thread, first *state) (foundSP, error) {
 	if !isKnown {
 		return foundSP{}, noSP("nothing shows which stack is its own")
 	}
-	return w.spFromChains(first, w.candidateSPs(stack, size))
+	workLimit := min(w.scanWork+maxThreadWork, maxScanWork)
+	candidates := w.candidateSPs(stack, size, workLimit)
+	if w.scanWork >= workLimit {
+		return foundSP{}, errTooMuchWork
+	}
+	return w.spFromChains(first, candidates, workLimit)
 }
 
 // spFromChains returns the candidate whose chain of calls is live, if that can be told.
-func (w *Walker) spFromChains(first *state, candidates []uint64) (foundSP, error) {
-	workLimit := min(w.scanWork+maxThreadWork, maxScanWork)
+func (w *Walker) spFromChains(first *state, candidates []uint64, workLimit int) (foundSP, error) {
 	chains, hasBroken, err := w.soundChains(first, candidates, leads, workLimit)
 	switch {
 	case err != nil:
@@ -174,11 +183,21 @@ func (w *Walker) spFromRegister(first *state, frameSize uint64) (foundSP, bool) 
 }
 
 // candidateSPs returns, lowest first, each stack pointer with which a frame of this size would return into code.
-func (w *Walker) candidateSPs(stack core.Mapping, frameSize uint64) (candidates []uint64) {
+func (w *Walker) candidateSPs(stack core.Mapping, frameSize uint64, workLimit int) (candidates []uint64) {
+	// These take about as long as a step of a walk.
+	const blankBytesPerWork, usedBytesPerWork = 2048, 64
+	w.scanWork += int(min((stack.End-stack.Start)/blankBytesPerWork, maxThreadWork))
+	if w.scanWork >= workLimit {
+		return nil
+	}
 	word := uint64(w.cpu.WordSize)
 	stride := min(word, w.cpu.StackAlign)
 	stack.Start -= stack.Start % stride
 	for page := range w.survey(stack) {
+		w.scanWork += len(page.Data) / usedBytesPerWork
+		if w.scanWork >= workLimit {
+			return nil
+		}
 		size := uint64(len(page.Data))
 		for offset := uint64(0); offset < size; offset += stride {
 			slot := page.Start + offset
@@ -186,7 +205,7 @@ func (w *Walker) candidateSPs(stack core.Mapping, frameSize uint64) (candidates 
 			if runsIntoNextPage := offset+word > size; runsIntoNextPage {
 				saved = w.words.Field(slot, 0)
 			}
-			if w.canBeReturnAddress(saved) && !w.program.NotCode(saved) && len(candidates) < maxThreadWork {
+			if w.canBeReturnAddress(saved) && !w.program.NotCode(saved) {
 				candidates = append(candidates, slot-uint64(w.cpu.ReturnSlot)-frameSize)
 			}
 		}
@@ -205,7 +224,7 @@ func (w *Walker) soundChains(first *state, candidates []uint64, fit callFit, wor
 			hasBroken = true
 		}
 		if len(chains) > maxChains || w.scanWork >= workLimit {
-			return nil, false, noSP("too many places on its stack fit")
+			return nil, false, errTooMuchWork
 		}
 	}
 	return chains, hasBroken, nil

@@ -92,7 +92,9 @@ func (w *Walker) isStale(frame, caller *state) bool {
 // call is the later one, since the arguments of the frame's own call would have overwritten its return address.
 func (w *Walker) hasLaterCall(frame *state, callerSP uint64) bool {
 	const maxArguments = 256 // bytes
+	const bytesPerWork = 32
 	end := min(callerSP, frame.sp+maxArguments)
+	w.scanWork += int(end-frame.sp) / bytesPerWork
 	for otherSP := frame.sp + w.cpu.StackAlign; otherSP < end; otherSP += w.cpu.StackAlign {
 		saved, err := w.returnAddressAt(otherSP + uint64(w.cpu.ReturnSlot))
 		if err != nil || !w.canBeReturnAddress(saved) || w.program.NotCode(saved) {

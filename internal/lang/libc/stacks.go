@@ -7,6 +7,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/lang"
+	"corestack/internal/memory"
 )
 
 // glibc describes each thread in a struct pthread, which lies at the top of the stack that it was given. The fields'
@@ -17,50 +18,72 @@ import (
 const (
 	// maxDescriptorSize is above that of every CPU.
 	maxDescriptorSize = 2560
-	// maxSearched bounds the memory that is searched for descriptors. It is all that a 32-bit process can have.
-	maxSearched  = 4 << 30
-	minStackSize = 16 << 10 // PTHREAD_STACK_MIN
-	tidSize      = 4
+	minStackSize      = 16 << 10 // PTHREAD_STACK_MIN
+	// maxSearched bounds the memory that is searched for descriptors in one dump. It is all that a 32-bit process can have.
+	maxSearched = 4 << 30
+	// maxStackInUse is how far above a stack pointer its descriptor is looked for.
+	maxStackInUse = 64 << 20
+	// maxLookalikes bounds the nodes of other lists that are examined because a thread's id follows them.
+	maxLookalikes = 16 << 10
 )
 
-// stackFinder says which memory is whose stack, without the threads' stack pointers.
+// stackFinder says which memory is whose stack.
 type stackFinder struct {
 	*lang.Process
-	// stacks are by thread id. It is nil until the first question.
-	stacks map[uint64]core.Mapping
+	// unnoted reads what may be the program's own data, which a bundle is not to keep. It is nil until the first question.
+	unnoted *memory.Words
+	// stacks are those that have been found, by thread id.
+	stacks         map[uint64]core.Mapping
+	isThread       map[uint64]bool
+	hasSearchedAll bool
+	searched       uint64 // bytes
+	lookalikes     int
 }
 
-// Stacks returns the part of the C library that gives threads their stacks. It answers for 32-bit Linux, since no other dump lacks stack pointers.
+// Stacks returns the part of the C library that gives threads their stacks.
 func Stacks(process *lang.Process) lang.Runtime {
 	finder := &stackFinder{Process: process}
 	return lang.Runtime{StackOf: finder.stackOf}
 }
 
 func (f *stackFinder) stackOf(thread *core.Thread) (core.Mapping, bool) {
-	if f.Dump.OS != arch.Linux || f.CPU.WordSize != 4 {
+	if f.Dump.OS != arch.Linux {
 		return core.Mapping{}, false
 	}
-	if f.stacks == nil {
-		f.findDescriptors()
+	if f.unnoted == nil {
+		f.prepare()
 	}
+	sp, hasSP := thread.Regs.Get(f.CPU.SP)
+	if hasSP {
+		f.searchAbove(f.CPU.StackAddress(sp), thread.ID)
+	} else {
+		f.searchAll()
+	}
+	stack, isFound := f.stacks[thread.ID]
 	// The descriptor comes first, since a process that a thread has forked runs on that thread's stack.
-	if stack, ok := f.stacks[thread.ID]; ok {
-		return stack, true
-	}
-	if thread.ID == f.Dump.Process.PID {
+	if !isFound && !hasSP && thread.ID == f.Dump.Process.PID {
 		return f.initialStack()
 	}
-	return core.Mapping{}, false
+	return stack, isFound
 }
 
-// initialStack returns the stack that the kernel made. In a 32-bit process, that is the highest writable memory.
+func (f *stackFinder) prepare() {
+	f.unnoted = &memory.Words{Layout: f.CPU.Layout, Reader: f.Dump.Unnoted()}
+	f.stacks = map[uint64]core.Mapping{}
+	f.isThread = map[uint64]bool{}
+	for i := range f.Dump.Threads {
+		f.isThread[f.Dump.Threads[i].ID] = true
+	}
+}
+
+// initialStack returns the stack that the kernel made. On m68k, whose dumps alone lack stack pointers, that is the highest writable memory.
 func (f *stackFinder) initialStack() (stack core.Mapping, ok bool) {
-	// mlock or madvise may have split it.
 	for _, mapping := range slices.Backward(f.Dump.Mappings) {
 		switch {
-		case !ok && isWritable(mapping):
+		case !isWritable(mapping):
+		case !ok:
 			stack, ok = mapping, true
-		case ok && mapping.End == stack.Start && isWritable(mapping):
+		case mapping.End == stack.Start: // mlock or madvise has split it
 			stack.Start = mapping.Start
 		}
 	}
@@ -69,54 +92,80 @@ func (f *stackFinder) initialStack() (stack core.Mapping, ok bool) {
 
 func isWritable(mapping core.Mapping) bool { return mapping.Permissions&elf.PF_W != 0 }
 
-// findDescriptors searches all writable memory for the threads' ids, since a program can put a stack anywhere.
-func (f *stackFinder) findDescriptors() {
-	f.stacks = map[uint64]core.Mapping{}
-	isThread := map[uint64]bool{}
-	for i := range f.Dump.Threads {
-		isThread[f.Dump.Threads[i].ID] = true
+// searchAbove looks for one thread's descriptor, from its stack pointer up.
+func (f *stackFinder) searchAbove(sp, id uint64) {
+	hasFound := func() bool { return f.stacks[id].End != 0 }
+	if run, ok := f.Dump.Mappings.WritableRun(sp); ok && !hasFound() {
+		f.search(core.Mapping{Start: sp, End: min(run.End, sp+maxStackInUse)}, hasFound)
 	}
-	left := uint64(maxSearched)
-	for _, mapping := range f.Dump.Mappings {
-		size := mapping.End - mapping.Start
-		if isWritable(mapping) && size <= left {
-			left -= size
-			f.searchMapping(mapping, isThread)
+}
+
+// searchAll looks through all writable memory, since a program can put a stack anywhere.
+func (f *stackFinder) searchAll() {
+	if f.hasSearchedAll {
+		return
+	}
+	f.hasSearchedAll = true
+	hasFoundAll := func() bool { return len(f.stacks) == len(f.isThread) }
+	// The stacks that glibc makes lie above the heap, and so are found before any limit is met there.
+	for _, mapping := range slices.Backward(f.Dump.Mappings) {
+		if isWritable(mapping) {
+			f.search(mapping, hasFoundAll)
 		}
 	}
 }
 
-func (f *stackFinder) searchMapping(mapping core.Mapping, isThread map[uint64]bool) {
-	// Linux's ids end here, and most words are spared the look-up by that.
+// search notes the descriptors in a span, until it is done.
+func (f *stackFinder) search(span core.Mapping, isDone func() bool) {
+	const tidSize = 4
+	// Linux's ids end here, which spares most words the look-up.
 	const maxID = 4 << 20
-	for page := range f.Dump.Survey(mapping) {
+	span.Start -= span.Start % tidSize
+	span.End = min(span.End, span.Start+maxSearched-f.searched)
+	reached := span.End
+	for page := range f.Dump.Survey(span) {
 		for offset := 0; offset+tidSize <= len(page.Data); offset += tidSize {
 			id := uint64(f.CPU.Order.Uint32(page.Data[offset:]))
-			if id == 0 || id > maxID || !isThread[id] {
-				continue
-			}
-			if stack, ok := f.stackOfDescriptor(page.Start + uint64(offset)); ok {
-				f.stacks[id] = stack
+			if id != 0 && id <= maxID && f.isThread[id] && f.stacks[id].End == 0 {
+				f.noteDescriptor(id, page.Start+uint64(offset))
 			}
 		}
+		if isDone() {
+			reached = page.Start
+			break
+		}
+	}
+	f.searched += reached - span.Start
+}
+
+// noteDescriptor is given the place of a word that equals a thread's id.
+func (f *stackFinder) noteDescriptor(id, tidAt uint64) {
+	const nodeWords = 2
+	node := tidAt - uint64(nodeWords*f.CPU.WordSize)
+	if f.lookalikes == maxLookalikes || !isLinkedBothWays(f.unnoted, node) {
+		return
+	}
+	if _, ok := f.stackOfDescriptor(f.unnoted, tidAt); !ok {
+		f.lookalikes++
+		return
+	}
+	// It is all read again, so that a bundle keeps it.
+	if stack, ok := f.stackOfDescriptor(f.Words, tidAt); ok && isLinkedBothWays(f.Words, node) {
+		f.stacks[id] = stack
 	}
 }
 
-// stackOfDescriptor returns the stack of the descriptor whose tid is at tidAt, if there is such a descriptor.
-func (f *stackFinder) stackOfDescriptor(tidAt uint64) (core.Mapping, bool) {
-	const nodeWords = 2
-	if !f.isOnList(tidAt - uint64(nodeWords*f.CPU.WordSize)) {
-		return core.Mapping{}, false
-	}
+// stackOfDescriptor returns the stack, with its guard, that a descriptor records in the fields after its tid.
+func (f *stackFinder) stackOfDescriptor(words *memory.Words, tidAt uint64) (core.Mapping, bool) {
 	for field := tidAt; field < tidAt+maxDescriptorSize; field += f.PointerAlign() {
-		block := f.Words.Field(field, 0)
-		size := f.Words.Field(field, 1)
-		guard := f.Words.Field(field, 2)
-		stack := core.Mapping{Start: block + guard, End: block + size}
+		start := words.Field(field, 0)
+		size := words.Field(field, 1)
+		guard := words.Field(field, 2)
+		stack := core.Mapping{Start: start, End: start + size}
 		if size < minStackSize || guard >= size || !stack.Contains(tidAt) {
 			continue
 		}
-		bottom, _ := f.Dump.Mappings.At(stack.Start)
+		bottom, _ := f.Dump.Mappings.At(start + guard)
 		top, _ := f.Dump.Mappings.At(stack.End - 1)
 		if isWritable(bottom) && isWritable(top) {
 			return stack, true
@@ -125,9 +174,10 @@ func (f *stackFinder) stackOfDescriptor(tidAt uint64) (core.Mapping, bool) {
 	return core.Mapping{}, false
 }
 
-// isOnList reports whether node is that of a doubly linked list: its neighbours point back at it.
-func (f *stackFinder) isOnList(node uint64) bool {
+// isLinkedBothWays reports whether node is that of a doubly linked list: its neighbours point back at it.
+func isLinkedBothWays(words *memory.Words, node uint64) bool {
 	const next, previous = 0, 1
-	follow := f.Words.Field
-	return follow(follow(node, next), previous) == node && follow(follow(node, previous), next) == node
+	after := words.Field(node, next)
+	before := words.Field(node, previous)
+	return words.Field(after, previous) == node && words.Field(before, next) == node
 }
