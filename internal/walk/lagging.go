@@ -18,16 +18,21 @@ func (w *Walker) doubtLaggingStep(callee, caller *state, err error) error {
 	if err == nil && w.isPossibleCaller(caller, callee) {
 		return nil
 	}
-
-	// A push that faults has already moved the stack pointer.
-	beforePush := *callee
-	beforePush.Regs.Set(w.cpu.SP, callee.Regs.Value[w.cpu.SP]+uint64(w.cpu.WordSize))
-	w.placeOnStack(&beforePush)
-	if w.step(&beforePush, caller) == nil && w.isPossibleCaller(caller, callee) {
-		caller.markDerived()
+	if callee.isOffStack() && w.stepBeforePush(*callee, caller) {
 		return nil
 	}
 	return report.NoUnwindRule.Because("valgrind's stack pointer for the last frame does not fit its pc")
+}
+
+// stepBeforePush is for a push that overflowed the stack, and has moved the stack pointer all the same.
+func (w *Walker) stepBeforePush(callee state, caller *state) bool {
+	callee.Regs.Set(w.cpu.SP, callee.Regs.Value[w.cpu.SP]+uint64(w.cpu.WordSize))
+	w.placeOnStack(&callee)
+	if w.step(&callee, caller) != nil || !w.isPossibleCaller(caller, &callee) {
+		return false
+	}
+	caller.markDerived()
+	return true
 }
 
 func (w *Walker) isPossibleCaller(caller, callee *state) bool {

@@ -3,6 +3,7 @@ package elfcore
 import (
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/report"
 )
 
@@ -29,4 +30,8 @@ func (r *reader) dropLaggingRegisters(notes []note) {
 	r.Threads[0].Regs.Forget(r.LaggingRegisters())
 	r.warn(report.MissingRegisters.Warn("valgrind keeps only the pc and the stack and frame pointers up to date at a fault, " +
 		"so the address that faulted is not known; valgrind's own output has it"))
+	if r.Signal.Name == arch.SIGFPE {
+		r.Doubt = "valgrind does not bring the pc up to date for a division, so it may be that of an earlier instruction"
+		r.warn(report.MissingRegisters.Warn("%s", r.Doubt))
+	}
 }
