@@ -8,6 +8,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/format/object"
 	"corestack/internal/memory"
 )
 
@@ -131,13 +132,19 @@ func (s *Set) Callee(addr uint64) string {
 	if m == nil {
 		return ""
 	}
-	if symbol, ok := m.Symbols().At(addr - m.bias); ok && symbol.Start == addr-m.bias {
+	if symbol, ok := m.Symbols().At(addr - m.bias); ok && symbol.Start == addr-m.bias && !isStubLabel(symbol) {
 		return symbol.Name
 	}
 	if m.imports == nil {
 		m.imports = m.file.Imports()
 	}
 	return m.imports.At(addr - m.bias)
+}
+
+// isStubLabel tells a linker's label for a stub, such as 000000e5.plt_call.strstr on POWER. No function has
+// that name, and the stub may lead to any that an ifunc chose.
+func isStubLabel(symbol object.Symbol) bool {
+	return !symbol.IsFunction && strings.Contains(symbol.Name, ".")
 }
 
 // IsForced reports whether addr lies in a file that is used although it is another build.
