@@ -56,3 +56,17 @@ func TestArgumentsAreFoundWhereArgvHasReplacedArgc(t *testing.T) {
 	copy(stack.Data[argc:], c.Ints(c.Word, stack.Vaddr+uint64(argc+c.Word)))
 	expect(t, "the command", asQEMUWrites(t, c, "m68k", "orders").Dump.Command, "/new/app/orders")
 }
+
+func TestValgrindsRegistersGiveNoFaultAddress(t *testing.T) {
+	const codeAt, pidFromEnd, mapError = 4, 112, 1
+	c := fixture.OpenCore(t, "x86-64", "orders")
+	info := c.RecordedOf(elf.NT_PRPSINFO)[0]
+	c.Order.PutUint32(info[len(info)-pidFromEnd:], 0)
+	c.Order.PutUint32(c.RecordedOf(elf.NT_PRSTATUS)[0][codeAt:], mapError)
+	c.KeepNotes(elf.NT_PRPSINFO, elf.NT_PRSTATUS)
+	r := backtrace(t, fixture.Write(t, c.Bytes(t), t.TempDir(), "vgcore"), fixture.Path("x86-64", "orders"))
+	expectAll(t, "the stack", places(r.Threads[0]), ordersStack(t))
+	expect(t, "the kind", r.Crash.Kind, report.BadAccess)
+	expect(t, "the address", r.Crash.Address, nil)
+	expectText(t, warning(r, report.MissingRegisters), "valgrind")
+}

@@ -42,12 +42,17 @@ func (a *analysis) testReturnAddresses() bool {
 		}
 		// Code analysis cannot follow a runtime that unwinds its own code.
 		_, isRuntimes := a.judge.UnwindRow(frame.Lookup)
-		if i > 0 && !isRuntimes && !a.walker.CallFits(stack, i) {
+		if i > 0 && !isRuntimes && !a.walker.CallFits(stack, i) && !a.callsIfunc(m, activation.Call) {
 			return m.Doubt(fmt.Sprintf("in it the call before %#x goes to another function than the stack shows", frame.PC))
 		}
 		isConfirmed[m] = true
 	}
 	return false
+}
+
+// callsIfunc reports whether a call goes through the PLT to an indirect function of the same file, and so may lead to any.
+func (a *analysis) callsIfunc(m *module.Module, call *arch.Inst) bool {
+	return m.File().HasIfunc(a.Modules.Callee(call.Target))
 }
 
 // testFault relies on this: in the file that ran, the instruction at a bad access uses the address at fault.

@@ -1,0 +1,3 @@
+#include <unistd.h>
+
+int main(void) { return execl(LOADER, LOADER, "--inhibit-cache", "/plain", (char *)0); }
