@@ -3,6 +3,8 @@
 package integration
 
 import (
+	"bytes"
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"maps"
@@ -11,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"corestack/internal/arch"
@@ -76,21 +79,20 @@ type knownMiss struct {
 }
 
 var knownMisses = []knownMiss{
-	// The lazy resolver's CFI leaves out its frame.
-	{arch: "riscv64", hasCFI: true, file: "ld-linux-riscv64-lp64d.so.1", start: 0xc7ce, end: 0xc828, instructions: 42},
 	// The lazy resolver's CFI, at its first instruction, leaves out what the PLT pushed.
 	{arch: "aarch64", hasCFI: true, file: "ld-linux-aarch64.so.1", start: 0x106dc, end: 0x106e0, instructions: 1},
-	// The lazy resolver's CFI, at its last instruction, still has the frame that was popped.
-	{arch: "ppc64le", hasCFI: true, file: "ld64.so.2", start: 0x2abc0, end: 0x2abc4, instructions: 1},
-	// The CFI of this assembly routine leaves out its save instruction.
-	{arch: "sparc64", hasCFI: true, file: "libc.so.6", start: 0x5b53c, end: 0x5b540, instructions: 1},
 	// At the targets of vfprintf's computed gotos, the walk takes a stale link register for the return address.
 	{arch: "s390x", hasCFI: false, file: "libc.so.6", start: 0x63170, end: 0x6393a, instructions: 7},
 }
 
 // stepPlan says how far a program is stepped, and where its stack is walked.
 type stepPlan struct {
-	maxSteps int
+	// build compiles the program, and the walk must be tried at fewestStops of its instructions.
+	build       func(t target, output string)
+	fewestStops int
+	// toleratedMisses is how many walks may be missed in the place of the knownMisses.
+	toleratedMisses int
+	maxSteps        int
 	// stopsAt is asked before each instruction.
 	stopsAt func(pc uint64) bool
 }
@@ -101,7 +103,7 @@ func TestStoppedAnywhere(t *testing.T) {
 	forEach(t, steppableABIs(), func(t target) {
 		random := rand.New(rand.NewPCG(4, 5))
 		byChance := func(uint64) bool { return random.IntN(stopEvery) == 0 }
-		t.checkStops(stepPlan{maxSteps: math.MaxInt, stopsAt: byChance})
+		t.checkStops(stepPlan{build: buildWorkload, fewestStops: 3000, maxSteps: math.MaxInt, stopsAt: byChance})
 	})
 }
 
@@ -109,14 +111,59 @@ func TestStoppedAnywhere(t *testing.T) {
 // but walks the stack at each instruction that runs for the first time, and so all through each prologue and epilogue.
 func TestStoppedAtEachNewInstruction(t *testing.T) {
 	forEach(t, steppableABIs(), func(t target) {
-		seen := map[uint64]bool{}
-		isNew := func(pc uint64) bool {
-			wasSeen := seen[pc]
-			seen[pc] = true
-			return !wasSeen
-		}
-		t.checkStops(stepPlan{maxSteps: 40_000, stopsAt: isNew})
+		t.checkStops(stepPlan{build: buildWorkload, fewestStops: 3000, maxSteps: 40_000, stopsAt: eachNewInstruction()})
 	})
+}
+
+// TestStoppedInOutlinedCode does the same where the compiler has moved parts of functions, and of their prologues and
+// epilogues, into routines that they share.
+func TestStoppedInOutlinedCode(t *testing.T) {
+	abis := slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.Arch != "aarch64" && abi.Arch != "riscv64" })
+	forEach(t, abis, func(t target) {
+		t.checkStops(stepPlan{build: buildOutlined, fewestStops: 300, maxSteps: 5000, stopsAt: eachNewInstruction()})
+		if t.Arch == "riscv64" {
+			// Several of libgcc's routines share one last instruction, and only a register says how much of the frame they have built there.
+			t.checkStops(stepPlan{build: buildWithSaveRoutines, toleratedMisses: 1, fewestStops: 300, maxSteps: 5000, stopsAt: eachNewInstruction()})
+		}
+	})
+}
+
+func eachNewInstruction() func(pc uint64) bool {
+	seen := map[uint64]bool{}
+	return func(pc uint64) bool {
+		wasSeen := seen[pc]
+		seen[pc] = true
+		return !wasSeen
+	}
+}
+
+func buildWorkload(t target, output string) {
+	t.tool("gcc", "-O2", "-g", "-fno-pie", "-no-pie", "-Wl,--build-id", "testdata/workload.c", "-o", output)
+}
+
+// buildOutlined compiles with clang, and links with gcc.
+func buildOutlined(t target, output string) {
+	object := output + ".o"
+	flags := strings.Fields("-Oz -mllvm -enable-machine-outliner -fomit-frame-pointer -fasynchronous-unwind-tables -fno-pie -c testdata/outlined.c")
+	if t.Arch == "riscv64" {
+		flags = append(flags, "-mno-relax")
+	}
+	_, err := guest.Command("", cmp.Or(os.Getenv("CLANG"), "clang"), append(flags, "--target="+t.Triplet(), "-o", object)...)
+	t.check(err)
+	t.tool("objcopy", "-R", ".riscv.attributes", object) // a newer clang names extensions that binutils lacks
+	t.tool("gcc", "-no-pie", "-Wl,--build-id", object, "-o", output)
+	t.requireSymbol(output, "OUTLINED_FUNCTION")
+}
+
+func buildWithSaveRoutines(t target, output string) {
+	t.tool("gcc", "-Os", "-g", "-msave-restore", "-fno-pie", "-no-pie", "-Wl,--build-id", "testdata/outlined.c", "-o", output)
+	t.requireSymbol(output, "__riscv_save")
+}
+
+func (t target) requireSymbol(program, name string) {
+	if !strings.Contains(t.tool("nm", program), name) {
+		t.Fatalf("the program has no %s", name)
+	}
 }
 
 // steppableABIs leaves out 31-bit s390, which qemu-user does not run.
@@ -169,12 +216,11 @@ func (t target) newShadow(modules *module.Set) *shadow {
 // checkStops single-steps a program from main on, through the C library and its lazy binding. At each stop, the whole
 // walk must match the shadow stack.
 func (t target) checkStops(plan stepPlan) {
-	const fewestStops = 3000
 	startupFrames := 3
 	if t.CPU == "ppc64le" {
 		startupFrames = 2 // its _start jumps
 	}
-	program, roots := t.installWorkload()
+	program, roots := t.installProgram(plan.build)
 	file := t.open(program)
 	symbols := file.Symbols()
 	var main uint64
@@ -218,16 +264,25 @@ func (t target) checkStops(plan stepPlan) {
 		before := context
 		s.step(context.PC, withCFI.modules.Code(context.PC))
 		context = s.context()
+		// The routines of -msave-restore return with their caller's frame built.
+		if t.Arch == "riscv64" && bytes.HasPrefix(withCFI.modules.Code(before.PC), jumpToT0) {
+			truth.calls[len(truth.calls)-1].sp = context.Regs.Value[t.cpu.SP]
+		}
 		truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
 	}
 	for _, v := range views {
 		t.Logf("%-8s %-10s %v", t.Arch, v.name, v.score)
-		if v.score.total() < fewestStops {
-			t.Errorf("want at least %d stops", fewestStops)
+		if v.score.total() < plan.fewestStops {
+			t.Errorf("want at least %d stops", plan.fewestStops)
 		}
-		t.requireOnlyKnownMisses(dump, v)
+		if len(v.misses) > plan.toleratedMisses {
+			t.requireOnlyKnownMisses(dump, v)
+		}
 	}
 }
+
+// jumpToT0 is RISC-V's "jr t0".
+var jumpToT0 = []byte{0x82, 0x82}
 
 func isByCFI(frame *walk.Frame) bool { return frame.Method == report.ByCFI }
 
@@ -257,10 +312,10 @@ func (t target) requireOnlyKnownMisses(dump *core.Dump, v *view) {
 	}
 }
 
-// installWorkload puts the program with its libraries in two roots, the second without CFI.
-func (t target) installWorkload() (program string, roots [2]string) {
+// installProgram puts a program with its libraries in two roots, the second without CFI.
+func (t target) installProgram(build func(t target, output string)) (program string, roots [2]string) {
 	built := filepath.Join(t.TempDir(), "workload")
-	t.tool("gcc", "-O2", "-g", "-fno-pie", "-no-pie", "-Wl,--build-id", "testdata/workload.c", "-o", built)
+	build(t, built)
 	for i := range roots {
 		roots[i] = t.TempDir()
 		t.copyInto(filepath.Join(roots[i], "workload"), built, i == 0)

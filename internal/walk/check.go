@@ -225,6 +225,10 @@ func (w *Walker) liesAbove(callee, caller *state) bool {
 	if !callee.isOffStack() && caller.stack != callee.stack {
 		return false
 	}
+	// An outlined epilogue takes down its caller's frame.
+	if callee.site.stopped && caller.site.call.OtherLink != 0 {
+		return true
+	}
 	if caller.sp == callee.sp {
 		return w.mayBeFrameless(callee, caller)
 	}

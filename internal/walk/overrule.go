@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"errors"
+
 	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
 	"corestack/internal/report"
@@ -14,16 +16,17 @@ import (
 func (w *Walker) codeOverrulesTable(callee, byTable *state, tableErr error) bool {
 	s := callee.site
 	isFailed := tableErr != nil || !byTable.site.isConfirmed()
-	if !isFailed && !s.rowOmitsFrame && !s.rowMayBeStale {
+	mayBeStale := w.cpu.StaleEpilogueCFI && s.stopped
+	if !isFailed && !s.rowIsDoubted && !mayBeStale {
 		return false
 	}
-	if marksOutermost(s.row) || tableErr == errOutermost { //nolint:errorlint // it is never wrapped
+	if errors.Is(tableErr, errOutermost) {
 		return false
 	}
 
 	var byCode state
 	if !leadsToCaller(w.codeRowAt(s)) || w.byCode(callee, &byCode) != nil || !byCode.site.isConfirmed() {
-		if s.rowOmitsFrame {
+		if s.rowIsDoubted {
 			byTable.markDerived()
 		}
 		return false
@@ -31,7 +34,7 @@ func (w *Walker) codeOverrulesTable(callee, byTable *state, tableErr error) bool
 	switch {
 	case isFailed:
 		return true
-	case s.rowOmitsFrame:
+	case s.rowIsDoubted:
 		return byCode.PC != byTable.PC || byCode.sp != byTable.sp
 	}
 	// A stale row makes the frame too large. Where it makes it smaller, the analysis is the likelier to be wrong.
@@ -41,34 +44,6 @@ func (w *Walker) codeOverrulesTable(callee, byTable *state, tableErr error) bool
 // isConfirmed reports whether the code accounts for a return address, or at least is not known to contradict it.
 func (s *site) isConfirmed() bool {
 	return !s.followsNoCall() || s.isTrampoline() || s.isBottom || marksOutermost(s.row)
-}
-
-// omitsFrame spots a table entry that says nothing of a function which is no plain leaf.
-func (w *Walker) omitsFrame(s *site) bool {
-	if !s.row.Blank || s.row.Signal || !w.isAsAtEntry(s.row) {
-		return false
-	}
-	return !w.analyzer.IsPlainLeaf(s.lookup)
-}
-
-// mayBeStale reports whether the row at s may still describe a frame that the code has begun to take down.
-func (w *Walker) mayBeStale(s *site) bool {
-	if !s.stopped {
-		return false
-	}
-	if w.cpu.StaleEpilogueCFI {
-		return true
-	}
-	// Any function that is about to leave has no frame.
-	inst, ok := w.cpu.Decode(w.program.Code(s.pc), s.pc)
-	mayLeave := ok && (inst.Flow == arch.Return || inst.Flow == arch.JumpIndirect || inst.Flow == arch.Jump)
-	return mayLeave && !w.isAsAtEntry(s.row)
-}
-
-// isAsAtEntry reports whether a row has the CFA where it is before a function's first instruction.
-func (w *Walker) isAsAtEntry(row *cfi.Row) bool {
-	cfa, atEntry := &row.CFA, &w.rowAtEntry.CFA
-	return cfa.Kind == atEntry.Kind && cfa.Source == atEntry.Source && cfa.Offset == atEntry.Offset
 }
 
 // putsReturnAboveFrame spots a row that must be wrong, since it has the return address in the caller's frame.

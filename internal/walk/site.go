@@ -35,10 +35,8 @@ type site struct {
 	// row is what the unwind tables say of the frame, or nil. bias is that of their file.
 	row  *cfi.Row
 	bias uint64
-	// rowOmitsFrame says that the row is that of a function with no frame, and that the code builds one or keeps a convention of its own.
-	rowOmitsFrame bool
-	// rowMayBeStale says that the row may describe a frame which the code has begun to take down.
-	rowMayBeStale bool
+	// rowIsDoubted says that the instructions around the pc do not fit the row.
+	rowIsDoubted bool
 
 	// analysed says that codeRowAt has run. codeRow is then the frame as the code builds it, or nil if the analysis declined.
 	analysed bool
@@ -107,9 +105,8 @@ func (w *Walker) newSite(key siteKey) *site {
 	if s.row != nil && w.putsReturnAboveFrame(s.row) {
 		s.row = nil
 	}
-	if leadsToCaller(s.row) {
-		s.rowOmitsFrame = w.omitsFrame(s)
-		s.rowMayBeStale = w.mayBeStale(s)
+	if leadsToCaller(s.row) && !s.row.Signal && !s.row.BodyOnly && !s.forced {
+		s.rowIsDoubted = w.analyzer.Doubts(s.row, s.lookup, s.stopped)
 	}
 	s.outermost = s.isBottom || w.isInEntryFunction(s)
 	return s

@@ -44,6 +44,7 @@ var AArch64 = &arch.Arch{
 	// gcc puts the record at the bottom of the frame, and clang near its top.
 	Chain:       arch.FrameRecord{Return: 8, End: 16, Floats: true}.Follow,
 	Decode:      decode,
+	DecodeStub:  decodeWholeStub,
 	FarTransfer: farTransfer,
 	Describe:    describe,
 	Names:       arch.Named("pc", "x0-30 sp"),

@@ -46,6 +46,7 @@ var RV64 = &arch.Arch{
 	Chain:       record.Follow,
 	SavedFP:     record.SavedFP,
 	Decode:      decode,
+	DecodeStub:  decodeStub,
 	FarTransfer: farTransfer,
 	Describe:    describe,
 	Names:       arch.Named("pc", "zero ra sp gp tp t0-2 s0-1 a0-7 s2-11 t3-6"),

@@ -124,7 +124,7 @@ func (r *reader) step(at path, inst *arch.Inst) {
 	hasUnknownTargets := inst.Flow == arch.JumpIndirect && inst.Cases == nil
 	switch {
 	case inst.Flow == arch.Return && inst.OtherLink != 0:
-		r.noteExit(taken.forget(r.cpu, arch.SetOf(r.cpu.Link)), inst.OtherLink.First())
+		// Such a routine may move the stack pointer for its caller, and so its exit does not show its frame.
 	case isTailCall, inst.Flow == arch.Return:
 		r.noteExit(taken, arch.NoReg)
 	case inst.Flow == arch.Call:
@@ -136,7 +136,7 @@ func (r *reader) step(at path, inst *arch.Inst) {
 	case hasUnknownTargets && taken.hasPoppedFrame(r.cpu):
 		r.noteExit(taken, inst.Via.First())
 	case inst.Direct && r.isOtherFunction(inst.Target, r.bounds):
-		r.noteExit(taken, arch.NoReg)
+		r.noteExit(r.afterTailCall(inst.Target, taken), arch.NoReg)
 	case inst.Direct:
 		r.paths = append(r.paths, path{pc: inst.Target, state: taken})
 	}

@@ -1,11 +1,6 @@
 package flow
 
-import (
-	"slices"
-
-	"corestack/internal/arch"
-	"corestack/internal/core"
-)
+import "corestack/internal/core"
 
 // CallsFrom reports whether the code that starts at entry makes a call that returns to pc, before it passes pc.
 func (a *Analyzer) CallsFrom(entry, pc uint64) bool {
@@ -74,28 +69,4 @@ func (a *Analyzer) stubReaches(stub uint64, name string, addr uint64) bool {
 	}
 	start := a.program.Extent(addr).Start
 	return a.program.Callee(start) == name
-}
-
-// IsPlainLeaf reports whether the function that holds addr leaves the stack pointer and its return address where its caller
-// put them. It reads the instructions in a row, which is much faster than an analysis. When in doubt, it says yes.
-func (a *Analyzer) IsPlainLeaf(addr uint64) bool {
-	const maxSize = 8 << 10
-	if !a.cpu.CanAnalyze() {
-		return true
-	}
-	extent := a.program.Extent(addr)
-	frameRegs := arch.SetOf(a.cpu.SP, a.cpu.Link)
-	for pc := extent.Start; pc < extent.End && pc-extent.Start < maxSize; {
-		inst, ok := a.cpu.Decode(a.program.Code(pc), pc)
-		if !ok {
-			break
-		}
-		overwritesLink := inst.Flow == arch.Call && a.cpu.Link != arch.NoReg
-		takesWindow := slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool { return e.Op == arch.SaveWindow })
-		if inst.Writes()&frameRegs != 0 || inst.OtherLink != 0 || overwritesLink || takesWindow {
-			return false
-		}
-		pc += inst.Len + inst.TableSize
-	}
-	return true
 }

@@ -52,7 +52,9 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 		p.call(pc, inst, s)
 	case arch.Return:
 		if inst.OtherLink != 0 {
-			p.hasOtherLink = true
+			p.otherLink = inst.OtherLink
+			p.confirmed = true
+			return
 		}
 		// A conditional return through the link register is checked only where the caller can be found.
 		mayNotReturn := inst.Conditional && p.cpu.Link != arch.NoReg

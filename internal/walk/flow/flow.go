@@ -98,7 +98,7 @@ func AtEntry(cpu *arch.Arch) *cfi.Row {
 
 // Before returns the frame of a function that was stopped at pc, or nil.
 func (a *Analyzer) Before(pc uint64) *Frame {
-	return a.find(query{pc: pc, stopped: true})
+	return a.find(query{pc: a.startOfOutlinedCall(pc), stopped: true})
 }
 
 // InCall returns the frame of a function whose call will return to pc, or nil.
@@ -147,8 +147,8 @@ func (a *Analyzer) find(q query) *Frame {
 
 // frameIn answers a query from s, which is the state of f at the place.
 func (a *Analyzer) frameIn(f *function, s *state, q query) *Frame {
-	if f.hasOtherLink {
-		return a.readAhead(q)
+	if f.otherLink != 0 {
+		return s.frameReturningTo(a.cpu, f.otherLink.First())
 	}
 	isSound := !f.isContradicted()
 	startsThread := isSound && f.confirmed && s.hasDiscardedLink(a.cpu)

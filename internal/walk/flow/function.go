@@ -38,8 +38,8 @@ type function struct {
 	confirmed bool
 	// hasPrologue says that the function saves a register and then uses it, or takes a register window.
 	hasPrologue bool
-	// hasOtherLink says that it returns through another register than the CPU's Link.
-	hasOtherLink bool
+	// otherLink holds the register that it returns through, if that is not the CPU's Link.
+	otherLink arch.RegSet
 	// tailCalls are the targets of the direct tail calls.
 	tailCalls           []uint64
 	hasIndirectTailCall bool
@@ -74,6 +74,10 @@ func (f *function) isContradicted() bool {
 
 // isPlausible judges a hypothesis. One that is not confirmed must have no flaw at all.
 func (f *function) isPlausible() bool {
+	// Such a routine may build or take down its caller's frame.
+	if f.otherLink != 0 {
+		return f.flaws&(badJoin|badInstruction) == 0
+	}
 	if f.confirmed {
 		return !f.isContradicted()
 	}

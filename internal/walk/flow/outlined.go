@@ -1,16 +1,27 @@
 package flow
 
-import "corestack/internal/arch"
+import (
+	"cmp"
+
+	"corestack/internal/arch"
+)
 
 // An outlined function is a run of instructions that the compiler has moved out of the functions that share
 // it. It keeps no calling convention, and its caller relies on every register that it does not write.
 
-// runOutlined returns the state after a call, by running the callee as part of its caller.
-// It returns nil unless the callee is a short routine with one path, which makes no call.
+// runOutlined returns the state after a call, by running the callee as part of its caller; or nil.
 func (a *Analyzer) runOutlined(call *arch.Inst, s *state) *state {
+	return a.runToReturn(call.Target, s.forget(a.cpu, linkOf(a.cpu, call)))
+}
+
+// afterTailCall returns the state in which a function leaves by a jump to target. That may be an outlined epilogue, which is part of the way out.
+func (a *Analyzer) afterTailCall(target uint64, s *state) *state {
+	return cmp.Or(a.runToReturn(target, s), s)
+}
+
+// runToReturn returns the state once the routine at pc has returned. It returns nil unless that is short, has one path, and makes no call.
+func (a *Analyzer) runToReturn(pc uint64, s *state) *state {
 	const maxLength = 256
-	s = s.forget(a.cpu, linkOf(a.cpu, call))
-	pc := call.Target
 	for range maxLength {
 		a.queryBudget--
 		inst := a.decode(pc)
@@ -47,4 +58,14 @@ func (s *state) keepsReturnInScratchRegister(cpu *arch.Arch) bool {
 	}
 	holder := s.forget(cpu, arch.SetOf(cpu.Link)).registerHolding(cpu.Link)
 	return holder != arch.NoReg && !cpu.Preserved.Has(holder)
+}
+
+// startOfOutlinedCall returns pc, unless that is the second half of a pair of instructions that
+// calls in another link. The first half has then changed only that register, and its address serves.
+func (a *Analyzer) startOfOutlinedCall(pc uint64) uint64 {
+	const half = 4
+	if pair := a.decode(pc - half); pair != nil && pair.Len == 2*half && pair.OtherLink != 0 {
+		return pc - half
+	}
+	return pc
 }

@@ -54,19 +54,25 @@ func returnAddress(cpu *arch.Arch) arch.Reg {
 }
 
 // canUnwind reports whether the state says where the caller is, so that frame would not return nil.
-func (s *state) canUnwind(cpu *arch.Arch) bool {
-	return s.windows != lostWindows && s.cfaRegister(cpu) != arch.NoReg && s.canRecover(cpu, returnAddress(cpu))
+func (s *state) canUnwind(cpu *arch.Arch) bool { return s.canUnwindTo(cpu, returnAddress(cpu)) }
+
+// canUnwindTo is canUnwind for a function that returns to the initial value of link.
+func (s *state) canUnwindTo(cpu *arch.Arch, link arch.Reg) bool {
+	return s.windows != lostWindows && s.cfaRegister(cpu) != arch.NoReg && s.canRecover(cpu, link)
 }
 
 // frame states how to reach the caller from this state. It returns nil if the state does not say.
-func (s *state) frame(cpu *arch.Arch) *Frame {
-	if !s.canUnwind(cpu) {
+func (s *state) frame(cpu *arch.Arch) *Frame { return s.frameReturningTo(cpu, returnAddress(cpu)) }
+
+// frameReturningTo is frame for a function that returns to the initial value of link.
+func (s *state) frameReturningTo(cpu *arch.Arch, link arch.Reg) *Frame {
+	if !s.canUnwindTo(cpu, link) {
 		return nil
 	}
 	source := s.cfaRegister(cpu)
 	row := &cfi.Row{
 		CFA:         cfi.Rule{Kind: cfi.RegOffset, Source: source, Offset: entryCFA(cpu) - s.regs[source].offset},
-		Return:      s.locate(cpu, returnAddress(cpu)),
+		Return:      s.locate(cpu, link),
 		WindowSaved: s.windows > 0,
 	}
 	if !row.WindowSaved { // a window holds all the preserved registers
