@@ -12,6 +12,8 @@ type abbrev struct {
 	hasChildren bool
 	// hasCode says that the entries have addresses.
 	hasCode bool
+	// hasVanished says that they are functions which the compiler has left no code of.
+	hasVanished bool
 	// fixedSize is the size of all the values, or variableSize. Most entries
 	// have one, and passing over those is then a single addition.
 	fixedSize int
@@ -89,6 +91,7 @@ func parseAbbrevs(c *memory.Cursor, s sizes) *abbrevTable {
 			fields = append(fields, f)
 		}
 		a.fields = fields[first:]
+		a.hasVanished = a.isVanished()
 		if code == uint64(len(table.dense))+1 {
 			table.dense = append(table.dense, a)
 		} else {

@@ -26,8 +26,10 @@ func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced
 		for c.Len() >= pairSize {
 			if start, size := c.Address(), c.Address(); start >= d.codeStart {
 				for i, limit := within(queries, start, start+size); i < limit; i++ {
-					if _, taken := owners[i]; !taken {
+					if owner, taken := owners[i]; !taken {
 						owners[i] = unit
+					} else if owner != unit {
+						queries[i].place.IsShared = true
 					}
 				}
 			}

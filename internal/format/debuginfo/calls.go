@@ -3,12 +3,8 @@ package debuginfo
 import (
 	"cmp"
 	"debug/dwarf"
-	"slices"
 
-	"github.com/go-delve/delve/pkg/dwarf/godwarf"
 	"github.com/go-delve/delve/pkg/dwarf/reader"
-
-	"corestack/internal/memory"
 )
 
 // function is the entry of a function that has code.
@@ -31,6 +27,9 @@ func (u *unit) functionsOf(queries []query) []function {
 		spans := u.rangesOf(e)
 		for _, span := range spans {
 			for i, limit := within(queries, span[0], span[1]); i < limit; i++ {
+				if functions[i].pos != 0 {
+					queries[i].place.IsShared = true
+				}
 				// Compilers put the range with the entry point first.
 				functions[i] = cmp.Or(functions[i], function{pos: pos, entry: spans[0][0]})
 			}
@@ -54,35 +53,45 @@ type described struct {
 
 // nameCalls gives each query, which lies in this unit, its calls. It returns the positions that go with those.
 func (u *unit) nameCalls(queries []query) [][]positions {
-	functions := u.functionsOf(queries)
 	found := make([][]positions, len(queries))
-	trees := map[uint64]*godwarf.Tree{}
-	calls := map[uint64]described{0: {}} // 0 stands for no function
-	for i, q := range queries {
-		function := functions[i].pos
-		var entries []uint64
-		if function != 0 {
-			if trees[function] == nil {
-				trees[function] = u.inlineTree(function)
-			}
-			for _, inlined := range reader.InlineStack(trees[function], q.addr) {
-				entries = append(entries, uint64(inlined.Offset))
-			}
+	bodies := map[uint64]*body{}
+	for i, function := range u.functionsOf(queries) {
+		q := queries[i]
+		if function.pos == 0 {
+			q.place.Calls, found[i] = make([]Call, 1), make([]positions, 1)
+			continue
 		}
-		for _, pos := range append(entries, function) {
-			if _, isDescribed := calls[pos]; !isDescribed {
-				calls[pos] = u.describeCall(pos)
-			}
-			q.place.Calls = append(q.place.Calls, calls[pos].Call)
-			found[i] = append(found[i], calls[pos].positions)
+		if bodies[function.pos] == nil {
+			bodies[function.pos] = u.bodyOf(function.pos)
+			bodies[function.pos].vanished = u.vanishedLike(function.pos)
 		}
-		q.place.Entry = functions[i].entry
+		q.place.Entry = function.entry
+		found[i] = bodies[function.pos].answer(q)
 	}
 	return found
 }
 
-func (u *unit) describeCall(pos uint64) (d described) {
-	d.Name, d.LinkageName = u.names(pos)
+// answer gives a query in the function its calls and call sites. It returns the positions that go with the calls.
+func (b *body) answer(q query) (found []positions) {
+	var entries []uint64
+	for _, inlined := range reader.InlineStack(b.inlined, q.addr) {
+		entries = append(entries, uint64(inlined.Offset))
+	}
+	for _, pos := range append(entries, b.pos) {
+		call := b.unit.describeCall(pos)
+		q.place.Calls = append(q.place.Calls, call.Call)
+		found = append(found, call.positions)
+	}
+	q.place.Sites = b.sitesNear(q.addr)
+	q.place.Vanished = b.vanished
+	return found
+}
+
+func (u *unit) describeCall(pos uint64) described {
+	if d, isKnown := u.described[pos]; isKnown {
+		return d
+	}
+	d := described{Call: u.identify(pos)}
 	e, _, _ := u.entryAt(pos)
 	d.callFile, d.callLine = e.callFile, e.callLine
 	node := u.node(pos)
@@ -91,47 +100,9 @@ func (u *unit) describeCall(pos uint64) (d described) {
 	if file := node.inherited(dwarf.AttrDeclFile); file.unit == u {
 		d.definitionFile = file.value
 	}
+	if u.described == nil {
+		u.described = map[uint64]described{}
+	}
+	u.described[pos] = d
 	return d
-}
-
-// inlineTree returns the calls inlined into the function at pos, with their
-// positions as offsets. godwarf.LoadTree would need the whole file parsed.
-func (u *unit) inlineTree(pos uint64) *godwarf.Tree {
-	root := &godwarf.Tree{Tag: dwarf.TagSubprogram}
-	c := u.cursorAt(pos)
-	function := u.abbrevs.find(c.ULEB())
-	if function.skip(&c, u.sizes); function.hasChildren {
-		u.addInlinedCalls(&c, root, 0)
-	}
-	return root
-}
-
-// addInlinedCalls consumes a list of children. It stops quietly at damage, which skim has reported.
-func (u *unit) addInlinedCalls(c *memory.Cursor, caller *godwarf.Tree, depth int) {
-	if depth >= maxDepth {
-		return
-	}
-	for {
-		pos := c.Pos()
-		a := u.abbrevs.find(c.ULEB())
-		if a == nil {
-			return
-		}
-		owner := caller // of the calls among this entry's children
-		switch a.tag {
-		case dwarf.TagInlinedSubroutine:
-			e := a.read(c, u.sizes)
-			owner = &godwarf.Tree{Tag: a.tag, Offset: dwarf.Offset(pos), Ranges: u.rangesOf(&e)}
-			slices.SortFunc(owner.Ranges, func(a, b [2]uint64) int { return cmp.Compare(a[0], b[0]) })
-			caller.Children = append(caller.Children, owner)
-		case dwarf.TagSubprogram:
-			owner = &godwarf.Tree{} // a nested function's calls are not this one's
-			fallthrough
-		default:
-			a.skip(c, u.sizes)
-		}
-		if a.hasChildren {
-			u.addInlinedCalls(c, owner, depth+1)
-		}
-	}
 }

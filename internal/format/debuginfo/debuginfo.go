@@ -27,7 +27,14 @@ type Call struct {
 	DefinedIn string
 	// Parameters spells the parameter types of a function in C or C++, where they are stated.
 	Parameters string
+	// Language is that of the unit which declares the function.
+	Language Language
+	// Declaration tells the function from others of its name.
+	Declaration EntryID
 }
+
+// EntryID stands for one entry of a file's DWARF.
+type EntryID struct{ splitUnit, offset uint64 }
 
 // Place is what DWARF knows of an address.
 type Place struct {
@@ -35,6 +42,12 @@ type Place struct {
 	Calls []Call
 	// Entry is where the last of them starts, or 0 if that is not known.
 	Entry uint64
+	// Sites are those of its calls that the instruction at the address may be.
+	Sites []CallSite
+	// IsShared says that another function, or another unit, claims the address too.
+	IsShared bool
+	// Vanished names the functions that gcc may have folded into this one, if it is a clone.
+	Vanished []string
 }
 
 // Data is the DWARF of one file. It is not safe for concurrent use.

@@ -34,14 +34,14 @@ type Attribute struct {
 // Describe returns the unit, function and inlined calls that cover addr, outermost first. A split unit follows its skeleton.
 func (d *Data) Describe(addr uint64) ([]Entry, error) {
 	var entries []Entry
-	d.visitUnits([]query{{addr: addr}}, func(u *unit, queries []query) {
+	d.visitUnits([]query{{addr: addr, place: &Place{}}}, func(u *unit, queries []query) {
 		entries = append(entries, u.describe(u.rootAt))
 		if holder := u.entriesHolder(); holder != u {
 			u, entries = holder, append(entries, holder.describe(holder.rootAt))
 		}
 		if pos := u.functionsOf(queries)[0].pos; pos != 0 {
 			entries = append(entries, u.describe(pos))
-			for _, inlined := range slices.Backward(reader.InlineStack(u.inlineTree(pos), addr)) {
+			for _, inlined := range slices.Backward(reader.InlineStack(u.bodyOf(pos).inlined, addr)) {
 				entries = append(entries, u.describe(uint64(inlined.Offset)))
 			}
 		}

@@ -18,9 +18,11 @@ const (
 // entry holds those attributes of a debugging information entry that naming a frame needs.
 type entry struct {
 	name, linkageName     value
-	origin                value // the abstract origin, else the specification
+	origin                value // the abstract origin, else the specification; of a call site, the function that it calls
 	lowPC, highPC, ranges value
 	callFile, callLine    value
+	// A call site has these. Its lowPC is its return address.
+	callPC, tailCall value
 
 	// A unit's root has these.
 	lineTable, directory, language, dwoName value
@@ -39,13 +41,13 @@ func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
 			e.name = v
 		case dwarf.AttrLinkageName, attrMIPSLinkageName:
 			e.linkageName = v
-		case dwarf.AttrAbstractOrigin:
+		case dwarf.AttrAbstractOrigin, dwarf.AttrCallOrigin:
 			e.origin = v
 		case dwarf.AttrSpecification:
 			if !e.origin.present() {
 				e.origin = v
 			}
-		case dwarf.AttrLowpc:
+		case dwarf.AttrLowpc, dwarf.AttrCallReturnPC:
 			e.lowPC = v
 		case dwarf.AttrHighpc:
 			e.highPC = v
@@ -55,6 +57,10 @@ func (a *abbrev) read(c *memory.Cursor, s sizes) (e entry) {
 			e.callFile = v
 		case dwarf.AttrCallLine:
 			e.callLine = v
+		case dwarf.AttrCallPC:
+			e.callPC = v
+		case dwarf.AttrCallTailCall, attrGNUTailCall:
+			e.tailCall = v
 		case dwarf.AttrStmtList:
 			e.lineTable = v
 		case dwarf.AttrCompDir:

@@ -143,3 +143,6 @@ func (f form) isStringIndex() bool {
 func (f form) isSupplementary() bool {
 	return f == formGNURefAlt || f == formGNUStrpAlt || f == formRefSup4 || f == formRefSup8 || f == formStrpSup
 }
+
+// isSet reports whether a flag is present and true.
+func (v value) isSet() bool { return v.form == formFlagPresent || v.number != 0 }

@@ -54,6 +54,17 @@ func (l *lines) file(number value) *dwarf.LineFile {
 	return l.files[number.number].LineFile
 }
 
+// positionCalls gives calls, which come innermost first, their files and lines. at is the row of their address.
+func (l *lines) positionCalls(calls []Call, stated []positions, at row) {
+	for i, call := range stated {
+		l.position(&calls[i], at)
+		if file := l.file(call.definitionFile); file != nil {
+			calls[i].DefinedIn = file.Name
+		}
+		at = row{file: l.file(call.callFile), line: int(call.callLine.number)}
+	}
+}
+
 // position gives a call the source position of a row.
 func (l *lines) position(call *Call, r row) {
 	if r.file == nil {
@@ -86,7 +97,7 @@ func (t *lineTables) read(l *lines) {
 	previous, discarded, pending := dwarf.LineEntry{EndSequence: true}, false, len(queries)
 	l.files, l.err = t.readRows(l.table.number, func(current *dwarf.LineEntry) bool {
 		if previous.EndSequence {
-			discarded = current.Address < t.codeStart || current.Address >= t.layout.WordMask()-1
+			discarded = t.isDiscarded(current.Address)
 		} else if !discarded && current.Address > queries[0].addr && previous.Address <= queries[len(queries)-1].addr {
 			for i, limit := within(queries, previous.Address, current.Address); i < limit; i++ {
 				if l.rows[i].file == nil && previous.File != nil {
@@ -101,6 +112,11 @@ func (t *lineTables) read(l *lines) {
 	if l.err != nil {
 		l.err = fmt.Errorf("the line table at %#x: %w", l.table.number, l.err)
 	}
+}
+
+// isDiscarded reports whether a sequence that starts at addr is that of a function which the linker left out.
+func (t *lineTables) isDiscarded(addr uint64) bool {
+	return addr < t.codeStart || addr >= t.layout.WordMask()-1
 }
 
 // readRows passes the table's rows to visit for as long as it asks for more.
@@ -127,6 +143,12 @@ func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) 
 		if i < len(header.checksums) {
 			files[i].checksum = header.checksums[i]
 		}
+		// debug/dwarf puts a directory even before an absolute name, which clang writes.
+		if i < len(header.names) && file != nil {
+			if name := t.nameIn(table, header.names[i]); path.IsAbs(name) {
+				file.Name = name
+			}
+		}
 	}
 	for row := new(dwarf.LineEntry); ; {
 		if err := program.Next(row); errors.Is(err, io.EOF) {
@@ -135,6 +157,20 @@ func (t *lineTables) readRows(offset uint64, visit func(*dwarf.LineEntry) bool) 
 			return files, err
 		}
 	}
+}
+
+// nameIn returns a name from a table's header. lineReader has already read the sections as far as that.
+func (t *lineTables) nameIn(table []byte, name value) string {
+	var stored []byte
+	switch name.form {
+	case formString:
+		stored = table
+	case formStrp:
+		stored, _ = prefixThrough(t.str, name.number+1)
+	case formLineStrp:
+		stored, _ = prefixThrough(t.lineStr, name.number+1)
+	}
+	return object.NameAt(stored, name.number)
 }
 
 // lineReader gives debug/dwarf this one table under an empty unit, since it
@@ -180,12 +216,14 @@ type lineHeader struct {
 	limits map[form]uint64
 	// checksums go with the files. They are MD5 sums, if the compiler recorded any.
 	checksums []string
+	// names are those of the files, without their directories.
+	names []value
 }
 
 // readLineHeader passes over the lists of a version 5 header. That checks them too, since
 // debug/dwarf allocates whatever count they claim.
 func readLineHeader(c memory.Cursor) (lineHeader, error) {
-	const contentMD5 = 5 // DW_LNCT_MD5
+	const contentPath, contentMD5 = 1, 5 // DW_LNCT_path and DW_LNCT_MD5
 	type column struct {
 		content uint64
 		form    form
@@ -210,13 +248,17 @@ func readLineHeader(c memory.Cursor) (lineHeader, error) {
 		if count > c.Len() {
 			return lineHeader{}, memory.ErrShort
 		}
-		header.checksums = nil
+		header.checksums, header.names = nil, nil
 		for ; count > 0 && c.Err() == nil; count-- {
 			for _, column := range columns {
 				if column.content == contentMD5 {
 					header.checksums = append(header.checksums, string(column.form.block(new(c))))
 				}
-				header.limits[column.form] = max(header.limits[column.form], column.form.read(&c, s).number+1)
+				v := column.form.read(&c, s)
+				if column.content == contentPath {
+					header.names = append(header.names, v)
+				}
+				header.limits[column.form] = max(header.limits[column.form], v.number+1)
 			}
 		}
 	}

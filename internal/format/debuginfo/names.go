@@ -43,13 +43,23 @@ func (u *unit) declaration(pos uint64) declaration {
 	return found
 }
 
-// names returns a function's source name and its mangled one. gcc records no
-// mangled name for a C++ function with internal linkage, so that one is
-// qualified from the scopes around its declaration.
-func (u *unit) names(pos uint64) (name, linkageName string) {
+// identify returns what says which function an entry stands for.
+func (u *unit) identify(pos uint64) Call {
 	d := u.declaration(pos)
+	if d.unit == nil {
+		return Call{}
+	}
+	return Call{
+		Name: d.qualifiedName(), LinkageName: d.linkageName, Language: d.unit.language(),
+		Declaration: EntryID{splitUnit: d.unit.splitID(), offset: d.unit.offset + d.pos},
+	}
+}
+
+// qualifiedName returns the source name. gcc records no mangled name for a C++
+// function with internal linkage, so that one is qualified from the scopes around its declaration.
+func (d declaration) qualifiedName() string {
 	if d.name == "" || d.linkageName != "" || !d.unit.hasScopedNames() {
-		return d.name, d.linkageName
+		return d.name
 	}
 	parts := []string{d.name}
 	for d.unit != nil && len(parts) < maxQualifiers {
@@ -61,7 +71,7 @@ func (u *unit) names(pos uint64) (name, linkageName string) {
 		parts = append(parts, cmp.Or(d.name, placeholder(d.tag)))
 	}
 	slices.Reverse(parts)
-	return strings.Join(parts, "::"), ""
+	return strings.Join(parts, "::")
 }
 
 func placeholder(tag dwarf.Tag) string {
@@ -71,23 +81,12 @@ func placeholder(tag dwarf.Tag) string {
 	return "{unnamed type}" // most often a lambda's
 }
 
-// The values of DW_AT_language that matter here. The shared units that dwz makes state none.
-const (
-	noLanguage   = 0
-	languageRust = 0x1c
-)
-
-var (
-	versionsOfC   = []uint64{0x01, 0x02, 0x0c, 0x1d, 0x2c, 0x3e}
-	versionsOfCXX = []uint64{0x04, 0x19, 0x1a, 0x21, 0x2a, 0x2b, 0x3a}
-)
-
 func (u *unit) hasScopedNames() bool {
-	language := u.root.language.number
-	return language == noLanguage || language == languageRust || slices.Contains(versionsOfCXX, language)
+	language := u.language()
+	return language == Unstated || language == Rust || language == CXX
 }
 
 func (u *unit) isCOrCXX() bool {
-	language := u.root.language.number
-	return language == noLanguage || slices.Contains(versionsOfC, language) || slices.Contains(versionsOfCXX, language)
+	language := u.language()
+	return language == Unstated || language == C || language == CXX
 }

@@ -119,10 +119,7 @@ func (a attribute) isConstant() bool {
 func (n Node) Has(attr dwarf.Attr) bool { return n.inherited(attr).present() }
 
 // Flag reports whether a flag is set.
-func (n Node) Flag(attr dwarf.Attr) bool {
-	flag := n.inherited(attr)
-	return flag.form == formFlagPresent || flag.number != 0
-}
+func (n Node) Flag(attr dwarf.Attr) bool { return n.inherited(attr).isSet() }
 
 // Name is the unqualified source name.
 func (n Node) Name() string {

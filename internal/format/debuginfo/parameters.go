@@ -113,7 +113,7 @@ func (n Node) qualifiedName() string {
 	if n.Has(dwarf.AttrSignature) {
 		return "" // it is in a type unit
 	}
-	if name, _ := n.unit.names(n.pos); name != "" {
+	if name := n.unit.declaration(n.pos).qualifiedName(); name != "" {
 		return name
 	}
 	return placeholder(n.Tag())

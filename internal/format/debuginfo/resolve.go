@@ -28,14 +28,7 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 	for _, a := range answers {
 		d.note(a.err)
 		for i, q := range a.queries {
-			at := a.rows[i]
-			for j, call := range a.calls[i] {
-				a.position(&q.place.Calls[j], at)
-				if file := a.file(call.definitionFile); file != nil {
-					q.place.Calls[j].DefinedIn = file.Name
-				}
-				at = row{file: a.file(call.callFile), line: int(call.callLine.number)}
-			}
+			a.positionCalls(q.place.Calls, a.calls[i], a.rows[i])
 		}
 	}
 	return places, *d.damage

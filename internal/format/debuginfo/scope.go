@@ -21,7 +21,7 @@ type Scope struct {
 func (d *Data) Scopes(addrs []uint64) []Scope {
 	scopes, queries := make([]Scope, len(addrs)), make([]query, len(addrs))
 	for i, addr := range addrs {
-		queries[i].addr = addr
+		queries[i] = query{addr: addr, place: &Place{}}
 	}
 	tables := d.newLineTables()
 	d.visitUnits(queries, func(skeleton *unit, queries []query) {
@@ -33,7 +33,7 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 			}
 			node := u.node(function.pos)
 			scope := Scope{Entry: function.entry, InPrologue: sync.OnceValue(func() bool { return skeleton.inPrologue(tables, node.ranges()[0], addr) })}
-			for _, inlined := range reader.InlineStack(u.inlineTree(function.pos), addr) {
+			for _, inlined := range reader.InlineStack(u.bodyOf(function.pos).inlined, addr) {
 				scope.Calls = append(scope.Calls, u.node(uint64(inlined.Offset)))
 			}
 			at, _ := slices.BinarySearch(addrs, addr)

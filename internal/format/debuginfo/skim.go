@@ -30,7 +30,7 @@ func isScope(tag dwarf.Tag) bool {
 // skim passes over the whole unit once, noting its scopes. It decodes only the
 // functions that have code, and only if there is a visit to give them to.
 func (u *unit) skim(visit func(pos uint64, function *entry)) {
-	u.skimmed, u.scopes = true, nil
+	u.skimmed, u.scopes, u.vanished = true, nil, nil
 	var open []int // for each open entry, the scope that was current before it
 	var function entry
 	current := noScope
@@ -51,6 +51,9 @@ func (u *unit) skim(visit func(pos uint64, function *entry)) {
 		if a == nil {
 			u.fault(pos, errBadEntry)
 			return
+		}
+		if a.hasVanished {
+			u.vanished = append(u.vanished, pos)
 		}
 		if a.hasCode && a.tag == dwarf.TagSubprogram && visit != nil {
 			if function = a.read(&c, u.sizes); c.Err() == nil {

@@ -28,8 +28,12 @@ type unit struct {
 	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
 	scopes  []scope
 	skimmed bool
+	// vanished has the positions of the functions that have no code left, once it is skimmed.
+	vanished []uint64
 	// hasTypes is nil until that has been asked.
 	hasTypes *bool
+	// described has the calls that have been described, by position.
+	described map[uint64]described
 }
 
 // The unit types of DWARF 5 whose headers have more fields.

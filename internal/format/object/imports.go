@@ -2,6 +2,8 @@ package object
 
 import (
 	"debug/elf"
+	"slices"
+	"strings"
 
 	"corestack/internal/format/elfraw"
 )
@@ -52,4 +54,33 @@ func (i *Imports) At(addr uint64) string {
 		}
 	}
 	return ""
+}
+
+// Slot returns the function whose address the dynamic linker puts at addr, or nothing.
+func (i *Imports) Slot(addr uint64) string { return i.bySlot[addr] }
+
+// Resolver returns the function that picks, by the kind of CPU, the address that is put in a slot which names no symbol.
+func (f *File) Resolver(slot uint64) (uint64, bool) {
+	for r := range f.relocations {
+		if r.addr == slot && r.symbol == 0 && r.isInPLT {
+			return r.addend, true
+		}
+	}
+	return 0, false
+}
+
+// InPLT reports whether addr lies in a section of PLT stubs.
+func (f *File) InPLT(addr uint64) bool {
+	return slices.ContainsFunc(f.elf.Sections, func(section *elf.Section) bool {
+		holdsCode := section.Flags&elf.SHF_EXECINSTR != 0 && addr-section.Addr < section.Size
+		return holdsCode && (strings.HasPrefix(section.Name, ".plt") || section.Name == ".iplt")
+	})
+}
+
+// InGOT reports whether addr lies in a table of addresses that only the dynamic linker writes. POWER calls its table .plt.
+func (f *File) InGOT(addr uint64) bool {
+	return slices.ContainsFunc(f.elf.Sections, func(section *elf.Section) bool {
+		holdsData := section.Flags&elf.SHF_EXECINSTR == 0 && addr-section.Addr < section.Size
+		return holdsData && (strings.HasPrefix(section.Name, ".got") || section.Name == ".plt" || section.Name == ".iplt")
+	})
 }

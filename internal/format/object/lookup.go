@@ -40,45 +40,75 @@ func (s *Symbols) arrange() {
 	}
 }
 
-// scan returns the best of the symbols that have a size and cover addr. None without a size could be better.
-func (s *Symbols) scan(addr uint64) (best *symbolEntry) {
+// scan returns the symbols that have a size and cover addr, the last first. None without a size could be better.
+func (s *Symbols) scan(addr uint64) (found []symbolEntry) {
 	f := s.file
 	layout, size, mask := f.Layout, f.symbolSize(), f.AddressMask()
 	for at := len(s.table) - size; at >= 0; at -= size {
 		if raw := s.table[at:]; addr-layout.Word(raw, 1)&mask < layout.Word(raw, 2) {
-			entry, ok := f.codeSymbol(raw)
-			if ok && s.namesCode(entry) && entry.start <= addr && addr < entry.end && (best == nil || s.compare(&entry, best) < 0) {
-				best = new(entry)
+			entry, ok := s.entryAt(at)
+			if ok && entry.start <= addr && addr < entry.end {
+				found = append(found, entry)
 			}
 		}
 	}
-	return best
+	return found
 }
 
-func (s *Symbols) search(addr uint64) (best *symbolEntry) {
+func (s *Symbols) search(addr uint64) (found []symbolEntry) {
 	entries := s.index()
 	i := sort.Search(len(entries), func(i int) bool { return entries[i].start > addr })
 	for i--; i >= 0 && entries[i].reach > addr; i-- {
-		if entry := &entries[i]; entry.end > addr && (best == nil || s.compare(entry, best) < 0) {
-			best = entry
+		if entries[i].end > addr {
+			found = append(found, entries[i])
 		}
 	}
-	return best
+	return found
+}
+
+// covering returns the symbols that cover addr, the best first.
+func (s *Symbols) covering(addr uint64) (found []symbolEntry) {
+	if s.table != nil && s.scans.Add(1) <= maxScans {
+		found = s.scan(addr)
+	}
+	if found == nil {
+		found = s.search(addr)
+	}
+	for i := 1; i < len(found); i++ {
+		if s.compare(&found[i], &found[0]) < 0 {
+			found[0], found[i] = found[i], found[0]
+		}
+	}
+	return found
 }
 
 // At returns the best symbol that covers addr.
 func (s *Symbols) At(addr uint64) (Symbol, bool) {
-	var best *symbolEntry
-	if s.table != nil && s.scans.Add(1) <= maxScans {
-		best = s.scan(addr)
-	}
-	if best == nil {
-		best = s.search(addr)
-	}
-	if best == nil {
+	found := s.covering(addr)
+	if found == nil {
 		return Symbol{}, false
 	}
-	return Symbol{Name: s.name(best), Start: best.start, End: best.end, IsFunction: elf.ST_TYPE(best.info) != elf.STT_NOTYPE}, true
+	return s.symbolOf(&found[0]), true
+}
+
+// AllAt returns the symbol that At does, and then the other functions of the same start and size.
+func (s *Symbols) AllAt(addr uint64) (symbols []Symbol) {
+	found := s.covering(addr)
+	for i := range found {
+		symbol := s.symbolOf(&found[i])
+		if i == 0 || symbol.IsFunction && symbol.Start == symbols[0].Start && symbol.End == symbols[0].End {
+			symbols = append(symbols, symbol)
+		}
+	}
+	return symbols
+}
+
+func (s *Symbols) symbolOf(entry *symbolEntry) Symbol {
+	name := s.name(entry)
+	return Symbol{
+		Name: name, Start: entry.start, End: entry.end,
+		IsFunction: elf.ST_TYPE(entry.info) != elf.STT_NOTYPE, Binding: bindingOf(entry, name),
+	}
 }
 
 // Gap returns the range around addr, which no symbol covers, up to the nearest symbols.
@@ -110,7 +140,7 @@ func (s *Symbols) Functions() []Symbol {
 }
 
 // compare is given an entry and a later one. It puts first a sized symbol, then the innermost; among aliases the
-// one with the fewest leading underscores, then global before weak before local.
+// one with the fewest leading underscores, then the one with the earliest Binding.
 func (s *Symbols) compare(a, b *symbolEntry) int {
 	nameA, nameB := s.name(a), s.name(b)
 	if a.sized != b.sized {
@@ -119,7 +149,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 		}
 		return 1
 	}
-	// Between functions that the linker folded, nothing tells which ran; the last is what LLVM's tools show.
+	// Of mangled names for the same code, the last is what LLVM's tools show.
 	folded := 0
 	if IsMangled(nameA) && IsMangled(nameB) {
 		folded = 1
@@ -127,7 +157,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 	return cmp.Or(
 		cmp.Compare(b.start, a.start),
 		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
-		cmp.Compare(bindingRank(a.info), bindingRank(b.info)),
+		cmp.Compare(bindingOf(a, nameA), bindingOf(b, nameB)),
 		folded,
 		cmp.Compare(len(nameA), len(nameB)),
 		cmp.Compare(nameA, nameB),
@@ -140,12 +170,16 @@ func (s *Symbols) name(entry *symbolEntry) string {
 
 func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
 
-func bindingRank(info byte) int {
-	switch elf.ST_BIND(info) {
-	case elf.STB_LOCAL:
-		return 2
-	case elf.STB_WEAK:
-		return 1
+func bindingOf(entry *symbolEntry, name string) Binding {
+	// A full table spells a default version with @@, and a hidden one with @.
+	isHidden := entry.isHidden || strings.Count(name, "@") == 1
+	switch bind := elf.ST_BIND(entry.info); {
+	case bind == elf.STB_LOCAL:
+		return Local
+	case isHidden:
+		return Hidden
+	case bind == elf.STB_WEAK:
+		return Weak
 	}
-	return 0
+	return Global
 }

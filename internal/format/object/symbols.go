@@ -20,7 +20,20 @@ type Symbol struct {
 	Start, End uint64
 	// IsFunction is false for a plain label, which need not be where calls enter.
 	IsFunction bool
+	Binding    Binding
 }
+
+// Binding says who can use a symbol. Of two names for a function, the one with the earlier Binding is the better.
+type Binding uint8
+
+// The values of Binding.
+const (
+	Global Binding = iota
+	Weak
+	// Hidden is a version that is kept for old programs, and that no new one can be linked with.
+	Hidden
+	Local
+)
 
 // Symbols finds the symbol that covers an address.
 type Symbols struct {
@@ -29,6 +42,8 @@ type Symbols struct {
 
 	file         *File
 	table, names []byte
+	// versions has two bytes for each symbol of a dynamic table.
+	versions []byte
 	// The first few addresses are looked for in the table itself, which costs a small part of indexing it.
 	scans   atomic.Int64
 	indexed sync.Once
@@ -44,6 +59,8 @@ type symbolEntry struct {
 	name  uint32
 	info  byte
 	sized bool
+	// isHidden says that the versions mark it so.
+	isHidden bool
 }
 
 // HasSymbolTable reports whether the file has its full symbol table.
@@ -70,6 +87,9 @@ func (f *File) SymbolsIn(table, names []byte, isFull bool) *Symbols {
 	s := &Symbols{file: f, table: table[:len(table)-len(table)%f.symbolSize()], names: names}
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
 	s.Complete = isFull && (f.elf.Section(".fini") == nil || s.hasLocalFunction())
+	if versions := f.elf.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && !isFull {
+		s.versions = f.stored(versions)
+	}
 	return s
 }
 
@@ -77,11 +97,22 @@ func (f *File) symbolSize() int { return 8 + 2*f.WordSize }
 
 // inTable yields the symbols that name code.
 func (s *Symbols) inTable(yield func(symbolEntry) bool) {
-	for rest := s.table; len(rest) > 0; rest = rest[s.file.symbolSize():] {
-		if entry, ok := s.file.codeSymbol(rest); ok && s.namesCode(entry) && !yield(entry) {
+	for at := 0; at < len(s.table); at += s.file.symbolSize() {
+		if entry, ok := s.entryAt(at); ok && !yield(entry) {
 			return
 		}
 	}
+}
+
+// entryAt decodes the symbol at an offset in the table, if it names code.
+func (s *Symbols) entryAt(offset int) (symbolEntry, bool) {
+	const versionSize, hiddenBit = 2, 0x8000
+	entry, ok := s.file.codeSymbol(s.table[offset:])
+	if s.versions != nil {
+		index := offset / s.file.symbolSize()
+		entry.isHidden = s.file.UintAt(s.versions, uint64(index*versionSize), versionSize)&hiddenBit != 0
+	}
+	return entry, ok && s.namesCode(entry)
 }
 
 // With returns the symbols together with the local functions that their table was stripped of.

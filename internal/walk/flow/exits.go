@@ -1,0 +1,63 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"corestack/internal/arch"
+	"corestack/internal/core"
+)
+
+// Transfer is an instruction by which a function passes control to another.
+type Transfer struct {
+	*arch.Inst
+	// At is its address, and After the one that follows it and its delay slot.
+	At, After uint64
+}
+
+// Transfers are all that a function has, by address.
+type Transfers struct {
+	Calls []Transfer
+	// TailCalls include each indirect jump that may be one, although it may be a switch.
+	TailCalls []Transfer
+	// Contains reports whether an address is in the function, or in a part of it that lies elsewhere.
+	Contains func(addr uint64) bool
+}
+
+// TransfersFrom returns those of the function that is entered at entry. It returns nil if some may be missing.
+func (a *Analyzer) TransfersFrom(entry uint64) *Transfers {
+	extent := a.program.Extent(entry)
+	// In a gap nothing says where the function ends, and finding out takes a pass over the whole file.
+	if !a.cpu.CanAnalyze() || extent.Kind == core.NoFile || extent.Kind == core.Gap {
+		return nil
+	}
+	granted := a.beginQuery()
+	defer a.endQuery(granted)
+
+	f := a.regionFrom(extent.Start, extent).functionAtStart()
+	if f == nil || f.isContradicted() || !f.hasInstructionAt(entry) || a.queryBudget <= 0 {
+		return nil
+	}
+	found := &Transfers{Contains: func(addr uint64) bool { return f.contains(a.cpu, addr) }}
+	for _, pc := range slices.Sorted(maps.Keys(f.before)) {
+		inst := a.decode(pc)
+		transfer := Transfer{Inst: inst, At: pc, After: addressAfter(pc, inst)}
+		switch {
+		case a.mayLeave(f, pc, inst):
+			found.TailCalls = append(found.TailCalls, transfer)
+		case inst.Flow == arch.Call:
+			found.Calls = append(found.Calls, transfer)
+		}
+	}
+	return found
+}
+
+// mayLeave reports whether an instruction of f may be a tail call.
+func (a *Analyzer) mayLeave(f *function, pc uint64, inst *arch.Inst) bool {
+	if s := f.atIndirectJump[pc]; s != nil {
+		gone, known := s.isFrameGone(a.cpu)
+		return gone || !known
+	}
+	isJump := inst.Flow == arch.Jump || inst.Flow == arch.Branch
+	return a.isTailCall(pc, inst) || isJump && slices.Contains(f.tailCalls, inst.Target)
+}
