@@ -19,6 +19,7 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 	r.Warnings = slices.Concat(findings.Warnings, limitWarnings(findings.Threads))
 	for i := range findings.Failures {
 		failure := &findings.Failures[i]
+		numberFrames(failure, findings)
 		signed := signature.Of(failure, findings.Judge, options.Details.Explanations)
 		if failure.IsRestarted && failure.Crash != nil {
 			failure.Crash.ForgetFrames()
@@ -34,6 +35,7 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 			Crash: failure.Crash, Signature: signed, ThreadIndex: failure.ThreadIndex,
 		})
 	}
+	addTailCalls(r, findings)
 	return r
 }
 

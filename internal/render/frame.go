@@ -47,6 +47,15 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	if frame.Inlined {
 		text += " " + t.aside.Sprint("(inlined)")
 	}
+	if frame.TailCall {
+		text += " " + t.aside.Sprint("(tail call)")
+	}
+	if frame.CalledAs != "" {
+		text += " " + t.aside.Sprint("(called as "+t.shortened(frame.CalledAs)+")")
+	}
+	if frame.Folding != nil {
+		text += " " + t.doubt.Sprint("(or "+t.alternatives(frame)+", with the same code)")
+	}
 	if details := zosDetails(frame); details != "" {
 		text += " " + t.aside.Sprint("("+details+")")
 	}
@@ -66,6 +75,15 @@ func (t *textWriter) describe(frame *report.Frame) string {
 		text += " " + t.aside.Sprint(how)
 	}
 	return text
+}
+
+// alternatives lists the other functions that a frame may be.
+func (t *textWriter) alternatives(frame *report.Frame) string {
+	names := make([]string, len(frame.Alternatives))
+	for i, name := range frame.Alternatives {
+		names[i] = t.shortened(name)
+	}
+	return shortList(names)
 }
 
 // source says where a frame's code is: its file and line, or else its module.

@@ -7,30 +7,48 @@ import (
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/object"
 	"corestack/internal/report"
+	"corestack/internal/symbolize/mangling"
 )
 
 // FunctionName returns the source name behind a symbol: qualified and with
 // template arguments, but with no parameters, ABI tag, hash, version or clone suffix.
-func FunctionName(symbol string) string {
-	symbol, _, _ = strings.Cut(symbol, "@")
-	symbol = withoutCloneSuffix(strings.TrimSuffix(symbol, ".abi0"))
-	return bounded(cmp.Or(demangled(symbol), fortranName(symbol), symbol))
-}
+func FunctionName(symbol string) string { return functionName(symbol, debuginfo.Call{}) }
 
-// fortranName decodes gfortran's __MODULE_MOD_NAME, whose own names are in lower case. It returns nothing for another symbol.
-func fortranName(symbol string) string {
-	rest, hasPrefix := strings.CutPrefix(symbol, "__")
-	module, name, isInModule := strings.Cut(rest, "_MOD_")
-	if !hasPrefix || !isInModule || module == "" || name == "" || module != strings.ToLower(module) {
-		return ""
+// functionName is FunctionName with the help of what DWARF says of the function, which may be nothing.
+func functionName(symbol string, function debuginfo.Call) string {
+	if imported := importOfStubSymbol(symbol); imported != "" {
+		return stubName(imported)
 	}
-	return module + "::" + name
+	if name := mangling.SourceNameOf(plainSymbol(symbol), function); name != "" {
+		return bounded(name)
+	}
+	return signedName(symbol)
 }
 
-// callName prefers the mangled name, which is qualified. In C a linkage name
-// is only an assembler label, like glibc's __GI_raise.
+// signedName is a function's name in a signature. Users store those, so it decodes only the schemes that their version does.
+func signedName(symbol string) string {
+	symbol = plainSymbol(symbol)
+	return bounded(cmp.Or(demangled(symbol), mangling.FortranModuleName(symbol), symbol))
+}
+
+// plainSymbol drops a symbol's version and clone suffix.
+func plainSymbol(symbol string) string {
+	symbol, _, _ = strings.Cut(symbol, "@")
+	return withoutCloneSuffix(strings.TrimSuffix(symbol, ".abi0"))
+}
+
+// callName is functionName for a call that has no symbol.
 func callName(call debuginfo.Call) string {
-	return bounded(cmp.Or(demangled(call.LinkageName), fortranName(call.LinkageName), call.Name, call.LinkageName))
+	if name := mangling.SourceNameOf(cmp.Or(call.LinkageName, call.Name), call); name != "" {
+		return bounded(name)
+	}
+	return signedCallName(call)
+}
+
+// signedCallName prefers the mangled name, which is qualified. In C a linkage name
+// is only an assembler label, like glibc's __GI_raise.
+func signedCallName(call debuginfo.Call) string {
+	return bounded(cmp.Or(demangled(call.LinkageName), mangling.FortranModuleName(call.LinkageName), call.Name, call.LinkageName))
 }
 
 // bounded marks a name that has reached the limit, where whatever gave it has cut it.

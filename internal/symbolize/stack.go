@@ -25,16 +25,20 @@ type Stack struct {
 func (n *Names) Stack(physical walk.Stack, limit int) *Stack {
 	count := len(physical.Frames)
 	s := &Stack{Physical: physical, names: n, Frames: make([]*report.Frame, 0, count), starts: make([]int32, 1, count+1)}
-	var calls []*report.Frame
+	folded := n.chooseAmongFolded(physical.Frames)
+	var named *naming
 	for i, frame := range physical.Frames {
 		if len(s.Frames) >= limit {
 			s.Physical.Cut(i)
 			break
 		}
-		if isRepeat := i > 0 && frame == physical.Frames[i-1]; !isRepeat {
-			calls = n.frames[frame]
+		isRepeat := i > 0 && frame == physical.Frames[i-1]
+		if folded != nil {
+			named = folded[i]
+		} else if !isRepeat {
+			named = n.namings[frame]
 		}
-		s.Frames = append(s.Frames, calls...)
+		s.Frames = append(s.Frames, n.withCalledAs(named, physical.Frames[i+1:]).frames...)
 		s.starts = append(s.starts, int32(len(s.Frames)))
 	}
 	return s
@@ -52,11 +56,11 @@ func (s *Stack) Span(physical int) (first, limit int) {
 }
 
 // Call returns what DWARF says of the i'th named frame, which may be nothing.
-func (s *Stack) Call(i int) debuginfo.Call { return s.names.calls[s.Frames[i]] }
+func (s *Stack) Call(i int) debuginfo.Call { return s.names.origins[s.Frames[i]].call }
 
 // IsSpliced reports whether the i'th named frame was put in by Splice, and so is no call in the machine code.
 func (s *Stack) IsSpliced(i int) bool {
-	_, isNative := s.names.calls[s.Frames[i]]
+	_, isNative := s.names.origins[s.Frames[i]]
 	return !isNative
 }
 
@@ -73,13 +77,18 @@ func (s *Stack) Splice(i int, frames ...*report.Frame) {
 // SetRole gives a role to the named frames from first up to limit, and to no others that are like them.
 func (s *Stack) SetRole(first, limit int, role report.Role) {
 	for i := first; i < limit; i++ {
-		key := roleKey{frame: s.Frames[i], role: role}
-		if s.names.withRole[key] == nil {
-			s.names.withRole[key] = s.names.clone(key.frame)
-			s.names.withRole[key].Role = role
-		}
-		s.Frames[i] = s.names.withRole[key]
+		s.Frames[i] = s.names.inRole(s.Frames[i], role)
 	}
+}
+
+// inRole returns the copy of a frame that has a role.
+func (n *Names) inRole(frame *report.Frame, role report.Role) *report.Frame {
+	key := roleKey{frame: frame, role: role}
+	if n.withRole[key] == nil {
+		n.withRole[key] = n.clone(frame)
+		n.withRole[key].Role = role
+	}
+	return n.withRole[key]
 }
 
 // Own makes the i'th named frame a copy that no other shares, and returns it.

@@ -18,8 +18,10 @@ func stackOf(words string, limit int) *Stack {
 	for word := range strings.FieldsSeq(words) {
 		if frames[word] == nil {
 			frames[word] = &walk.Frame{}
+			named := &naming{physical: frames[word]}
+			names.namings[frames[word]] = named
 			for _, letter := range word {
-				names.append(frames[word], &report.Frame{Function: string(letter)}, debuginfo.Call{Name: string(letter)})
+				names.append(named, &report.Frame{Function: string(letter)}, debuginfo.Call{Name: string(letter)})
 			}
 		}
 		physical.Frames = append(physical.Frames, frames[word])

@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/object"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/walk"
+	"corestack/internal/walk/flow"
 )
 
 // Names holds the named frames for the stacks of one dump.
@@ -19,12 +21,44 @@ type Names struct {
 
 	modules   *module.Set
 	wantLines bool
-	// frames has the named frames of each physical one, innermost first.
-	frames map[*walk.Frame][]*report.Frame
-	// calls has what DWARF says of each of those.
-	calls map[*report.Frame]debuginfo.Call
-	// withRole has the copies that SetRole has made, so that alike frames stay one pointer.
+	// analyzer reads the code for its calls. It has a budget of its own, so that naming cannot change a walk.
+	analyzer *flow.Analyzer
+	// transfers has what it has found, by a function's entry.
+	transfers map[uint64]*flow.Transfers
+
+	// symbols has those at each frame's address, the best first.
+	symbols map[uint64][]object.Symbol
+	// namings has each physical frame's names, as far as its address tells them.
+	namings map[*walk.Frame]*naming
+	// folds has the physical frames whose code several functions share.
+	folds map[*walk.Frame]*fold
+	// routes has the way from each caller to each function that was above it.
+	routes map[link]*route
+	// hasTailCalls says that one of those has any.
+	hasTailCalls bool
+	// origins has where each named frame comes from.
+	origins map[*report.Frame]origin
+
+	// These have the copies that were made of a frame, so that alike frames stay one pointer.
 	withRole map[roleKey]*report.Frame
+	calledAs map[calledAsKey]*naming
+}
+
+// naming is one way to name a physical frame.
+type naming struct {
+	physical *walk.Frame
+	// frames come innermost first.
+	frames []*report.Frame
+	// site is what DWARF says of the call or the jump that the frame is at, or nil.
+	site *debuginfo.CallSite
+}
+
+// function returns the frame that the others were inlined into.
+func (n *naming) function() *report.Frame { return n.frames[len(n.frames)-1] }
+
+type origin struct {
+	*naming
+	call debuginfo.Call
 }
 
 type roleKey struct {
@@ -35,46 +69,77 @@ type roleKey struct {
 // NewNames returns one with no names yet. Without wantLines, it reads only symbol tables.
 func NewNames(modules *module.Set, wantLines bool) *Names {
 	return &Names{
-		modules: modules, wantLines: wantLines,
-		frames: map[*walk.Frame][]*report.Frame{}, calls: map[*report.Frame]debuginfo.Call{}, withRole: map[roleKey]*report.Frame{},
+		modules: modules, wantLines: wantLines, transfers: map[uint64]*flow.Transfers{},
+		symbols: map[uint64][]object.Symbol{}, namings: map[*walk.Frame]*naming{}, folds: map[*walk.Frame]*fold{},
+		routes: map[link]*route{}, origins: map[*report.Frame]origin{},
+		withRole: map[roleKey]*report.Frame{}, calledAs: map[calledAsKey]*naming{},
 	}
 }
 
 // Add names the frames of stacks. It is quickest with all of them at once, since each call reads the DWARF again.
 func (n *Names) Add(stacks ...walk.Stack) {
-	byModule := map[*module.Module][]*walk.Frame{}
+	var frames []*walk.Frame
+	var links []link
 	for _, stack := range stacks {
+		var previous link
 		for i, frame := range stack.Frames {
-			isRepeat := i > 0 && frame == stack.Frames[i-1]
-			if isRepeat || n.frames[frame] != nil {
+			l := link{callee: frame}
+			if i+1 < len(stack.Frames) {
+				l.caller = stack.Frames[i+1]
+			}
+			if l == previous || n.routes[l] != nil {
 				continue
 			}
-			n.frames[frame] = []*report.Frame{}
+			previous = l
+			n.routes[l] = n.findRoute(l)
+			n.hasTailCalls = n.hasTailCalls || n.routes[l].tailCalls != nil
+			links = append(links, l)
+			frames = append(frames, frame)
+			frames = append(frames, n.routes[l].tailCalls...)
+		}
+	}
+	n.unfold(n.nameAll(frames), links)
+}
+
+// nameAll names those of frames that have no names yet. It returns those whose code may be shared.
+func (n *Names) nameAll(frames []*walk.Frame) (suspects []*walk.Frame) {
+	byModule := map[*module.Module][]*walk.Frame{}
+	for _, frame := range frames {
+		if n.namings[frame] == nil {
+			n.namings[frame] = &naming{physical: frame}
 			m := n.modules.At(frame.Lookup)
 			byModule[m] = append(byModule[m], frame)
 		}
 	}
 	for _, frame := range byModule[nil] {
-		n.append(frame, unnamed(frame), debuginfo.Call{})
+		n.append(n.namings[frame], unnamed(frame), debuginfo.Call{})
 	}
 	for _, m := range n.modules.All {
 		if frames := byModule[m]; len(frames) > 0 {
-			n.nameModule(m, frames)
+			suspects = append(suspects, n.nameModule(m, frames)...)
 		}
 	}
+	return suspects
 }
 
-func (n *Names) append(physical *walk.Frame, frame *report.Frame, call debuginfo.Call) {
-	n.frames[physical] = append(n.frames[physical], frame)
-	if n.calls != nil {
-		n.calls[frame] = call
-	}
+func (n *Names) append(named *naming, frame *report.Frame, call debuginfo.Call) {
+	named.frames = append(named.frames, frame)
+	n.origins[frame] = origin{naming: named, call: call}
 }
 
 func (n *Names) clone(frame *report.Frame) *report.Frame {
 	clone := new(*frame)
-	if call, isNative := n.calls[frame]; isNative {
-		n.calls[clone] = call
+	if origin, isNative := n.origins[frame]; isNative {
+		n.origins[clone] = origin
+	}
+	return clone
+}
+
+// cloneNaming returns a copy whose frames can be changed.
+func (n *Names) cloneNaming(named *naming) *naming {
+	clone := &naming{physical: named.physical, site: named.site}
+	for _, frame := range named.frames {
+		n.append(clone, new(*frame), n.origins[frame].call)
 	}
 	return clone
 }
@@ -91,22 +156,51 @@ func unnamed(frame *walk.Frame) *report.Frame {
 	return f
 }
 
-func (n *Names) nameModule(m *module.Module, frames []*walk.Frame) {
-	n.warn(m.Warnings(n.wantLines))
+// symbolsAt returns the symbols at an address of the process, the best first. Their own addresses are their file's.
+func (n *Names) symbolsAt(addr uint64) []object.Symbol {
+	symbols, isKnown := n.symbols[addr]
+	if m := n.modules.At(addr); !isKnown && m != nil {
+		symbols = m.Symbols().AllAt(addr - m.Bias())
+		n.symbols[addr] = symbols
+	}
+	return symbols
+}
+
+// symbolAt returns the best of those, which has no name if there is none.
+func (n *Names) symbolAt(addr uint64) object.Symbol {
+	if symbols := n.symbolsAt(addr); symbols != nil {
+		return symbols[0]
+	}
+	return object.Symbol{}
+}
+
+// addressesIn returns the distinct addresses that frames have in their module's file, in order.
+func addressesIn(m *module.Module, frames []*walk.Frame) []uint64 {
 	addrs := make([]uint64, len(frames))
 	for i, frame := range frames {
 		addrs[i] = frame.Lookup - m.Bias()
 	}
 	slices.Sort(addrs)
-	addrs = slices.Compact(addrs)
+	return slices.Compact(addrs)
+}
+
+func (n *Names) nameModule(m *module.Module, frames []*walk.Frame) (suspects []*walk.Frame) {
+	n.warn(m.Warnings(n.wantLines))
+	addrs := addressesIn(m, frames)
 	places := make([]debuginfo.Place, len(addrs))
 	if n.wantLines {
 		n.findPlaces(m, addrs, places)
 	}
 	for _, frame := range frames {
 		i, _ := slices.BinarySearch(addrs, frame.Lookup-m.Bias())
-		n.nameFrame(frame, m, places[i])
+		n.namings[frame] = n.nameFrame(frame, m, places[i], n.symbolAt(frame.Lookup))
+		if mayBeShared(m, places[i], n.symbolsAt(frame.Lookup)) {
+			suspects = append(suspects, frame)
+		} else {
+			n.addVanished(frame, places[i].Vanished)
+		}
 	}
+	return suspects
 }
 
 // findPlaces takes Go code from Go's own table, which is there even when the DWARF is not, and is faster to read.
@@ -132,7 +226,9 @@ func (n *Names) findPlaces(m *module.Module, addrs []uint64, places []debuginfo.
 	}
 }
 
-func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginfo.Place) {
+// nameFrame names a frame by what DWARF says of it and by its symbol, either of which may be empty.
+func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginfo.Place, symbol object.Symbol) *naming {
+	named := &naming{physical: physical, site: siteOf(physical, m, place)}
 	calls := place.Calls
 	if len(calls) == 0 {
 		calls = make([]debuginfo.Call, 1)
@@ -140,35 +236,58 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 	for i, call := range calls {
 		frame := unnamed(physical)
 		frame.Symbol = call.LinkageName
-		frame.Function = callName(call)
+		setName(frame, callName(call), signedCallName(call))
 		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
 		frame.Inlined = i < len(calls)-1
+		if frame.Inlined {
+			frame.Role = report.Program // a trampoline is only the function itself
+		}
 		frame.MayFollowGap = physical.MayFollowGap && i == 0
 		frame.Module = m.Name
 		frame.Mismatch = m.IsForced()
-		frame.Unproved = m.IsDoubted()
+		frame.Unproved = m.IsDoubted() || physical.CodeDiffers
 		if m.File() != nil {
 			frame.ModuleAddress = new(report.Address(physical.PC - m.Bias()))
 		}
-		if !frame.Inlined {
-			nameFunction(frame, physical, m, place.Entry)
-		}
-		n.append(physical, frame, call)
+		n.append(named, frame, call)
 	}
-}
 
-// nameFunction prefers the symbol table, so that a function is called the same with and without DWARF. entry is where DWARF says that it starts.
-func nameFunction(frame *report.Frame, physical *walk.Frame, m *module.Module, entry uint64) {
-	symbol, ok := m.Symbols().At(physical.Lookup - m.Bias())
-	if ok && (symbol.IsFunction || frame.Function == "") {
+	// The symbol table is preferred, so that a function is called the same with and without DWARF.
+	frame := named.function()
+	start := place.Entry + m.Bias()
+	if symbol.Name != "" && (symbol.IsFunction || frame.Function == "") {
 		frame.Symbol = symbol.Name
-		frame.Function = FunctionName(symbol.Name)
-		entry = symbol.Start
+		setName(frame, functionName(symbol.Name, calls[len(calls)-1]), signedName(symbol.Name))
+		start = symbol.Start + m.Bias()
 	}
-	if start := entry + m.Bias(); frame.Function != "" && start <= physical.PC {
+	if frame.Function == "" {
+		stub, imported := n.modules.StubAround(physical.Lookup)
+		frame.Function = stubName(imported)
+		start = stub.Start
+	}
+	if frame.Function != "" && start <= physical.PC {
 		frame.Entry = new(report.Address(start))
 		frame.Offset = new(report.Offset(physical.PC - start))
 	}
+	return named
+}
+
+func setName(frame *report.Frame, function, signed string) {
+	frame.Function = function
+	frame.SignedAs = ""
+	if signed != function {
+		frame.SignedAs = signed
+	}
+}
+
+// siteOf returns the record of the call or the jump that a frame is at, or nil.
+func siteOf(frame *walk.Frame, m *module.Module, place debuginfo.Place) *debuginfo.CallSite {
+	for i, site := range place.Sites {
+		if site.ReturnPC == frame.PC-m.Bias() || site.CallPC == frame.Lookup-m.Bias() {
+			return &place.Sites[i]
+		}
+	}
+	return nil
 }
 
 // DWARFWarnings says what an error in reading a module's DWARF costs.
@@ -184,16 +303,15 @@ func DWARFWarnings(m *module.Module, err error) []report.Warning {
 
 // Addresses names addresses that are not on a stack.
 func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.NamedAddress, []report.Warning) {
-	var stack walk.Stack
+	var frames []*walk.Frame
 	for _, addr := range addrs {
-		stack.Frames = append(stack.Frames, &walk.Frame{PC: addr, Lookup: addr})
+		frames = append(frames, &walk.Frame{PC: addr, Lookup: addr})
 	}
 	names := NewNames(modules, wantLines)
-	names.calls = nil // nothing will ask for them
-	names.Add(stack)
+	names.unfold(names.nameAll(frames), nil)
 	named := make([]report.NamedAddress, len(addrs))
-	for i, physical := range stack.Frames {
-		named[i] = report.NamedAddress{Address: report.Address(physical.PC), Frames: names.frames[physical]}
+	for i, physical := range frames {
+		named[i] = report.NamedAddress{Address: report.Address(physical.PC), Frames: names.namings[physical].frames}
 		for _, frame := range named[i].Frames {
 			frame.Role = "" // only a frame on a stack plays one
 		}

@@ -20,6 +20,8 @@ type Findings struct {
 	Warnings   []report.Warning
 	// Judge knows whose code the frames are.
 	Judge role.Judge
+	// WithTailCalls, if set, returns a stack's frames together with the functions that left it by a tail call.
+	WithTailCalls func([]*report.Frame) []*report.Frame
 }
 
 // Failure is one thread, and what befell it.
@@ -50,6 +52,17 @@ type Failure struct {
 	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
 	PlaceOf func(i int) report.Place
 	BuildOf func(i int) string
+
+	// Numbers has the index in the report of each of the thread's frames, where tail calls make that another.
+	Numbers []int
+}
+
+// NumberOf returns the index that the thread's i'th frame has in the report.
+func (f *Failure) NumberOf(i int) int {
+	if i < len(f.Numbers) {
+		return f.Numbers[i]
+	}
+	return i
 }
 
 // Suspect is a stack that may be at fault in a hang.

@@ -12,7 +12,7 @@ import (
 // nameOf falls back on a place in the module, which is the same in every run of one build.
 func nameOf(frame *report.Frame) string {
 	if frame.Function != "" {
-		return plainName(frame.Function)
+		return plainName(cmp.Or(frame.SignedAs, frame.Function))
 	}
 	if frame.ModuleAddress != nil {
 		return frame.Module + "+" + frame.ModuleAddress.String()

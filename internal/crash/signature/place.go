@@ -67,7 +67,7 @@ func (b *builder) hashCallers() string {
 	var callers []string
 	for i := first; i < min(len(frames), first+searched) && frames[i].Role != report.Trampoline; i++ {
 		if frames[i].Trust == report.Guessed {
-			b.weaken("nameless frames need their callers, and #%d is a guess", i)
+			b.weaken("nameless frames need their callers, and #%d is a guess", b.failure.NumberOf(i))
 			break
 		}
 		isStable := b.judge.IsSigned(frames[i:]) && !b.judge.PartOf(frames[i]).IsInterpreter

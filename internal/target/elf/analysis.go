@@ -133,7 +133,7 @@ func (a *analysis) findings() *target.Findings {
 	if a.notes.MayHideFault {
 		first.Doubt = "a handler was entered at an instruction that can trap, and the core does not say for which signal"
 	}
-	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge}
+	findings := &target.Findings{Dump: a.Describe(), Failures: []target.Failure{first}, Judge: a.judge, WithTailCalls: a.names.WithTailCalls}
 	sourceWarnings := a.addSource()
 
 	stacks := make([]*symbolize.Stack, len(a.shown))

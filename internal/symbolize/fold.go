@@ -1,0 +1,277 @@
+package symbolize
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"corestack/internal/format/debuginfo"
+	"corestack/internal/format/object"
+	"corestack/internal/module"
+	"corestack/internal/report"
+	"corestack/internal/walk"
+)
+
+// maxAlternatives bounds those that a frame lists. A large program can have thousands of functions that only return.
+const maxAlternatives = 100
+
+// fold is the functions that share a physical frame's code, because a linker or a compiler found them identical.
+type fold struct {
+	// candidates are those that a caller can single out.
+	candidates []candidate
+	// otherNames are those of functions that DWARF does not define, although it defines the candidates.
+	otherNames []string
+	// implied is the frame's usual naming, for a caller that does not tell the function but calls only one of them.
+	implied *naming
+}
+
+type candidate struct {
+	*naming
+	identity    string
+	declaration debuginfo.EntryID
+}
+
+// unfold looks for the functions that share the code of suspects, and of any frame that was called by another name.
+func (n *Names) unfold(suspects []*walk.Frame, links []link) {
+	for _, l := range links {
+		if n.isCalledByOtherName(l) {
+			suspects = append(suspects, l.callee)
+		}
+	}
+	byModule := map[*module.Module][]*walk.Frame{}
+	for _, frame := range suspects {
+		m := n.modules.At(frame.Lookup)
+		byModule[m] = append(byModule[m], frame)
+	}
+	for _, m := range n.modules.All {
+		if frames := byModule[m]; frames != nil {
+			n.unfoldModule(m, frames)
+		}
+	}
+}
+
+// isCalledByOtherName finds a function that gold has folded, and whose local symbol it has dropped.
+func (n *Names) isCalledByOtherName(l link) bool {
+	if !n.routes[l].isDirect || n.namings[l.caller].site == nil {
+		return false
+	}
+	called := n.namings[l.caller].site.Callee
+	symbols := n.symbolsAt(l.callee.Lookup)
+	if called.Name == "" || symbols == nil || !n.modules.At(l.callee.Lookup).File().MayBeFolded() {
+		return false
+	}
+	return !hasSymbolFor(symbols, called)
+}
+
+func (n *Names) unfoldModule(m *module.Module, frames []*walk.Frame) {
+	frames = slices.DeleteFunc(frames, func(frame *walk.Frame) bool { return n.folds[frame] != nil })
+	isUndescribed := func(frame *walk.Frame) bool { return n.origins[n.namings[frame].function()].call.Name == "" }
+	addrs := addressesIn(m, slices.DeleteFunc(slices.Clone(frames), isUndescribed))
+	places := n.findSharers(m, addrs)
+	for _, frame := range frames {
+		var definitions []debuginfo.Place
+		if i, isDescribed := slices.BinarySearch(addrs, frame.Lookup-m.Bias()); isDescribed {
+			definitions = distinctDefinitions(places[i])
+		}
+		if n.folds[frame] == nil {
+			n.addFold(frame, m, definitions)
+		}
+	}
+}
+
+// findSharers returns, for each address in a module's file, its place in each function that DWARF has there.
+func (n *Names) findSharers(m *module.Module, addrs []uint64) [][]debuginfo.Place {
+	if len(addrs) == 0 {
+		return nil
+	}
+	shared := make([]debuginfo.SharedCode, len(addrs))
+	for i, addr := range addrs {
+		symbols := n.symbolsAt(addr + m.Bias())
+		shared[i] = debuginfo.SharedCode{
+			Addr: addr, Start: symbols[0].Start, End: symbols[0].End,
+			HasSymbol: func(function debuginfo.Call) bool { return hasSymbolFor(symbols, function) },
+		}
+	}
+	places, err := m.DebugInfo().Unfold(shared, m.File().MayBeFolded())
+	n.warn(DWARFWarnings(m, err))
+	return places
+}
+
+// addFold gives a frame its fold, if its definitions and its symbols show more than one function.
+func (n *Names) addFold(frame *walk.Frame, m *module.Module, definitions []debuginfo.Place) {
+	symbols := n.symbolsAt(frame.Lookup)
+	undefined := undefinedFunctions(symbols, definitions, m.File().MayBeFolded())
+	if len(definitions)+len(undefined) < 2 {
+		return
+	}
+	f := &fold{}
+	for _, place := range definitions {
+		function := functionOf(place)
+		place.Entry = cmp.Or(place.Entry, symbols[0].Start)
+		named := n.nameFrame(frame, m, place, symbolFor(symbols, function))
+		f.candidates = append(f.candidates, candidate{naming: named, identity: identityOf(function), declaration: function.Declaration})
+	}
+	for _, symbol := range undefined {
+		// Beside a function that has lines, one that has none may be only another name for it.
+		if definitions != nil {
+			f.otherNames = append(f.otherNames, FunctionName(symbol.Name))
+			continue
+		}
+		named := n.nameFrame(frame, m, debuginfo.Place{}, symbol)
+		f.candidates = append(f.candidates, candidate{naming: named, identity: symbolIdentity(symbol.Name)})
+	}
+	n.setFold(frame, f)
+}
+
+// addVanished gives a clone the functions that gcc may have folded into it. Their call sites name the clone, so none can single it out.
+func (n *Names) addVanished(frame *walk.Frame, names []string) {
+	symbol := strings.TrimSuffix(n.symbolAt(frame.Lookup).Name, ".cold")
+	isClone := withoutCloneSuffix(symbol) != symbol
+	if names != nil && isClone {
+		n.setFold(frame, &fold{candidates: []candidate{{naming: n.namings[frame]}}, otherNames: names})
+	}
+}
+
+func (n *Names) setFold(frame *walk.Frame, f *fold) {
+	best := n.symbolAt(frame.Lookup)
+	n.namings[frame] = n.undecided(f, best, false)
+	f.implied = n.undecided(f, best, true)
+	n.folds[frame] = f
+}
+
+// undecided names a frame after one of its candidates, with the others as alternatives.
+func (n *Names) undecided(f *fold, best object.Symbol, followsFromCaller bool) *naming {
+	shown := f.candidates[f.likeliest(best)].naming
+	named := n.cloneNaming(shown)
+	named.site = f.commonSite(named.site)
+	for i, frame := range named.frames {
+		if alternatives := f.alternatives(shown, i); len(alternatives) > 0 {
+			frame.Folding = &report.Folding{Alternatives: alternatives, FollowsFromCaller: followsFromCaller}
+		}
+	}
+	// The signature is then the same with and without DWARF.
+	function := named.function()
+	setName(function, function.Function, signedName(best.Name))
+	return named
+}
+
+// alternatives returns what the other candidates have in place of the i'th frame of the one that is shown.
+func (f *fold) alternatives(shown *naming, i int) []string {
+	frame := shown.frames[i]
+	depth := len(shown.frames) - i
+	names := slices.Clone(f.otherNames)
+	for _, other := range f.candidates {
+		counterpart := other.frames[max(len(other.frames)-depth, 0)]
+		isSameCall := frame.Inlined && counterpart.Function == frame.Function
+		if other.naming != shown && !isSameCall {
+			names = append(names, counterpart.Function)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return names[:min(len(names), maxAlternatives)]
+}
+
+// likeliest returns the candidate that is shown when the caller does not tell: the best symbol's, unless only others have a line.
+func (f *fold) likeliest(best object.Symbol) int {
+	hasLine := func(c candidate) bool { return c.function().Line != 0 }
+	if i := slices.IndexFunc(f.candidates, func(c candidate) bool { return c.function().Symbol == best.Name && hasLine(c) }); i >= 0 {
+		return i
+	}
+	return max(slices.IndexFunc(f.candidates, hasLine), 0)
+}
+
+// commonSite returns one candidate's site, without its callee unless all of them call that.
+func (f *fold) commonSite(site *debuginfo.CallSite) *debuginfo.CallSite {
+	if site == nil {
+		return nil
+	}
+	callsAnother := func(c candidate) bool { return c.site == nil || identityOf(c.site.Callee) != identityOf(site.Callee) }
+	if len(f.candidates) > 1 && !slices.ContainsFunc(f.candidates, callsAnother) {
+		return site
+	}
+	return &debuginfo.CallSite{IsTailCall: site.IsTailCall}
+}
+
+// calledBy returns the candidate that a caller's call site names, or nil. The fold and the caller may be nil too.
+func (f *fold) calledBy(caller *naming) *naming {
+	if f == nil || caller == nil || caller.site == nil || caller.site.Callee.Name == "" {
+		return nil
+	}
+	called := caller.site.Callee
+	identity := identityOf(called)
+	for _, c := range f.candidates {
+		if c.declaration == called.Declaration && c.identity == identity {
+			return c.naming
+		}
+	}
+	return f.named(identity)
+}
+
+// named returns the only candidate with an identity, or nil.
+func (f *fold) named(identity string) (found *naming) {
+	for _, c := range f.candidates {
+		if c.identity != identity || identity == "" {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = c.naming
+	}
+	return found
+}
+
+// chooseAmongFolded returns the naming of each frame of a stack, or nil if no frame has several. It
+// starts with the outermost, since which function a frame is decides which one it has called.
+func (n *Names) chooseAmongFolded(frames []*walk.Frame) []*naming {
+	if len(n.folds) == 0 {
+		return nil
+	}
+	chosen := make([]*naming, len(frames))
+	type question struct {
+		frame  *walk.Frame
+		caller *naming
+	}
+	answers := map[question]*naming{}
+	var caller *naming
+	for i, frame := range slices.Backward(frames) {
+		q := question{frame: frame, caller: caller}
+		if answers[q] == nil {
+			answers[q] = n.choose(frame, caller)
+		}
+		chosen[i] = answers[q]
+		caller = chosen[i]
+	}
+	return chosen
+}
+
+func (n *Names) choose(frame *walk.Frame, caller *naming) *naming {
+	f := n.folds[frame]
+	if f == nil || caller == nil {
+		return n.namings[frame]
+	}
+	l := link{callee: frame, caller: caller.physical}
+	r := n.routes[l]
+	if r == nil || r.call == nil {
+		return n.namings[frame]
+	}
+	innermostCaller := caller
+	if tailCalls := n.nameTailCalls(l, caller); len(tailCalls) > 0 {
+		innermostCaller = tailCalls[0]
+	}
+	if called := f.calledBy(innermostCaller); called != nil {
+		return called
+	}
+	// Each import has a stub of its own, even where the library has folded them.
+	if n.isImport(r.call) {
+		if called := f.named(symbolIdentity(n.calledName(l))); called != nil {
+			return called
+		}
+	}
+	isCallerKnown := caller.function().Folding == nil || caller.function().FollowsFromCaller
+	if isCallerKnown && n.isOnlyCall(l) {
+		return f.implied
+	}
+	return n.namings[frame]
+}
