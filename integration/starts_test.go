@@ -72,7 +72,7 @@ func pcsOf(r *report.Report) (pcs [][]report.Address) {
 var blockedStacks = []string{
 	"", "mutex", "condition", "join", "take read", "sleep", "poll", "spin", "mutex", "take read", "poll", "twin", "twin", "twin",
 	"take narrow below", "take roomy within", "take roomy pushed", "take descend descend descend shallower",
-	"take on_signal handler", "take narrow handled", "take narrow tasks", "crash crash",
+	"take on_signal handler", "take narrow handled", "take narrow tasks", "semaphore", "crash crash",
 }
 
 func blockedStack(index int, thread report.Thread) string {

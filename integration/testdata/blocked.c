@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,12 +12,13 @@
 #define STACK (128 << 10)
 
 enum { MAIN, MUTEX, CONDITION, JOIN, READ, SLEEP, POLL, SPIN, IN_DATA, IN_HEAP, UNGUARDED, TWIN_1, TWIN_2, TWIN_3,
-       BELOW, WITHIN, PUSHED, SHALLOWER, HANDLER, HANDLED, TASKS, CRASH, THREADS };
+       BELOW, WITHIN, PUSHED, SHALLOWER, HANDLER, HANDLED, TASKS, SEMAPHORE, CRASH, THREADS };
 
 static int ids[THREADS];
 static volatile int after;
 static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER, guard = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+static sem_t tokens;
 static pthread_t threads[THREADS];
 static int empty[2], full[2];
 static char own_stack[STACK] __attribute__((aligned(16)));
@@ -36,6 +38,8 @@ THREAD(join, pthread_join(threads[MUTEX], 0))
 THREAD(read, take(empty))
 THREAD(sleep, sleep(999))
 THREAD(poll, poll(0, 0, -1))
+// sem_wait makes a call and then a tail call, whose frame keeps the first return address.
+THREAD(semaphore, sem_init(&tokens, 0, 0); sem_wait(&tokens))
 THREAD(spin, while (ids[MAIN]) {})
 THREAD(twin, descend(gettid() % 3, empty))
 
@@ -83,7 +87,8 @@ int main(void) {
   void *(*functions[THREADS])(void *) = {
     0, mutex_thread, condition_thread, join_thread, read_thread, sleep_thread, poll_thread, spin_thread,
     mutex_thread, read_thread, poll_thread, twin_thread, twin_thread, twin_thread,
-    below_thread, within_thread, pushed_thread, shallower_thread, handler_thread, handled_thread, tasks_thread, crash_thread};
+    below_thread, within_thread, pushed_thread, shallower_thread, handler_thread, handled_thread, tasks_thread,
+    semaphore_thread, crash_thread};
   ids[MAIN] = gettid();
   if (pipe(empty) || pipe(full) || write(full[1], own_stack, 100) != 100) return 1;
   signal(SIGUSR1, on_signal);

@@ -1,9 +1,12 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
 
 	"corestack/internal/arch"
+	"corestack/internal/core"
+	"corestack/internal/format/cfi"
 	"corestack/internal/report"
 )
 
@@ -93,9 +96,11 @@ func (w *Walker) isStale(frame, caller *state) bool {
 func (w *Walker) hasLaterCall(frame *state, callerSP uint64) bool {
 	const maxArguments = 256 // bytes
 	const bytesPerWork = 32
-	end := min(callerSP, frame.sp+maxArguments)
-	w.scanWork += int(end-frame.sp) / bytesPerWork
-	for otherSP := frame.sp + w.cpu.StackAlign; otherSP < end; otherSP += w.cpu.StackAlign {
+	// Arguments are pushed below the saved registers. Above those lies room that may never be written.
+	size := callerSP - frame.sp
+	pushed := min(size-min(size, savedDepth(frame.site)), maxArguments)
+	w.scanWork += int(pushed) / bytesPerWork
+	for otherSP := frame.sp + w.cpu.StackAlign; otherSP <= frame.sp+pushed; otherSP += w.cpu.StackAlign {
 		saved, err := w.returnAddressAt(otherSP + uint64(w.cpu.ReturnSlot))
 		if err != nil || !w.canBeReturnAddress(saved) || w.program.NotCode(saved) {
 			continue
@@ -104,10 +109,29 @@ func (w *Walker) hasLaterCall(frame *state, callerSP uint64) bool {
 		if other.origin != afterCall {
 			continue
 		}
-		size, isFixed := w.frameSize(other)
-		if isFixed && otherSP+size == callerSP && w.analyzer.InSameFunction(frame.PC, saved) {
+		otherSize, isFixed := w.frameSize(other)
+		if isFixed && otherSP+otherSize == callerSP && w.inSameFunction(frame.site, other) {
 			return true
 		}
 	}
 	return false
+}
+
+// savedDepth returns how far below the CFA the lowest saved register of a frame at s lies. The frame must have a row.
+func savedDepth(s *site) uint64 {
+	lowest := int64(0)
+	for _, saved := range cmp.Or(s.row, s.codeRow).Saved {
+		if saved.Kind == cfi.AtCFA {
+			lowest = min(lowest, saved.Offset)
+		}
+	}
+	return uint64(-lowest)
+}
+
+// inSameFunction goes by the symbols and tables where it can, since code analysis can take a tail call for a jump within one function.
+func (w *Walker) inSameFunction(first, second *site) bool {
+	if extent := w.program.Extent(first.lookup); extent.Kind == core.Function {
+		return extent.Contains(second.lookup)
+	}
+	return w.analyzer.InSameFunction(first.pc, second.pc)
 }
