@@ -65,6 +65,8 @@ func trampolines(number string, registersAt int64) []arch.Trampoline {
 	interrupted := state.At(sp, registersAt)
 	return []arch.Trampoline{
 		{Code: []string{number + "\x70\xa0\xe3", "\x00\x00\x00\xef"}, Interrupted: interrupted},
+		// The kernel's own, for a handler that names none, repeats the number in the old ABI's way.
+		{Code: []string{number + "\x70\xa0\xe3", number + "\x00\x90\xef"}, Interrupted: interrupted},
 		{Code: []string{"\x4f\xf0" + number + "\x07", "\x00\xdf"}, Interrupted: interrupted},
 		{Code: []string{number + "\x27", "\x00\xdf"}, Interrupted: interrupted},
 	}

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -122,13 +123,23 @@ func (r runtime) goroutineOf(frames lang.Frames) uint64 {
 	return 0
 }
 
+// systemGoroutineOf returns the g of the thread's own stack, or zero. Before Go 1.21, a fault in C is recorded there.
+func (r runtime) systemGoroutineOf(frames lang.Frames) uint64 {
+	for _, g := range r.ValuesIn(frames) {
+		if g != 0 && r.Words.Field(r.Words.Field(g, gThread), mSystemGoroutine) == g && r.stackOf(g).Contains(frames[len(frames)-1].SP) {
+			return g
+		}
+	}
+	return 0
+}
+
 // handledSignal returns the one that Go's handler turned into a call of sigpanic from the i'th frame.
 func (r runtime) handledSignal(thread *lang.Thread, i int) (core.Signal, bool) {
 	const searchedWords = 64
 	if i == 0 || thread.Frames[i-1].Outer().Function != "runtime.sigpanic" {
 		return core.Signal{}, false
 	}
-	g := r.goroutineOf(thread.Frames[:i])
+	g := cmp.Or(r.goroutineOf(thread.Frames[:i]), r.systemGoroutineOf(thread.Frames[:i]))
 	if g == 0 {
 		return core.Signal{}, false
 	}

@@ -27,6 +27,9 @@ func (r runtime) findStall(crash *report.Crash, isStuck bool) (lang.Stall, bool)
 	}
 	goroutines, _ := r.allGoroutines()
 	distinct := withDistinctStacks(goroutines)
+	for i := range distinct {
+		r.dropInterruption(&distinct[i])
+	}
 	stall.Tasks = r.stuckTests(distinct)
 	if len(stall.Tasks) == 0 {
 		stall.Tasks = programTasks(distinct)
@@ -52,6 +55,27 @@ func withDistinctStacks(goroutines []lang.Goroutine) (distinct []lang.Goroutine)
 		}
 	}
 	return distinct
+}
+
+// dropInterruption leaves a goroutine only the frames of the work that it was at. Those of a signal or a preemption would hide its loop.
+func (r runtime) dropInterruption(g *lang.Goroutine) {
+	physical := g.Stack.PhysicalIndex(g.First)
+	if preemption := g.IndexOf("runtime.asyncPreempt"); preemption >= 0 {
+		physical = g.Stack.PhysicalIndex(g.First+preemption) + 1
+	}
+	frames := g.Stack.Physical.Frames
+	if physical >= len(frames) {
+		return
+	}
+	// A function that is preempted as it checks its stack has not begun.
+	call, isFound := r.CPU.CallBefore(frames[physical].PC, r.Modules.Code)
+	callee, _ := r.functionAt(call.Target)
+	if isFound && strings.HasPrefix(callee.name, "runtime.morestack") && physical+1 < len(frames) {
+		physical++
+	}
+	g.Stack = g.Stack.Outer(physical)
+	g.Frames = g.Stack.Frames
+	g.First = 0
 }
 
 // programTasks puts the main goroutine first. A library in a C program has none, and its threads then say more.
@@ -102,6 +126,10 @@ func waitOf(g lang.Goroutine) *report.Wait {
 		return nil
 	}
 	for _, frame := range g.Frames[:min(len(g.Frames), libraryFrames)] {
+		// It pauses for the garbage collector because it allocates so much.
+		if strings.HasPrefix(frame.Function, "runtime.mallocgc") {
+			return nil
+		}
 		if kind, isKnown := waitsByFunction[frame.Function]; isKnown {
 			wait.What = kind
 		}

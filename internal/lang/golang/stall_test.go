@@ -75,9 +75,10 @@ func TestAProgramsTasks(t *testing.T) {
 		ticks = "runtime.gopark time.Sleep main.tick"
 	)
 	for name, test := range map[string]struct{ stacks, want []string }{
-		"main joins a worker":   {stacks: []string{locks, joins}, want: []string{"2 #0 join", "1 #0 mutex"}},
-		"main joins nobody":     {stacks: []string{joins, ticks}, want: []string{"1 #0 condition", "2 #0 sleep"}},
-		"a library has no main": {stacks: []string{locks}},
+		"main joins a worker":        {stacks: []string{locks, joins}, want: []string{"2 #0 join", "1 #0 mutex"}},
+		"main joins nobody":          {stacks: []string{joins, ticks}, want: []string{"1 #0 condition", "2 #0 sleep"}},
+		"a pause to collect garbage": {stacks: []string{"runtime.gopark runtime.mallocgc main.main runtime.main"}, want: []string{"1 #0 busy"}},
+		"a library has no main":      {stacks: []string{locks}},
 	} {
 		if got := spellTasks(programTasks(goroutinesIn(test.stacks...))); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)

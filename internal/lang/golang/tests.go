@@ -56,7 +56,7 @@ func (r runtime) stuckTestOf(g lang.Goroutine) (stuckTest, bool) {
 	for i, frame := range slices.Backward(g.Frames[:runner]) {
 		if isUsers(frame) {
 			test := stuckTest{Task: taskOf(g), function: frame.Function, runsSubtest: g.IndexOf("testing.(*T).Run") >= 0}
-			test.From = g.First + i
+			test.From = i
 			return test, true
 		}
 	}
