@@ -128,7 +128,25 @@ func (w *Walker) spFromChains(first *state, candidates []uint64, workLimit int) 
 			return foundSP{}, ambiguous(first, chains)
 		}
 	}
+	if w.hasOtherCallee(first, longest, candidates) {
+		return foundSP{}, noSP("its stack has no call that is known to lead to this frame; it may be running on another")
+	}
 	return guessedSP(longest), nil
+}
+
+// hasOtherCallee reports whether the stack also has another function's frame under the innermost call of a chain.
+func (w *Walker) hasOtherCallee(first *state, c chain, candidates []uint64) bool {
+	firstSize := c.callers[0] - c.sp
+	for _, sp := range candidates {
+		otherSP := sp + firstSize
+		if otherSP >= c.callers[0] {
+			break
+		}
+		if other, fits := w.frameBetween(otherSP, c.callers[0]); fits && !w.inSameFunction(other, first.site) {
+			return true
+		}
+	}
+	return false
 }
 
 func guessedSP(c chain) foundSP {

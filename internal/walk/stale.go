@@ -101,20 +101,25 @@ func (w *Walker) hasLaterCall(frame *state, callerSP uint64) bool {
 	pushed := min(size-min(size, savedDepth(frame.site)), maxArguments)
 	w.scanWork += int(pushed) / bytesPerWork
 	for otherSP := frame.sp + w.cpu.StackAlign; otherSP <= frame.sp+pushed; otherSP += w.cpu.StackAlign {
-		saved, err := w.returnAddressAt(otherSP + uint64(w.cpu.ReturnSlot))
-		if err != nil || !w.canBeReturnAddress(saved) || w.program.NotCode(saved) {
-			continue
-		}
-		other := w.returnTo(saved)
-		if other.origin != afterCall {
-			continue
-		}
-		otherSize, isFixed := w.frameSize(other)
-		if isFixed && otherSP+otherSize == callerSP && w.inSameFunction(frame.site, other) {
+		if other, fits := w.frameBetween(otherSP, callerSP); fits && w.inSameFunction(frame.site, other) {
 			return true
 		}
 	}
 	return false
+}
+
+// frameBetween returns the site of a frame that has made a call with the stack pointer at sp, if its caller's is then callerSP.
+func (w *Walker) frameBetween(sp, callerSP uint64) (*site, bool) {
+	saved, err := w.returnAddressAt(sp + uint64(w.cpu.ReturnSlot))
+	if err != nil || !w.canBeReturnAddress(saved) || w.program.NotCode(saved) {
+		return nil, false
+	}
+	s := w.returnTo(saved)
+	if s.origin != afterCall {
+		return nil, false
+	}
+	size, isFixed := w.frameSize(s)
+	return s, isFixed && sp+size == callerSP
 }
 
 // savedDepth returns how far below the CFA the lowest saved register of a frame at s lies. The frame must have a row.
@@ -128,10 +133,10 @@ func savedDepth(s *site) uint64 {
 	return uint64(-lowest)
 }
 
-// inSameFunction goes by the symbols and tables where it can, since code analysis can take a tail call for a jump within one function.
+// inSameFunction takes a return address first. It goes by the symbols and tables where it can, since code analysis can take a tail call for a jump within one function.
 func (w *Walker) inSameFunction(first, second *site) bool {
 	if extent := w.program.Extent(first.lookup); extent.Kind == core.Function {
 		return extent.Contains(second.lookup)
 	}
-	return w.analyzer.InSameFunction(first.pc, second.pc)
+	return w.analyzer.InSameFunction(first.pc, second.lookup)
 }

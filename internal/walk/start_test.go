@@ -63,6 +63,11 @@ func TestALostStackPointerIsThatOfTheLiveChain(t *testing.T) {
 			detail: "which of 2 chains of calls on its stack is live; see each with --thread, --pc 0x10002 and --sp 0x807b8 or --sp 0x807f8",
 		},
 		{name: "only a call through a pointer", stacks: []words{{returnSlot: afterPointer}}, frames: "10020 guessed, 10024 guessed"},
+		{
+			name:   "a call through a pointer that is running another function",
+			stacks: []words{{returnSlot: afterPointer, returnSlot - wordSize: afterNarrow}},
+			detail: "it may be running on another",
+		},
 		{name: "a broken chain beside that", stacks: []words{{returnSlot: afterPointer, returnSlot - 0x100: inRoomy}}, detail: "is broken"},
 		{name: "no call that fits", detail: "no chain of calls"},
 	} {
