@@ -43,7 +43,7 @@ type Runtime struct {
 	// FindSavedContext says where the stack goes on. It is needed if any of those rows says SwitchesStack.
 	FindSavedContext walk.ContextFinder
 
-	// StackOf returns the memory that a thread was given for its stack, without the use of its stack pointer.
+	// StackOf returns the memory that a thread was given for its stack. It answers for a thread whose stack pointer is unknown, too.
 	StackOf walk.StackFinder
 
 	// Goroutines lists the stacks that the runtime schedules on the threads, and says why any may be missing.
