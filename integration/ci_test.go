@@ -62,7 +62,7 @@ func TestRunWithTheKernelsCores(t *testing.T) {
 		return
 	}
 	j.expectBugs("ulimit -Sc 0; corestack run --json --fail-on new -- sh -c './hoard; true'", 3, "assert(heap == NULL) | audit")
-	j.expectBugs("corestack run --json --timeout 1s -- ./hoard hang", 134, "signal(SIGABRT) | await_child", "signal(SIGQUIT) | await_parent")
+	j.expectBugs("corestack run --json --timeout 1s -- ./hoard hang", 134, "hang | await_child", "hang | await_parent")
 	if result := j.expectBugs("ulimit -Hc 0; corestack run --json -- sh -c 'kill -SEGV $$'", 139); len(result.Warnings) != 2 || result.Warnings[1].Code != report.NoCore {
 		t.Errorf("with no room for a core, the warnings are %v", result.Warnings)
 	}

@@ -151,7 +151,7 @@ func TestU4039WithoutLEsCodeStillReachesTheFault(t *testing.T) {
 }
 
 func TestConsoleDumpShowsWhereEachTaskWaits(t *testing.T) {
-	expectText(t, corestack("bt", zosPath("spaces-asid"), "--asid", whatRan(t, "spaces-asid").Args[1]).stdout, "No abend", "(in SVC 1 (WAIT))", "other address spaces")
+	expectText(t, corestack("bt", zosPath("spaces-asid"), "--asid", whatRan(t, "spaces-asid").Args[1]).stdout, "No abend", "(waits for a condition, in SVC 1 (WAIT))", "other address spaces")
 
 	waits := map[string]string{}
 	for _, thread := range backtrace(t, zosPath("threads")).Threads {

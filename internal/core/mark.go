@@ -23,7 +23,8 @@ const (
 )
 
 // EmulatorsMark is the signal that stands for Stuck under qemu-user, whose cores have no siginfo.
-const EmulatorsMark arch.Signal = "SIGXCPU"
+// People too send it only to a process that is stuck.
+const EmulatorsMark arch.Signal = "SIGQUIT"
 
 // WatchedStack is how far above the stack pointer the address in a Stuck mark can lie.
 const WatchedStack = 64 << 10

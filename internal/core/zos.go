@@ -24,7 +24,9 @@ type AddressSpace struct {
 	Tasks   []*Task
 	Modules LoadModules
 
-	Truncated bool
+	// IsRequested says that the dump was asked for with no error at hand, as by the console's DUMP command.
+	IsRequested bool
+	Truncated   bool
 	// InParts says that the dump is named like one of several files, so that a later one may be missing.
 	InParts  bool
 	Warnings []report.Warning
@@ -45,6 +47,8 @@ type Task struct {
 	// TCB is zero if the dump has the registers at an error, but no task to go with them.
 	TCB   uint64
 	Abend mvs.Abend
+	// RequestBlocks are the addresses of its RBs, newest first.
+	RequestBlocks []uint64
 	// Failure is the state at the error; nil if there was none, or it is not dumped.
 	Failure *TaskState
 	// States are the other places where the task's registers lie, likeliest to be the program's first.

@@ -21,7 +21,7 @@ func CELQTBCK(w io.Writer, r *report.Report) error {
 			out.WriteByte('\n')
 		}
 		if len(r.Threads) > 1 {
-			fmt.Fprintln(out, heading([]*report.Thread{thread}, isStall(r)))
+			fmt.Fprintln(out, heading(r, []*report.Thread{thread}))
 		}
 		fmt.Fprintln(out, " DSA  Adr                EP                 +EP         DSA                Entry")
 		for number, frame := range thread.Frames {

@@ -80,11 +80,11 @@ func waitWords(wait *report.Wait) string {
 	if wait == nil {
 		return "is in no known wait"
 	}
-	if wait.What == report.Sleep && isTimed(wait) {
+	if wait.What == report.Sleep && wait.Timed {
 		return "sleeps"
 	}
 	words := "waits for " + objectWords(wait)
-	if isTimed(wait) {
+	if wait.Timed {
 		words += ", with a time limit"
 	}
 	return words
@@ -109,6 +109,9 @@ func objectWords(wait *report.Wait) string {
 	if wait.Address != nil {
 		name = cmp.Or(name, wait.Address.String())
 	}
+	if name == "" && wait.What == report.Event {
+		return "an event"
+	}
 	if name == "" {
 		return "a " + string(wait.What)
 	}
@@ -123,5 +126,3 @@ func waitRemark(wait *report.Wait) string {
 	}
 	return remark
 }
-
-func isTimed(wait *report.Wait) bool { return wait.What == report.Sleep }

@@ -124,7 +124,11 @@ func (t *textWriter) fault(r *report.Report) {
 
 // crashedFrames is empty if the crashed thread is not among those shown.
 func crashedFrames(r *report.Report) []*report.Frame {
-	if len(r.Threads) == 0 || !r.Threads[0].Crashed || r.Threads[0].ID != r.Crash.Thread {
+	if len(r.Threads) == 0 || r.Threads[0].ID != r.Crash.Thread {
+		return nil
+	}
+	// A z/OS task that is stuck has not failed.
+	if !r.Threads[0].Crashed && !isStall(r) {
 		return nil
 	}
 	return r.Threads[0].Frames

@@ -13,7 +13,7 @@ import (
 func (t *textWriter) threads(r *report.Report, group ...*report.Thread) {
 	thread := group[0]
 	t.line("")
-	t.line(t.heading.Sprint(Printable(heading(group, isStall(r)))))
+	t.line(t.heading.Sprint(Printable(heading(r, group))))
 	t.registers(thread.Registers)
 	t.stack(thread.Frames, thread.Stop, thread.StopDetail)
 }
@@ -65,13 +65,13 @@ func handlingSummary(frames []*report.Frame) string {
 // remark writes a line within a stack that is no frame.
 func (t *textWriter) remark(text string) { t.line(strings.Repeat(" ", labelWidth) + text) }
 
-func heading(group []*report.Thread, isStall bool) string {
+func heading(r *report.Report, group []*report.Thread) string {
 	first := group[0]
 	remarks := zosRemarks(first)
 	if first.WaitsFor != nil {
 		remarks = slices.Insert(remarks, 0, waitRemark(first.WaitsFor))
 	}
-	if first.Crashed && isStall {
+	if isStall(r) && len(group) == 1 && first.ID == r.Crash.Thread {
 		remarks = slices.Insert(remarks, 0, "stuck")
 	} else if first.Crashed {
 		remarks = slices.Insert(remarks, 0, "crashed")

@@ -3,6 +3,9 @@ package report
 // IsStall reports whether the process made no progress, and so did not fail by a fault.
 func (k Kind) IsStall() bool { return k == Deadlock || k == Hang }
 
+// Event is the WaitKind of a z/OS task that waits for an event control block (ECB) to be posted.
+const Event WaitKind = "event"
+
 // MaxInvolved bounds Crash.Involved.
 const MaxInvolved = 32
 

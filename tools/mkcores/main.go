@@ -43,7 +43,7 @@ func programsFor(abi guest.ABI) []program {
 		extra = append(extra, program{
 			name: "packed", source: "chain.c", flags: "-mbackchain -mpacked-stack -msoft-float" + noUnwinding + fixedAddress,
 			finish: []string{"strip packed -o packed.stripped"},
-		})
+		}, program{name: "deadlock", source: "deadlock.c", flags: "-g" + fixedAddress})
 	case "sparc64":
 		// Without a probe the kernel loses the pc; see "unprobed".
 		overflowFlags = " -fstack-check"

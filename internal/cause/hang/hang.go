@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"corestack/internal/report"
+	"corestack/internal/role"
 )
 
 // Thread is a thread, or a task of a runtime's own. Of several, the first is the main one.
@@ -18,6 +19,22 @@ type Thread struct {
 	Function string
 	// IsInMain says that Function is the one that every program starts in.
 	IsInMain bool
+}
+
+// Describe takes the frames of a thread, from the innermost that does more than end the process.
+func Describe(id report.ThreadID, wait *report.Wait, frames []*report.Frame, judge role.Judge) Thread {
+	thread := Thread{ID: id, Wait: wait}
+	at := judge.Blame(frames, 0)
+	if at == nil {
+		return thread
+	}
+	// An interpreter runs the program's own script.
+	part := judge.PartOf(frames[*at])
+	if part.IsInterpreter || judge.IsSigned(frames[*at:]) && !part.IsDependency {
+		thread.Function = cmp.Or(frames[*at].Function, frames[*at].Module)
+		thread.IsInMain = part.IsMain
+	}
+	return thread
 }
 
 // Verdict concerns a process that is stuck. Its numbers are indexes of the threads.

@@ -13,7 +13,7 @@ import (
 func (j *job) readTask(tcb uint64) *core.Task {
 	stcb := j.Pointer(tcb, tcbSTCB)
 
-	task := &core.Task{TCB: tcb}
+	task := &core.Task{TCB: tcb, RequestBlocks: j.requestBlocks(tcb)}
 	task.Abend = j.taskAbend(tcb)
 	task.Failure = j.readRTM2WA(j.Pointer(tcb, tcbRTM2WA))
 	task.Environments = le.Environments(j.Storage, le.Anchors{

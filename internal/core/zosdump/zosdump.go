@@ -87,6 +87,7 @@ func Read(parts []Part, options Options) (*core.AddressSpace, error) {
 		Pages:       chosen.view.addresses,
 		Tasks:       chosen.tasks,
 		Modules:     modules,
+		IsRequested: r.header.Type == report.SVCDump && r.header.sdwa == 0,
 		Truncated:   r.truncated,
 		Warnings:    slices.Concat(r.warnings, chosen.warnings),
 	}

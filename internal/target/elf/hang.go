@@ -147,8 +147,8 @@ func taskSubjects(tasks []lang.Task) []subject {
 // blameAmong makes the crash a hang or a deadlock of these stacks.
 func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
 	threads := make([]hang.Thread, len(subjects))
-	for i := range subjects {
-		threads[i] = a.describeForVerdict(&subjects[i])
+	for i, s := range subjects {
+		threads[i] = hang.Describe(s.ID, s.Wait, s.Stack.Frames[s.start:], a.judge)
 	}
 	verdict := hang.Judge(threads)
 	crash := &report.Crash{Kind: report.Hang, Thread: subjects[verdict.Blamed].ID}
@@ -198,22 +198,6 @@ func (a *analysis) family(threads []hang.Thread, verdict hang.Verdict, mark core
 		family.OnlyWaited = verdict.MayWaitForChild
 	}
 	return family
-}
-
-func (a *analysis) describeForVerdict(s *subject) hang.Thread {
-	thread := hang.Thread{ID: s.ID, Wait: s.Wait}
-	frames := s.Stack.Frames
-	at := a.judge.Blame(frames, s.start)
-	if at == nil {
-		return thread
-	}
-	// An interpreter runs the program's own script.
-	part := a.judge.PartOf(frames[*at])
-	if part.IsInterpreter || a.judge.IsSigned(frames[*at:]) && !part.IsDependency {
-		thread.Function = cmp.Or(frames[*at].Function, frames[*at].Module)
-		thread.IsInMain = part.IsMain
-	}
-	return thread
 }
 
 // showBlamedFirst puts the blamed thread where a crashed one would be.

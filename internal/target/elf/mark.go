@@ -16,7 +16,7 @@ func (a *analysis) mark() core.Mark {
 		return signal.Mark
 	}
 	// qemu-user's cores have only the signal's number.
-	if a.Dump.OmitsSiginfo && signal.Name == core.EmulatorsMark {
+	if a.Dump.OmitsSiginfo && signal.Name == core.EmulatorsMark && !a.raisedSignal() {
 		return core.Mark{Kind: core.Stuck}
 	}
 	// A handler may have caught the signal and raised another, as Go's does. Go's also signals every other thread.

@@ -3,6 +3,7 @@
 package zos
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/arch"
@@ -42,6 +43,14 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 	}
 	tasks := slices.Clone(space.Tasks)
 	slices.SortStableFunc(tasks, func(a, b *core.Task) int { return rank(a) - rank(b) })
+	objectWarnings := AddObjects(space, options.Catalog)
+	code := le.NewCode(space.Code)
+	a := &analysis{space: space, options: options, walker: dsa.New(space, code), names: symbolize.NewZOS(code, space.Modules), judge: NewJudge(options)}
+	var stall *report.Crash
+	var suspects []target.Suspect
+	if a.isStuck() {
+		stall, suspects = a.judgeHang(tasks)
+	}
 	ids := make([]report.ThreadID, len(tasks))
 	for i, task := range tasks {
 		ids[i] = TaskID(task)
@@ -50,14 +59,12 @@ func Analyze(space *core.AddressSpace, options target.Options) (*target.Findings
 	if err != nil {
 		return nil, err
 	}
-	objectWarnings := AddObjects(space, options.Catalog)
-	code := le.NewCode(space.Code)
-	a := &analysis{space: space, options: options, walker: dsa.New(space, code), names: symbolize.NewZOS(code, space.Modules), judge: NewJudge(options)}
 
 	// The crash is the first task's, whichever are shown.
 	first := new(a.walker.Walk(tasks[0]))
 	failure := NewFailure(a.nameTask(tasks[0], first))
-	failure.Crash = a.diagnose(tasks[0], first, failure.Thread.Frames)
+	failure.Crash = cmp.Or(stall, a.diagnose(tasks[0], first, failure.Thread.Frames))
+	failure.Suspects = suspects
 	failure.IsIncomplete = a.firstWithoutCode(first) >= 0
 	failure.IsRestarted = options.Restarts() && shown[0] == 0
 
@@ -128,6 +135,7 @@ func (a *analysis) nameTask(task *core.Task, stack *dsa.Stack) report.Thread {
 	if main := langenv.MainProgram(thread.Frames, stack.Stop); main != nil {
 		main.MainProgram = new(true)
 	}
+	thread.WaitsFor = a.waitOf(task, stack, thread.Frames)
 	fault, condition := originalFault(stack)
 	if condition != nil {
 		thread.Condition = condition.ID
