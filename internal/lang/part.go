@@ -35,6 +35,9 @@ type Part struct {
 	// EndsOnRequest says that a program calls the function to fail on purpose, as a handler does abort.
 	EndsOnRequest bool
 
+	// RecordsFaults says that a signal enters the function, and that a fault which did would have left a record.
+	RecordsFaults bool
+
 	// IsStartup says that the function lies below main, or below a thread's function.
 	IsStartup bool
 	// StartsUserCode says that it is the runtime's own start, so that the library frames around it are start-up frames too.
@@ -56,6 +59,7 @@ func (p *Part) add(other Part) {
 	p.JoinsReport = p.JoinsReport || other.JoinsReport
 	p.CallsHandler = p.CallsHandler || other.CallsHandler
 	p.EndsOnRequest = p.EndsOnRequest || other.EndsOnRequest
+	p.RecordsFaults = p.RecordsFaults || other.RecordsFaults
 	p.IsStartup = p.IsStartup || other.IsStartup
 	p.StartsUserCode = p.StartsUserCode || other.StartsUserCode
 	p.IsMain = p.IsMain || other.IsMain

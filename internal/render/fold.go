@@ -61,7 +61,7 @@ func fold(frames []*report.Frame, explain bool) []span {
 		case frame.MayFollowGap, explain && frame.Particulars != nil:
 		case frame.Role == report.Startup:
 			kind = startup
-		case frame.Role == report.Runtime:
+		case frame.Role == report.Runtime, isWithinReport(frames, i):
 			kind = handling
 		case frame == previous || seen[likenessOf(frame)]:
 			kind = recursion
@@ -80,6 +80,14 @@ func fold(frames []*report.Frame, explain bool) []span {
 		}
 	}
 	return spans
+}
+
+// isWithinReport reports whether the i'th frame is the trampoline of a signal that a runtime raised and handled only to end the process.
+func isWithinReport(frames []*report.Frame, i int) bool {
+	if frames[i].Role != report.Trampoline || i == 0 || i+1 == len(frames) {
+		return false
+	}
+	return frames[i-1].Role == report.Runtime && frames[i+1].Role == report.Runtime
 }
 
 // groupThreads gathers the threads with the same stack and the same wait, in order of first appearance. The crashed one stays alone.

@@ -82,6 +82,18 @@ func TestGoroutinesReadTheSameOnceAbridgedAndSaved(t *testing.T) {
 	}
 }
 
+// Go ends by raising SIGABRT, and again in its handler of that.
+func TestOnlyTheFaultsSignalIsShown(t *testing.T) {
+	var frames []*report.Frame
+	for _, role := range []report.Role{report.Runtime, report.Trampoline, report.Runtime, report.Trampoline, report.Program} {
+		frames = append(frames, &report.Frame{PC: new(report.Address(len(frames))), Module: "app", Role: role, Trust: report.Exact})
+	}
+	text := goroutinesText(t, &report.Report{Threads: []report.Thread{{Frames: frames}}}, render.TextOptions{})
+	if !strings.Contains(text, "#0-2  3 frames in app\n#3    0x3 in ?? from app <signal handler called>\n") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
 func TestDamagedGoroutinesAreRefused(t *testing.T) {
 	for _, list := range []string{`{}`, `[{"id":"1"}]`, `[{"frames":[null]}]`, `[{"frames":[{"module_address":"0x1"}]}]`} {
 		if json.Unmarshal([]byte(`{"goroutines":`+list+`}`), &report.Report{}) == nil {

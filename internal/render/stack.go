@@ -55,7 +55,8 @@ func handlingSummary(frames []*report.Frame) string {
 	}
 	var modules []string
 	for _, frame := range frames {
-		if name := Printable(frame.Module); !slices.Contains(modules, name) {
+		name := Printable(frame.Module)
+		if frame.Role != report.Trampoline && !slices.Contains(modules, name) {
 			modules = append(modules, name)
 		}
 	}
