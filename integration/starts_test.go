@@ -70,7 +70,7 @@ func pcsOf(r *report.Report) (pcs [][]report.Address) {
 
 // blockedStacks are those of testdata/blocked.c. The last word stands for NAME_waits and NAME_thread.
 var blockedStacks = []string{
-	"", "mutex", "condition", "join", "take read", "sleep", "poll", "spin", "mutex", "take read", "poll", "twin", "twin", "twin",
+	"", "mutex", "condition", "join", "take read", "sleep", "poll", "spin", "mutex", "take read", "join", "poll", "twin", "twin", "twin",
 	"take narrow below", "take roomy within", "take roomy pushed", "take descend descend descend shallower",
 	"take on_signal handler", "take narrow handled", "take narrow tasks", "semaphore", "crash crash",
 }

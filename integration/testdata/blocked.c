@@ -11,7 +11,7 @@
 #define KEEP __attribute__((noipa))
 #define STACK (128 << 10)
 
-enum { MAIN, MUTEX, CONDITION, JOIN, READ, SLEEP, POLL, SPIN, IN_DATA, IN_HEAP, UNGUARDED, TWIN_1, TWIN_2, TWIN_3,
+enum { MAIN, MUTEX, CONDITION, JOIN, READ, SLEEP, POLL, SPIN, IN_DATA, IN_HEAP, IN_MAIN, UNGUARDED, TWIN_1, TWIN_2, TWIN_3,
        BELOW, WITHIN, PUSHED, SHALLOWER, HANDLER, HANDLED, TASKS, SEMAPHORE, CRASH, THREADS };
 
 static int ids[THREADS];
@@ -34,7 +34,7 @@ KEEP void descend(int levels, int *pipe) { if (levels) CALL(descend(levels - 1, 
 
 THREAD(mutex, pthread_mutex_lock(&held))
 THREAD(condition, pthread_mutex_lock(&guard); pthread_cond_wait(&never, &guard))
-THREAD(join, pthread_join(threads[MUTEX], 0))
+THREAD(join, pthread_join(threads[gettid() == ids[JOIN] ? MUTEX : READ], 0))
 THREAD(read, take(empty))
 THREAD(sleep, sleep(999))
 THREAD(poll, poll(0, 0, -1))
@@ -73,12 +73,13 @@ KEEP void crash(void) {
 }
 THREAD(crash, crash())
 
-static void start(int which, void *(*function)(void *)) {
+static void start(int which, void *(*function)(void *), char *in_main) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK);
   if (which == IN_DATA) pthread_attr_setstack(&attributes, own_stack, STACK);
   if (which == IN_HEAP) pthread_attr_setstack(&attributes, malloc(STACK / 2), STACK / 2);
+  if (which == IN_MAIN) pthread_attr_setstack(&attributes, in_main, STACK / 2);
   if (which == UNGUARDED || which == TWIN_1 || which == TWIN_2) pthread_attr_setguardsize(&attributes, 0);
   pthread_create(&threads[which], &attributes, function, &ids[which]);
 }
@@ -86,14 +87,15 @@ static void start(int which, void *(*function)(void *)) {
 int main(void) {
   void *(*functions[THREADS])(void *) = {
     0, mutex_thread, condition_thread, join_thread, read_thread, sleep_thread, poll_thread, spin_thread,
-    mutex_thread, read_thread, poll_thread, twin_thread, twin_thread, twin_thread,
+    mutex_thread, read_thread, join_thread, poll_thread, twin_thread, twin_thread, twin_thread,
     below_thread, within_thread, pushed_thread, shallower_thread, handler_thread, handled_thread, tasks_thread,
     semaphore_thread, crash_thread};
+  char stack[STACK / 2] __attribute__((aligned(16)));
   ids[MAIN] = gettid();
   if (pipe(empty) || pipe(full) || write(full[1], own_stack, 100) != 100) return 1;
   signal(SIGUSR1, on_signal);
   signal(SIGUSR2, past_on_signal);
   pthread_mutex_lock(&held);
-  for (int i = 1; i < THREADS; i++) start(i, functions[i]);
+  for (int i = 1; i < THREADS; i++) start(i, functions[i], stack);
   CALL(pthread_join(threads[CRASH], 0));
 }

@@ -33,7 +33,9 @@ type stackFinder struct {
 	// unnoted reads what may be the program's own data, which a bundle is not to keep. It is nil until the first question.
 	unnoted *memory.Words
 	// stacks are those that have been found, by thread id.
-	stacks         map[uint64]core.Mapping
+	stacks map[uint64]core.Mapping
+	// starts are those of all stacks, in order, once all memory has been searched.
+	starts         []uint64
 	isThread       map[uint64]bool
 	hasSearchedAll bool
 	searched       uint64 // bytes
@@ -53,18 +55,26 @@ func (f *stackFinder) stackOf(thread *core.Thread) (core.Mapping, bool) {
 	if f.unnoted == nil {
 		f.prepare()
 	}
-	sp, hasSP := thread.Regs.Get(f.CPU.SP)
-	if hasSP {
+	if sp, hasSP := thread.Regs.Get(f.CPU.SP); hasSP {
 		f.searchAbove(f.CPU.StackAddress(sp), thread.ID)
-	} else {
-		f.searchAll()
+		stack, isFound := f.stacks[thread.ID]
+		return stack, isFound
 	}
+	f.searchAll()
 	stack, isFound := f.stacks[thread.ID]
 	// The descriptor comes first, since a process that a thread has forked runs on that thread's stack.
-	if !isFound && !hasSP && thread.ID == f.Dump.Process.PID {
-		return f.initialStack()
+	if !isFound && thread.ID == f.Dump.Process.PID {
+		stack, isFound = f.initialStack()
 	}
-	return stack, isFound
+	return f.belowOthers(stack), isFound
+}
+
+// belowOthers ends a stack where another thread's starts. That one is then a variable of a function whose callees lie below it.
+func (f *stackFinder) belowOthers(stack core.Mapping) core.Mapping {
+	if next, _ := slices.BinarySearch(f.starts, stack.Start+1); next < len(f.starts) {
+		stack.End = min(stack.End, f.starts[next])
+	}
+	return stack
 }
 
 func (f *stackFinder) prepare() {
@@ -113,6 +123,10 @@ func (f *stackFinder) searchAll() {
 			f.search(mapping, hasFoundAll)
 		}
 	}
+	for _, stack := range f.stacks {
+		f.starts = append(f.starts, stack.Start)
+	}
+	slices.Sort(f.starts)
 }
 
 // search notes the descriptors in a span, until it is done.
