@@ -81,8 +81,6 @@ type knownMiss struct {
 var knownMisses = []knownMiss{
 	// The lazy resolver's CFI, at its first instruction, leaves out what the PLT pushed.
 	{arch: "aarch64", hasCFI: true, file: "ld-linux-aarch64.so.1", start: 0x106dc, end: 0x106e0, instructions: 1},
-	// At the targets of vfprintf's computed gotos, the walk takes a stale link register for the return address.
-	{arch: "s390x", hasCFI: false, file: "libc.so.6", start: 0x63170, end: 0x6393a, instructions: 7},
 }
 
 // stepPlan says how far a program is stepped, and where its stack is walked.

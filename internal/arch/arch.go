@@ -110,6 +110,9 @@ type Arch struct {
 
 	// Prologue stands in for code analysis, given a function's code up to the pc. Optional.
 	Prologue func(code []byte) []Effect
+	// IsFiberExit stands in for it too. Given the code from four bytes before a
+	// return address, it says whether a fiber's first function returns there. Optional.
+	IsFiberExit func(code []byte) bool
 
 	Ports map[OS]Port
 }

@@ -18,6 +18,8 @@ func (w *Walker) findCall(s *site) {
 	inCall := s.pc - max(w.cpu.ReturnOffset, 1)
 	call, found := w.cpu.CallBefore(s.pc, w.program.Code)
 	switch {
+	case w.isKnownFiberExit(s.pc):
+		s.origin = afterNoCall
 	case found:
 		s.origin = afterCall
 		s.call = call
@@ -29,6 +31,12 @@ func (w *Walker) findCall(s *site) {
 		// The lookup address stays. As at a signal trampoline, the bytes before may belong to another function.
 		s.origin = afterNoCall
 	}
+}
+
+// isKnownFiberExit serves a CPU with no code analysis, whose decoder can also take other bytes for a call.
+func (w *Walker) isKnownFiberExit(pc uint64) bool {
+	const before = 4
+	return w.cpu.IsFiberExit != nil && w.cpu.IsFiberExit(w.program.Code(pc-before))
 }
 
 // followsDirectCall reports whether a call precedes s, and states its target.

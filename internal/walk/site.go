@@ -118,7 +118,8 @@ func (w *Walker) isInBottomFunction(s *site) bool {
 		return false
 	}
 	// makecontext and its like plant a return address under a fiber's first function.
-	if s.origin == afterNoCall && s.trampoline == nil && w.analyzer.OnlyExits(s.pc) {
+	isPlanted := s.origin == afterNoCall && s.trampoline == nil
+	if isPlanted && (w.isKnownFiberExit(s.pc) || w.analyzer.OnlyExits(s.pc)) {
 		return true
 	}
 	// Most systems have none, and are spared the look-up.

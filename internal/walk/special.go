@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"corestack/internal/arch"
+	"corestack/internal/core"
 	"corestack/internal/report"
 )
 
@@ -48,6 +49,10 @@ func (w *Walker) byCallFrame(callee, caller *state) error {
 func (w *Walker) byWildCall(callee, caller *state) error {
 	s := callee.site
 	if !s.stopped || s.row != nil {
+		return errNotApplicable
+	}
+	// In a file's code, the register may hold the pc because a computed jump went there, long after the call.
+	if w.program.Extent(s.pc).Kind != core.NoFile && w.codeRowAt(s) != nil {
 		return errNotApplicable
 	}
 	err := w.stepByRow(w.rowAtEntry, report.ByPrologue, callee, caller)

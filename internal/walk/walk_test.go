@@ -45,6 +45,7 @@ type process struct {
 	regs         registers
 	memory       words // all else cannot be read, or in a whole stack is zero
 	isStackWhole bool
+	vectorSize   uint16
 	saved        walk.SavedContext // what a runtime gives for a row that switches stacks
 
 	text memory.Block
@@ -96,7 +97,7 @@ func (p process) expect(t *testing.T, callers string, stop report.Stop, detail s
 		{Start: heapAt, End: heapEnd, Permissions: elf.PF_W},
 		{Start: stackAt, End: stackEnd, Permissions: elf.PF_W},
 	}}
-	thread := &core.Thread{Context: arch.Context{PC: p.pc}}
+	thread := &core.Thread{Context: arch.Context{PC: p.pc, VectorSize: p.vectorSize}}
 	for reg, value := range p.regs {
 		thread.Regs.Set(reg, value)
 	}

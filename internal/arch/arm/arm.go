@@ -39,13 +39,14 @@ var ARM = &arch.Arch{
 	ReturnSlot:    -4,
 	CallDistances: []uint64{4, 2},
 
-	Chain:      chain,
-	Decode:     decodeCall,
-	DecodeStub: decodeStub,
-	Prologue:   prologue,
-	Describe:   describe,
-	Names:      arch.Named("pc", "r0-12 sp lr"),
-	MaxAlign:   8,
+	Chain:       chain,
+	Decode:      decodeCall,
+	DecodeStub:  decodeStub,
+	IsFiberExit: isFiberExit,
+	Prologue:    prologue,
+	Describe:    describe,
+	Names:       arch.Named("pc", "r0-12 sp lr"),
+	MaxAlign:    8,
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,

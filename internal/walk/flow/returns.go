@@ -10,7 +10,10 @@ import (
 // neverReturns knows by name the functions whose code cannot show that they never
 // return, because they lie in another file or leave by an indirect jump.
 func neverReturns(name string) bool {
-	name, _, _ = strings.Cut(name, "@") // a version or "plt" may follow
+	name, _, _ = strings.Cut(name, "@")                               // a version or "plt" may follow
+	if _, callee, isStub := strings.Cut(name, ".plt_call."); isStub { // as the linker names its stubs on POWER
+		name = callee
+	}
 	switch name {
 	case "abort", "exit", "_exit", "_Exit", "quick_exit", "thrd_exit", "pthread_exit",
 		"err", "errx", "verr", "verrx",
