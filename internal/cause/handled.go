@@ -113,8 +113,10 @@ func (d *diagnosis) fitsFrame(signal core.Signal, i int, instruction *Instructio
 // mayHideFault reports whether a handler was entered at an instruction that can trap, in a core that does not say for which signal.
 // The handler's own failure is then the same for every such bug.
 func (d *diagnosis) mayHideFault() bool {
-	for _, frame := range d.frames {
-		if frame.Method != report.BySignal {
+	recordsFaults := func(f lang.Frame) bool { return d.judge.PartOf(f.Outer()).RecordsFaults }
+	for i, frame := range d.frames {
+		trampolineAndHandler := d.frames[max(i-2, 0):i]
+		if frame.Method != report.BySignal || slices.ContainsFunc(trampolineAndHandler, recordsFaults) {
 			continue
 		}
 		// Valgrind's pc is that of the last access to memory, and need not be at the instruction that trapped.

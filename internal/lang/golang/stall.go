@@ -60,8 +60,8 @@ func withDistinctStacks(goroutines []lang.Goroutine) (distinct []lang.Goroutine)
 // dropInterruption leaves a goroutine only the frames of the work that it was at. Those of a signal or a preemption would hide its loop.
 func (r runtime) dropInterruption(g *lang.Goroutine) {
 	physical := g.Stack.PhysicalIndex(g.First)
-	if preemption := g.IndexOf("runtime.asyncPreempt"); preemption >= 0 {
-		physical = g.Stack.PhysicalIndex(g.First+preemption) + 1
+	if at := g.IndexOf(preemption); at >= 0 {
+		physical = g.Stack.PhysicalIndex(g.First+at) + 1
 	}
 	frames := g.Stack.Physical.Frames
 	if physical >= len(frames) {

@@ -5,7 +5,10 @@ import (
 	"corestack/internal/format/cfi"
 )
 
-const signalHandler = "runtime.sigtramp"
+const (
+	signalHandler = "runtime.sigtramp"
+	preemption    = "runtime.asyncPreempt"
+)
 
 // function is what Go's table says of the one that holds a pc.
 type function struct {
@@ -66,7 +69,7 @@ func rowOf(cpu *arch.Arch, f function) *cfi.Row {
 		return nil
 	case "runtime.systemstack", "runtime.morestack", callToC, callbackFromC:
 		row.SwitchesStack = true
-	case "runtime.sigpanic", "runtime.asyncPreempt":
+	case "runtime.sigpanic", preemption:
 		// The signal handler made it look as if the interrupted code had called, after it had pushed that code's link register.
 		row.Signal = true
 		if cpu.Link != arch.NoReg {
