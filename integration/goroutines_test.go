@@ -22,9 +22,9 @@ import (
 
 const goroutinesSource = "testdata/goroutines/main.go"
 
-// goArches has Go's name for each CPU that it shares with corestack.
+// goArches has Go's name for each CPU that it shares with corestack, but for riscv64, of which Debian 12's qemu-user writes no core.
 var goArches = map[string]string{
-	"x86-64": "amd64", "s390x": "s390x", "aarch64": "arm64", "ppc64le": "ppc64le", "riscv64": "riscv64", "i386": "386", "arm": "arm",
+	"x86-64": "amd64", "s390x": "s390x", "aarch64": "arm64", "ppc64le": "ppc64le", "i386": "386", "arm": "arm",
 }
 
 func forEachGoCPU(t *testing.T, test func(target)) {
@@ -61,12 +61,13 @@ func (t target) goBuild(root, folder string, arguments ...string) string {
 	return filepath.Join(dir, "program")
 }
 
-// crashGo returns a program's core, and what the program printed. Only another CPU's is emulated.
+// crashGo returns a program's core, and what the program printed. Go fails by itself under qemu-i386, so this machine runs that CPU's too.
 func (t target) crashGo(command ...string) (core, printed string) {
 	t.Helper()
 	const run = `ulimit -c unlimited; export GOTRACEBACK=crash; exec timeout -s KILL 60 "$@" 2>printed`
 	script, pattern := run, "core*"
-	if t.Arch != "x86-64" || strings.TrimSpace(string(fixture.Read(t, "/proc/sys/kernel/core_pattern"))) != "core" {
+	isForeign := t.Arch != "x86-64" && t.Arch != "i386"
+	if isForeign || strings.TrimSpace(string(fixture.Read(t, "/proc/sys/kernel/core_pattern"))) != "core" {
 		script, pattern = "echo 0 >/proc/self/coredump_filter; "+run, "qemu_*.core"
 		command = append([]string{t.Emulator}, command...)
 	}

@@ -1,0 +1,2 @@
+int bounce(int left);
+int fault(void);
