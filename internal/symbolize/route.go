@@ -151,7 +151,7 @@ func (n *Names) isOnlyCall(l link) bool {
 
 // countCalls returns how many calls to target a frame's function has, or zero if that is not known.
 func (n *Names) countCalls(frame *walk.Frame, target uint64) (count int) {
-	transfers := n.transfersFrom(n.modules.Extent(frame.Lookup).Start)
+	transfers := n.code.transfersFrom(n.modules.Extent(frame.Lookup).Start)
 	if transfers == nil {
 		return 0
 	}

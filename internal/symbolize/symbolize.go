@@ -11,7 +11,6 @@ import (
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/walk"
-	"corestack/internal/walk/flow"
 )
 
 // Names holds the named frames for the stacks of one dump.
@@ -21,10 +20,7 @@ type Names struct {
 
 	modules   *module.Set
 	wantLines bool
-	// analyzer reads the code for its calls. It has a budget of its own, so that naming cannot change a walk.
-	analyzer *flow.Analyzer
-	// transfers has what it has found, by a function's entry.
-	transfers map[uint64]*flow.Transfers
+	code      *code
 
 	// symbols has those at each frame's address, the best first.
 	symbols map[uint64][]object.Symbol
@@ -34,8 +30,8 @@ type Names struct {
 	folds map[*walk.Frame]*fold
 	// routes has the way from each caller to each function that was above it.
 	routes map[link]*route
-	// hasTailCalls says that one of those has any.
-	hasTailCalls bool
+	// jumps has the tail calls on those, so that equal ones are one pointer.
+	jumps map[walk.Frame]*walk.Frame
 	// origins has where each named frame comes from.
 	origins map[*report.Frame]origin
 
@@ -69,9 +65,9 @@ type roleKey struct {
 // NewNames returns one with no names yet. Without wantLines, it reads only symbol tables.
 func NewNames(modules *module.Set, wantLines bool) *Names {
 	return &Names{
-		modules: modules, wantLines: wantLines, transfers: map[uint64]*flow.Transfers{},
+		modules: modules, wantLines: wantLines, code: &code{Set: modules},
 		symbols: map[uint64][]object.Symbol{}, namings: map[*walk.Frame]*naming{}, folds: map[*walk.Frame]*fold{},
-		routes: map[link]*route{}, origins: map[*report.Frame]origin{},
+		routes: map[link]*route{}, jumps: map[walk.Frame]*walk.Frame{}, origins: map[*report.Frame]origin{},
 		withRole: map[roleKey]*report.Frame{}, calledAs: map[calledAsKey]*naming{},
 	}
 }
@@ -92,7 +88,6 @@ func (n *Names) Add(stacks ...walk.Stack) {
 			}
 			previous = l
 			n.routes[l] = n.findRoute(l)
-			n.hasTailCalls = n.hasTailCalls || n.routes[l].tailCalls != nil
 			links = append(links, l)
 			frames = append(frames, frame)
 			frames = append(frames, n.routes[l].tailCalls...)

@@ -6,38 +6,37 @@ import (
 	"corestack/internal/report"
 )
 
-// maxTailFrames bounds those that are added to one stack.
-const maxTailFrames = 100_000
+const (
+	// maxTailFrames bounds those that are added to one stack.
+	maxTailFrames = 100_000
+	// maxSpliced bounds the search for a frame's caller.
+	maxSpliced = 64
+)
 
 // WithTailCalls returns a stack's named frames together with the functions that left by a tail call between them.
 // It comes after everything that judges a stack, since such frames vary with the debug information that is at hand.
 func (n *Names) WithTailCalls(frames []*report.Frame) []*report.Frame {
-	if !n.hasTailCalls {
+	if len(n.jumps) == 0 {
 		return frames
 	}
+	// all stays empty until the first tail call. It has the frames before copied, and what was added among them.
 	var all []*report.Frame
 	copied := 0
-	var callee *report.Frame
-	var afterCallee int
-	for i, frame := range frames {
-		isRepeat := i > 1 && frame == frames[i-1] && frame == frames[i-2] && copied < i-1
-		if isRepeat {
-			afterCallee = i + 1
+	type pair struct{ callee, caller *report.Frame }
+	between := map[pair][]*report.Frame{}
+	for i, callee := range frames {
+		if callee.Inlined || len(all)-copied >= maxTailFrames {
 			continue
 		}
-		caller, isNative := n.origins[frame]
-		if !isNative {
-			continue
+		p := pair{callee: callee, caller: n.firstNative(frames[i+1:])}
+		tailCalls, isKnown := between[p]
+		if !isKnown {
+			tailCalls = n.tailFrames(p.callee, p.caller)
+			between[p] = tailCalls
 		}
-		if callee != nil && len(all)-copied < maxTailFrames {
-			if tailCalls := n.tailFrames(callee, frame, caller.naming); tailCalls != nil {
-				all = append(append(all, frames[copied:afterCallee]...), tailCalls...)
-				copied = afterCallee
-			}
-		}
-		callee, afterCallee = frame, i+1
-		if frame.Inlined {
-			callee = nil
+		if tailCalls != nil {
+			all = append(append(all, frames[copied:i+1]...), tailCalls...)
+			copied = i + 1
 		}
 	}
 	if all == nil {
@@ -46,13 +45,27 @@ func (n *Names) WithTailCalls(frames []*report.Frame) []*report.Frame {
 	return append(all, frames[copied:]...)
 }
 
+// firstNative passes over the frames that were spliced in. It may return nil.
+func (n *Names) firstNative(frames []*report.Frame) *report.Frame {
+	for _, frame := range frames[:min(len(frames), maxSpliced)] {
+		if _, isNative := n.origins[frame]; isNative {
+			return frame
+		}
+	}
+	return nil
+}
+
 // tailFrames returns the frames that lie between two named ones, innermost first.
-func (n *Names) tailFrames(callee, caller *report.Frame, callerNaming *naming) (frames []*report.Frame) {
+func (n *Names) tailFrames(callee, caller *report.Frame) (frames []*report.Frame) {
+	above, below := n.origins[callee].naming, n.origins[caller].naming
+	if above == nil || below == nil {
+		return nil
+	}
 	role := report.Program
 	if callee.Role == caller.Role {
 		role = caller.Role
 	}
-	for _, named := range n.nameTailCalls(link{callee: n.origins[callee].physical, caller: callerNaming.physical}, callerNaming) {
+	for _, named := range n.nameTailCalls(link{callee: above.physical, caller: below.physical}, below) {
 		if named.site == nil || !named.site.IsTailCall {
 			continue
 		}

@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/walk"
@@ -33,7 +34,9 @@ type tailJump struct {
 func (n *Names) findTailCalls(target uint64, l link) (frames []*walk.Frame) {
 	for _, jump := range slices.Backward(n.tailGraph(target, l.callee).unavoidableJumps()) {
 		if n.hasDWARF(jump.At) {
-			frames = append(frames, &walk.Frame{PC: jump.After, Lookup: jump.At, Method: l.caller.Method, Trust: l.caller.Trust})
+			frame := walk.Frame{PC: jump.After, Lookup: jump.At, Method: l.caller.Method, Trust: l.caller.Trust}
+			n.jumps[frame] = cmp.Or(n.jumps[frame], &frame)
+			frames = append(frames, n.jumps[frame])
 		}
 	}
 	return frames
@@ -52,7 +55,7 @@ func (n *Names) tailGraph(first uint64, goal *walk.Frame) *tailGraph {
 		case len(g.nodes) == maxTailFunctions:
 			return g.anywhere
 		}
-		transfers := n.transfersFrom(entry)
+		transfers := n.code.transfersFrom(entry)
 		if transfers == nil {
 			return g.anywhere
 		}
@@ -73,19 +76,6 @@ func (n *Names) tailGraph(first uint64, goal *walk.Frame) *tailGraph {
 	}
 	g.first = visit(first)
 	return g
-}
-
-// transfersFrom returns the calls and the tail calls of the function that is entered at entry, or nil.
-func (n *Names) transfersFrom(entry uint64) *flow.Transfers {
-	if n.analyzer == nil {
-		const budget = 200_000 // about a quarter of a second
-		n.analyzer = flow.New(n.modules.CPU(), n.modules)
-		n.analyzer.Budget = budget
-	}
-	if _, isRead := n.transfers[entry]; !isRead {
-		n.transfers[entry] = n.analyzer.TransfersFrom(entry)
-	}
-	return n.transfers[entry]
 }
 
 // unavoidableJumps returns those that every path to the goal takes, in the order in which it does.

@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"debug/elf"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -74,12 +75,28 @@ func (s *Symbols) covering(addr uint64) (found []symbolEntry) {
 	if found == nil {
 		found = s.search(addr)
 	}
+	if len(found) > 1 {
+		found = s.withoutSuperseded(found)
+	}
 	for i := 1; i < len(found); i++ {
 		if s.compare(&found[i], &found[0]) < 0 {
 			found[0], found[i] = found[i], found[0]
 		}
 	}
 	return found
+}
+
+// withoutSuperseded drops the hidden versions of a function that is also exported under a current name.
+func (s *Symbols) withoutSuperseded(entries []symbolEntry) []symbolEntry {
+	var exported []uint64
+	for i := range entries {
+		if entry := &entries[i]; entry.sized && s.binding(entry) < Hidden {
+			exported = append(exported, entry.start)
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry symbolEntry) bool {
+		return s.binding(&entry) == Hidden && slices.Contains(exported, entry.start)
+	})
 }
 
 // At returns the best symbol that covers addr.
@@ -104,10 +121,9 @@ func (s *Symbols) AllAt(addr uint64) (symbols []Symbol) {
 }
 
 func (s *Symbols) symbolOf(entry *symbolEntry) Symbol {
-	name := s.name(entry)
 	return Symbol{
-		Name: name, Start: entry.start, End: entry.end,
-		IsFunction: elf.ST_TYPE(entry.info) != elf.STT_NOTYPE, Binding: bindingOf(entry, name),
+		Name: s.name(entry), Start: entry.start, End: entry.end,
+		IsFunction: elf.ST_TYPE(entry.info) != elf.STT_NOTYPE, Binding: s.binding(entry),
 	}
 }
 
@@ -157,7 +173,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 	return cmp.Or(
 		cmp.Compare(b.start, a.start),
 		cmp.Compare(leadingUnderscores(nameA), leadingUnderscores(nameB)),
-		cmp.Compare(bindingOf(a, nameA), bindingOf(b, nameB)),
+		cmp.Compare(s.binding(a), s.binding(b)),
 		folded,
 		cmp.Compare(len(nameA), len(nameB)),
 		cmp.Compare(nameA, nameB),
@@ -170,13 +186,12 @@ func (s *Symbols) name(entry *symbolEntry) string {
 
 func leadingUnderscores(name string) int { return len(name) - len(strings.TrimLeft(name, "_")) }
 
-func bindingOf(entry *symbolEntry, name string) Binding {
-	// A full table spells a default version with @@, and a hidden one with @.
-	isHidden := entry.isHidden || strings.Count(name, "@") == 1
+func (s *Symbols) binding(entry *symbolEntry) Binding {
 	switch bind := elf.ST_BIND(entry.info); {
 	case bind == elf.STB_LOCAL:
 		return Local
-	case isHidden:
+	// A full table spells a default version with @@, and a hidden one with @.
+	case entry.isHidden || strings.Count(s.name(entry), "@") == 1:
 		return Hidden
 	case bind == elf.STB_WEAK:
 		return Weak

@@ -38,12 +38,19 @@ func (a *Analyzer) TransfersFrom(entry uint64) *Transfers {
 	if f == nil || f.isContradicted() || !f.hasInstructionAt(entry) || a.queryBudget <= 0 {
 		return nil
 	}
-	found := &Transfers{Contains: func(addr uint64) bool { return f.contains(a.cpu, addr) }}
+	// The analysis follows a jump into the middle of another function, as to a local entry point on POWER.
+	isElsewhere := func(addr uint64) bool { return !extent.Contains(addr) && a.program.Extent(addr).Kind == core.Function }
+	found := &Transfers{Contains: func(addr uint64) bool { return f.contains(a.cpu, addr) && !isElsewhere(addr) }}
 	for _, pc := range slices.Sorted(maps.Keys(f.before)) {
 		inst := a.decode(pc)
+		if inst == nil || inst.Flow == arch.Next || isElsewhere(pc) {
+			continue
+		}
 		transfer := Transfer{Inst: inst, At: pc, After: addressAfter(pc, inst)}
+		isJump := inst.Flow == arch.Jump || inst.Flow == arch.Branch
+		jumpsOut := isJump && (slices.Contains(f.tailCalls, inst.Target) || isElsewhere(inst.Target))
 		switch {
-		case a.mayLeave(f, pc, inst):
+		case jumpsOut || a.isTailCall(pc, inst) || a.mayLeaveIndirectly(f, pc):
 			found.TailCalls = append(found.TailCalls, transfer)
 		case inst.Flow == arch.Call:
 			found.Calls = append(found.Calls, transfer)
@@ -52,12 +59,12 @@ func (a *Analyzer) TransfersFrom(entry uint64) *Transfers {
 	return found
 }
 
-// mayLeave reports whether an instruction of f may be a tail call.
-func (a *Analyzer) mayLeave(f *function, pc uint64, inst *arch.Inst) bool {
-	if s := f.atIndirectJump[pc]; s != nil {
-		gone, known := s.isFrameGone(a.cpu)
-		return gone || !known
+// mayLeaveIndirectly reports whether f has an indirect jump at pc, with no frame to show that it is a switch.
+func (a *Analyzer) mayLeaveIndirectly(f *function, pc uint64) bool {
+	s := f.atIndirectJump[pc]
+	if s == nil {
+		return false
 	}
-	isJump := inst.Flow == arch.Jump || inst.Flow == arch.Branch
-	return a.isTailCall(pc, inst) || isJump && slices.Contains(f.tailCalls, inst.Target)
+	gone, known := s.isFrameGone(a.cpu)
+	return gone || !known
 }
