@@ -11,7 +11,8 @@ import (
 const running report.GoroutineState = "running"
 
 // goroutines writes each distinct stack once, and only names the runtime's own goroutines.
-func (t *textWriter) goroutines(list report.Goroutines) {
+func (t *textWriter) goroutines(r *report.Report) {
+	list := r.Goroutines
 	if t.raw {
 		for i := range list {
 			t.goroutineStack(&list[i])
@@ -24,7 +25,7 @@ func (t *textWriter) goroutines(list report.Goroutines) {
 		switch {
 		case first.System:
 			system = append(system, group...)
-		case first.State == running && first.Thread != "":
+		case isShownAsThread(group, r):
 			t.line("")
 			for _, g := range group {
 				t.line(t.heading.Sprint(Printable(goroutinesHeading(g))))
@@ -38,6 +39,13 @@ func (t *textWriter) goroutines(list report.Goroutines) {
 		t.line("")
 		t.line(t.aside.Sprintf("%s of the runtime's own: %s", plural(count, "goroutine"), Printable(ids)))
 	}
+}
+
+// isShownAsThread reports whether the frames have been written: they are a thread's, or those that a hang is blamed on.
+func isShownAsThread(group []*report.Goroutine, r *report.Report) bool {
+	first := group[0]
+	isBlamed := len(group) == 1 && r.Crash != nil && r.Crash.Thread == first.ID.AsThread()
+	return isBlamed || first.State == running && first.Thread != ""
 }
 
 // goroutineStack writes one stack, which all of group have.

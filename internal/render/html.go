@@ -123,7 +123,7 @@ func sectionOf(g *report.Group, anchor string) pageSection {
 	if len(r.Goroutines) > 0 {
 		section.Folds = append(section.Folds, foldOf(func(t *textWriter) {
 			t.line("Goroutines")
-			t.goroutines(r.Goroutines)
+			t.goroutines(r)
 		}))
 	}
 	if len(r.Warnings) > 0 {

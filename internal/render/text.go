@@ -73,7 +73,7 @@ func (t *textWriter) report(r *report.Report) {
 			t.threads(r, group...)
 		}
 	}
-	t.goroutines(r.Goroutines)
+	t.goroutines(r)
 	if r.Crash != nil && r.Crash.Original != nil && r.Crash.Original.Registers != nil {
 		t.line("")
 		t.line(t.heading.Sprint("Registers at the original fault"))

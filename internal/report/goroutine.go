@@ -10,6 +10,9 @@ import (
 // GoroutineID is the decimal number that Go's own traceback prints.
 type GoroutineID string
 
+// AsThread returns the id that a goroutine has among the threads, where a hang is blamed on it.
+func (id GoroutineID) AsThread() ThreadID { return ThreadID("goroutine " + id) }
+
 // GoroutineState is in Go's words, such as "chan receive" or "runnable".
 type GoroutineState string
 

@@ -22,6 +22,8 @@ func (r runtime) findStall(crash *report.Crash, isStuck bool) (lang.Stall, bool)
 	case r.endedWith(crash, allAsleep, "runtime.checkdead"):
 		stall.Kind = report.Deadlock
 	case r.endedWith(crash, testTimedOut, "testing.(*M).startAlarm"):
+		// It indents its list of the running tests with tabs, which a report would escape.
+		stall.Message = strings.ReplaceAll(crash.Message, "\t", "  ")
 	case !isStuck:
 		return stall, false
 	}
@@ -103,7 +105,7 @@ func programTasks(goroutines []lang.Goroutine) []lang.Task {
 }
 
 func taskOf(g lang.Goroutine) lang.Task {
-	return lang.Task{ID: report.ThreadID("goroutine " + g.ID), Stack: g.Stack, Wait: waitOf(g)}
+	return lang.Task{ID: g.ID.AsThread(), Stack: g.Stack, Wait: waitOf(g)}
 }
 
 // waitsByFunction goes by frames, since the states differ between releases.
