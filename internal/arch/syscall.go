@@ -19,6 +19,8 @@ type SystemCalls struct {
 	Arguments [CallArguments]Reg
 	// Result is also the register of either the number or the first argument, and so overwrites one of them.
 	Result Reg
+	// Clobbers are the other registers that a call may change.
+	Clobbers RegSet
 
 	// OverwrittenWord is the word of a thread's note in which the kernel keeps what the result overwrote, and
 	// OverwrittenReg is a register that serves for that. Both are zero if the kernel keeps it to itself.
@@ -28,6 +30,14 @@ type SystemCalls struct {
 	ErrorFlag Flag
 	// NumberIn returns the number that an instruction holds itself, if it does. Optional.
 	NumberIn func(instruction []byte) (uint64, bool)
+}
+
+// NameOf returns nothing for a call that no thread waits in.
+func (c *SystemCalls) NameOf(number uint64) CallName {
+	if number >= uint64(len(c.Names)) {
+		return ""
+	}
+	return c.Names[number]
 }
 
 // Flag is a bit in a word of a thread's note.
@@ -47,6 +57,8 @@ type SystemCall struct {
 	LostFirst bool
 	// Unconfirmed says that the code is missing, so that only the registers suggest a call.
 	Unconfirmed bool
+	// MayHaveSucceeded says that the number is zero, and could as well be the result of another call.
+	MayHaveSucceeded bool
 }
 
 // Stopped is what is known of a thread at the instruction where it was stopped.
@@ -57,6 +69,8 @@ type Stopped struct {
 	// IsEmulated says that qemu-user wrote the registers. It keeps no copy of what a result overwrites, and it
 	// leaves a blocked thread's registers as they were at the call, unless the thread TookSignal.
 	IsEmulated, TookSignal bool
+	// InHiddenVDSO says that the pc is in qemu-user's vDSO, whose code no core holds, and which does nothing but make calls.
+	InHiddenVDSO bool
 	// Code returns the bytes from an address on, or none.
 	Code func(addr uint64) []byte
 }
@@ -77,6 +91,9 @@ func (p *Port) UnfinishedCall(cpu *Arch, thread Stopped) (SystemCall, bool) {
 	if calls == nil {
 		return SystemCall{}, false
 	}
+	if thread.InHiddenVDSO {
+		return calls.past(cpu, thread, thread.PC)
+	}
 	code := thread.Code(thread.PC)
 	if len(code) == 0 {
 		return calls.withoutCode(cpu, thread)
@@ -87,18 +104,25 @@ func (p *Port) UnfinishedCall(cpu *Arch, thread Stopped) (SystemCall, bool) {
 		}
 	}
 	for _, length := range calls.Lengths {
-		at := thread.PC - length
-		if !p.isCall(thread.Code(at), length) {
-			continue
-		}
-		failure := calls.errorIn(cpu, thread)
-		isCutShort := failure == errorInterrupted || isRestartError(failure)
-		mayHaveNoResult := thread.IsEmulated && !thread.TookSignal
-		if isCutShort || mayHaveNoResult {
-			return calls.read(cpu, thread, at, isCutShort)
+		if at := thread.PC - length; p.isCall(thread.Code(at), length) {
+			return calls.past(cpu, thread, at)
 		}
 	}
 	return SystemCall{}, false
+}
+
+// past is for a thread that has executed the instruction at an address.
+func (c *SystemCalls) past(cpu *Arch, thread Stopped, at uint64) (SystemCall, bool) {
+	failure := c.errorIn(cpu, thread)
+	if failure == errorInterrupted || isRestartError(failure) {
+		return c.read(cpu, thread, at, true)
+	}
+	if !thread.IsEmulated || thread.TookSignal {
+		return SystemCall{}, false
+	}
+	call, ok := c.read(cpu, thread, at, false)
+	call.MayHaveSucceeded = c.Number == c.Result && thread.Regs.Value[c.Result] == 0
+	return call, ok
 }
 
 func (p *Port) isCall(code []byte, length uint64) bool {
@@ -153,9 +177,7 @@ func (c *SystemCalls) read(cpu *Arch, thread Stopped, at uint64, hasResult bool)
 	if !hasNumber {
 		return call, true
 	}
-	if number &= cpu.WordMask(); number < uint64(len(c.Names)) {
-		call.Name = c.Names[number]
-	}
+	call.Name = c.NameOf(number & cpu.WordMask())
 	return call, call.Name != ""
 }
 

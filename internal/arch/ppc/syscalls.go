@@ -8,6 +8,7 @@ var linuxCalls = &arch.SystemCalls{
 	Number:          r0,
 	Arguments:       [...]arch.Reg{3, 4, 5, 6, 7},
 	Result:          3,
+	Clobbers:        arch.Span(9, 12),
 	OverwrittenWord: 34, // orig_gpr3
 	// sc marks an error by the summary overflow bit of cr0. scv gives a negative result instead.
 	ErrorFlag: arch.Flag{Word: 38, Mask: 1 << 28},

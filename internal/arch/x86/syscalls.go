@@ -7,6 +7,7 @@ var linuxCalls64 = &arch.SystemCalls{
 	Number:          rax,
 	Arguments:       [...]arch.Reg{rdi, rsi, rdx, 10, 8},
 	Result:          rax,
+	Clobbers:        arch.SetOf(rcx, 11),
 	OverwrittenWord: 15, // orig_rax
 	Names: []arch.CallName{
 		0: "read", 1: "write", 2: "open", 7: "poll", 19: "readv", 20: "writev", 23: "select", 34: "pause", 35: "nanosleep",

@@ -63,25 +63,29 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		return blocked{}, false
 	}
 	hasDied := index == 0 && w.Dump.Signal.Name != ""
-	stopped := arch.Stopped{Context: &thread.Context, Record: thread.Record, IsEmulated: w.Dump.OmitsSiginfo, TookSignal: hasDied, Code: w.Modules.Code}
-	if call, ok := w.port.UnfinishedCall(w.CPU, stopped); ok {
+	if call, ok := w.callAt(&thread.Context, thread.Record, hasDied); ok {
 		return blocked{SystemCall: call, thread: index, regs: &thread.Regs}, true
 	}
 	// Any other thread's handler may yet leave the wait.
 	if !hasDied {
 		return blocked{}, false
 	}
-	stopped.Record = nil
 	for i, frame := range w.Thread(0).Frames {
 		if frame.Method != report.BySignal || frame.Trust == report.Guessed {
 			continue
 		}
-		stopped.Context = &frame.Context
-		if call, ok := w.port.UnfinishedCall(w.CPU, stopped); ok {
+		if call, ok := w.callAt(&frame.Context, nil, true); ok {
 			return blocked{SystemCall: call, frame: i, regs: &frame.Regs}, true
 		}
 	}
 	return blocked{}, false
+}
+
+func (w *waits) callAt(context *arch.Context, record func() []byte, tookSignal bool) (arch.SystemCall, bool) {
+	return w.port.UnfinishedCall(w.CPU, arch.Stopped{
+		Context: context, Record: record, Code: w.Modules.Code,
+		IsEmulated: w.Dump.OmitsSiginfo, TookSignal: tookSignal, InHiddenVDSO: w.Dump.HiddenVDSO.Contains(context.PC),
+	})
 }
 
 // spinning returns the wait of a thread that is in pthread_spin_lock, whose lock records no owner; otherwise nil.

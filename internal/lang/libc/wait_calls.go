@@ -78,6 +78,8 @@ func (w *waits) waitIn(call blocked) *report.Wait {
 	switch {
 	case call.Unconfirmed && call.Name != "futex":
 		return nil
+	case call.MayHaveSucceeded && w.hasSucceeded(call):
+		return nil
 	case call.Name == "futex":
 		return w.futexWait(call)
 	case call.Name == "restart_syscall":
@@ -86,6 +88,12 @@ func (w *waits) waitIn(call blocked) *report.Wait {
 		return w.namelessWait(call)
 	}
 	return w.plainWait(call)
+}
+
+// hasSucceeded reports whether a call's number of zero is really a result, because the code gives it another number.
+func (w *waits) hasSucceeded(call blocked) bool {
+	number, isKnown := w.tracer.number(call)
+	return isKnown && number != 0 || w.Dump.HiddenVDSO.Contains(call.At)
 }
 
 // plainWait is for the calls whose arguments say all.
@@ -141,8 +149,16 @@ func (w *waits) resumedWait(call blocked) *report.Wait {
 	return w.plainWait(call)
 }
 
-// namelessWait is for a call whose result has overwritten its number. The C library's function usually has the call's name.
+// namelessWait is for a call whose result has overwritten its number. The code may show it, and otherwise the
+// C library's function usually has the call's name.
 func (w *waits) namelessWait(call blocked) *report.Wait {
+	if number, isKnown := w.tracer.number(call); isKnown {
+		call.Name = w.port.Calls.NameOf(number)
+		if call.Name == "" {
+			return nil
+		}
+		return w.waitIn(call)
+	}
 	if wait := w.guessedFutexWait(call); wait != nil {
 		return wait
 	}

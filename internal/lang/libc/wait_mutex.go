@@ -134,9 +134,9 @@ func (w *waits) lockOwner(f *futex, holder uint32, canOwnIt bool) report.ThreadI
 func (w *waits) asRefusedMutex(f *futex) (report.Wait, bool) {
 	const maxDistance = 1 << 10
 	sp, hasSP := f.regs.Get(w.CPU.SP)
-	isNearSP := hasSP && f.address-w.CPU.StackAddress(sp) < maxDistance
+	mayBeNearSP := !hasSP || f.address-w.CPU.StackAddress(sp) < maxDistance
 	isForGood := f.command == futexWaitBitset && f.isRealtime && f.Arguments[3] == 0
-	if !isNearSP || !isForGood || !f.isUnchanged() || f.expected != 0 {
+	if !mayBeNearSP || !isForGood || !f.isUnchanged() || f.expected != 0 {
 		return report.Wait{}, false
 	}
 	m, isFound := w.refusedMutex(f)
@@ -154,17 +154,16 @@ func (w *waits) refusedMutex(f *futex) (mutex, bool) {
 	frames := w.Thread(f.thread).Frames
 	frames = frames[min(f.frame, len(frames)):]
 	locker := slices.IndexFunc(frames, func(frame lang.Frame) bool { return f.address >= frame.SP && f.address < frame.CFA })
-	if locker < 1 || locker > maxHelpers || frames[locker].Trust == report.Guessed {
+	if locker < 1 || locker > maxHelpers || locker == len(frames)-1 || frames[locker+1].Trust == report.Guessed {
 		return mutex{}, false
 	}
-	if address, isKnown := w.tracer.firstArgumentOf(frames[locker:]); isKnown {
-		m, isRead := w.mutexAt(address)
-		return m, isRead && m.has(mutexInherits)
+	if m, isRead := w.mutexAt(w.Argument(frames[locker+1], 0)); isRead {
+		return m, m.has(mutexInherits)
 	}
 
-	// Its registers may still have it. They may also have the mutexes that the thread holds, but it has tried to sleep on none of those.
+	// That function or its caller may still have it in a register. The kernel has marked it as slept on, and another thread holds it.
 	var found []mutex
-	for _, address := range frames[locker : locker+1].RegisterValues() {
+	for _, address := range frames[locker : locker+2].RegisterValues() {
 		m, _ := w.mutexAt(address)
 		holder, isHeld := m.holder()
 		if !isHeld || !m.has(mutexInherits) || m.word&hasSleepersFlag == 0 {

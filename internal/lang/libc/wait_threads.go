@@ -57,11 +57,14 @@ func (t *threadTable) reportedID(index int) report.ThreadID {
 }
 
 func (t *threadTable) fill() {
-	t.indexes = make(map[uint32]int, len(t.Dump.Threads))
-	idOf := t.idOnStack
-	if t.hasOwnIDs() {
-		idOf = func(index int) (uint32, bool) { return uint32(t.Dump.Threads[index].ID), true }
+	t.indexBy(func(index int) (uint32, bool) { return uint32(t.Dump.Threads[index].ID), true })
+	if !t.hasOwnIDs() {
+		t.indexBy(t.idOnStack)
 	}
+}
+
+func (t *threadTable) indexBy(idOf func(index int) (uint32, bool)) {
+	t.indexes = make(map[uint32]int, len(t.Dump.Threads))
 	for index := range t.Dump.Threads {
 		id, isKnown := idOf(index)
 		if !isKnown {
@@ -75,20 +78,22 @@ func (t *threadTable) fill() {
 	}
 }
 
-// hasOwnIDs reports whether the dump's ids are glibc's. One thread's descriptor that agrees settles it, and so do a few that do not.
+// hasOwnIDs reports whether the dump's ids are glibc's. One descriptor that agrees settles it, and so do a few with unknown ids.
 func (t *threadTable) hasOwnIDs() bool {
 	const maxTried = 8
 	count := len(t.Dump.Threads)
-	hasOtherID := false
+	hasUnknownID := false
 	// qemu-user gets the first thread's id right in every release.
 	for index := count - 1; index >= max(1, count-maxTried); index-- {
-		id, isKnown := t.idOnStack(index)
-		if isKnown && uint64(id) == t.Dump.Threads[index].ID {
+		id, isFound := t.idOnStack(index)
+		claimant, isListed := t.indexes[id]
+		if isFound && isListed && claimant == index {
 			return true
 		}
-		hasOtherID = hasOtherID || isKnown
+		// A thread that runs on a coroutine's stack can have another's descriptor above it.
+		hasUnknownID = hasUnknownID || isFound && !isListed
 	}
-	return !hasOtherID
+	return !hasUnknownID
 }
 
 // idOnStack returns the id in the descriptor at the top of a thread's stack.
@@ -123,7 +128,7 @@ func (t *threadTable) robustOffset() uint64 {
 	return -distance & t.CPU.WordMask()
 }
 
-// wordsToRobustOffset are the distances from an id to that word. A 32-bit descriptor had the process's id between them until glibc 2.31.
+// wordsToRobustOffset are the distances from an id to that word. An older 32-bit descriptor has the process's id between them.
 func (t *threadTable) wordsToRobustOffset() []uint64 {
 	if t.CPU.WordSize == 4 {
 		return []uint64{2, 3}

@@ -9,16 +9,18 @@ import (
 	"corestack/internal/report"
 )
 
-// tracer recovers the first argument of a call, whose register has since been overwritten. It follows the code backwards from
-// the call, along every path, to a register or a stack slot that still holds the value that the argument was made from.
+// tracer recovers the number or the first argument of a system call, where the result has overwritten it. It follows the code backwards, along
+// every path, to a register or a stack slot that still holds the value that it was made from. Unlike
+// lang.Process.Argument, it needs no symbol for the function, and goes on past the loop that a sleep is usually in.
 type tracer struct {
 	*lang.Process
+	calls *arch.SystemCalls
 	// listings are by the address that each was made around.
 	listings map[uint64]*listing
 }
 
 func newTracer(process *lang.Process) *tracer {
-	return &tracer{Process: process, listings: map[uint64]*listing{}}
+	return &tracer{Process: process, calls: process.Dump.Port().Calls, listings: map[uint64]*listing{}}
 }
 
 // listing is the decoded code around an address.
@@ -41,7 +43,7 @@ func (t *tracer) listingAround(addr uint64) *listing {
 		return known
 	}
 	list := &listing{before: map[uint64][]instruction{}}
-	if len(t.listings) == maxListings || !t.CPU.CanAnalyze() {
+	if len(t.listings) == maxListings {
 		return list
 	}
 	t.listings[addr] = list
@@ -86,41 +88,36 @@ type trace struct {
 	inherited []sum
 }
 
-// firstArgument returns that of a system call, if the paths that give a value agree on it.
-func (t *tracer) firstArgument(call blocked) (uint64, bool) {
-	wanted := sum{reg: t.Dump.Port().Calls.Arguments[0]}
+// number returns that of a system call, if its own function shows it.
+func (t *tracer) number(call blocked) (uint64, bool) {
+	if !t.CPU.CanAnalyze() {
+		return 0, false
+	}
+	return only(t.search(call.At, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
+}
+
+// regsAt returns the registers that are as they were when a call was made.
+func (t *tracer) regsAt(call blocked) arch.Regs {
 	regs := *call.regs
-	regs.Forget(arch.SetOf(wanted.reg))
+	regs.Forget(arch.SetOf(t.calls.Result) | t.calls.Clobbers)
+	return regs
+}
+
+// firstArgument returns false unless the paths that give a value agree on it. A value that the
+// function was called with is looked for in its caller.
+func (t *tracer) firstArgument(call blocked) (uint64, bool) {
+	const maxCallers = 4
+	wanted := sum{reg: t.calls.Arguments[0]}
+	regs := t.regsAt(call)
 	// Most calls are settled in their own frame, with no need to walk the thread again.
 	if search := t.search(call.At, 0, wanted, regs); len(search.values) > 0 {
 		return only(search.values)
 	}
+
+	at := call.At
 	frames := t.Thread(call.thread).Frames
-	return t.throughCallers(call.At, wanted, regs, frames[min(call.frame+1, len(frames)):])
-}
-
-// firstArgumentOf returns the one that the first of some frames was called with.
-func (t *tracer) firstArgumentOf(frames lang.Frames) (uint64, bool) {
-	if len(frames) < 2 || !isTraceable(frames[1]) {
-		return 0, false
-	}
-	caller := frames[1]
-	if len(t.CPU.Arguments) == 0 {
-		value, err := t.Words.At(caller.SP, 0)
-		return value, err == nil
-	}
-	return t.throughCallers(caller.Context.PC-caller.Call.Len, sum{reg: t.CPU.Arguments[0]}, caller.Regs, frames[2:])
-}
-
-func isTraceable(caller lang.Frame) bool {
-	isCertain := caller.Trust != report.Guessed && !caller.MayFollowGap
-	return isCertain && caller.Call.Flow == arch.Call && caller.Call.Delay == arch.NoDelay
-}
-
-// throughCallers searches a frame from an address, and goes on in its callers for a value that it was called with.
-func (t *tracer) throughCallers(at uint64, wanted sum, regs arch.Regs, callers lang.Frames) (uint64, bool) {
-	const maxCallers = 4
-	for _, caller := range callers[:min(len(callers), maxCallers)] {
+	for i := call.frame + 1; i < min(len(frames), call.frame+1+maxCallers); i++ {
+		caller := frames[i]
 		search := t.search(at, caller.Call.Target, wanted, regs)
 		if len(search.values) > 0 {
 			return only(search.values)
@@ -129,11 +126,16 @@ func (t *tracer) throughCallers(at uint64, wanted sum, regs arch.Regs, callers l
 		if !isInherited || !isTraceable(caller) {
 			break
 		}
-		at = caller.Context.PC - caller.Call.Len
+		at = caller.PC - caller.Call.Len
 		wanted = inherited
 		regs = caller.Regs
 	}
 	return 0, false
+}
+
+func isTraceable(caller lang.Frame) bool {
+	isCertain := caller.Trust != report.Guessed && !caller.MayFollowGap
+	return isCertain && caller.Call.Flow == arch.Call && caller.Call.Delay == arch.NoDelay
 }
 
 // only returns the value of which a list holds nothing but copies.
