@@ -46,6 +46,28 @@ type Flag struct {
 	Mask uint64
 }
 
+// SavedCall is what a thread's note keeps of a system call, beside the registers. The zero value says nothing.
+type SavedCall struct {
+	// Overwritten is what the result register held before, if IsKept.
+	Overwritten uint64
+	IsKept      bool
+	// IsNoError says that the ErrorFlag is clear.
+	IsNoError bool
+}
+
+// Saved reads that from the registers as a note holds them. c may be nil.
+func (c *SystemCalls) Saved(cpu *Arch, record []byte) (saved SavedCall) {
+	if c == nil || len(record) < (max(c.OverwrittenWord, c.ErrorFlag.Word)+1)*cpu.WordSize {
+		return saved
+	}
+	if c.OverwrittenWord != 0 {
+		saved.Overwritten = cpu.Word(record, c.OverwrittenWord)
+		saved.IsKept = true
+	}
+	saved.IsNoError = c.ErrorFlag.Mask != 0 && cpu.Word(record, c.ErrorFlag.Word)&c.ErrorFlag.Mask == 0
+	return saved
+}
+
 // SystemCall is one that a thread has not finished.
 type SystemCall struct {
 	// At is the address of its instruction.

@@ -138,6 +138,8 @@ type Thread struct {
 	PCLost bool
 	// Unspilled are the register windows that could not be written to the stack, as they would lie there.
 	Unspilled []memory.Block
+	// Call is what the notes keep of a system call, beside the registers.
+	Call arch.SavedCall
 	// Record and Floats read the registers as the notes hold them, for those that no walk needs. They may be nil.
 	Record, Floats func() []byte
 }

@@ -21,6 +21,10 @@ type waits struct {
 	// symbols and functions are the names that have been looked up.
 	symbols   map[report.Address]string
 	functions map[uint64]string
+	scratch   struct {
+		data   [4 * maxInts]byte
+		values [maxInts]uint32
+	}
 }
 
 func newWaits(process *lang.Process) *waits {
@@ -141,15 +145,18 @@ func (w *waits) functionAt(addr uint64) string {
 	return name
 }
 
-// ints reads the count 32-bit integers at addr.
-func ints(process *lang.Process, addr uint64, count int) ([]uint32, bool) {
-	data := make([]byte, 4*count)
-	if process.Dump.Memory.Read(data, addr) != nil {
+// maxInts is the most that ints reads: the start of a condition.
+const maxInts = 10
+
+// ints reads the count 32-bit integers at addr. They last until the next call.
+func (w *waits) ints(addr uint64, count int) ([]uint32, bool) {
+	data := w.scratch.data[:4*count]
+	if w.Dump.Memory.Read(data, addr) != nil {
 		return nil, false
 	}
-	values := make([]uint32, count)
+	values := w.scratch.values[:count]
 	for i := range values {
-		values[i] = process.CPU.Order.Uint32(data[4*i:])
+		values[i] = w.CPU.Order.Uint32(data[4*i:])
 	}
 	return values, true
 }

@@ -78,7 +78,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 		return f, call.LostFirst
 	}
 	f.address = address
-	if word, ok := ints(w.Process, address, 1); ok {
+	if word, ok := w.ints(address, 1); ok {
 		f.current = word[0]
 		f.isRead = true
 	}

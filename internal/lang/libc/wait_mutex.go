@@ -42,7 +42,7 @@ type mutex struct {
 }
 
 func (w *waits) mutexAt(address uint64) (mutex, bool) {
-	fields, ok := ints(w.Process, address, 5)
+	fields, ok := w.ints(address, 5)
 	if !ok {
 		return mutex{}, false
 	}

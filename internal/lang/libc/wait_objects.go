@@ -29,7 +29,7 @@ func (w *waits) asCondition(f *futex) (report.Wait, bool) {
 	for _, layout := range conditionLayouts {
 		for group := range 2 {
 			start := f.address - uint64(4*(layout.futexes+group))
-			fields, isRead := ints(w.Process, start, layout.futexes)
+			fields, isRead := w.ints(start, layout.futexes)
 			if !isRead {
 				continue
 			}
@@ -84,7 +84,7 @@ func (w *waits) integer64(halves []uint32) uint64 {
 // asOldCondition knows glibc before 2.25: a lock, the futex, and the 64-bit counts of waits, of signals and of threads that woke.
 func (w *waits) asOldCondition(f *futex) (report.Wait, bool) {
 	start := f.address - 4
-	fields, ok := ints(w.Process, start, 8)
+	fields, ok := w.ints(start, 8)
 	if !ok {
 		return report.Wait{}, false
 	}
@@ -115,7 +115,7 @@ func (w *waits) asRWLock(f *futex) (report.Wait, bool) {
 	}
 	for _, place := range []int{rwlockPhaseFutex, rwlockWritersFutex, rwlockState} {
 		start := f.address - uint64(4*place)
-		fields, isRead := ints(w.Process, start, rwlockFields)
+		fields, isRead := w.ints(start, rwlockFields)
 		if !isRead {
 			continue
 		}
@@ -184,7 +184,7 @@ func (w *waits) asSemaphore(f *futex) (report.Wait, bool) {
 	case w.CPU.Order == memory.BigEndian:
 		start, waitersAt = f.address-4, 0
 	}
-	fields, isRead := ints(w.Process, start, 4)
+	fields, isRead := w.ints(start, 4)
 	if !isRead {
 		return report.Wait{}, false
 	}
