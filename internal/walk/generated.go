@@ -1,15 +1,12 @@
 package walk
 
-import (
-	"corestack/internal/arch"
-	"corestack/internal/core"
-)
+import "corestack/internal/arch"
 
 // Code that a JIT has generated lies in the dump and in no file. It keeps a frame chain as a rule, but no calling convention.
 
 // isGenerated reports whether the code at s is at hand, and belongs to no file.
 func (w *Walker) isGenerated(s *site) bool {
-	return w.program.Extent(s.lookup).Kind == core.NoFile && w.hasCodeAt(s.lookup)
+	return !w.program.InModule(s.lookup) && w.hasCodeAt(s.lookup)
 }
 
 // doubtStackPointer takes the stack pointer that a link has given to a generated caller for no more than the least

@@ -92,7 +92,7 @@ func TestAFiberEndsWhereItsFirstFunctionWouldExit(t *testing.T) {
 func TestTheChainBearsOutReturnAddressesThatWerePushed(t *testing.T) {
 	const first, second, third = stackAt + 0x10, stackAt + 0x30, stackAt + 0x50
 	p := process{
-		cpu: x86.AMD64, code: x86Code, pc: 0x1000f, isStackWhole: true,
+		cpu: x86.AMD64, code: x86Code, pc: 0x1000f, isStackWhole: true, isGenerated: true,
 		rows: map[uint64]*cfi.Row{0x10001: outermost},
 		regs: registers{rsp: stackAt, rbp: first},
 	}
@@ -106,6 +106,21 @@ func TestTheChainBearsOutReturnAddressesThatWerePushed(t *testing.T) {
 	// A chain that leads to no call bears out nothing, and nor does one that runs in a circle.
 	p.memory = words{first: second, first + 8: 0x1000a, second: first, second + 8: 0x1000c}
 	p.expect(t, "", report.NoUnwindRule, "")
+}
+
+func TestALinkDoesNotGiveTheStackPointerOfGeneratedCode(t *testing.T) {
+	const first, second = stackAt + 0x10, stackAt + 0x40
+	p := process{
+		cpu: x86.AMD64, pc: 0x10009, isStackWhole: true, isGenerated: true,
+		code: `ffd0 ffd0     # two calls, which return to 10002 and 10004
+			ffd0 58 c3 90 # 10004 compiled: call rax; pop rax; ret
+			ebfe          # 10009 an interpreter`,
+		rows: map[uint64]*cfi.Row{0x10001: outermost, 0x10003: outermost},
+		regs: registers{rsp: stackAt, rbp: first},
+		// An old return address lies where the compiled code would have its own, had nothing moved the stack.
+		memory: words{first: second, first + 8: 0x10006, first + 24: 0x10004, second + 8: 0x10002},
+	}
+	p.expect(t, "10006 chain derived, 10002 chain derived?", report.Outermost, "")
 }
 
 func TestWindowsLeadPastCodeThatWasOverwritten(t *testing.T) {

@@ -62,7 +62,7 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 	if callee.site.followsNoCall() || w.isGenerated(callee.site) {
 		caller.mayFollowGap = w.mayHideFrame(callee, caller)
 	}
-	if w.isGenerated(caller.site) {
+	if w.cpu.Chained == arch.NoFrames && w.isGenerated(caller.site) {
 		w.doubtStackPointer(caller)
 	}
 	return nil

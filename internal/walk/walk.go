@@ -30,6 +30,8 @@ type Program interface {
 	NotCode(addr uint64) bool
 	// UnwindRow returns the call frame information for addr, or nil, and the bias of its file.
 	UnwindRow(addr uint64) (*cfi.Row, uint64)
+	// InModule reports whether addr lies in a program or a library, whether or not its file is at hand.
+	InModule(addr uint64) bool
 	// IsForced reports whether addr lies in a file that is used although it is another build.
 	IsForced(addr uint64) bool
 	// EntryPoint returns where the kernel started the file that holds addr, if it did.

@@ -45,6 +45,7 @@ type process struct {
 	regs         registers
 	memory       words // all else cannot be read, or in a whole stack is zero
 	isStackWhole bool
+	isGenerated  bool // all the code
 	vectorSize   uint16
 	saved        walk.SavedContext // what a runtime gives for a row that switches stacks
 
@@ -58,6 +59,7 @@ func (p *process) Code(addr uint64) []byte                  { return p.text.From
 func (p *process) UnwindRow(addr uint64) (*cfi.Row, uint64) { return p.rows[addr], 0 }
 func (p *process) EntryPoint(uint64) (uint64, bool)         { return 0, false }
 
+func (p *process) InModule(uint64) bool      { return !p.isGenerated }
 func (p *process) IsForced(uint64) bool      { return false }
 func (p *process) Text(uint64) memory.Block  { return p.text }
 func (p *process) Callee(addr uint64) string { return p.names[addr] }

@@ -23,6 +23,7 @@ func neverReturns(name string) bool {
 		"__stack_chk_fail", "__stack_chk_fail_local", "__chk_fail", "__fortify_fail",
 		"__libc_start_main", "__libc_fatal", "__pthread_unwind", "__pthread_unwind_next",
 		"_dl_signal_error", "_dl_signal_exception", "_dl_fatal_printf",
+		"runtime.morestack", "runtime.morestack_noctxt", "runtime.morestack.abi0", "runtime.morestack_noctxt.abi0",
 		"_Unwind_Resume", "__cxa_throw", "__cxa_rethrow",
 		"__cxa_bad_cast", "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length",
 		"__cxa_call_unexpected", "__cxa_call_terminate", "__cxa_pure_virtual", "__cxa_deleted_virtual",
