@@ -36,7 +36,7 @@ type chain struct {
 
 // followChain walks on from start. It takes the chain for refuted unless its first call has this fit.
 func (w *Walker) followChain(start *state, firstFit callFit, workLimit int) chain {
-	c := chain{sp: start.sp}
+	c := chain{sp: start.sp, soundness: refuted}
 	callee := start
 	caller := &state{}
 	for ; w.scanWork < workLimit; w.scanWork++ {
