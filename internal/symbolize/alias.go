@@ -45,13 +45,16 @@ func distinctFunctions(symbols []object.Symbol, linkerFolds bool) []object.Symbo
 	distinct := []object.Symbol{best}
 	seen := map[string]bool{symbolIdentity(best.Name): true}
 	for _, symbol := range symbols[1:] {
+		if len(distinct) > maxAlternatives {
+			break
+		}
 		areMangled := isMangled(best.Name) && isMangled(symbol.Name) && symbol.Binding != object.Hidden
 		// gcc folds a function in C only if it is static.
 		canBeFolded := linkerFolds || symbol.Binding == object.Local || best.Binding == object.Local
 		if !areMangled && (hasAliases || !canBeFolded) {
 			continue
 		}
-		if identity := symbolIdentity(symbol.Name); !seen[identity] && len(distinct) <= maxAlternatives {
+		if identity := symbolIdentity(symbol.Name); !seen[identity] {
 			seen[identity] = true
 			distinct = append(distinct, symbol)
 		}
@@ -61,11 +64,22 @@ func distinctFunctions(symbols []object.Symbol, linkerFolds bool) []object.Symbo
 
 // undefinedFunctions returns the symbols of the functions that are not among those which DWARF defines.
 func undefinedFunctions(symbols []object.Symbol, definitions []debuginfo.Place, linkerFolds bool) []object.Symbol {
-	return slices.DeleteFunc(distinctFunctions(symbols, linkerFolds), func(symbol object.Symbol) bool {
+	distinct := distinctFunctions(symbols, linkerFolds)
+	if definitions == nil {
+		return distinct
+	}
+	index := newSymbolIndex(distinct)
+	isDefined := map[string]bool{}
+	for _, place := range definitions {
+		for _, symbol := range index.candidates(functionOf(place)) {
+			isDefined[symbol.Name] = true
+		}
+	}
+	return slices.DeleteFunc(distinct, func(symbol object.Symbol) bool {
 		// What a linker folds keeps its definition. What a compiler folds may lose it, and then has a mangled or a local name.
 		mayHaveLostDefinition := isMangled(symbol.Name) || symbol.Binding == object.Local && !linkerFolds
-		isDefined := slices.ContainsFunc(definitions, func(place debuginfo.Place) bool { return mayName(symbol, functionOf(place)) })
-		return isDefined || definitions != nil && !mayHaveLostDefinition
+		// Among several functions, a limit may have ended the search.
+		return isDefined[symbol.Name] || !mayHaveLostDefinition && len(definitions) == 1
 	})
 }
 
@@ -111,65 +125,4 @@ func symbolIdentity(symbol string) string {
 
 func identityOf(function debuginfo.Call) string {
 	return symbolIdentity(cmp.Or(function.LinkageName, function.Name))
-}
-
-func hasSymbolFor(symbols []object.Symbol, function debuginfo.Call) bool {
-	return slices.ContainsFunc(symbols, func(symbol object.Symbol) bool { return mayName(symbol, function) })
-}
-
-// symbolFor returns a function's own symbol. That has no name if there is none, or if several may be.
-func symbolFor(symbols []object.Symbol, function debuginfo.Call) (found object.Symbol) {
-	for _, symbol := range symbols {
-		switch {
-		case !mayName(symbol, function):
-		case found.Name == "":
-			found = symbol
-		case symbolIdentity(symbol.Name) != symbolIdentity(found.Name):
-			return object.Symbol{}
-		}
-	}
-	return found
-}
-
-// mayName reports whether a symbol may be a function's. gcc records no mangled name for a C++ function
-// with internal linkage, and spells its scopes and template arguments in its own way, so those are not compared.
-func mayName(symbol object.Symbol, function debuginfo.Call) bool {
-	if function.LinkageName != "" {
-		return mayBeSame(symbol.Name, function.LinkageName)
-	}
-	return unqualified(signedName(symbol.Name)) == unqualified(function.Name)
-}
-
-// mayBeSame spares most pairs of symbols the demangler: the variants of a constructor or a destructor differ in one digit.
-func mayBeSame(a, b string) bool {
-	a, b = plainSymbol(a), plainSymbol(b)
-	if len(a) != len(b) {
-		return false
-	}
-	differing := 0
-	for i := range len(a) {
-		if a[i] != b[i] {
-			differing++
-		}
-	}
-	return differing == 0 || differing == 1 && symbolIdentity(a) == symbolIdentity(b)
-}
-
-// unqualified returns a name without its scopes and template arguments.
-func unqualified(name string) string {
-	var plain []rune
-	depth := 0
-	for _, c := range name {
-		switch {
-		case c == '<':
-			depth++
-		case c == '>' && depth > 0:
-			depth--
-		case c == ':' && depth == 0:
-			plain = plain[:0]
-		case depth == 0:
-			plain = append(plain, c)
-		}
-	}
-	return string(plain)
 }

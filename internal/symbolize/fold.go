@@ -60,7 +60,7 @@ func (n *Names) isCalledByOtherName(l link) bool {
 	if called.Name == "" || symbols == nil || !n.modules.At(l.callee.Lookup).File().MayBeFolded() {
 		return false
 	}
-	return !hasSymbolFor(symbols, called)
+	return !newSymbolIndex(symbols).has(called)
 }
 
 func (n *Names) unfoldModule(m *module.Module, frames []*walk.Frame) {
@@ -87,10 +87,7 @@ func (n *Names) findSharers(m *module.Module, addrs []uint64) [][]debuginfo.Plac
 	shared := make([]debuginfo.SharedCode, len(addrs))
 	for i, addr := range addrs {
 		symbols := n.symbolsAt(addr + m.Bias())
-		shared[i] = debuginfo.SharedCode{
-			Addr: addr, Start: symbols[0].Start, End: symbols[0].End,
-			HasSymbol: func(function debuginfo.Call) bool { return hasSymbolFor(symbols, function) },
-		}
+		shared[i] = debuginfo.SharedCode{Addr: addr, Start: symbols[0].Start, End: symbols[0].End, HasSymbol: newSymbolIndex(symbols).has}
 	}
 	places, err := m.DebugInfo().Unfold(shared, m.File().MayBeFolded())
 	n.warn(DWARFWarnings(m, err))
@@ -105,10 +102,11 @@ func (n *Names) addFold(frame *walk.Frame, m *module.Module, definitions []debug
 		return
 	}
 	f := &fold{}
+	index := newSymbolIndex(symbols)
 	for _, place := range definitions {
 		function := functionOf(place)
 		place.Entry = cmp.Or(place.Entry, symbols[0].Start)
-		named := n.nameFrame(frame, m, place, symbolFor(symbols, function))
+		named := n.nameFrame(frame, m, place, index.own(function))
 		f.candidates = append(f.candidates, candidate{naming: named, identity: identityOf(function), declaration: function.Declaration})
 	}
 	for _, symbol := range undefined {
@@ -151,7 +149,7 @@ func (n *Names) undecided(f *fold, best object.Symbol, followsFromCaller bool) *
 	}
 	// The signature is then the same with and without DWARF.
 	function := named.function()
-	setName(function, function.Function, signedName(best.Name))
+	name{shown: function.Function, signed: signedName(best.Name)}.giveTo(function)
 	return named
 }
 

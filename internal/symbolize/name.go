@@ -12,17 +12,25 @@ import (
 
 // FunctionName returns the source name behind a symbol: qualified and with
 // template arguments, but with no parameters, ABI tag, hash, version or clone suffix.
-func FunctionName(symbol string) string { return functionName(symbol, debuginfo.Call{}) }
+func FunctionName(symbol string) string { return symbolName(symbol, debuginfo.Call{}).shown }
 
-// functionName is FunctionName with the help of what DWARF says of the function, which may be nothing.
-func functionName(symbol string, function debuginfo.Call) string {
-	if imported := importOfStubSymbol(symbol); imported != "" {
-		return stubName(imported)
+// name is a function's name for people, and that for a signature.
+type name struct{ shown, signed string }
+
+// giveTo names a frame.
+func (n name) giveTo(frame *report.Frame) {
+	frame.Function = n.shown
+	frame.SignedAs = ""
+	if n.signed != n.shown {
+		frame.SignedAs = n.signed
 	}
-	if name := mangling.SourceNameOf(plainSymbol(symbol), function); name != "" {
-		return bounded(name)
-	}
-	return signedName(symbol)
+}
+
+// symbolName decodes a symbol with the help of what DWARF says of the function, which may be nothing.
+func symbolName(symbol string, function debuginfo.Call) name {
+	signed := signedName(symbol)
+	decoded := cmp.Or(stubName(importOfStubSymbol(symbol)), mangling.SourceNameOf(plainSymbol(symbol), function))
+	return name{shown: cmp.Or(bounded(decoded), signed), signed: signed}
 }
 
 // signedName is a function's name in a signature. Users store those, so it decodes only the schemes that their version does.
@@ -37,18 +45,12 @@ func plainSymbol(symbol string) string {
 	return withoutCloneSuffix(strings.TrimSuffix(symbol, ".abi0"))
 }
 
-// callName is functionName for a call that has no symbol.
-func callName(call debuginfo.Call) string {
-	if name := mangling.SourceNameOf(cmp.Or(call.LinkageName, call.Name), call); name != "" {
-		return bounded(name)
-	}
-	return signedCallName(call)
-}
-
-// signedCallName prefers the mangled name, which is qualified. In C a linkage name
+// callName prefers the mangled name, which is qualified. In C a linkage name
 // is only an assembler label, like glibc's __GI_raise.
-func signedCallName(call debuginfo.Call) string {
-	return bounded(cmp.Or(demangled(call.LinkageName), mangling.FortranModuleName(call.LinkageName), call.Name, call.LinkageName))
+func callName(call debuginfo.Call) name {
+	signed := bounded(cmp.Or(demangled(call.LinkageName), mangling.FortranModuleName(call.LinkageName), call.Name, call.LinkageName))
+	decoded := mangling.SourceNameOf(cmp.Or(call.LinkageName, call.Name), call)
+	return name{shown: cmp.Or(bounded(decoded), signed), signed: signed}
 }
 
 // bounded marks a name that has reached the limit, where whatever gave it has cut it.

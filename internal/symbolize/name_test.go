@@ -24,6 +24,9 @@ func TestFunctionName(t *testing.T) {
 		"_RNvNtCs1234_3app5store6lookup":                        "app::store::lookup",
 		"_ZN3std14__rust_begin_x9_$LT$$GT$17h0123456789abcdefE": "std::__rust_begin_x::<>",
 		"runtime.raise.abi0":                                    "runtime.raise",
+		"00000049.plt_call.getppid@@GLIBC_2.17":                 "getppid@plt",
+		"_ZN3app3runEv$plt":                                     "app::run@plt",
+		"camlM__peek_81":                                        "M.peek",
 		"_Zbroken":                                              "_Zbroken",
 	} {
 		if got := symbolize.FunctionName(symbol); got != want {

@@ -76,6 +76,8 @@ func NewNames(modules *module.Set, wantLines bool) *Names {
 func (n *Names) Add(stacks ...walk.Stack) {
 	var frames []*walk.Frame
 	var links []link
+	// Most frames always have the same caller, and this map is quicker to ask than routes.
+	lastCallers := map[*walk.Frame]*walk.Frame{}
 	for _, stack := range stacks {
 		var previous link
 		for i, frame := range stack.Frames {
@@ -83,10 +85,14 @@ func (n *Names) Add(stacks ...walk.Stack) {
 			if i+1 < len(stack.Frames) {
 				l.caller = stack.Frames[i+1]
 			}
-			if l == previous || n.routes[l] != nil {
+			if l == previous || l.caller != nil && lastCallers[frame] == l.caller {
 				continue
 			}
 			previous = l
+			lastCallers[frame] = l.caller
+			if n.routes[l] != nil {
+				continue
+			}
 			n.routes[l] = n.findRoute(l)
 			links = append(links, l)
 			frames = append(frames, frame)
@@ -231,7 +237,7 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 	for i, call := range calls {
 		frame := unnamed(physical)
 		frame.Symbol = call.LinkageName
-		setName(frame, callName(call), signedCallName(call))
+		callName(call).giveTo(frame)
 		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
 		frame.Inlined = i < len(calls)-1
 		if frame.Inlined {
@@ -252,7 +258,7 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 	start := place.Entry + m.Bias()
 	if symbol.Name != "" && (symbol.IsFunction || frame.Function == "") {
 		frame.Symbol = symbol.Name
-		setName(frame, functionName(symbol.Name, calls[len(calls)-1]), signedName(symbol.Name))
+		symbolName(symbol.Name, functionOf(place)).giveTo(frame)
 		start = symbol.Start + m.Bias()
 	}
 	if frame.Function == "" {
@@ -265,14 +271,6 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 		frame.Offset = new(report.Offset(physical.PC - start))
 	}
 	return named
-}
-
-func setName(frame *report.Frame, function, signed string) {
-	frame.Function = function
-	frame.SignedAs = ""
-	if signed != function {
-		frame.SignedAs = signed
-	}
 }
 
 // siteOf returns the record of the call or the jump that a frame is at, or nil.

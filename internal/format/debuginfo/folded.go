@@ -16,7 +16,7 @@ const (
 	// maxSharers bounds the functions that are read for one address.
 	maxSharers = 256
 	// maxSearchedBytes bounds the work for all addresses, since a unit is read again for each.
-	maxSearchedBytes = 256 << 20
+	maxSearchedBytes = 512 << 20
 )
 
 // SharedCode is an address in code that several functions may share.
@@ -29,7 +29,8 @@ type SharedCode struct {
 }
 
 // Unfold returns, for each address, its place in each function that shares it. The addresses must be sorted.
-// A function has no line where its own cannot be told. inAnyUnit says that a linker may have done the folding.
+// A function has no line where its own cannot be told, and an address has no places past a limit.
+// inAnyUnit says that a linker may have done the folding.
 func (d *Data) Unfold(shared []SharedCode, inAnyUnit bool) ([][]Place, error) {
 	searches := make([]*search, len(shared))
 	budget := maxSearchedBytes
@@ -109,11 +110,16 @@ func (d *Data) searchUnitsWithLines(tables *lineTables, searches []*search) {
 
 // addUnit adds the functions of one unit that share the code.
 func (s *search) addUnit(skeleton *unit, tables *lineTables) {
-	u := skeleton.entriesHolder()
-	*s.budget -= len(u.data)
-	if *s.budget < 0 {
+	// Once a search has shown that the code is shared, it gives way to those that have not.
+	if len(s.found) > 1 && *s.budget < maxSearchedBytes/2 {
 		return
 	}
+	if *s.budget < 0 {
+		s.found = nil // one function would pass for the only one
+		return
+	}
+	u := skeleton.entriesHolder()
+	*s.budget -= len(u.data)
 	l := skeleton.linesFor(nil)
 	var found []*sharer
 	for function := range u.functions {
