@@ -47,6 +47,9 @@ func TestAHangHasOneSignatureWhicheverThreadStartedFirst(t *testing.T) {
 		j.expectTimeout("hangs "+way, want)
 		j.expectTimeout("hangs "+way+" swapped", want)
 	}
+	j.tool("gcc", "-O2", "-static", "-pthread", "testdata/hangs.c", "-o", filepath.Join(j.dir, "no-lines"))
+	j.expectTimeout("no-lines deadlock", "deadlock | audit & transfer")
+	j.expectTimeout("no-lines idle_and_fetch", "hang | consume & fetch")
 	j.expectTimeout("hangs chain", "hang | rebuild")
 	j.expectBugs("corestack bundle copy/core* -o hang.zip >/dev/null; corestack triage --json hang.zip", 0, "hang | rebuild")
 }
@@ -56,7 +59,8 @@ func TestABusyLoopIsSignedWhereverItIsCaught(t *testing.T) {
 	for _, level := range []string{"-O0", "-O2"} {
 		j.build(level)
 		for way, want := range map[string]string{
-			"with_two_loops": "with_two_loops", "two_busy": "with_two_loops", "with_one_loop": "checksum | with_one_loop", "handled": "with_helpers | handled",
+			"with_two_loops": "with_two_loops", "two_busy": "with_two_loops", "with_naps": "with_naps",
+			"with_one_loop": "checksum | with_one_loop", "with_short_loop": "with_short_loop", "handled": "with_helpers | handled",
 		} {
 			j.expectTimeout("hangs "+way, "hang | "+want)
 		}
@@ -116,5 +120,5 @@ func TestATimeoutUnderQEMU(t *testing.T) {
 	j := newHangingJob(t)
 	s390x := target{ABI: abisNamed("s390x")[0], T: t}
 	s390x.tool("gcc", "-O2", "-g", "-static", "-pthread", "testdata/hangs.c", "-o", filepath.Join(j.dir, "guest"))
-	j.expectTimeout("sh -c 'qemu-s390x ../guest with_helpers; echo done'", "hang | with_helpers")
+	j.expectTimeout("sh -c 'qemu-s390x $PWD/../guest with_helpers; echo done'", "hang | with_helpers")
 }

@@ -29,16 +29,11 @@ func (t *textWriter) stallTitle(r *report.Report) string {
 // involved says who holds what, and where each waits.
 func (t *textWriter) involved(indent string, crash *report.Crash) {
 	listed := crash.Involved[:min(len(crash.Involved), maxListed)]
-	for _, part := range listed {
-		words := waitWords(part.WaitsFor)
-		if held := heldBy(part.Thread, crash.Involved); len(held) > 0 {
-			words = "holds " + shortList(held) + " and " + words
+	// The title has said all there is of a thread that runs alone.
+	if isAlone := len(listed) == 1 && listed[0].WaitsFor == nil; !isAlone {
+		for _, part := range listed {
+			t.line(indent + t.partOf(part, crash.Involved))
 		}
-		place := ""
-		if part.Frame != nil {
-			place = "," + strings.TrimPrefix(t.framePlace(part.Frame), ",")
-		}
-		t.line(indent + Printable(threadName(part.Thread)+" "+words) + place)
 	}
 	if len(crash.Involved) > len(listed) {
 		t.line(indent + "and more threads")
@@ -46,6 +41,24 @@ func (t *textWriter) involved(indent string, crash *report.Crash) {
 	if crash.StuckPID != 0 {
 		t.line(fmt.Sprintf("%sprocess %d is the one that was stuck", indent, crash.StuckPID))
 	}
+}
+
+// partOf is a sentence on one of the threads that are involved.
+func (t *textWriter) partOf(part report.Involved, all []report.Involved) string {
+	var deeds []string
+	if held := heldBy(part.Thread, all); len(held) > 0 {
+		deeds = append(deeds, "holds "+shortList(held))
+	}
+	if part.WaitsFor != nil {
+		deeds = append(deeds, waitWords(part.WaitsFor))
+	} else {
+		deeds = append(deeds, "is stuck")
+	}
+	sentence := Printable(threadName(part.Thread) + " " + strings.Join(deeds, " and "))
+	if part.Frame == nil {
+		return sentence
+	}
+	return sentence + "," + strings.TrimPrefix(t.framePlace(part.Frame), ",")
 }
 
 // involvedText is empty for a report of anything but a hang or a deadlock.
@@ -77,9 +90,6 @@ func threadName(id report.ThreadID) string {
 
 // waitWords continues a sentence whose subject is a thread.
 func waitWords(wait *report.Wait) string {
-	if wait == nil {
-		return "is in no known wait"
-	}
 	if wait.What == report.Sleep && wait.Timed {
 		return "sleeps"
 	}

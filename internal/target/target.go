@@ -72,6 +72,8 @@ type Suspect struct {
 	Frame *int
 	// Rank orders the suspects, with the likeliest first.
 	Rank int
+	// SignsRoot says that the function which its thread started in is signed too, unless that is main.
+	SignsRoot bool
 	// Doubt, PlaceOf and BuildOf are as in a Failure.
 	Doubt   string
 	PlaceOf func(i int) report.Place

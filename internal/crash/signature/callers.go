@@ -70,7 +70,7 @@ func (b *builder) consider(i int) bool {
 		b.note("#%d %s: left out, as it is not the program's own", b.failure.NumberOf(i), frame.Function)
 	case slices.Contains(b.Frames, name):
 		b.note("#%d %s: left out, as it recurs", b.failure.NumberOf(i), name)
-	case len(b.Frames) > 0 && b.isRoot(i):
+	case len(b.Frames) > 0 && b.isRoot(i) && (part.IsMain || !b.signsRoot):
 		b.note("#%d %s: left out, as it only says which thread this is", b.failure.NumberOf(i), name)
 		return false
 	default:

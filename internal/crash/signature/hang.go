@@ -23,30 +23,32 @@ func ofHang(failure *target.Failure, judge role.Judge, explain bool) *report.Sig
 	const mostSpelled = 4
 	stacks := stuckStacks(failure, judge, explain)
 	signed := &report.Signature{Quality: report.Strong}
-	var texts, builds, callers []string
+	var texts, builds, callers wordSet
 	for _, stack := range stacks {
 		if stack.Quality != report.Strong {
 			signed.Quality = report.Weak
 		}
-		builds = appendNew(builds, stack.Place.Build)
-		callers = appendNew(callers, stack.Place.Callers)
-		count := len(texts)
-		texts = appendNew(texts, stack.names)
-		if len(texts) > count && count < mostSpelled {
+		builds.add(stack.Place.Build)
+		callers.add(stack.Place.Callers)
+		if texts.add(stack.names) && len(texts.words) <= mostSpelled {
 			signed.Frames = append(signed.Frames, stack.Frames...)
 		}
 		signed.Explanation = append(signed.Explanation, stack.Explanation...)
 	}
-	if len(texts) > mostSpelled {
-		rest := texts[mostSpelled:]
-		texts = append(texts[:mostSpelled], fmt.Sprintf("%d more (%s)", len(rest), shortHash(strings.Join(rest, " & "))))
+	spelled := texts.words
+	if len(spelled) > mostSpelled {
+		rest := spelled[mostSpelled:]
+		spelled = append(spelled[:mostSpelled], fmt.Sprintf("%d more (%s)", len(rest), shortHash(strings.Join(rest, " & "))))
 	}
-	signed.Text = strings.TrimSuffix(string(failure.Crash.Kind)+" | "+strings.Join(texts, " & "), " | ")
+	signed.Text = string(failure.Crash.Kind)
+	if len(spelled) > 0 {
+		signed.Text += " | " + strings.Join(spelled, " & ")
+	}
 	signed.ID = idOf(signed.Text)
 	signed.Place = stacks[0].Place
-	signed.Place.Build = strings.Join(builds, "+")
-	if len(callers) > 0 {
-		signed.Place.Callers = shortHash(strings.Join(callers, " & "))
+	signed.Place.Build = strings.Join(builds.words, "+")
+	if len(callers.words) > 0 {
+		signed.Place.Callers = shortHash(strings.Join(callers.words, " & "))
 	}
 	return signed
 }
@@ -66,7 +68,9 @@ func stuckStacks(failure *target.Failure, judge role.Judge, explain bool) []stuc
 			Crash: &report.Crash{Kind: failure.Crash.Kind, Frame: suspect.Frame}, Thread: suspect.Thread,
 			Doubt: cmp.Or(failure.Doubt, suspect.Doubt), PlaceOf: suspect.PlaceOf, BuildOf: suspect.BuildOf,
 		}
-		stack := stuckStack{Signature: Of(alone, judge, explain), rank: suspect.Rank}
+		b := newBuilder(alone, judge, explain)
+		b.signsRoot = suspect.SignsRoot
+		stack := stuckStack{Signature: b.build(), rank: suspect.Rank}
 		stack.names = strings.Join(stack.Frames, " | ")
 		for i, reason := range stack.Explanation {
 			stack.Explanation[i] = fmt.Sprintf("thread %s: %s", suspect.Thread.ID, reason)
@@ -83,10 +87,21 @@ func stuckStacks(failure *target.Failure, judge role.Judge, explain bool) []stuc
 	return stacks
 }
 
-// appendNew appends a word unless it is empty, or is in the list.
-func appendNew(list []string, word string) []string {
-	if word == "" || slices.Contains(list, word) {
-		return list
+// wordSet keeps the order in which its words came.
+type wordSet struct {
+	words []string
+	has   map[string]bool
+}
+
+// add reports whether the word is new. An empty one is left out.
+func (s *wordSet) add(word string) bool {
+	if word == "" || s.has[word] {
+		return false
 	}
-	return append(list, word)
+	if s.has == nil {
+		s.has = map[string]bool{}
+	}
+	s.has[word] = true
+	s.words = append(s.words, word)
+	return true
 }

@@ -28,6 +28,8 @@ type builder struct {
 	frames  []*report.Frame
 	judge   role.Judge
 	explain bool
+	// signsRoot is as in target.Suspect.
+	signsRoot bool
 
 	// taken has the index of each frame whose name is in the signature.
 	taken       []int
@@ -39,8 +41,16 @@ func Of(failure *target.Failure, judge role.Judge, explain bool) *report.Signatu
 	if len(failure.Suspects) > 0 {
 		return ofHang(failure, judge, explain)
 	}
+	return newBuilder(failure, judge, explain).build()
+}
+
+func newBuilder(failure *target.Failure, judge role.Judge, explain bool) *builder {
 	crash := cmp.Or(failure.Crash, &report.Crash{Kind: "no-crash"})
-	b := builder{Signature: report.Signature{Quality: report.Strong}, failure: failure, crash: crash, frames: failure.Thread.Frames, judge: judge, explain: explain}
+	return &builder{Signature: report.Signature{Quality: report.Strong}, failure: failure, crash: crash, frames: failure.Thread.Frames, judge: judge, explain: explain}
+}
+
+func (b *builder) build() *report.Signature {
+	failure, crash := b.failure, b.crash
 	if failure.Doubt != "" {
 		b.weaken("%s", failure.Doubt)
 	}

@@ -8,6 +8,7 @@ import (
 	"corestack/internal/cause/hang"
 	"corestack/internal/core"
 	"corestack/internal/lang"
+	"corestack/internal/lang/libc"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/walk"
@@ -25,10 +26,16 @@ type subject struct {
 	start int
 }
 
+// firstOwn returns the first named frame that may be the program's own.
+func (s *subject) firstOwn() int { return s.start + libc.CountLinkedIn(s.Stack.Frames[s.start:]) }
+
 // judgeHang replaces the diagnosis, if that found no failure and the process was stuck.
 func (a *analysis) judgeHang() {
 	mark := a.mark()
-	isStuck := (a.options.Hang || mark.Kind != 0) && !a.hasFailed()
+	if mark.Kind != 0 {
+		a.notes.MayHideFault = false // the mark says which signal a handler was entered for
+	}
+	isStuck := (a.options.Hang || mark.Kind != 0) && !a.hasFailed() && !a.notes.MayHideFault
 	mayBeDeadlocked := isStuck || a.wasDumpedFromOutside()
 	if mayBeDeadlocked && a.isDeadlocked() {
 		a.blameAmong(a.threadSubjects(), mark)
@@ -51,7 +58,7 @@ func (a *analysis) hasFailed() bool {
 	if crash == nil {
 		return false
 	}
-	if crash.Original != nil || crash.Message != "" || crash.Sanitizer != nil || a.notes.MayHideFault {
+	if crash.Original != nil || crash.Message != "" || crash.Sanitizer != nil {
 		return true
 	}
 	if crash.Kind == report.Abort {
@@ -108,6 +115,10 @@ func (a *analysis) threadSubjects() []subject {
 		if i > 0 {
 			task.Stack = a.nameThread(i, physical)
 		}
+		// A timer's thread that was caught as it woke must not pass for a busy one.
+		if task.Wait == nil && libc.IsWaking(task.Stack.Frames) {
+			task.Wait = &report.Wait{What: report.Sleep, Timed: true}
+		}
 		subjects[i] = subject{Task: task, thread: i}
 	}
 	a.listed = listed // only the stacks that are shown count
@@ -115,7 +126,7 @@ func (a *analysis) threadSubjects() []subject {
 		first.start = interruptedFrame(first.Stack)
 		// A watchdog's thread was asleep until just now.
 		if first.start == 0 {
-			first.Wait = &report.Wait{What: report.Sleep}
+			first.Wait = &report.Wait{What: report.Sleep, Timed: true}
 		}
 	}
 	isMain := func(t core.Thread) bool { return t.ID == a.Dump.Process.PID }
@@ -148,7 +159,7 @@ func taskSubjects(tasks []lang.Task) []subject {
 func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
 	threads := make([]hang.Thread, len(subjects))
 	for i, s := range subjects {
-		threads[i] = hang.Describe(s.ID, s.Wait, s.Stack.Frames[s.start:], a.judge)
+		threads[i] = hang.Describe(s.ID, s.Wait, s.Stack.Frames[s.firstOwn():], a.judge)
 	}
 	verdict := hang.Judge(threads)
 	crash := &report.Crash{Kind: report.Hang, Thread: subjects[verdict.Blamed].ID}
@@ -162,9 +173,10 @@ func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
 		crash.Cycle = append(crash.Cycle, subjects[member].ID)
 	}
 	crash.Family = a.family(threads, verdict, mark)
-	loops := newLoopFinder(a, mark)
+	loops := newLoopFinder(a, subjects, mark)
 	for _, suspect := range verdict.Suspects {
 		signed := loops.suspect(&subjects[suspect.Thread])
+		signed.SignsRoot = signed.SignsRoot && verdict.Cycle == nil
 		signed.Rank = int(suspect.Rank)
 		if crash.OnlyWaited {
 			signed.Doubt = "the process only waited for another, whose dump shows the hang"

@@ -23,9 +23,10 @@ type loopFinder struct {
 	code *flow.Analyzer
 	// loops has the answer for each address that was asked about.
 	loops map[uint64]loop
-	// seenCalling is the function that `run` saw making one call after another, in the thread seenThread. It may be empty.
-	seenCalling core.Extent
-	seenThread  int
+	// spinning has the functions whose own loop is seen to go round. Whatever they call returns.
+	spinning map[core.Extent]bool
+	// watched is the thread that `run` saw making one call after another, or noThread.
+	watched int
 }
 
 // loop is the innermost one around an address.
@@ -34,11 +35,22 @@ type loop struct {
 	instructions []uint64
 }
 
-func newLoopFinder(a *analysis, mark core.Mark) *loopFinder {
-	f := &loopFinder{analysis: a, code: flow.New(a.Dump.Arch, a.Modules), loops: map[uint64]loop{}}
-	if mark.Kind == core.Stuck && mark.Value != 0 {
-		f.seenCalling, f.seenThread = f.functionReturnedTo(mark.Value)
+func newLoopFinder(a *analysis, subjects []subject, mark core.Mark) *loopFinder {
+	f := &loopFinder{analysis: a, code: flow.New(a.Dump.Arch, a.Modules), loops: map[uint64]loop{}, watched: noThread}
+	spinning := map[core.Extent]bool{}
+	// Of several threads in one loop, each is caught at another depth.
+	for i := range subjects {
+		stack := subjects[i].Stack
+		if at, isInLoop := f.stuckFrame(&subjects[i]); isInLoop && at != nil {
+			spinning[f.Modules.Extent(stack.Physical.Frames[stack.PhysicalIndex(*at)].Lookup)] = true
+		}
 	}
+	if mark.Kind == core.Stuck && mark.Value != 0 {
+		var function core.Extent
+		function, f.watched = f.functionReturnedTo(mark.Value)
+		spinning[function] = true
+	}
+	f.spinning = spinning
 	return f
 }
 
@@ -75,12 +87,24 @@ func (f *loopFinder) suspect(s *subject) target.Suspect {
 	if isInLoop {
 		suspect.Thread.Frames = f.withFunctionsStart(stack, *at)
 	}
+	// A helper that waits, or that a loop calls, may serve several threads' functions.
+	suspect.SignsRoot = s.thread != noThread && (s.Wait != nil || f.rootLoops(stack))
 	frame := stack.Frames[*at]
 	isInTool := frame.File == "" && lang.IsGeneralTool(f.Describe().Executable)
 	if isInTool || f.judge.PartOf(frame).IsDependency {
 		suspect.Doubt = "it is stuck in an interpreter, a system's command or a library, which looks the same in many hangs"
 	}
 	return suspect
+}
+
+// rootLoops reports whether the outermost frame of the program's own lies in a loop.
+func (f *loopFinder) rootLoops(stack *symbolize.Stack) bool {
+	for i := range slices.Backward(stack.Frames) {
+		if f.judge.IsSigned(stack.Frames[i:]) {
+			return f.loopAt(stack.Physical.Frames[stack.PhysicalIndex(i)]).mayExist
+		}
+	}
+	return false
 }
 
 // stuckFrame returns the index of the named frame that a thread is stuck in, or nil. It also says whether that is in a loop.
@@ -94,20 +118,34 @@ func (f *loopFinder) stuckFrame(s *subject) (index *int, isInLoop bool) {
 	}
 	first := stack.PhysicalIndex(s.start)
 	frames := stack.Physical.Frames[:min(len(stack.Physical.Frames), first+maxLoopFrames)]
-	calling := slices.IndexFunc(frames[first:], func(frame *walk.Frame) bool { return f.seenCalling.Contains(frame.Lookup) })
 	// Elsewhere a thread with no wait may be blocked all the same.
 	isBusy := s.Wait == nil && f.Dump.OS == arch.Linux
-	wasSeenCalling := calling >= 0 && s.thread == f.seenThread
-	if !isBusy && !wasSeenCalling {
-		return f.judge.Blame(stack.Frames, s.start), false
+	isWatched := s.thread != noThread && s.thread == f.watched
+	if !isBusy && !isWatched {
+		return f.judge.Blame(stack.Frames, s.firstOwn()), false
 	}
-	first += max(calling, 0)
-	stuck := first + max(hang.StuckFrame(f.describe(stack, frames, first)), 0)
-	return f.judge.Blame(stack.Frames, f.callWithLoop(stack, stuck)), true
+	first = f.outermostSpinning(frames, first)
+	stuck := first + max(hang.StuckFrame(f.describe(s, frames, first)), 0)
+	return f.judge.Blame(stack.Frames, max(f.callWithLoop(stack, stuck), s.firstOwn())), true
+}
+
+// outermostSpinning returns the index of the innermost call of the outermost function that is spinning, or else first.
+func (f *loopFinder) outermostSpinning(frames []*walk.Frame, first int) int {
+	found := first
+	isPassed := map[core.Extent]bool{}
+	for i := first; i < len(frames) && len(f.spinning) > 0; i++ {
+		function := f.Modules.Extent(frames[i].Lookup)
+		if function.Kind == core.Function && f.spinning[function] && !isPassed[function] && f.loopAt(frames[i]).mayExist {
+			found = i
+			isPassed[function] = true
+		}
+	}
+	return found
 }
 
 // describe returns the frames from first on, as far as they are sure and no signal came between them.
-func (f *loopFinder) describe(stack *symbolize.Stack, frames []*walk.Frame, first int) (described []hang.Frame) {
+func (f *loopFinder) describe(s *subject, frames []*walk.Frame, first int) (described []hang.Frame) {
+	stack, firstOwn := s.Stack, s.firstOwn()
 	calls := map[core.Extent][]int{}
 	for i, frame := range frames {
 		if function := f.Modules.Extent(frame.Lookup); function.Kind == core.Function {
@@ -121,7 +159,7 @@ func (f *loopFinder) describe(stack *symbolize.Stack, frames []*walk.Frame, firs
 	for i := first; i < len(frames) && frames[i].Trust != report.Guessed && !frames[i].IsTrampoline; i++ {
 		frame := frames[i]
 		_, limit := stack.Span(i)
-		isOwn := f.judge.IsSigned(stack.Frames[limit-1:]) && !f.judge.PartOf(stack.Frames[limit-1]).IsDependency
+		isOwn := limit > firstOwn && f.judge.IsSigned(stack.Frames[limit-1:]) && !f.judge.PartOf(stack.Frames[limit-1]).IsDependency
 		described = append(described, hang.Frame{
 			IsOwn: isOwn, CallsIndirectly: i > first && f.callsThroughPointer(frame),
 			Repeats: func() bool { return startsRecursion(i) || f.loopAt(frame).mayExist },

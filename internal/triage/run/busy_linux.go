@@ -1,38 +1,34 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"fmt"
-	"math"
-	"os"
-	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"corestack/internal/core"
 )
 
 // One stack cannot show which of several nested loops never ends. So a thread that runs is watched for a moment.
 
 // position is where a thread was stopped.
-type position struct{ sp, pc uint64 }
-
-// compare puts the deeper first.
-func (p position) compare(other position) int {
-	return cmp.Or(cmp.Compare(p.sp, other.sp), cmp.Compare(p.pc, other.pc))
+type position struct {
+	sp, pc     uint64
+	isInKernel bool
 }
 
-// busyThread is one of a process that is stopped.
-type busyThread struct{ pid, id int }
+// A call, or a depth of the stack, counts only if it has this share of a thread's time. Whether a rarer one is seen is left to chance.
+const leastShare = 0.03
 
-// watchBusyThread lets a stopped process run on, if any of its threads does, and stops it again at a typical place. It
-// returns the value for a Stuck mark. That many processes share the time that this may take.
+// busyThread is one of a process that is stopped.
+type busyThread struct {
+	pid, id int
+	// sleepers are the process's threads that are not busy.
+	sleepers []int
+}
+
+// watchBusyThread lets a stopped process run on, if one of its threads is busy, and stops it again at a typical
+// place. It returns the value for a Stuck mark. That many processes share the time that this may take.
 func watchBusyThread(pid int, threads []activity, processes int) uint32 {
 	const longestEach, longestAll = 500 * time.Millisecond, 10 * time.Second
 	if len(threads) == 0 {
@@ -40,165 +36,112 @@ func watchBusyThread(pid int, threads []activity, processes int) uint32 {
 	}
 	busiest := slices.MaxFunc(threads, func(a, b activity) int { return cmp.Compare(a.ran, b.ran) })
 	thread := busyThread{pid: pid, id: busiest.id}
-	start, isReadable := thread.awaitStop()
-	if busiest.ran == 0 || !isReadable {
+	// Among several threads, one that only wakes now and then is likely a timer.
+	pollsAlone := len(threads) == 1 && busiest.ran > 0
+	for _, other := range threads {
+		if !other.isBusy() && !pollsAlone {
+			thread.sleepers = append(thread.sleepers, other.id)
+		}
+	}
+	limit := min(longestEach, longestAll/time.Duration(processes))
+	if !busiest.isBusy() && !pollsAlone {
+		thread.stopWhere(func(position) bool { return true }, limit)
 		return 0
 	}
-	// Go's own timers are too coarse for this.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	limit := min(longestEach, longestAll/time.Duration(processes))
+	start, isReadable := awaitStop(thread.id)
+	if !isReadable {
+		return 0
+	}
 	slot := thread.findChangingReturn(start.sp, limit)
-	thread.stopAtTypicalPlace(limit)
+	thread.stopWhere(typicalPlace(thread.sample(limit)), limit)
 	return uint32(slot)
 }
 
-// pause lets the thread run, even if it shares this one's CPU.
-func pause() {
-	moment := unix.NsecToTimespec(int64(50 * time.Microsecond))
-	_ = unix.Nanosleep(&moment, nil) // a shorter pause does no harm
+// moment is the pause between two looks at a thread. It lets the thread run, even if that shares this one's CPU.
+const moment = 50 * time.Microsecond
+
+// nap is for times that are too short for Go's own timers.
+func nap(length time.Duration) {
+	spec := unix.NsecToTimespec(int64(length))
+	_ = unix.Nanosleep(&spec, nil) // a shorter one does no harm
 }
 
 // awaitStop returns false if the thread has ended, or may not be looked at.
-func (t busyThread) awaitStop() (position, bool) {
-	const state = 0
-	for start := time.Now(); time.Since(start) < time.Second; pause() {
-		_, fields := statOf(t.id)
-		if len(fields) == 0 {
+func awaitStop(thread int) (position, bool) {
+	// The line has a call's number and any arguments, the stack pointer and the pc.
+	const state, fewestWords = 0, 3
+	for start := time.Now(); time.Since(start) < time.Second; nap(moment) {
+		_, fields := statOf(thread)
+		words := numbersIn(procFile(thread, "syscall"))
+		if len(fields) == 0 || len(words) == 0 {
 			break
 		}
-		if fields[state] != "T" {
-			continue
-		}
-		// The line ends with the stack pointer and the pc.
-		words := numbersIn(procFile(t.id, "syscall"))
-		if len(words) > 2 {
-			return position{sp: words[len(words)-2], pc: words[len(words)-1]}, true
-		}
-		if len(words) == 0 {
-			break
+		if fields[state] == "T" && len(words) >= fewestWords {
+			return position{sp: words[len(words)-2], pc: words[len(words)-1], isInKernel: len(words) > fewestWords}, true
 		}
 	}
 	return position{}, false
 }
 
-// stopAtTypicalPlace stops the thread within the deepest tenth of the places where it spends its time. A loop that
-// calls a function with a loop of its own is so always caught in that function.
-func (t busyThread) stopAtTypicalPlace(limit time.Duration) {
-	const samples, share = 100, 10
-	var seen []position
-	for start := time.Now(); len(seen) < samples && time.Since(start) < limit; {
-		at, ok := t.step()
+// sample stops the thread over and over.
+func (t busyThread) sample(limit time.Duration) (seen []position) {
+	for start := time.Now(); time.Since(start) < limit; {
+		at, ok := t.step(moment)
 		if !ok {
-			return
+			break
 		}
 		seen = append(seen, at)
 	}
+	return seen
+}
+
+// typicalPlace returns a test for where to dump a thread, which comes out the same in each run. That is the outermost
+// frame in which it spends a fair share of its time. If it spends most of its time there, it is early in that frame's code too.
+func typicalPlace(seen []position) func(position) bool {
 	if len(seen) == 0 {
-		return
+		return func(position) bool { return true }
 	}
-	slices.SortFunc(seen, position.compare)
-	typical := seen[len(seen)/share]
-	for start := time.Now(); time.Since(start) < limit; {
-		if at, ok := t.step(); !ok || at.compare(typical) <= 0 {
+	slices.SortFunc(seen, func(a, b position) int { return cmp.Compare(b.sp, a.sp) })
+	outermost := seen[int(leastShare*float64(len(seen)))].sp
+	var pcs []uint64
+	for _, at := range seen {
+		if at.sp == outermost {
+			pcs = append(pcs, at.pc)
+		}
+	}
+	if len(pcs) < len(seen)/2 {
+		return func(at position) bool { return at.sp >= outermost }
+	}
+	slices.Sort(pcs)
+	return func(at position) bool { return at.sp == outermost && at.pc <= pcs[len(pcs)/4] }
+}
+
+// stopWhere lets the process run on until the thread is at a place that fits, and the sleepers sleep.
+func (t busyThread) stopWhere(fits func(position) bool, limit time.Duration) {
+	const longStep = 50 * time.Millisecond
+	at, ok := awaitStop(t.id)
+	for start := time.Now(); ok && (!fits(at) || !t.othersSleep()); {
+		if time.Since(start) > limit {
+			t.step(longStep)
 			return
 		}
+		at, ok = t.step(10 * moment)
 	}
 }
 
-// step lets the thread run for a moment.
-func (t busyThread) step() (position, bool) {
+// othersSleep reports whether the sleepers are back in their system calls, which each stop interrupts.
+func (t busyThread) othersSleep() bool {
+	return !slices.ContainsFunc(t.sleepers, func(id int) bool {
+		at, ok := awaitStop(id)
+		return ok && !at.isInKernel
+	})
+}
+
+// step lets the process run for a time.
+func (t busyThread) step(length time.Duration) (position, bool) {
 	send(t.pid, syscall.SIGCONT)
-	for range 3 {
-		pause()
-	}
+	nap(length)
 	send(t.pid, syscall.SIGSTOP)
-	return t.awaitStop()
+	return awaitStop(t.id)
 }
 
-// findChangingReturn reads the stack over and over while the thread runs. It returns the outermost address at which one
-// return address keeps replacing another, or zero. The function that they lead to is making one call after another.
-func (t busyThread) findChangingReturn(sp uint64, limit time.Duration) uint64 {
-	// A slot that changes only once or twice shows progress, and not a loop.
-	const belowSP, fewestChanges = 1024, 4
-	memory, err := os.Open(procPath(t.pid, "mem"))
-	if err != nil {
-		return 0
-	}
-	defer memory.Close()
-	mappings := mappingsOf(t.pid)
-	stack := mappings.at(sp)
-	wordSize := uint64(8)
-	if mappings.isNarrow() {
-		wordSize = 4
-	}
-	low := max(stack.start, sp-belowSP) &^ (wordSize - 1)
-	high := min(stack.end, low+core.WatchedStack)
-	if high <= low {
-		return 0
-	}
-
-	send(t.pid, syscall.SIGCONT)
-	defer t.awaitStop()
-	defer send(t.pid, syscall.SIGSTOP)
-	changes := map[uint64]int{}
-	outermost := uint64(0)
-	before, now := make([]byte, high-low), make([]byte, high-low)
-	for start := time.Now(); time.Since(start) < limit; pause() {
-		if _, err := memory.ReadAt(now, int64(low)); err != nil {
-			break
-		}
-		for at := uint64(0); at+wordSize <= high-low; at += wordSize {
-			old, current := before[at:at+wordSize], now[at:at+wordSize]
-			if bytes.Equal(old, current) || !mappings.at(word(old)).isCode || !mappings.at(word(current)).isCode {
-				continue
-			}
-			changes[low+at]++
-			if changes[low+at] >= fewestChanges {
-				outermost = max(outermost, low+at)
-			}
-		}
-		before, now = now, before
-	}
-	return outermost
-}
-
-func word(data []byte) uint64 {
-	if len(data) == 4 {
-		return uint64(binary.NativeEndian.Uint32(data))
-	}
-	return binary.NativeEndian.Uint64(data)
-}
-
-// mapping is a line of /proc/PID/maps.
-type mapping struct {
-	start, end uint64
-	isCode     bool
-}
-
-// mappings are in the order of their addresses.
-type mappings []mapping
-
-func mappingsOf(pid int) (all mappings) {
-	for line := range strings.Lines(procFile(pid, "maps")) {
-		var m mapping
-		var permissions string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.start, &m.end, &permissions); err == nil {
-			m.isCode = strings.Contains(permissions, "x") && !strings.Contains(permissions, "w")
-			all = append(all, m)
-		}
-	}
-	return all
-}
-
-// at returns an empty mapping if none holds addr.
-func (all mappings) at(addr uint64) mapping {
-	i, _ := slices.BinarySearchFunc(all, addr, func(m mapping, addr uint64) int { return cmp.Compare(m.end-1, addr) })
-	if i == len(all) || addr < all[i].start {
-		return mapping{}
-	}
-	return all[i]
-}
-
-// isNarrow reports whether the process has 32-bit addresses.
-func (all mappings) isNarrow() bool { return len(all) > 0 && all[len(all)-1].start <= math.MaxUint32 }

@@ -97,9 +97,9 @@ func (f *family) noteHung(p process) {
 
 // endLeftovers ends whatever outlives the command. A process gets a moment first, since it may be about to end, or to crash.
 func (f *family) endLeftovers() {
-	const moment = time.Second
+	const grace = time.Second
 	if f.outcome.Interrupt == nil {
-		awaitEnd(moment, f.running)
+		awaitEnd(grace, f.running)
 	}
 	var names []string
 	for _, p := range f.running() {
@@ -107,7 +107,7 @@ func (f *family) endLeftovers() {
 		send(p.pid, syscall.SIGTERM)
 		send(p.pid, syscall.SIGCONT)
 	}
-	awaitEnd(2*moment, f.running)
+	awaitEnd(2*grace, f.running)
 	if f.hasGroup {
 		f.signalCommand(syscall.SIGKILL)
 	}
