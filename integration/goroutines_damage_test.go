@@ -50,23 +50,37 @@ func (c patchedCore) reportWith(addr uint64, words ...uint64) *report.Report {
 	return c.wholeReport(c.file.Name())
 }
 
-func TestADamagedListOfGoroutines(t *testing.T) {
-	host := onHost(t)
-	program := host.goBuild(host.goRoot(), filepath.Dir(goroutinesSource), "build")
-	path, printed := host.crashGo(program)
+// openToPatch also returns the address of the program's list of goroutines.
+func (t target) openToPatch(path, program string) (core patchedCore, allgs uint64) {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	host.check(err)
-	defer file.Close()
+	t.check(err)
+	t.Cleanup(func() { t.check(file.Close()) })
 	headers, err := elf.NewFile(file)
-	host.check(err)
-	core := patchedCore{target: host, file: file, segments: headers.Progs}
-
-	var allgs uint64
-	for variable := range host.open(program).Variables {
+	t.check(err)
+	for variable := range t.open(program).Variables {
 		if variable.Is("runtime.allgs") {
 			allgs = variable.Start
 		}
 	}
+	return patchedCore{target: t, file: file, segments: headers.Progs}, allgs
+}
+
+// Every test's timeout would otherwise pass for every other's.
+func TestATimeoutWithNoListOfGoroutinesIsWeak(t *testing.T) {
+	host := onHost(t)
+	program := host.goBuild(host.goRoot(), stuckFolder, "test", "-c", "-vet=off")
+	path, _ := host.crashGo(program, "-test.timeout", "200ms", "-test.run", "Helper")
+	core, allgs := host.openToPatch(path, program)
+	if got := core.reportWith(allgs, 0).Signature; got.Quality != report.Weak {
+		t.Errorf("the signature is %+v", got)
+	}
+}
+
+func TestADamagedListOfGoroutines(t *testing.T) {
+	host := onHost(t)
+	program := host.goBuild(host.goRoot(), filepath.Dir(goroutinesSource), "build")
+	path, printed := host.crashGo(program)
+	core, allgs := host.openToPatch(path, program)
 	// The first three goroutines are main's and two of the runtime's, and never end.
 	const savedSPAt, huge = 7 * 8, 1 << 25
 	array := core.word(allgs)

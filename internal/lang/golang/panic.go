@@ -29,6 +29,12 @@ func (r runtime) explain(failure lang.Failure) (lang.Explanation, bool) {
 	if explanation.Message == "stack overflow" && frames.IndexOf(lang.Named("runtime.throw")) >= 0 {
 		explanation.Kind = report.StackOverflow
 	}
+	// Such a failure is told from another only by the goroutines.
+	if lang.HasAnyPrefix(explanation.Message, allAsleep, testTimedOut) {
+		if _, warnings := r.allGoroutines(); len(warnings) > 0 {
+			explanation.Doubt = "not all the goroutines can be read"
+		}
+	}
 	return explanation, explanation.Message != ""
 }
 
