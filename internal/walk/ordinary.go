@@ -70,6 +70,10 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 	if s.origin != afterCall {
 		caller.mayFollowGap = !w.canLeadTo(caller.site, s)
 	}
+	// Code that no call has entered and no file holds is all the more likely to be one.
+	if s.origin == afterNoCall && !w.program.InModule(s.pc) {
+		caller.mayFollowGap = true
+	}
 	return nil
 }
 

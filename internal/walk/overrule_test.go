@@ -71,7 +71,7 @@ func TestAComputedJumpIsNoWildCall(t *testing.T) {
 }
 
 func TestAFiberEndsWhereItsFirstFunctionWouldExit(t *testing.T) {
-	frameless := &cfi.Row{CFA: regOffset(rsp, 8), Return: atCFA(-8)}
+	frameless := &cfi.Row{CFA: regOffset(rsp, 8), Return: atCFA(-8), Blank: true}
 	p := process{
 		cpu: x86.AMD64, pc: 0x10002,
 		code: `ffd0 c3 90     # 10000 a call; a function

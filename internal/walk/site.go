@@ -99,8 +99,8 @@ func (w *Walker) newSite(key siteKey) *site {
 	// A trampoline can lie on the stack.
 	s.notCode = s.trampoline == nil && w.program.NotCode(s.lookup)
 	if !s.notCode {
-		s.isBottom = w.isInBottomFunction(s)
 		s.row, s.bias = w.program.UnwindRow(s.lookup)
+		s.isBottom = w.isInBottomFunction(s) || w.endsFiber(s)
 	}
 	if s.row != nil && w.putsReturnAboveFrame(s.row) {
 		s.row = nil
@@ -117,16 +117,23 @@ func (w *Walker) isInBottomFunction(s *site) bool {
 	if s.stopped {
 		return false
 	}
-	// makecontext and its like plant a return address under a fiber's first function.
-	isPlanted := s.origin == afterNoCall && s.trampoline == nil
-	if isPlanted && (w.isKnownFiberExit(s.pc) || w.analyzer.OnlyExits(s.pc)) {
-		return true
-	}
 	// Most systems have none, and are spared the look-up.
 	if len(w.bottoms) == 0 {
 		return false
 	}
 	return slices.Contains(w.bottoms, w.functionAt(s.lookup))
+}
+
+// endsFiber reports whether s is the return address that makecontext or its like has planted under a fiber's first function.
+func (w *Walker) endsFiber(s *site) bool {
+	if s.stopped || s.origin != afterNoCall || s.trampoline != nil {
+		return false
+	}
+	// A function that its table gives a frame has a caller, even if it is about to exit.
+	if leadsToCaller(s.row) && !s.row.Blank {
+		return false
+	}
+	return w.isKnownFiberExit(s.pc) || w.analyzer.OnlyExits(s.pc)
 }
 
 // isInEntryFunction reports whether s lies in the function at which the kernel started its file.
