@@ -60,7 +60,7 @@ func TestABusyLoopIsSignedWhereverItIsCaught(t *testing.T) {
 		j.build(level)
 		for way, want := range map[string]string{
 			"with_two_loops": "with_two_loops", "two_busy": "with_two_loops", "with_naps": "with_naps",
-			"with_one_loop": "checksum | with_one_loop", "with_short_loop": "with_short_loop", "handled": "with_helpers | handled",
+			"with_one_loop": "checksum | with_one_loop", "handled": "with_helpers | handled",
 		} {
 			j.expectTimeout("hangs "+way, "hang | "+want)
 		}

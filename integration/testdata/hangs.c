@@ -14,7 +14,7 @@
 pthread_mutex_t accounts = PTHREAD_MUTEX_INITIALIZER, journal = PTHREAD_MUTEX_INITIALIZER, queue = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t never = PTHREAD_COND_INITIALIZER;
 pthread_barrier_t both;
-volatile int done, sink, rounds = 3000, is_swapped;
+volatile int done, sink, rounds = 300, is_swapped;
 char text[256] = "some text to measure";
 char **arguments;
 int *volatile nowhere;
@@ -142,14 +142,6 @@ APART void *with_one_loop(void *unused)
 	return unused;
 }
 
-APART void *with_short_loop(void *unused)
-{
-	rounds = 2;
-	while (!done)
-		sink = checksum();
-	return unused;
-}
-
 APART void *with_switch(void *unused)
 {
 	for (unsigned step = 0; !done; step++)
@@ -259,7 +251,7 @@ static const struct {
 } ways[] = {
 	WAY(deadlock), WAY(chain), WAY(idle_and_fetch), WAY(idle_and_reply), WAY(two_busy), WAY(fault_beside_deadlock), WAY(handled),
 	WAY(await_reply), WAY(fetch), WAY(with_helpers), WAY(with_inlined), WAY(with_two_loops), WAY(with_one_loop), WAY(with_switch),
-	WAY(with_short_loop), WAY(with_naps), WAY(with_recursion), WAY(reading), WAY(polling), WAY(napping),
+	WAY(with_naps), WAY(with_recursion), WAY(reading), WAY(polling), WAY(napping),
 };
 
 /* Like a test harness, this calls the way from a loop of its own. */

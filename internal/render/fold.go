@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"corestack/internal/report"
 )
@@ -129,20 +130,35 @@ func sameStack(a, b *report.Thread) bool {
 		slices.EqualFunc(a.Frames, b.Frames, func(a, b *report.Frame) bool { return a == b || likenessOf(a) == likenessOf(b) })
 }
 
-// waitLikeness is equal for threads that wait for the same thing.
+// waitLikeness is equal for threads whose waits agree. Those of a pool may each sleep on an object of their own, so
+// the object counts only if it has a name or an owner.
 type waitLikeness struct {
-	report.Wait
-	address report.Address
+	what     report.WaitKind
+	isTimed  bool
+	owner    report.ThreadID
+	variable string
+	address  report.Address
 }
 
 func waitOf(thread *report.Thread) waitLikeness {
-	if thread.WaitsFor == nil {
+	wait := thread.WaitsFor
+	if wait == nil {
 		return waitLikeness{}
 	}
-	like := waitLikeness{Wait: *thread.WaitsFor}
-	if like.Address != nil {
-		like.address = *like.Address
-		like.Address = nil
+	variable, _, _ := strings.Cut(wait.Symbol, "+")
+	like := waitLikeness{what: wait.What, isTimed: wait.Timed, owner: wait.Owner, variable: variable}
+	if wait.Owner != "" && wait.Address != nil {
+		like.address = *wait.Address
 	}
 	return like
+}
+
+// sharedWait returns the wait of a group's threads, without its object if that differs among them.
+func sharedWait(group []*report.Thread) *report.Wait {
+	first := group[0].WaitsFor
+	waitsElsewhere := func(t *report.Thread) bool { return objectWords(t.WaitsFor) != objectWords(first) }
+	if slices.ContainsFunc(group, waitsElsewhere) {
+		return &report.Wait{What: first.What, Timed: first.Timed}
+	}
+	return first
 }

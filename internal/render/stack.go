@@ -70,7 +70,7 @@ func heading(r *report.Report, group []*report.Thread) string {
 	first := group[0]
 	remarks := zosRemarks(first)
 	if first.WaitsFor != nil {
-		remarks = slices.Insert(remarks, 0, waitRemark(first.WaitsFor))
+		remarks = slices.Insert(remarks, 0, waitRemark(sharedWait(group)))
 	}
 	if isStall(r) && len(group) == 1 && first.ID == r.Crash.Thread {
 		remarks = slices.Insert(remarks, 0, "stuck")

@@ -17,9 +17,6 @@ type position struct {
 	isInKernel bool
 }
 
-// A call, or a depth of the stack, counts only if it has this share of a thread's time. Whether a rarer one is seen is left to chance.
-const leastShare = 0.03
-
 // busyThread is one of a process that is stopped.
 type busyThread struct {
 	pid, id int
@@ -53,7 +50,7 @@ func watchBusyThread(pid int, threads []activity, processes int) uint32 {
 		return 0
 	}
 	slot := thread.findChangingReturn(start.sp, limit)
-	thread.stopWhere(typicalPlace(thread.sample(limit)), limit)
+	thread.stopWhere(typicalPlace(thread.sample(limit/2)), limit)
 	return uint32(slot)
 }
 
@@ -95,25 +92,19 @@ func (t busyThread) sample(limit time.Duration) (seen []position) {
 	return seen
 }
 
-// typicalPlace returns a test for where to dump a thread, which comes out the same in each run. That is the outermost
-// frame in which it spends a fair share of its time. If it spends most of its time there, it is early in that frame's code too.
+// typicalPlace returns a test for where to dump a thread, which comes out the same in each run. It asks for the deepest
+// frame in which the thread spends a fair share of its time. Of that frame's code it asks for an early part, but not
+// the very first, which may come before any loop.
 func typicalPlace(seen []position) func(position) bool {
+	const fairShare, from, to = 10, 20, 30 // per cent
 	if len(seen) == 0 {
 		return func(position) bool { return true }
 	}
-	slices.SortFunc(seen, func(a, b position) int { return cmp.Compare(b.sp, a.sp) })
-	outermost := seen[int(leastShare*float64(len(seen)))].sp
-	var pcs []uint64
-	for _, at := range seen {
-		if at.sp == outermost {
-			pcs = append(pcs, at.pc)
-		}
-	}
-	if len(pcs) < len(seen)/2 {
-		return func(at position) bool { return at.sp >= outermost }
-	}
-	slices.Sort(pcs)
-	return func(at position) bool { return at.sp == outermost && at.pc <= pcs[len(pcs)/4] }
+	slices.SortFunc(seen, func(a, b position) int { return cmp.Or(cmp.Compare(a.sp, b.sp), cmp.Compare(a.pc, b.pc)) })
+	deepest := seen[len(seen)*fairShare/100].sp
+	there := slices.DeleteFunc(seen, func(at position) bool { return at.sp != deepest })
+	first, last := there[len(there)*from/100].pc, there[len(there)*to/100].pc
+	return func(at position) bool { return at.sp == deepest && first <= at.pc && at.pc <= last }
 }
 
 // stopWhere lets the process run on until the thread is at a place that fits, and the sleepers sleep.
@@ -144,4 +135,3 @@ func (t busyThread) step(length time.Duration) (position, bool) {
 	send(t.pid, syscall.SIGSTOP)
 	return awaitStop(t.id)
 }
-

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"math"
 	"os"
 	"slices"
@@ -18,7 +17,8 @@ import (
 // findChangingReturn reads the stack over and over while the thread runs. It returns the outermost address at which one
 // return address keeps replacing another, or zero. The function that they lead to is making one call after another.
 func (t busyThread) findChangingReturn(sp uint64, limit time.Duration) uint64 {
-	const belowSP = 1024
+	// A slot that changes only once or twice shows progress, and not a loop.
+	const belowSP, fewestChanges = 1024, 4
 	memory, err := os.Open(procPath(t.pid, "mem"))
 	if err != nil {
 		return 0
@@ -39,10 +39,10 @@ func (t busyThread) findChangingReturn(sp uint64, limit time.Duration) uint64 {
 	send(t.pid, syscall.SIGCONT)
 	defer awaitStop(t.id)
 	defer send(t.pid, syscall.SIGSTOP)
-	slots := map[uint64]*slotHistory{}
+	changes := map[uint64]int{}
+	outermost := uint64(0)
 	before, now := make([]byte, high-low), make([]byte, high-low)
-	reads := 0
-	for start := time.Now(); time.Since(start) < limit; reads++ {
+	for start := time.Now(); time.Since(start) < limit; nap(moment) {
 		if _, err := memory.ReadAt(now, int64(low)); err != nil {
 			break
 		}
@@ -51,41 +51,14 @@ func (t busyThread) findChangingReturn(sp uint64, limit time.Duration) uint64 {
 			if old == current || !mappings.at(old).isCode || !mappings.at(current).isCode {
 				continue
 			}
-			if slots[low+at] == nil {
-				slots[low+at] = &slotHistory{reads: map[uint64]int{}}
+			changes[low+at]++
+			if changes[low+at] >= fewestChanges {
+				outermost = max(outermost, low+at)
 			}
-			slots[low+at].noteChange(old, reads)
 		}
 		before, now = now, before
-		nap(moment)
-	}
-	outermost := uint64(0)
-	for addr, history := range slots {
-		if history.alternates() {
-			outermost = max(outermost, addr)
-		}
 	}
 	return outermost
-}
-
-// slotHistory is what one word of a stack has held.
-type slotHistory struct {
-	// reads says how many found each value, up to the last change.
-	reads               map[uint64]int
-	changes, lastChange int
-}
-
-func (h *slotHistory) noteChange(old uint64, read int) {
-	h.reads[old] += read - h.lastChange
-	h.lastChange = read
-	h.changes++
-}
-
-func (h *slotHistory) alternates() bool {
-	// A slot that changes only once or twice shows progress, and not a loop.
-	const fewestChanges = 4
-	commonest := slices.Max(slices.Collect(maps.Values(h.reads)))
-	return h.changes >= fewestChanges && float64(h.lastChange-commonest) >= leastShare*float64(h.lastChange)
 }
 
 func word(data []byte) uint64 {
