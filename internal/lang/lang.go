@@ -17,6 +17,9 @@ type Runtime struct {
 	// PartOf says what part a frame plays. It returns the zero Part for a frame that is not the runtime's.
 	// It is asked about the frames of z/OS too, for which the process is nil.
 	PartOf func(*report.Frame) Part
+	// SeesSourceNames says that PartOf wants a function's name as it is shown. Otherwise it
+	// gets the one that is signed, so that Ada's log.write is not taken for Go's, nor its main for C's.
+	SeesSourceNames bool
 
 	// Explain says what failed, and in which words. It returns false if the failure is not one that the runtime reported.
 	Explain func(Failure) (Explanation, bool)
@@ -104,9 +107,18 @@ func (r *Runtimes) PartOf(frame *report.Frame) Part {
 	if isKnown {
 		return part
 	}
+	signed := frame
+	if frame.SignedAs != "" {
+		signed = new(*frame)
+		signed.Function = frame.SignedAs
+	}
 	for _, runtime := range r.all {
-		if runtime.PartOf != nil {
+		switch {
+		case runtime.PartOf == nil:
+		case runtime.SeesSourceNames:
 			part.add(runtime.PartOf(frame))
+		default:
+			part.add(runtime.PartOf(signed))
 		}
 	}
 	// The user's own function of such a name would have its lines.

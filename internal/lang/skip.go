@@ -29,7 +29,7 @@ func (p Pattern) matches(function string) bool {
 
 // Skipping returns a runtime for the program's own functions that only report a failure, such as the class behind its CHECK.
 func Skipping(patterns []Pattern) Runtime {
-	return Runtime{PartOf: func(frame *report.Frame) Part {
+	return Runtime{SeesSourceNames: true, PartOf: func(frame *report.Frame) Part {
 		isSkipped := frame.Function != "" && slices.ContainsFunc(patterns, func(p Pattern) bool { return p.matches(frame.Function) })
 		return Part{IsLibrary: isSkipped, JoinsReport: isSkipped}
 	}}

@@ -68,7 +68,7 @@ func (j Judge) firstStartup(frames []*report.Frame, stop report.Stop) int {
 }
 
 // IsEntry reports whether a frame is the function that the system's start-up code calls, in any language.
-func IsEntry(frame *report.Frame) bool { return frame.Function == "main" }
+func IsEntry(frame *report.Frame) bool { return cmp.Or(frame.SignedAs, frame.Function) == "main" }
 
 // countReporting counts the innermost frames that only report a failure. Those of a handler
 // that a runtime called for an earlier failure count too, if all it does is to give up.

@@ -18,6 +18,10 @@ func mayBeShared(m *module.Module, place debuginfo.Place, symbols []object.Symbo
 	if len(symbols) == 0 || len(symbols) == 1 && !place.IsShared {
 		return false
 	}
+	// Go's table describes one function for each address.
+	if _, isGo := m.GoFunction(symbols[0].Start); isGo {
+		return false
+	}
 	linkerFolds := m.File().MayBeFolded()
 	function := functionOf(place)
 	switch {

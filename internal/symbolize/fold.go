@@ -81,8 +81,8 @@ func (n *Names) unfoldModule(m *module.Module, frames []*walk.Frame) {
 
 // findSharers returns, for each address in a module's file, its place in each function that DWARF has there.
 func (n *Names) findSharers(m *module.Module, addrs []uint64) [][]debuginfo.Place {
-	if len(addrs) == 0 {
-		return nil
+	if len(addrs) == 0 || m.DWARF() == nil {
+		return make([][]debuginfo.Place, len(addrs))
 	}
 	shared := make([]debuginfo.SharedCode, len(addrs))
 	for i, addr := range addrs {

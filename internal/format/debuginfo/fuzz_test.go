@@ -34,6 +34,8 @@ func FuzzEntries(f *testing.F) {
 			addrs = append(addrs, uint64(start)+24*i)
 		}
 		places, _ := d.Resolve(addrs)
+		shared := SharedCode{Addr: addrs[0], Start: uint64(start), End: addrs[0] + 1, HasSymbol: func(Call) bool { return true }}
+		_, _ = d.Unfold([]SharedCode{shared}, true)
 		for i, scope := range d.Scopes(addrs) {
 			if len(scope.Calls) > 0 && len(scope.Calls) != len(places[i].Calls) {
 				t.Fatalf("%#x has %d scopes for %d calls", addrs[i], len(scope.Calls), len(places[i].Calls))
