@@ -1,28 +1,20 @@
 package module
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
-	"errors"
 	"slices"
 	"sort"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
-	"corestack/internal/format/elfraw"
-	"corestack/internal/format/object"
 )
 
 // To put its code in huge pages, a process copies it to other memory and moves the copy to the code's own address. The dump
 // then lists no file there, or a file of hugetlbfs or memfd_create. The program headers still say whose code belongs there.
 
-// codeCopy is executable memory that lies where a module's code should, but does not map its file.
-type codeCopy struct {
-	start, end uint64
-	// isForeign says that it holds other code than the file does, and so is no part of the module.
-	isForeign bool
-}
+// maxCopies bounds those of one module. A process makes one for a whole segment.
+const maxCopies = 256
 
 // strayCode returns the executable mappings that no ordinary run of a file accounts for.
 func (s *Set) strayCode() (stray core.Mappings) {
@@ -68,7 +60,7 @@ func (s *Set) reclaimListed() {
 		return
 	}
 	// The headers were moved with the code, to memory that is not dumped. The program's data is the next to follow.
-	after := overlapping(s.dump.Files, code.End, ^uint64(0))
+	after := filesFrom(s.dump.Files, code.End)
 	if len(after) > 0 && after[0].Offset > 0 && s.covering(after[0].Start) == nil {
 		s.reclaim(after[0].Path, code.Start, after[0].Start)
 	}
@@ -125,9 +117,9 @@ func (m *Module) loadsInDump() (loads []elf.ProgHeader) {
 func (m *Module) listedPath(inside uint64) string {
 	files := m.set.dump.Files
 	if m.head == nil {
-		first, other := overlapping(files, m.Start, m.Start+1), overlapping(files, inside, inside+1)
-		if len(first) > 0 && len(other) > 0 && first[0].Offset == 0 && first[0].Path == other[0].Path {
-			return first[0].Path
+		first := fileAt(files, m.Start)
+		if first.Offset == 0 && first.Path == fileAt(files, inside).Path {
+			return first.Path
 		}
 		return ""
 	}
@@ -137,8 +129,8 @@ func (m *Module) listedPath(inside uint64) string {
 		if i == 0 && len(loads) > 1 {
 			break
 		}
-		if at := overlapping(files, load.Vaddr, load.Vaddr+1); len(at) > 0 && shows(at[0], load.Vaddr, load.Off) {
-			return at[0].Path
+		if file := fileAt(files, load.Vaddr); shows(file, load.Vaddr, load.Off) {
+			return file.Path
 		}
 	}
 	return ""
@@ -162,8 +154,7 @@ func (m *Module) findCopies(listedPath string) (copies []codeCopy) {
 			if mapping.Start >= end || len(copies) == maxCopies {
 				break
 			}
-			backing := overlapping(s.dump.Files, mapping.Start, mapping.End)
-			if len(backing) == 0 || backing[0].Path != listedPath {
+			if listedPath == "" || fileAt(s.dump.Files, mapping.Start).Path != listedPath {
 				copies = append(copies, codeCopy{start: max(mapping.Start, load.Vaddr), end: min(mapping.End, end)})
 			}
 		}
@@ -184,15 +175,19 @@ func (s *Set) isAllStray(start, end uint64) bool {
 	})
 }
 
-// maxCopies bounds those of one module. A process makes one for a whole segment.
-const maxCopies = 256
-
 func isConstantCode(load elf.ProgHeader) bool { return load.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X }
 
-// overlapping returns the mappings that hold any address from start up to end.
-func overlapping(files []core.FileMapping, start, end uint64) []core.FileMapping {
-	files = files[sort.Search(len(files), func(i int) bool { return files[i].End > start }):]
-	return files[:sort.Search(len(files), func(i int) bool { return files[i].Start >= end })]
+// filesFrom returns the mappings that hold addr, or lie above it.
+func filesFrom(files []core.FileMapping, addr uint64) []core.FileMapping {
+	return files[sort.Search(len(files), func(i int) bool { return files[i].End > addr }):]
+}
+
+// fileAt returns the mapping that holds addr. It is empty if there is none.
+func fileAt(files []core.FileMapping, addr uint64) core.FileMapping {
+	if rest := filesFrom(files, addr); len(rest) > 0 && rest[0].Start <= addr {
+		return rest[0]
+	}
+	return core.FileMapping{}
 }
 
 // removePartsOf drops the modules that were made of m's copies, and of what is left of its file.
@@ -204,46 +199,4 @@ func (s *Set) removePartsOf(m *Module) {
 		return !other.IsMain && (holdsCopy || other.Path == m.Path)
 	})
 	s.All = slices.Replace(s.All, first, first+count, kept...)
-}
-
-// compareCopies returns the module's copies, with those marked that do not hold the file's code. Where no build ID
-// vouches for the file, any difference rejects it. Otherwise a few are borne, such as those of breakpoints.
-func (m *Module) compareCopies(file *object.File, bias uint64) ([]codeCopy, error) {
-	const samples = 16
-	copies := slices.Clone(m.copies)
-	page := make([]byte, headSize)
-	for i, c := range copies {
-		step := max(headSize, (c.end-c.start)/samples&^(headSize-1))
-		for at := c.start; at-c.start < c.end-c.start; at = at&^(headSize-1) + step {
-			// The file header is left out, since strip rewrites it.
-			from := max(at, m.Start+file.Size)
-			stored := elfraw.Slice(file.BytesAt(from-bias), 0, min(c.end-from, headSize-from%headSize))
-			dumped := page[:len(stored)]
-			if m.set.dump.Memory.Read(dumped, from) != nil || bytes.Equal(dumped, stored) {
-				continue
-			}
-			if m.buildID == "" {
-				return nil, errors.New("its code differs from the copy in the dump")
-			}
-			copies[i].isForeign = copies[i].isForeign || !isNearlyEqual(dumped, stored)
-		}
-	}
-	return copies, nil
-}
-
-// isNearlyEqual allows one byte in eight to differ.
-func isNearlyEqual(a, b []byte) bool {
-	differing := 0
-	for i := range a {
-		if a[i] != b[i] {
-			differing++
-		}
-	}
-	return differing <= len(a)/8
-}
-
-// disowns reports whether addr lies in other code that was put over the module's.
-func (m *Module) disowns(addr uint64) bool {
-	i := slices.IndexFunc(m.copies, func(c codeCopy) bool { return addr >= c.start && addr < c.end })
-	return i >= 0 && m.File() != nil && m.copies[i].isForeign
 }

@@ -17,10 +17,12 @@ const (
 	auxRandom      auxKey = 25
 	auxLinuxPath   auxKey = 31
 	auxVDSO        auxKey = 33
-	// auxKeyLimit is above every key that Linux uses, and maxAuxEntries above the length of any vector.
-	auxKeyLimit   auxKey = 256
-	maxAuxEntries        = 128
+	// auxKeyLimit is above every key that Linux uses.
+	auxKeyLimit auxKey = 256
 )
+
+// maxAuxEntries is above the length of any vector.
+const maxAuxEntries = 128
 
 func (r *reader) linuxAuxv(data []byte) {
 	values := r.auxv(data, r.Arch.WordSize, auxLinuxPath)
