@@ -52,6 +52,8 @@ type Failure struct {
 	// PlaceOf returns the place of the thread's i'th frame, and BuildOf the build of its file if that is verified.
 	PlaceOf func(i int) report.Place
 	BuildOf func(i int) string
+	// IsGenerated reports whether the i'th frame runs code that a JIT has made. It may be nil.
+	IsGenerated func(i int) bool
 
 	// Numbers has the index in the report of each of the thread's frames, where tail calls make that another.
 	Numbers []int

@@ -4,10 +4,8 @@ import "corestack/internal/arch"
 
 // Code that a JIT has generated lies in the dump and in no file. It keeps a frame chain as a rule, but no calling convention.
 
-// isGenerated reports whether the code at s is at hand, and belongs to no file.
-func (w *Walker) isGenerated(s *site) bool {
-	return !w.program.InModule(s.lookup) && w.hasCodeAt(s.lookup)
-}
+// IsGenerated reports whether the code at addr is at hand, and belongs to no file.
+func (w *Walker) IsGenerated(addr uint64) bool { return !w.program.InModule(addr) && w.hasCodeAt(addr) }
 
 // doubtStackPointer takes the stack pointer that a link has given to a generated caller for no more than the least
 // that it can be. HotSpot moves the arguments, and the return address with them, when compiled code calls its interpreter.

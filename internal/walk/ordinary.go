@@ -102,7 +102,7 @@ func (w *Walker) byCode(callee, caller *state) error {
 	}
 	err := w.stepByCodeRow(row, callee, caller)
 	// Generated code has conventions of its own, so here a bad frame says more of the analysis than of the stack.
-	if err != nil && isBadFrame(err) && w.isGenerated(s) {
+	if err != nil && isBadFrame(err) && w.IsGenerated(s.lookup) {
 		return errNotApplicable
 	}
 	return err

@@ -59,10 +59,10 @@ func (w *Walker) byUnconfirmedChain(callee, caller *state) error {
 	}
 	caller.markDerived()
 	caller.mayFollowGap = true
-	if callee.site.followsNoCall() || w.isGenerated(callee.site) {
+	if callee.site.followsNoCall() || w.IsGenerated(callee.site.lookup) {
 		caller.mayFollowGap = w.mayHideFrame(callee, caller)
 	}
-	if w.cpu.Chained == arch.NoFrames && w.isGenerated(caller.site) {
+	if w.cpu.Chained == arch.NoFrames && w.IsGenerated(caller.site.lookup) {
 		w.doubtStackPointer(caller)
 	}
 	return nil

@@ -41,6 +41,10 @@ func (b *builder) takeCallers(first int) {
 // consider takes the i'th frame if it helps, and reports whether those after it may.
 func (b *builder) consider(i int) bool {
 	frame := b.frames[i]
+	if len(b.Frames) > 0 && b.failure.IsGenerated != nil && b.failure.IsGenerated(i) {
+		b.note("#%d: left out with those below it, since a JIT's frames vary from run to run", b.failure.NumberOf(i))
+		return false
+	}
 	if frame.MayFollowGap && frame.Trust != report.Guessed {
 		b.weaken("frames may be missing before #%d", b.failure.NumberOf(i))
 	}

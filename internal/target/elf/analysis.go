@@ -128,7 +128,8 @@ func (a *analysis) findings() *target.Findings {
 		Crash: a.crash, Thread: a.blamedThread(), Suspects: a.suspects, IsIncomplete: a.lacksFile(),
 		IsRestarted: a.options.Restarts() && slices.Index(a.shown, a.blamed.thread) == 0,
 		PlaceOf:     placesIn(a.blamed.Stack), BuildOf: a.buildsIn(a.blamed.Stack),
-		Assertion: a.notes.Assertion, Doubt: cmp.Or(a.doubt(), a.notes.Doubt),
+		IsGenerated: a.generatedIn(a.blamed.Stack),
+		Assertion:   a.notes.Assertion, Doubt: cmp.Or(a.doubt(), a.notes.Doubt),
 	}
 	if a.notes.MayHideFault {
 		first.Doubt = "a handler was entered at an instruction that can trap, and the core does not say for which signal"
@@ -209,4 +210,8 @@ func (a *analysis) buildsIn(stack *symbolize.Stack) func(i int) string {
 		}
 		return ""
 	}
+}
+
+func (a *analysis) generatedIn(stack *symbolize.Stack) func(i int) bool {
+	return func(i int) bool { return a.walker.IsGenerated(stack.Physical.Frames[stack.PhysicalIndex(i)].Lookup) }
 }
