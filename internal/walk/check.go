@@ -86,11 +86,11 @@ func (w *Walker) isLastFunction(callee, caller *state) bool {
 // marksEndByRegister spots CFI that ends a stack by putting the return address in a
 // frame pointer that is null. glibc on RISC-V does that under a fiber.
 func (w *Walker) marksEndByRegister(callee, caller *state) bool {
-	if caller.method != report.ByCFI || caller.PC != 0 || w.cpu.Window != nil {
+	row := callee.site.row
+	if row == nil || caller.method != report.ByCFI || caller.PC != 0 {
 		return false
 	}
-	rule := callee.site.row.Return
-	return rule.Kind == cfi.RegOffset && rule.Source == w.cpu.FP
+	return row.Return.Kind == cfi.RegOffset && row.Return.Source == w.cpu.FP
 }
 
 // checkReturnAddress turns the saved return address in caller.PC into the caller's pc and site, and judges them.

@@ -66,7 +66,7 @@ func (w *Walker) byGuaranteedChain(callee, caller *state) error {
 	if err != nil {
 		return err
 	}
-	// Without its code, the callee may be a signal trampoline, and the frame that was interrupted is then not on the chain.
+	// Without a call to show otherwise, the callee may be a signal trampoline, and the frame that was interrupted is then not on the chain.
 	if s.origin != afterCall {
 		caller.mayFollowGap = !w.canLeadTo(caller.site, s)
 	}

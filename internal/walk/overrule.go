@@ -20,6 +20,7 @@ func (w *Walker) codeOverrulesTable(callee, byTable *state, tableErr error) bool
 	if !isFailed && !s.rowIsDoubted && !mayBeStale {
 		return false
 	}
+	// The code seldom shows that a frame has no caller.
 	if errors.Is(tableErr, errOutermost) {
 		return false
 	}

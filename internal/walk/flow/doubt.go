@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"iter"
 	"slices"
 
 	"corestack/internal/arch"
@@ -9,7 +10,7 @@ import (
 )
 
 // The tests in this file hold an unwind table's row against the instructions near it.
-// They follow no branch and no call, which makes them much faster than an analysis.
+// They follow no branch and enter no call, which makes them much faster than an analysis.
 
 // maxRead is how many bytes of one function they read.
 const maxRead = 8 << 10
@@ -27,7 +28,7 @@ func (a *Analyzer) Doubts(row *cfi.Row, addr uint64, stopped bool) bool {
 		return !a.isPlainLeaf(function)
 	case !stopped:
 		return false
-	case !isFrameless && addr == function.Start:
+	case !isFrameless && addr == function.Start: // nothing has run that could build a frame
 		return true
 	case isFrameless && a.isInPrologue(function, addr):
 		return true
@@ -36,7 +37,7 @@ func (a *Analyzer) Doubts(row *cfi.Row, addr uint64, stopped bool) bool {
 }
 
 // instructions yields those from start up to end, in a row. It ends at one that it cannot decode.
-func (a *Analyzer) instructions(start, end uint64) func(yield func(*arch.Inst) bool) {
+func (a *Analyzer) instructions(start, end uint64) iter.Seq[*arch.Inst] {
 	return func(yield func(*arch.Inst) bool) {
 		for pc := start; pc < end && pc-start < maxRead; {
 			inst := a.decode(pc)
