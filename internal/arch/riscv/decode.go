@@ -95,7 +95,8 @@ func decodeTransfer(inst *arch.Inst, raw riscv64asm.Inst, pc uint64) bool {
 	case raw.Op == riscv64asm.JALR && link == arch.NoReg && base == ra:
 		inst.Flow = arch.Return
 	case raw.Op == riscv64asm.JALR && link == arch.NoReg && base == t0:
-		inst.Flow, inst.OtherLink = arch.Return, arch.SetOf(t0)
+		inst.Flow, inst.Via = arch.Return, arch.SetOf(t0)
+		inst.OtherLink = inst.Via
 	case raw.Op == riscv64asm.JALR:
 		inst.Flow, inst.Via = arch.JumpIndirect, arch.SetOf(base)
 	case raw.Op == riscv64asm.BEQ, raw.Op == riscv64asm.BNE, raw.Op == riscv64asm.BLT,

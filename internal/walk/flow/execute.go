@@ -52,8 +52,7 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 		p.call(pc, inst, s)
 	case arch.Return:
 		if inst.OtherLink != 0 {
-			p.otherLink = inst.OtherLink
-			p.confirmed = true
+			p.returnByOtherLink(pc, inst, s)
 			return
 		}
 		// A conditional return through the link register is checked only where the caller can be found.

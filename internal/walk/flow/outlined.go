@@ -43,6 +43,16 @@ func (a *Analyzer) runToReturn(pc uint64, s *state) *state {
 	return nil
 }
 
+// returnByOtherLink ends a path at such a return. An ordinary function may also have copied its own return address to that register.
+func (p *pass) returnByOtherLink(pc uint64, inst *arch.Inst, s *state) {
+	if link := inst.OtherLink.First(); s.regs[link] != initialValue(link) {
+		p.jumpIndirectly(pc, inst, s)
+		return
+	}
+	p.otherLink = inst.OtherLink
+	p.confirmed = true
+}
+
 // linkOf returns the register that a call overwrites with its return address.
 func linkOf(cpu *arch.Arch, call *arch.Inst) arch.RegSet {
 	if call.OtherLink != 0 {
