@@ -169,7 +169,15 @@ func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 				t.Errorf("%s: through a pointer, got %+v of %s, and a %s signature", what, function, functionsAt(r), r.Signature.Quality)
 			}
 
-			r, err := crash.Analyze(run("2"), analysis.Options{NoLines: true})
+			var full analysis.Options
+			full.Details.Values = true
+			r, err := crash.Analyze(run("3"), full)
+			x.check(err)
+			if arguments := r.Threads[0].Frames[1].Arguments; len(arguments) > 0 && arguments[0].Name != "plum" {
+				t.Errorf("%s: plum_weight has the arguments %+v", what, arguments)
+			}
+
+			r, err = crash.Analyze(run("2"), analysis.Options{NoLines: true})
 			x.check(err)
 			if functionsAt(r) != allThree || r.Signature.Quality != report.Weak {
 				t.Errorf("%s: by symbols, got %s, and a %s signature", what, functionsAt(r), r.Signature.Quality)
@@ -255,5 +263,16 @@ func TestClangsAbsolutePathIsKept(t *testing.T) {
 	program := x.build(t.TempDir(), "tails", "clang -gdwarf-5 -fdebug-compilation-dir=/build "+source)
 	if frame := x.backtrace(x.crashEmulated(program, "3"), module.Options{}).Threads[0].Frames[0]; frame.File != source {
 		t.Errorf("got %s in %s", frame.File, frame.Directory)
+	}
+}
+
+func TestFortranHasItsSourceNamesAndKeepsItsSignature(t *testing.T) {
+	x := target{ABI: bigAndLittle()[1], T: t}
+	dir := t.TempDir()
+	program := x.build(dir, "solver", "gfortran -g -fno-inline -fno-backtrace -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-pure-const -fno-ipa-modref solver.f90")
+	r := x.backtrace(x.crashEmulated(program), module.Options{})
+	x.expectStack("Fortran", r, "relax solver")
+	if r.Signature.Text != "null-dereference | relax_ | MAIN__" {
+		t.Errorf("it is signed %s", r.Signature.Text)
 	}
 }

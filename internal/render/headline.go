@@ -41,6 +41,9 @@ func (t *textWriter) elfHeadline(r *report.Report) {
 	} else if r.Crash != nil {
 		t.cause(r)
 	}
+	if frame := blamedFrame(r); frame != nil && frame.Folding != nil {
+		t.line("  " + t.doubt.Sprint("the function may also be "+t.alternatives(frame)+", with the same code"))
+	}
 	var facts []string
 	if r.Dump.Executable != "" {
 		facts = append(facts, Printable(path.Base(r.Dump.Executable)))
@@ -118,7 +121,7 @@ func (t *textWriter) fault(r *report.Report) {
 	}
 	t.operands(r.Crash.Operands)
 	if frames := crashedFrames(r); r.Crash.Frame != nil && at < *r.Crash.Frame && at < len(frames) && frames[at].Role == report.Program && frames[at].Module != "" {
-		t.line("  inside " + t.name(cmp.Or(frames[at].Function, "??")) + t.source(frames[at]))
+		t.line("  inside " + t.name(cmp.Or(frames[at].Function, frames[at].CalledAs, "??")) + t.source(frames[at]))
 	}
 }
 

@@ -55,6 +55,13 @@ func (u *unit) identify(pos uint64) Call {
 	}
 }
 
+// IsOtherThan reports whether the entry is known to be another function than a call's.
+func (n Node) IsOtherThan(call Call) bool {
+	own := n.unit.identify(n.pos)
+	isCopy := own.LinkageName != "" && own.LinkageName == call.LinkageName
+	return call.Declaration != EntryID{} && call.Declaration != own.Declaration && !isCopy
+}
+
 // qualifiedName returns the source name. gcc records no mangled name for a C++
 // function with internal linkage, so that one is qualified from the scopes around its declaration.
 func (d declaration) qualifiedName() string {

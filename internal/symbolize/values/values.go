@@ -51,9 +51,11 @@ func NewReader(dump *core.Dump, modules *module.Set, stacks []walk.Stack) *Reade
 }
 
 // Fill gives their variables to calls, the named frames that a stack's index'th frame stands for.
-func (r *Reader) Fill(thread *core.Thread, stack *walk.Stack, index int, calls []*report.Frame) {
+// function is what DWARF says of the last of them.
+func (r *Reader) Fill(thread *core.Thread, stack *walk.Stack, index int, calls []*report.Frame, function debuginfo.Call) {
 	f := r.frame(thread, stack, index)
-	if f == nil {
+	// In folded code, the variables may be those of another function than the one that was called.
+	if f == nil || f.function().IsOtherThan(function) {
 		return
 	}
 	nodes := f.scope.Calls

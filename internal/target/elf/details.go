@@ -49,7 +49,8 @@ func (a *analysis) addDetails(stacks []*symbolize.Stack) (warnings []report.Warn
 				a.explain(calls[len(calls)-1], &stack.Physical.Activations[physical])
 			}
 			if variables != nil {
-				variables.Fill(thread, &stack.Physical, physical, calls)
+				_, limit := stack.Span(physical)
+				variables.Fill(thread, &stack.Physical, physical, calls, stack.Call(limit-1))
 			}
 		}
 		if detailed < len(stack.Physical.Frames) && warnings == nil {
