@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
 )
 
@@ -26,7 +27,7 @@ var cgoSources = map[string]string{
 func (t target) checkCrossing(label string, frames []*report.Frame, stop report.Stop, functions string) {
 	t.Helper()
 	var want, got []string
-	for _, function := range strings.Fields(functions) {
+	for function := range strings.FieldsSeq(functions) {
 		if source := cgoSources[function]; source != "" {
 			function = fmt.Sprint(function, ":", fixture.MarkedLine(t, source, function))
 		}
@@ -99,5 +100,15 @@ func TestGoAsALibraryOfC(t *testing.T) {
 		host.check(os.Rename(built, library))
 		host.tool("gcc", "-g", "-O0", "-pthread", "-o", built, cgoSources["main"], library)
 		host.checkCallbacks(built, "1", "serve main", "serve main")
+	}
+}
+
+func TestCThatIsStuckUnderGo(t *testing.T) {
+	host := onHost(t)
+	program := host.goBuild(host.goRoot(), cgoFolder, "build")
+	for _, function := range []string{"spin", "block"} {
+		core, _ := host.crashGo("timeout", "--foreground", "-s", "ABRT", "0.5", program, "1", function)
+		signature := fmt.Sprintf("hang | %s | _cgo_Cfunc_%[1]s | main._Cfunc_%[1]s", function)
+		host.checkStuck(core, analysis.Options{Hang: true}, signature, function)
 	}
 }

@@ -3,6 +3,7 @@ package lang
 import (
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
@@ -17,6 +18,9 @@ type Goroutine struct {
 	Stack *symbolize.Stack
 	// First is the index in Stack.Frames at which its own start.
 	First int
+	// ThreadIndex is that of its Thread in the dump, and Call the system call that its C code is in, where that was asked.
+	ThreadIndex int
+	Call        arch.CallName
 }
 
 // IndexOf returns the index of its innermost frame in a function, or -1.

@@ -1,2 +1,4 @@
 int bounce(int left);
 int fault(void);
+void spin(void);
+void block(void);

@@ -73,6 +73,7 @@ func (l *lister) addModule(m *module.Module, all *list) {
 // placeOnThread is where a goroutine's frames start in those of its thread.
 type placeOnThread struct {
 	thread report.ThreadID
+	index  int
 	stack  *symbolize.Stack
 	first  int
 }
@@ -91,7 +92,7 @@ func (r runtime) placesOnThreads(all *list) map[uint64]placeOnThread {
 		for _, frame := range thread.Frames {
 			if g, ok := all.owner(frame.SP); ok && g.isOnThread() && frame.Trust != report.Guessed {
 				id := report.ThreadID(strconv.FormatUint(r.Dump.Threads[i].ID, 10))
-				places[g.record] = placeOnThread{thread: id, stack: thread.Stack, first: frame.Index}
+				places[g.record] = placeOnThread{thread: id, index: i, stack: thread.Stack, first: frame.Index}
 				break
 			}
 		}
@@ -104,6 +105,7 @@ func (g goroutine) isOnThread() bool { return g.status == running || g.status ==
 // withFrames takes those of a running goroutine from its thread, since what its record holds is stale.
 func (l *lister) withFrames(g goroutine, place placeOnThread) (listed lang.Goroutine) {
 	listed.Thread = place.thread
+	listed.ThreadIndex = place.index
 	if g.status == running {
 		listed.Stack = place.stack
 		listed.First = place.first

@@ -1,9 +1,11 @@
 package golang
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"corestack/internal/arch"
 	"corestack/internal/lang"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -30,7 +32,11 @@ func (r runtime) findStall(crash *report.Crash, isStuck bool) (lang.Stall, bool)
 	goroutines, _ := r.allGoroutines()
 	distinct := withDistinctStacks(goroutines)
 	for i := range distinct {
-		r.dropInterruption(&distinct[i])
+		if g := &distinct[i]; g.Frames[0].Function == "runtime.cgocall" && g.Thread != "" {
+			r.addCFrames(g)
+		} else {
+			r.dropInterruption(g)
+		}
 	}
 	stall.Tasks = r.stuckTests(distinct)
 	if len(stall.Tasks) == 0 {
@@ -47,11 +53,13 @@ func (r runtime) endedWith(crash *report.Crash, message, function string) bool {
 	return r.Thread(0).Frames.IndexOf(func(name string) bool { return strings.HasPrefix(name, function) }) >= 0
 }
 
-// withDistinctStacks keeps the first goroutine with each stack, and none of the runtime's own.
+// withDistinctStacks keeps the first goroutine with each stack, those on a thread, and none of the runtime's own.
 func withDistinctStacks(goroutines []lang.Goroutine) (distinct []lang.Goroutine) {
 	isSeen := map[*symbolize.Stack]bool{}
 	for _, g := range goroutines {
-		if len(g.Frames) > 0 && !g.System && !isSeen[g.Stack] {
+		// Two that are in C may be at different places there.
+		isNew := !isSeen[g.Stack] || g.Thread != ""
+		if len(g.Frames) > 0 && !g.System && isNew {
 			isSeen[g.Stack] = true
 			distinct = append(distinct, g)
 		}
@@ -78,6 +86,36 @@ func (r runtime) dropInterruption(g *lang.Goroutine) {
 	g.Stack = g.Stack.Outer(physical)
 	g.Frames = g.Stack.Frames
 	g.First = 0
+}
+
+// addCFrames gives a goroutine that has called C its thread's stack, since the C code may be what is stuck.
+func (r runtime) addCFrames(g *lang.Goroutine) {
+	thread := r.Thread(g.ThreadIndex)
+	start := 0
+	for i, frame := range thread.Frames {
+		if frame.Outer().Function == callToC {
+			break
+		}
+		if frame.Method == report.BySignal {
+			start = i
+		}
+	}
+	g.Stack = thread.Stack.Outer(start)
+	g.Frames = g.Stack.Frames
+	port := r.Dump.Port()
+	context := &thread.Frames[start].Context
+	stopped := arch.Stopped{
+		Context: context, Code: r.Modules.Code, IsEmulated: r.Dump.OmitsSiginfo,
+		TookSignal: start > 0, InHiddenVDSO: r.Dump.HiddenVDSO.Contains(context.PC),
+	}
+	if start == 0 {
+		stopped.Record = r.Dump.Threads[g.ThreadIndex].Record
+	}
+	call, isBlocked := port.UnfinishedCall(r.CPU, stopped)
+	g.Call = call.Name
+	if !isBlocked {
+		g.State = statusNames[running]
+	}
 }
 
 // programTasks puts the main goroutine first. A library in a C program has none, and its threads then say more.
@@ -118,12 +156,17 @@ var waitsByFunction = map[string]report.WaitKind{
 	"os.(*Process).Wait":             report.Child,
 }
 
+var waitsByCall = map[arch.CallName]report.WaitKind{
+	"futex": report.Futex, "wait4": report.Child, "waitid": report.Child,
+	"nanosleep": report.Sleep, "clock_nanosleep": report.Sleep, "pause": report.Sleep,
+}
+
 // waitOf returns nil for a goroutine that is busy. One that has just been woken, as a healthy timer often has, still counts as waiting.
 func waitOf(g lang.Goroutine) *report.Wait {
 	const libraryFrames = 12
 	wait := &report.Wait{What: report.Condition}
 	if g.State == statusNames[inSyscall] {
-		wait.What = report.IO
+		wait.What = cmp.Or(waitsByCall[g.Call], report.IO)
 	} else if g.Frames[0].Function != "runtime.gopark" {
 		return nil
 	}
