@@ -86,8 +86,8 @@ type SystemCall struct {
 // Stopped is what is known of a thread at the instruction where it was stopped.
 type Stopped struct {
 	*Context
-	// Record reads the registers as the thread's note holds them. It is nil for a state that a signal handler interrupted.
-	Record func() []byte
+	// Saved is zero for a state that a signal handler interrupted.
+	Saved SavedCall
 	// IsEmulated says that qemu-user wrote the registers. It keeps no copy of what a result overwrites, and it
 	// leaves a blocked thread's registers as they were at the call, unless the thread TookSignal.
 	IsEmulated, TookSignal bool
@@ -170,7 +170,8 @@ func (c *SystemCalls) errorIn(cpu *Arch, thread Stopped) uint64 {
 	if c.ErrorFlag.Mask == 0 || negated <= errorLastRestart {
 		return negated
 	}
-	if status, isKnown := thread.word(cpu, c.ErrorFlag.Word); isKnown && status&c.ErrorFlag.Mask == 0 {
+	// qemu-user leaves the flag out of some cores.
+	if thread.Saved.IsNoError && !thread.IsEmulated {
 		return 0
 	}
 	return result
@@ -181,7 +182,7 @@ func (c *SystemCalls) read(cpu *Arch, thread Stopped, at uint64, hasResult bool)
 	regs := thread.Regs
 	if hasResult {
 		regs.Forget(SetOf(c.Result))
-		if overwritten, isKept := c.overwritten(cpu, thread); isKept {
+		if overwritten, isKept := c.overwritten(thread); isKept {
 			regs.Set(c.Result, overwritten)
 		}
 	}
@@ -217,26 +218,12 @@ func (c *SystemCalls) number(regs *Regs, instruction []byte) (uint64, bool) {
 }
 
 // overwritten returns what the result register held when the call was made.
-func (c *SystemCalls) overwritten(cpu *Arch, thread Stopped) (uint64, bool) {
+func (c *SystemCalls) overwritten(thread Stopped) (uint64, bool) {
 	switch {
 	case thread.IsEmulated:
 		return 0, false
 	case c.OverwrittenReg != 0:
 		return thread.Regs.Get(c.OverwrittenReg)
-	case c.OverwrittenWord != 0:
-		return thread.word(cpu, c.OverwrittenWord)
 	}
-	return 0, false
-}
-
-// word returns one of the thread's note.
-func (s Stopped) word(cpu *Arch, index int) (uint64, bool) {
-	if s.Record == nil {
-		return 0, false
-	}
-	record := s.Record()
-	if len(record) < (index+1)*cpu.WordSize {
-		return 0, false
-	}
-	return cpu.Word(record, index), true
+	return thread.Saved.Overwritten, thread.Saved.IsKept
 }

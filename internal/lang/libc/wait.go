@@ -67,7 +67,10 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		return blocked{}, false
 	}
 	hasDied := index == 0 && w.Dump.Signal.Name != ""
-	if call, ok := w.callAt(&thread.Context, thread.Record, hasDied); ok {
+	if thread.Record != nil {
+		thread.Call = w.port.Calls.Saved(w.CPU, thread.Record())
+	}
+	if call, ok := w.callAt(&thread.Context, thread.Call, hasDied); ok {
 		return blocked{SystemCall: call, thread: index, regs: &thread.Regs}, true
 	}
 	// Any other thread's handler may yet leave the wait.
@@ -78,16 +81,16 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		if frame.Method != report.BySignal || frame.Trust == report.Guessed {
 			continue
 		}
-		if call, ok := w.callAt(&frame.Context, nil, true); ok {
+		if call, ok := w.callAt(&frame.Context, arch.SavedCall{}, true); ok {
 			return blocked{SystemCall: call, frame: i, regs: &frame.Regs}, true
 		}
 	}
 	return blocked{}, false
 }
 
-func (w *waits) callAt(context *arch.Context, record func() []byte, tookSignal bool) (arch.SystemCall, bool) {
+func (w *waits) callAt(context *arch.Context, saved arch.SavedCall, tookSignal bool) (arch.SystemCall, bool) {
 	return w.port.UnfinishedCall(w.CPU, arch.Stopped{
-		Context: context, Record: record, Code: w.Modules.Code,
+		Context: context, Saved: saved, Code: w.Modules.Code,
 		IsEmulated: w.Dump.OmitsSiginfo, TookSignal: tookSignal, InHiddenVDSO: w.Dump.HiddenVDSO.Contains(context.PC),
 	})
 }

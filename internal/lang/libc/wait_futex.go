@@ -18,6 +18,14 @@ const (
 	futexSize                   = 4
 )
 
+// The arguments of the call.
+const (
+	addressArgument = iota
+	operationArgument
+	valueArgument
+	timeoutArgument
+)
+
 // futex is a wait on one.
 type futex struct {
 	blocked
@@ -34,6 +42,10 @@ type futex struct {
 // isPI reports whether the kernel itself takes the lock for the thread, with priority inheritance.
 func (f *futex) isPI() bool { return f.command == futexLockPI || f.command == futexLockPI2 }
 
+func (f *futex) isTimed() bool { return f.Arguments[timeoutArgument] != 0 }
+
+func (f *futex) mayBe(what report.WaitKind) bool { return f.named == "" || f.named == what }
+
 // isUnchanged reports whether the word still has the value that the thread sleeps on. If not, it may be about to wake.
 func (f *futex) isUnchanged() bool { return f.isRead && f.current == f.expected }
 
@@ -48,16 +60,16 @@ func (w *waits) futexWait(call blocked) *report.Wait {
 		return nil
 	}
 	wait := w.objectOf(&f)
-	wait.Timed = call.Arguments[3] != 0
+	wait.Timed = f.isTimed()
 	return &wait
 }
 
 func (w *waits) futexOf(call blocked) (futex, bool) {
-	operation := uint32(call.Arguments[1])
+	operation := uint32(call.Arguments[operationArgument])
 	f := futex{
 		blocked:    call,
 		command:    operation &^ (futexPrivate | futexRealtime),
-		expected:   uint32(call.Arguments[2]),
+		expected:   uint32(call.Arguments[valueArgument]),
 		isPrivate:  operation&futexPrivate != 0,
 		isRealtime: operation&futexRealtime != 0,
 	}
@@ -67,7 +79,8 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 		return f, false
 	}
 
-	address, isKnown := call.Arguments[0], !call.LostFirst
+	address := call.Arguments[addressArgument]
+	isKnown := !call.LostFirst
 	if !isKnown {
 		address, isKnown = w.lostAddress(&f)
 	}
@@ -106,20 +119,34 @@ func (w *waits) lostAddress(f *futex) (uint64, bool) {
 	return only(candidates)
 }
 
-// objectOf says what a futex is part of. A mutex and a thread's descriptor are unmistakable. The other objects are told
-// by the function that waits, or failing that by their contents.
+// objectOf says what a futex is part of.
 func (w *waits) objectOf(f *futex) report.Wait {
-	for _, recognize := range []func(*futex) (report.Wait, bool){w.asMutex, w.asJoin, w.asStreamLock} {
-		if wait, ok := recognize(f); ok {
-			return wait
-		}
+	// These three are unmistakable.
+	if wait, ok := w.asMutex(f); ok {
+		return wait
 	}
+	if wait, ok := w.asJoin(f); ok {
+		return wait
+	}
+	if wait, ok := w.asStreamLock(f); ok {
+		return wait
+	}
+
+	// The contents of the others count only if the function that waits does not say otherwise.
 	f.named = w.kindByFunction(f.blocked)
-	for _, recognize := range []func(*futex) (report.Wait, bool){w.asCondition, w.asRWLock, w.asSemaphore, w.asRefusedMutex} {
-		if wait, ok := recognize(f); ok && (f.named == "" || f.named == wait.What) {
-			return wait
-		}
+	if wait, ok := w.asCondition(f); ok && f.mayBe(report.Condition) {
+		return wait
 	}
+	if wait, ok := w.asRWLock(f); ok && f.mayBe(report.RWLock) {
+		return wait
+	}
+	if wait, ok := w.asSemaphore(f); ok && f.mayBe(report.Semaphore) {
+		return wait
+	}
+	if wait, ok := w.asRefusedMutex(f); ok && f.mayBe(report.Mutex) {
+		return wait
+	}
+
 	// Only a mutex starts with its futex, and one that the kernel has refused is waited for elsewhere.
 	isStart := f.named == report.Mutex && (f.expected != 0 || f.isPI())
 	what := cmp.Or(f.named, report.Futex)

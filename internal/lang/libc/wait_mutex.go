@@ -84,6 +84,8 @@ func (m *mutex) isWaitedBy(f *futex) bool {
 	switch {
 	case m.has(mutexInherits):
 		return true
+	case f.command != futexWait && !f.isTimed():
+		return false // as Rust's own mutex sleeps
 	case m.has(mutexRobust):
 		return f.isUnchanged()
 	case m.has(mutexProtects):
@@ -135,7 +137,7 @@ func (w *waits) asRefusedMutex(f *futex) (report.Wait, bool) {
 	const maxDistance = 1 << 10
 	sp, hasSP := f.regs.Get(w.CPU.SP)
 	mayBeNearSP := !hasSP || f.address-w.CPU.StackAddress(sp) < maxDistance
-	isForGood := f.command == futexWaitBitset && f.isRealtime && f.Arguments[3] == 0
+	isForGood := f.command == futexWaitBitset && f.isRealtime && !f.isTimed()
 	if !mayBeNearSP || !isForGood || !f.isUnchanged() || f.expected != 0 {
 		return report.Wait{}, false
 	}

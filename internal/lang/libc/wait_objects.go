@@ -98,15 +98,16 @@ func (w *waits) asOldCondition(f *futex) (report.Wait, bool) {
 const (
 	rwlockState, rwlockPhaseFutex, rwlockWritersFutex = 0, 2, 3
 	rwlockPadding                                     = 4 // two of them
+	rwlockWriter64, rwlockWriter32                    = 6, 7
 	rwlockFields                                      = 8
 )
 
 // writerOf returns the id of the thread that holds an rwlock for writing, or zero. It lies at the same place in every release.
 func (w *waits) writerOf(fields []uint32) uint32 {
 	if w.CPU.WordSize == 4 {
-		return fields[7]
+		return fields[rwlockWriter32]
 	}
-	return fields[6]
+	return fields[rwlockWriter64]
 }
 
 func (w *waits) asRWLock(f *futex) (report.Wait, bool) {
@@ -162,27 +163,28 @@ func fitsOldRWLock(fields []uint32, place int, writer uint32) bool {
 		return false
 	}
 	sleepers := fields[place+futexToSleepers]
-	areCounts := sleepers > 0 && fields[4] < maxWaiters && fields[5] < maxWaiters && readers < maxWaiters
+	areCounts := sleepers > 0 && sleepers < maxWaiters && readers < maxWaiters
 	isHeldOneWay := (readers != 0) != (writer != 0)
 	return areCounts && isHeldOneWay && writer < maxThreadID
 }
 
 // asSemaphore knows struct new_sem since glibc 2.21. It has little to check, so the call must be the one that glibc makes.
 func (w *waits) asSemaphore(f *futex) (report.Wait, bool) {
-	isTimed := f.Arguments[3] != 0
-	isGlibcs := f.command == futexWaitBitset && (f.isRealtime || isTimed)
+	isGlibcs := f.command == futexWaitBitset && (f.isRealtime || f.isTimed())
 	if !isGlibcs || !f.isUnchanged() {
 		return report.Wait{}, false
 	}
 	// With 64-bit atomics, the value and the count of waiters are the halves of one integer. Otherwise the value's lowest bit says that there are waiters.
-	start, waitersAt, sharingAt := f.address, 1, 2
+	start := f.address
+	waitersAt, sharingAt := 1, 2
 	switch {
 	case f.expected == 1 && w.CPU.WordSize == 4:
 		waitersAt, sharingAt = 3, 1
 	case f.expected != 0:
 		return report.Wait{}, false
 	case w.CPU.Order == memory.BigEndian:
-		start, waitersAt = f.address-4, 0
+		start -= futexSize
+		waitersAt = 0
 	}
 	fields, isRead := w.ints(start, 4)
 	if !isRead {

@@ -98,7 +98,8 @@ func (t *threadTable) hasOwnIDs() bool {
 
 // idOnStack returns the id in the descriptor at the top of a thread's stack.
 func (t *threadTable) idOnStack(index int) (uint32, bool) {
-	const maxStackUsed = 256 << 10
+	// How far above its stack pointer one thread's descriptor is looked for, and all threads' together.
+	const maxEach, maxAll = 256 << 10, 1 << 30
 	pointer, hasSP := t.Dump.Threads[index].Regs.Get(t.CPU.SP)
 	sp := t.CPU.StackAddress(pointer)
 	stack, isStack := t.Dump.Mappings.At(sp)
@@ -109,7 +110,8 @@ func (t *threadTable) idOnStack(index int) (uint32, bool) {
 	if arguments := t.Dump.Process.Arguments; len(arguments) > 0 && stack.Contains(arguments[0].Start) {
 		return uint32(t.Dump.Process.PID), t.Dump.OmitsSiginfo
 	}
-	return t.firstID(sp, min(stack.End, sp+maxStackUsed))
+	reach := min(maxEach, maxAll/uint64(len(t.Dump.Threads)))
+	return t.firstID(sp, min(stack.End, sp+reach))
 }
 
 // idInDescriptor returns the id in the descriptor that starts at addr.
