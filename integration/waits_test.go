@@ -198,7 +198,7 @@ func TestWaitsWithReleasesOfGlibc(t *testing.T) {
 	forEachRelease(t, "debian-*", "/", func(t *testing.T, root string) {
 		host := onHost(t)
 		dir := t.TempDir()
-		program := host.buildWaiting(dir, linkedTo(root))
+		program := host.buildWaiting(dir, withGlibcOf(root))
 		for _, variant := range waitVariants {
 			program.checkWaits("glibc", variant, host.crashHere(filepath.Join(dir, variant)), "")
 		}
@@ -262,12 +262,4 @@ func (t target) expectNoDeadlock(exe string, count int, dump func(delay string) 
 	if withOwners < count/4 {
 		t.Errorf("only %d of %d dumps have a wait with an owner, which proves little", withOwners, count)
 	}
-}
-
-// linkedTo returns the flag that makes a program for this machine run with the C library under root.
-func linkedTo(root string) string {
-	const loader = "lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
-	inUsr, _ := filepath.Glob(filepath.Join(root, "usr", loader)) // the pattern is well formed
-	path := cmp.Or(append(inUsr, filepath.Join(root, loader))...)
-	return "-Wl,--disable-new-dtags,--dynamic-linker=" + path + ",-rpath," + filepath.Dir(path)
 }
