@@ -152,8 +152,12 @@ func functionsAt(r *report.Report) string {
 func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 	const allThree = "apple_weight pear_weight plum_weight"
 	x := target{ABI: bigAndLittle()[1], T: t}
-	for _, compiler := range []string{"gcc -fno-ipa-icf", "clang"} {
+	const lto = "gcc -fno-ipa-icf -flto -fno-ipa-sra -fno-ipa-cp"
+	for _, compiler := range []string{"gcc -fno-ipa-icf", "clang", lto} {
 		for _, linker := range []string{"gold", "lld", "mold"} {
+			if compiler == lto && linker == "lld" {
+				continue // it cannot read gcc's objects
+			}
 			what := compiler + " -fuse-ld=" + linker
 			program := x.build(t.TempDir(), "folded", what+" -g -ffunction-sections -Wl,--icf=all folded.c folded_other.c")
 			run := func(argument string) string { return x.crashEmulated(program, argument) }
@@ -161,6 +165,8 @@ func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 			x.expectStack(what, x.backtrace(run("2"), module.Options{}), "pear_mass pear_weight pears main@two")
 			x.expectStack(what, x.backtrace(run("3"), module.Options{}), "plum_mass plum_weight plums main@three")
 			x.expectStack(what, x.backtrace(run("5"), module.Options{}), "count main@five")
+			x.expectStack(what, x.backtrace(run("6"), module.Options{}), "stock main@six")
+			x.expectStack(what, x.backtrace(run("7"), module.Options{}), "stock@other ^other_stock main@seven")
 
 			r := x.backtrace(run("4"), module.Options{})
 			function := r.Threads[0].Frames[1]
@@ -177,6 +183,9 @@ func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 				t.Errorf("%s: plum_weight has the arguments %+v", what, arguments)
 			}
 
+			if compiler == lto && linker == "gold" {
+				continue // the symbols have become local, and gold drops those
+			}
 			r, err = crash.Analyze(run("2"), analysis.Options{NoLines: true})
 			x.check(err)
 			if functionsAt(r) != allThree || r.Signature.Quality != report.Weak {

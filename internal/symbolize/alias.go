@@ -24,18 +24,24 @@ func mayBeShared(m *module.Module, place debuginfo.Place, symbols []object.Symbo
 	}
 	linkerFolds := m.File().MayBeFolded()
 	function := functionOf(place)
+	best := symbols[0]
+	// Static functions of two files can have one name.
+	isNamesake := func(other object.Symbol) bool {
+		isLocalAlias := strings.Contains(other.Name, ".localalias")
+		return other.Binding == object.Local && !isLocalAlias && withoutCloneSuffix(other.Name) == withoutCloneSuffix(best.Name)
+	}
 	switch {
 	case function.Language == debuginfo.Assembly: // an assembler describes each alias as a function
 		return false
+	case function.Name != "" && best.Binding == object.Local && slices.ContainsFunc(symbols[1:], isNamesake):
+		return true
 	case function.Name == "" || !linkerFolds:
 		return len(distinctFunctions(symbols, linkerFolds)) > 1
-	}
-	// Every unit that uses an inline function claims the one copy of it.
-	if place.IsShared && symbols[0].Binding != object.Weak {
+	case place.IsShared && best.Binding != object.Weak: // every unit that uses an inline function claims the one copy of it
 		return true
 	}
-	identity := symbolIdentity(symbols[0].Name)
-	return slices.ContainsFunc(symbols[1:], func(s object.Symbol) bool { return symbolIdentity(s.Name) != identity })
+	identity := symbolIdentity(best.Name)
+	return slices.ContainsFunc(symbols[1:], func(other object.Symbol) bool { return symbolIdentity(other.Name) != identity })
 }
 
 // distinctFunctions returns one symbol for each function, as far as the symbols alone can tell.
@@ -96,6 +102,7 @@ func distinctDefinitions(places []debuginfo.Place) (distinct []debuginfo.Place) 
 		k := key{identity: identityOf(function), file: baseName(function.DefinedIn)}
 		if function.LinkageName == "" {
 			k.parameters = function.Parameters
+			k.file = function.DefinedIn
 		}
 		i, isSeen := indexes[k]
 		switch {

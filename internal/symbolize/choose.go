@@ -3,6 +3,7 @@ package symbolize
 import (
 	"slices"
 
+	"corestack/internal/format/debuginfo"
 	"corestack/internal/walk"
 )
 
@@ -89,4 +90,43 @@ func (n *Names) choose(frame *walk.Frame, caller *naming) *naming {
 		return f.implied
 	}
 	return n.namings[frame]
+}
+
+// otherThanCalled returns the frames that are named after another function than a call site of their caller's.
+func (n *Names) otherThanCalled(links []link) (frames []*walk.Frame) {
+	for _, l := range links {
+		r := n.routes[l]
+		if !r.isDirect && r.tailCalls == nil {
+			continue
+		}
+		chain := slices.Concat([]*walk.Frame{l.callee}, r.tailCalls, []*walk.Frame{l.caller})
+		for i, frame := range chain[:len(chain)-1] {
+			isOther := func(caller candidate) bool { return n.isOtherThanCalled(frame, caller.site) }
+			if slices.ContainsFunc(n.candidatesOf(chain[i+1]), isOther) {
+				frames = append(frames, frame)
+			}
+		}
+	}
+	return frames
+}
+
+// candidatesOf returns all that a frame may be.
+func (n *Names) candidatesOf(frame *walk.Frame) []candidate {
+	if f := n.folds[frame]; f != nil {
+		return f.candidates
+	}
+	return []candidate{{naming: n.namings[frame]}}
+}
+
+// isOtherThanCalled finds a function that gold has folded, and whose local symbol it has dropped.
+func (n *Names) isOtherThanCalled(frame *walk.Frame, site *debuginfo.CallSite) bool {
+	symbols := n.symbolsAt(frame.Lookup)
+	if site == nil || site.Callee.Name == "" || symbols == nil || !n.modules.At(frame.Lookup).File().MayBeFolded() {
+		return false
+	}
+	function := n.origins[n.namings[frame].function()].call
+	if site.IsLocal {
+		return site.Callee.Declaration != function.Declaration
+	}
+	return !newSymbolIndex(symbols).has(site.Callee)
 }

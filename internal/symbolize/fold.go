@@ -31,13 +31,25 @@ type candidate struct {
 	declaration debuginfo.EntryID
 }
 
-// unfold looks for the functions that share the code of suspects, and of any frame that was called by another name.
+// unfold looks for the functions that share the code of suspects, and of any frame whose caller may have called another.
 func (n *Names) unfold(suspects []*walk.Frame, links []link) {
-	for _, l := range links {
-		if n.isCalledByOtherName(l) {
-			suspects = append(suspects, l.callee)
+	// Each function that is found has calls of its own, which may show that the next frame is folded too.
+	const maxRounds = 8
+	isTried := map[*walk.Frame]bool{}
+	for range maxRounds {
+		suspects = append(suspects, n.otherThanCalled(links)...)
+		suspects = slices.DeleteFunc(suspects, func(frame *walk.Frame) bool { return isTried[frame] })
+		if len(suspects) == 0 {
+			return
 		}
+		for _, frame := range suspects {
+			isTried[frame] = true
+		}
+		n.unfoldFrames(suspects)
 	}
+}
+
+func (n *Names) unfoldFrames(suspects []*walk.Frame) {
 	byModule := map[*module.Module][]*walk.Frame{}
 	for _, frame := range suspects {
 		m := n.modules.At(frame.Lookup)
@@ -48,19 +60,6 @@ func (n *Names) unfold(suspects []*walk.Frame, links []link) {
 			n.unfoldModule(m, frames)
 		}
 	}
-}
-
-// isCalledByOtherName finds a function that gold has folded, and whose local symbol it has dropped.
-func (n *Names) isCalledByOtherName(l link) bool {
-	if !n.routes[l].isDirect || n.namings[l.caller].site == nil {
-		return false
-	}
-	called := n.namings[l.caller].site.Callee
-	symbols := n.symbolsAt(l.callee.Lookup)
-	if called.Name == "" || symbols == nil || !n.modules.At(l.callee.Lookup).File().MayBeFolded() {
-		return false
-	}
-	return !newSymbolIndex(symbols).has(called)
 }
 
 func (n *Names) unfoldModule(m *module.Module, frames []*walk.Frame) {
@@ -107,6 +106,10 @@ func (n *Names) addFold(frame *walk.Frame, m *module.Module, definitions []debug
 		function := functionOf(place)
 		place.Entry = cmp.Or(place.Entry, symbols[0].Start)
 		named := n.nameFrame(frame, m, place, index.own(function))
+		// A jump is one in each of the functions, even in one that has lost its call sites.
+		if site := n.namings[frame].site; site != nil && named.site == nil {
+			named.site = &debuginfo.CallSite{IsTailCall: site.IsTailCall}
+		}
 		f.candidates = append(f.candidates, candidate{naming: named, identity: identityOf(function), declaration: function.Declaration})
 	}
 	for _, symbol := range undefined {

@@ -15,12 +15,17 @@ int (*volatile weigh)(struct fruit *) = pear_weight;
 KEEP int count(struct fruit *p) { return p->count - 9; /* @count */ }
 int tally(struct fruit *p) __attribute__((alias("count")));
 
+/* The other file has a static function of this name and code. */
+KEEP static int stock(void) { return nowhere->count * 11; /* @stock */ }
+
 int main(int argc, char **argv) {
 	switch (argv[1][0]) {
 	case '1': return apples(nowhere) + 1; /* @one */
 	case '2': return pears(nowhere) + 2; /* @two */
 	case '3': return plums(nowhere) + 3; /* @three */
 	case '4': return weigh(nowhere) + 4;
+	case '6': return stock() + 6; /* @six */
+	case '7': return other_stock() + 7; /* @seven */
 	default: return tally(nowhere) + 5; /* @five */
 	}
 }

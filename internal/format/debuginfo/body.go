@@ -17,6 +17,8 @@ type CallSite struct {
 	IsTailCall       bool
 	// Callee has only what identifies the function. It is empty for a call through a pointer.
 	Callee Call
+	// IsLocal says that the callee cannot be one of another unit.
+	IsLocal bool
 }
 
 // body is the calls that one function makes, inlined or not.
@@ -93,6 +95,7 @@ func (b *body) sitesNear(addr uint64) (sites []CallSite) {
 		found := CallSite{ReturnPC: s.returnPC, CallPC: s.callPC, IsTailCall: s.isTailCall}
 		if u, pos := b.unit.follow(s.callee); u != nil {
 			found.Callee = u.identify(pos)
+			found.IsLocal = !u.node(pos).Flag(dwarf.AttrExternal)
 		}
 		sites = append(sites, found)
 	}

@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"cmp"
 	"debug/dwarf"
+	"path"
 	"slices"
 )
 
@@ -65,6 +66,8 @@ type sharer struct {
 	// isPlaced says that its entry states where its code is, and isErased that the linker has erased that.
 	isPlaced, isErased bool
 	entry              uint64
+	// file is the one that defines it, or nil.
+	file *dwarf.LineFile
 	// row is its own for the address, if that was found.
 	row row
 }
@@ -131,6 +134,9 @@ func (s *search) addUnit(skeleton *unit, tables *lineTables) {
 	}
 	sequences := tables.sequencesAt(l, s.SharedCode)
 	u.note(l.err)
+	for _, f := range found {
+		f.file = f.findFile(tables)
+	}
 	assignRows(found, sequences)
 	s.found = append(s.found, found...)
 }
@@ -171,6 +177,20 @@ func (u *unit) functions(yield func(Node) bool) {
 	}
 }
 
+// findFile returns the file that defines the function. After gcc's link-time optimization, another unit lists that.
+func (f *sharer) findFile(tables *lineTables) *dwarf.LineFile {
+	number := f.unit.node(f.pos).inherited(dwarf.AttrDeclFile)
+	if number.unit == f.unit {
+		return f.lines.file(number.value)
+	}
+	if !number.present() || number.unit.Data != f.unit.Data || !number.unit.root.lineTable.present() {
+		return nil
+	}
+	var other lines
+	other.files, _ = tables.readRows(number.unit.root.lineTable.number, func(*dwarf.LineEntry) bool { return false }) // without them, the file is not known
+	return other.file(number.value)
+}
+
 // assignRows gives each function of a unit its row. Nothing links a function to its sequence,
 // but a sequence starts at the head of its function, so it belongs to the nearest one that is declared before that line.
 func assignRows(functions []*sharer, sequences []sequence) {
@@ -193,8 +213,8 @@ func assignRows(functions []*sharer, sequences []sequence) {
 // declaredBefore returns the line of the function's declaration, if that is not after a row and not in another file; else -1.
 func (f *sharer) declaredBefore(r row) int {
 	line, isStated := f.unit.node(f.pos).Number(dwarf.AttrDeclLine)
-	file := f.lines.file(f.unit.describeCall(f.pos).definitionFile)
-	isInOtherFile := file != nil && r.file != nil && file.Name != r.file.Name
+	// Two units may spell one directory differently.
+	isInOtherFile := f.file != nil && r.file != nil && path.Base(f.file.Name) != path.Base(r.file.Name)
 	if !isStated || isInOtherFile || line > uint64(r.line) {
 		return -1
 	}
@@ -224,8 +244,11 @@ func (f *sharer) place(addr uint64) Place {
 	stated := f.answer(query{addr: addr, place: &place})
 	at := f.row
 	if at.file == nil {
-		at = row{file: f.lines.file(stated[0].definitionFile)}
+		at = row{file: cmp.Or(f.lines.file(stated[0].definitionFile), f.file)}
 	}
 	f.lines.positionCalls(place.Calls, stated, at)
+	if f.file != nil {
+		place.Calls[len(place.Calls)-1].DefinedIn = f.file.Name
+	}
 	return place
 }
