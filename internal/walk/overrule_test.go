@@ -56,6 +56,17 @@ func TestAnOutlinedFunctionReturnsThroughT0(t *testing.T) {
 	}.expect(t, "10006 prologue derived, 10002 cfi derived", report.Outermost, "")
 }
 
+func TestAFunctionMayReturnThroughACopyOfItsLink(t *testing.T) {
+	const ra, sp, t0 arch.Reg = 1, 2, 5
+	process{
+		cpu: riscv.RV64, pc: 0x10004, functions: [][2]uint64{{0x10004, 0x10008}},
+		code: `8297 8297 # two calls, which return to 10002 and 10004
+			8682 8282 # mv t0, ra; jr t0`,
+		rows: map[uint64]*cfi.Row{0x10001: outermost, 0x10003: outermost},
+		regs: registers{sp: stackAt, ra: 0x10002, t0: 0x10004},
+	}.expect(t, "10002 prologue derived", report.Outermost, "")
+}
+
 func TestAComputedJumpIsNoWildCall(t *testing.T) {
 	const r1, r14, r15 arch.Reg = 1, 14, 15
 	process{

@@ -62,8 +62,20 @@ func (a *Analyzer) isExit(pc uint64, inst *arch.Inst) bool {
 	if name := a.program.Callee(target); name != "" {
 		return strings.Contains(strings.ToLower(name), "exit") && (neverReturns(name) || !a.mayReturn(target, 0))
 	}
-	if next := a.decode(addressAfter(pc, inst)); inst.Flow == arch.Call && next != nil && next.Flow == arch.Halt {
+	if inst.Flow == arch.Call && a.leadsNowhere(pc, inst) {
 		return true
 	}
 	return inst.Direct && !a.mayReturn(target, 0)
+}
+
+// leadsNowhere reports whether a call is followed by a trap or by the end of its function. One
+// instruction may come between, since on POWER the linker restores a register after a call of a stub.
+func (a *Analyzer) leadsNowhere(pc uint64, call *arch.Inst) bool {
+	after := addressAfter(pc, call)
+	next := a.decode(after)
+	if next == nil {
+		return false
+	}
+	isLast := next.Flow == arch.Next && after+next.Len == a.program.Extent(pc).End
+	return next.Flow == arch.Halt || isLast
 }

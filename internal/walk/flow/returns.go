@@ -11,9 +11,6 @@ import (
 // return, because they lie in another file or leave by an indirect jump.
 func neverReturns(name string) bool {
 	name, _, _ = strings.Cut(name, "@")                               // a version or "plt" may follow
-	if _, callee, isStub := strings.Cut(name, ".plt_call."); isStub { // as the linker names its stubs on POWER
-		name = callee
-	}
 	switch name {
 	case "abort", "exit", "_exit", "_Exit", "quick_exit", "thrd_exit", "pthread_exit",
 		"err", "errx", "verr", "verrx",
