@@ -76,8 +76,9 @@ type Suspect struct {
 	Rank int
 	// SignsRoot says that the function which its thread started in is signed too, unless that is main.
 	SignsRoot bool
-	// Doubt, PlaceOf and BuildOf are as in a Failure.
-	Doubt   string
-	PlaceOf func(i int) report.Place
-	BuildOf func(i int) string
+	// The rest are as in a Failure.
+	Doubt       string
+	PlaceOf     func(i int) report.Place
+	BuildOf     func(i int) string
+	IsGenerated func(i int) bool
 }

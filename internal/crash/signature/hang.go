@@ -66,7 +66,10 @@ func stuckStacks(failure *target.Failure, judge role.Judge, explain bool) []stuc
 	for _, suspect := range failure.Suspects {
 		alone := &target.Failure{
 			Crash: &report.Crash{Kind: failure.Crash.Kind, Frame: suspect.Frame}, Thread: suspect.Thread,
-			Doubt: cmp.Or(failure.Doubt, suspect.Doubt), PlaceOf: suspect.PlaceOf, BuildOf: suspect.BuildOf,
+			Doubt: cmp.Or(failure.Doubt, suspect.Doubt), PlaceOf: suspect.PlaceOf, BuildOf: suspect.BuildOf, IsGenerated: suspect.IsGenerated,
+		}
+		if suspect.Thread.ID == failure.Thread.ID {
+			alone.Numbers = failure.Numbers
 		}
 		b := newBuilder(alone, judge, explain)
 		b.signsRoot = suspect.SignsRoot

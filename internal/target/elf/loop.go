@@ -79,7 +79,7 @@ func (f *loopFinder) suspect(s *subject) target.Suspect {
 	at, isInLoop := f.stuckFrame(s)
 	suspect := target.Suspect{
 		Thread: report.Thread{ThreadHead: report.ThreadHead{ID: s.ID, Stop: stack.Physical.Stop}, Frames: stack.Frames},
-		Frame:  at, PlaceOf: placesIn(stack), BuildOf: f.buildsIn(stack),
+		Frame:  at, PlaceOf: placesIn(stack), BuildOf: f.buildsIn(stack), IsGenerated: f.generatedIn(stack),
 	}
 	if at == nil {
 		return suspect

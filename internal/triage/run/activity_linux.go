@@ -35,17 +35,21 @@ func (a activity) polls() bool {
 
 // observe returns the activity of each thread, by its process's id.
 func observe(running func() []process) map[int][]activity {
-	before := map[int]time.Duration{}
+	before := map[int]progress{}
 	for _, p := range running() {
 		for _, id := range threadsOf(p.pid) {
-			before[id] = timeRun(id)
+			before[id] = progressOf(id)
 		}
 	}
 	time.Sleep(glance)
 	activities := map[int][]activity{}
 	for _, p := range running() {
 		for _, id := range threadsOf(p.pid) {
-			a := activity{id: id, ran: timeRun(id) - before[id], sleepsIn: procFile(id, "wchan")}
+			a := activity{id: id, sleepsIn: procFile(id, "wchan")}
+			// What a new thread has done is only its start.
+			if earlier, isOld := before[id]; isOld {
+				a.ran = progressOf(id).since(earlier)
+			}
 			if call := numbersIn(procFile(id, "syscall")); len(call) > 1 {
 				a.firstArgument = call[1]
 			}
@@ -55,14 +59,30 @@ func observe(running func() []process) map[int][]activity {
 	return activities
 }
 
-// timeRun counts the time on a CPU and in the queue for one, so that it does not depend on the machine's load.
-func timeRun(thread int) time.Duration {
-	const onCPU, inQueue = 0, 1
-	times := numbersIn(procFile(thread, "schedstat"))
-	if len(times) <= inQueue {
-		return 0
+// progress is how long a thread has been on a CPU and in the queue for one.
+type progress struct {
+	onCPU, inQueue time.Duration
+	isReady        bool
+}
+
+func progressOf(thread int) progress {
+	const state, onCPU, inQueue = 0, 0, 1
+	_, fields := statOf(thread)
+	p := progress{isReady: len(fields) > 0 && fields[state] == "R"}
+	if times := numbersIn(procFile(thread, "schedstat")); len(times) > inQueue {
+		p.onCPU = time.Duration(times[onCPU])
+		p.inQueue = time.Duration(times[inQueue])
 	}
-	return time.Duration(times[onCPU] + times[inQueue])
+	return p
+}
+
+// since returns for how much of the glance a thread ran or was ready to, which does not depend on the machine's load.
+func (p progress) since(earlier progress) time.Duration {
+	// The kernel adds a stay in the queue only when it ends.
+	if earlier.isReady && p.isReady {
+		return glance
+	}
+	return p.onCPU - earlier.onCPU + p.inQueue - earlier.inQueue
 }
 
 // numbersIn takes a word that is no number for zero.

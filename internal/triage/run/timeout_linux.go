@@ -90,11 +90,13 @@ func (f *family) collectsChild(parent process, children []process) bool {
 
 // dump ends a stopped process.
 func (p process) dump(mark core.Mark) {
+	// Go's runtime waits ten seconds before it dumps, if the program listens for SIGQUIT.
+	const slowestHandler = 12 * time.Second
 	keepToOneCPU(p.pid)
 	for _, signal := range p.dumpingSignals() {
 		sendMarked(p.pid, signal, mark)
 		send(p.pid, syscall.SIGCONT)
-		awaitEnd(patience, func() []process {
+		awaitEnd(slowestHandler, func() []process {
 			return slices.DeleteFunc([]process{p}, func(p process) bool { return !p.isRunning() })
 		})
 		if !p.isRunning() {
