@@ -31,7 +31,8 @@ func (s *Set) IsConstant(addr uint64) bool {
 // variables yields those in the fullest table that is at hand, at the process's addresses.
 func (m *Module) variables(yield func(object.Variable) bool) {
 	file := m.File()
-	if file == nil {
+	// An alias has only code.
+	if file == nil || m.original != nil {
 		return
 	}
 	if m.debug != nil && !file.HasSymbolTable() && m.debug.HasSymbolTable() {

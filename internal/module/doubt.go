@@ -39,7 +39,8 @@ func (m *Module) Disprove(evidence string) {
 	maps.Copy(disproved, m.disproved)
 	*m = Module{
 		Path: m.Path, Name: m.Name, Start: m.Start, End: m.End, IsMain: m.IsMain,
-		set: m.set, mappings: m.mappings, unlisted: m.unlisted, dynamic: m.dynamic, offset: m.offset, copies: m.copies, disproved: disproved,
+		set: m.set, mappings: m.mappings, unlisted: m.unlisted, dynamic: m.dynamic, offset: m.offset, copies: m.copies,
+		original: m.original, disproved: disproved,
 	}
 }
 

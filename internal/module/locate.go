@@ -22,6 +22,10 @@ func (m *Module) resolve() {
 		m.readVDSO()
 		return
 	}
+	if m.original != nil {
+		m.resolveAlias()
+		return
+	}
 	rejected := m.firstAccepted(m.candidates(), m.accept)
 	if m.file != nil {
 		return

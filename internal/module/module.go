@@ -33,6 +33,8 @@ type Module struct {
 	offset uint64
 	// copies are the parts of its code that the process moved to other memory.
 	copies []codeCopy
+	// original is the module whose code this one maps a second time, if it does.
+	original *Module
 
 	// What the dump holds of the file's beginning.
 	head    []byte

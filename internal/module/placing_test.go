@@ -250,3 +250,22 @@ func TestAFileThatPatchelfHasRearranged(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeThatIsMappedTwice(t *testing.T) {
+	data := blueprint{fill: 1, id: 1}.bytes()
+	path := fixture.Write(t, data, t.TempDir(), "lib.so")
+	for _, alias := range []uint64{base / 2, base * 2} {
+		p := newProcess()
+		p.load(data, base, path, 0)
+		at := 0
+		if alias > base {
+			at = len(p.Files)
+		}
+		p.Mappings = slices.Insert(p.Mappings, at, core.Mapping{Start: alias, End: alias + page, Permissions: elf.PF_R | elf.PF_X})
+		p.Files = slices.Insert(p.Files, at, core.FileMapping{Start: alias, End: alias + page, Offset: codeAt, Path: path})
+		set := newSet(t, &p.Dump, module.Options{})
+		if got := matchAt(set, alias); got != "lib.so verified" || set.At(alias).Bias() != alias-codeAt || set.At(base).Bias() != base {
+			t.Errorf("at %#x: got %s, with the bias %#x", alias, got, set.At(alias).Bias())
+		}
+	}
+}

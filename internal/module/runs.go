@@ -26,19 +26,40 @@ func (s *Set) addListed() {
 	}
 }
 
-// firstRun ends where the file changes, or is loaded anew. A segment need not have an offset of its own: lld packs several into one page.
+// firstRun ends where the file changes, is loaded anew, or has its code mapped again.
+// A segment need not have an offset of its own: lld packs several into one page.
 func (s *Set) firstRun(files []core.FileMapping) run {
 	hasCode, pastStart := false, false
+	// These are the offsets of the code so far.
+	var codeStart, codeEnd uint64
 	for i, file := range files {
 		isLoadedAnew := hasCode && pastStart && file.Offset == 0
 		if file.Path != files[0].Path || isLoadedAnew {
 			return files[:i]
 		}
+		if s.isCode(file) {
+			repeatsCode := file.Offset > 0 && file.Offset >= codeStart && file.Offset < codeEnd
+			if repeatsCode && s.liesApart(files[i-1], file) {
+				return files[:i]
+			}
+			if !hasCode {
+				codeStart = file.Offset
+			}
+			codeEnd = max(codeEnd, file.Offset+file.End-file.Start)
+			hasCode = true
+		}
 		mapping, _ := s.dump.Mappings.At(file.Start)
-		hasCode = hasCode || s.isCode(file)
 		pastStart = pastStart || file.Offset > 0 && mapping.Permissions != 0
 	}
 	return files
+}
+
+// liesApart tells an alias from a segment that shares a page of the file with the code, as executable data may.
+func (s *Set) liesApart(previous, file core.FileMapping) bool {
+	// No linker leaves a larger gap between two segments by default.
+	const maxGap = 4 << 20
+	mapping, _ := s.dump.Mappings.At(file.Start)
+	return mapping.Permissions&elf.PF_W == 0 && file.Start-previous.End > maxGap
 }
 
 func (s *Set) isCode(file core.FileMapping) bool {

@@ -96,6 +96,7 @@ func NewSet(dump *core.Dump, options Options) (*Set, error) {
 	} else {
 		s.addUnlisted()
 	}
+	s.linkAliases()
 	return s, nil
 }
 

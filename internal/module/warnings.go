@@ -4,6 +4,9 @@ import "corestack/internal/report"
 
 // Warnings says what a stack through this module lacks, and which flag would supply it.
 func (m *Module) Warnings(wantLines bool) []report.Warning {
+	if m.original != nil && m.File() == m.original.File() {
+		return m.original.Warnings(wantLines)
+	}
 	if m.IsWanted() {
 		return []report.Warning{m.fileWarning()}
 	}

@@ -100,6 +100,7 @@ func (r *reader) linuxStatus(n note) *core.Thread {
 		return nil
 	}
 	thread.Record = func() []byte { return elfraw.Slice(r.statusData(n), registersAt, n.size) }
+	thread.Call = r.port.Calls.Saved(r.Arch, data[registersAt:])
 	if r.signalIn(data) != "" {
 		r.signalled++
 	}
