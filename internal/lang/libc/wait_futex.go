@@ -87,7 +87,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 	address &= w.CPU.AddressMask | 1 // which drops a mode bit only at the top
 	_, isMapped := w.Dump.Mappings.At(address)
 	if !isKnown || !isMapped || address%futexSize != 0 {
-		// The kernel would have refused such an address, so the call is a finished one.
+		// The kernel would have refused such an argument, so unless it is lost, the call has finished.
 		return f, call.LostFirst
 	}
 	f.address = address
@@ -103,7 +103,8 @@ func (w *waits) lostAddress(f *futex) (uint64, bool) {
 	if w.CPU.CanAnalyze() {
 		return w.tracer.firstArgument(f.blocked)
 	}
-	// The function that sleeps on a plain lock does so in a loop, and so has its address in a register. And no other word is a joined thread's id.
+	// Without the code, two cases are still safe. The function that sleeps on a plain lock does so in a
+	// loop, and so has its address in a register. And only one descriptor holds a joined thread's id.
 	isPlainLock := f.command == futexWait && f.expected == contended && w.kindByFunction(f.blocked) == report.Mutex
 	var candidates []uint64
 	for reg := range f.regs.Known.All {
