@@ -67,9 +67,6 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		return blocked{}, false
 	}
 	hasDied := index == 0 && w.Dump.Signal.Name != ""
-	if thread.Record != nil {
-		thread.Call = w.port.Calls.Saved(w.CPU, thread.Record())
-	}
 	if call, ok := w.callAt(&thread.Context, thread.Call, hasDied); ok {
 		return blocked{SystemCall: call, thread: index, regs: &thread.Regs}, true
 	}
