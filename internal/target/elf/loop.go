@@ -65,7 +65,7 @@ func (f *loopFinder) functionReturnedTo(lowHalf uint32) (function core.Extent, t
 		frames := f.process.Thread(i).Frames
 		for j := 1; j < len(frames); j++ {
 			callee, caller := frames[j-1], frames[j]
-			if callee.SP <= slot && slot < callee.CFA && f.process.Words.Field(slot, 0) == caller.Frame.PC {
+			if callee.SP <= slot && slot < callee.CFA && f.process.Words.Field(slot, 0) == caller.PC {
 				return f.Modules.Extent(caller.Lookup), i
 			}
 		}
