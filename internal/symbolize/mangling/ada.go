@@ -10,10 +10,11 @@ import (
 // libraryLevel starts the symbol of a subprogram that is in no package, as the main program is.
 const libraryLevel = "_ada_"
 
+// adaOperators go by what follows the O that starts an operator's name.
 var adaOperators = map[string]string{
-	"Oabs": "abs", "Oand": "and", "Omod": "mod", "Onot": "not", "Oor": "or", "Orem": "rem", "Oxor": "xor",
-	"Oeq": "=", "One": "/=", "Olt": "<", "Ole": "<=", "Ogt": ">", "Oge": ">=",
-	"Oadd": "+", "Osubtract": "-", "Oconcat": "&", "Omultiply": "*", "Odivide": "/", "Oexpon": "**",
+	"abs": "abs", "and": "and", "mod": "mod", "not": "not", "or": "or", "rem": "rem", "xor": "xor",
+	"eq": "=", "ne": "/=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
+	"add": "+", "subtract": "-", "concat": "&", "multiply": "*", "divide": "/", "expon": "**",
 }
 
 // adaLibraryName decodes the symbols that can only be Ada's.
@@ -38,10 +39,11 @@ func adaName(symbol string) string {
 		part = withoutAdaSuffix(part)
 		isOverloadNumber := strings.Trim(part, "0123456789_") == ""
 		isBlock := strings.HasPrefix(part, "B_")
+		operator, isOperator := strings.CutPrefix(part, "O")
 		switch {
 		case isOverloadNumber || isBlock:
-		case adaOperators[part] != "":
-			parts = append(parts, `"`+adaOperators[part]+`"`)
+		case isOperator && adaOperators[operator] != "":
+			parts = append(parts, `"`+adaOperators[operator]+`"`)
 		default:
 			parts = append(parts, part)
 		}
