@@ -80,7 +80,8 @@ func TestParentsThatOnlyWaitedAreNoBug(t *testing.T) {
 	j := newHangingJob(t)
 	for _, harness := range []string{
 		`sh -c 'TEST; echo done'`, `sh -c 'out=$(TEST); echo done'`, `sh -c 'TEST | cat | cat'`, `sh -c 'TEST & while kill -0 $!; do sleep 1; done'`,
-		`sh -c '(sleep 60; kill $$) & TEST'`, `timeout 60 TEST`, `hangs reading TEST`, `hangs polling TEST`, `hangs polling hangs reading TEST`,
+		`sh -c '(sleep 60; kill $$) & TEST'`, `timeout 60 TEST`, `hangs in_a_thread TEST`,
+		`hangs reading TEST`, `hangs polling TEST`, `hangs polling hangs reading TEST`,
 	} {
 		result := j.expectTimeout(strings.ReplaceAll(harness, "TEST", "hangs await_reply"), "hang | await_reply")
 		if len(result.Failed) > 0 {
@@ -95,8 +96,15 @@ func TestParentsThatOnlyWaitedAreNoBug(t *testing.T) {
 	if output, _ := j.sh("corestack run --json --timeout .4 --ignore-program hangs --fail-on new -- hangs fetch"); !strings.Contains(output, `"passed": false`) {
 		t.Errorf("a timeout with no bug passes:\n%s", output)
 	}
-	// This one has a child, but takes no notice of it.
+}
+
+// A helper looks the same in every such hang, so it would hide a new one if it stood in for the test.
+func TestAStuckTestWithAHelperIsABug(t *testing.T) {
+	j := newHangingJob(t)
 	j.expectTimeout("hangs napping hangs fetch", "hang | fetch", "hang | napping")
+	j.expectTimeout("hangs watching hangs fetch", "hang | fetch", "hang | watching")
+	j.expectTimeout("hangs asking_by_socket hangs fetch", "hang | asking_by_socket", "hang | fetch")
+	j.expectTimeout("hangs asking_by_pipe hangs serving", "hang | asking_by_pipe", "hang | serving")
 }
 
 func TestAFaultBesideADeadlockStaysThatFault(t *testing.T) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -211,6 +212,52 @@ APART void *napping(void *unused)
 	return unused;
 }
 
+static void *await_child(void *unused)
+{
+	waitpid(start_child(1), NULL, 0);
+	return unused;
+}
+
+APART void *in_a_thread(void *unused)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, await_child, NULL);
+	pthread_join(thread, NULL);
+	return unused;
+}
+
+/* Tests that are stuck themselves, though they have a helper. */
+
+APART void *watching(void *unused)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, await_child, NULL);
+	while (!done)
+		pause();
+	return unused;
+}
+
+APART void *asking_by_socket(void *unused)
+{
+	int ends[2];
+	socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+	start_child(ends[1]);
+	close(ends[1]);
+	return read(ends[0], text, 1) > 0 ? text : unused;
+}
+
+APART void *asking_by_pipe(void *unused)
+{
+	int requests[2], replies[2];
+	sink = pipe(requests) + pipe(replies);
+	dup2(requests[0], 0);
+	start_child(replies[1]);
+	close(replies[1]);
+	return read(replies[0], text, 1) > 0 ? text : unused;
+}
+
+APART void *serving(void *unused) { return read(0, text, 1) > 0 ? text : unused; }
+
 /* The ways that take several threads. */
 
 static void *crash_later(void *unused)
@@ -251,7 +298,8 @@ static const struct {
 } ways[] = {
 	WAY(deadlock), WAY(chain), WAY(idle_and_fetch), WAY(idle_and_reply), WAY(two_busy), WAY(fault_beside_deadlock), WAY(handled),
 	WAY(await_reply), WAY(fetch), WAY(with_helpers), WAY(with_inlined), WAY(with_two_loops), WAY(with_one_loop), WAY(with_switch),
-	WAY(with_naps), WAY(with_recursion), WAY(reading), WAY(polling), WAY(napping),
+	WAY(with_naps), WAY(with_recursion), WAY(reading), WAY(polling), WAY(napping), WAY(in_a_thread), WAY(watching),
+	WAY(asking_by_socket), WAY(asking_by_pipe), WAY(serving),
 };
 
 /* Like a test harness, this calls the way from a loop of its own. */

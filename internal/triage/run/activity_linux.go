@@ -2,13 +2,19 @@ package run
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // glance is how long the processes are observed before they are stopped.
 const glance = 100 * time.Millisecond
+
+// readingCalls are the numbers of the system calls that read from the descriptor in their first argument.
+var readingCalls = []uint64{unix.SYS_READ, unix.SYS_READV, unix.SYS_RECVFROM, unix.SYS_RECVMSG}
 
 // activity is what a thread was doing at the timeout.
 type activity struct {
@@ -18,6 +24,8 @@ type activity struct {
 	// sleepsIn is the kernel's function that it was blocked in, and firstArgument that of its system call.
 	sleepsIn      string
 	firstArgument uint64
+	// readsSocket says that it was blocked in a read from one.
+	readsSocket bool
 }
 
 func (a activity) isBusy() bool { return a.ran > glance/2 }
@@ -52,6 +60,7 @@ func observe(running func() []process) map[int][]activity {
 			}
 			if call := numbersIn(procFile(id, "syscall")); len(call) > 1 {
 				a.firstArgument = call[1]
+				a.readsSocket = slices.Contains(readingCalls, call[0]) && p.isSocket(a.firstArgument)
 			}
 			activities[p.pid] = append(activities[p.pid], a)
 		}
@@ -99,6 +108,11 @@ func threadsOf(pid int) []int { return numberedEntries(procPath(pid, "task")) }
 func (p process) executable() string {
 	path, _ := os.Readlink(procPath(p.pid, "exe")) // it is empty once the process is gone
 	return path
+}
+
+func (p process) isSocket(descriptor uint64) bool {
+	name, _ := os.Readlink(procPath(p.pid, "fd/"+strconv.FormatUint(descriptor, 10))) // it is empty if that is not open
+	return strings.HasPrefix(name, "socket:")
 }
 
 // pipeEnd is one that a process has open.

@@ -28,7 +28,7 @@ func (f *family) dumpAll(cores *watch) (wasRunning bool) {
 		f.accountedFor[p.pid] = true
 		mark := core.Mark{Kind: core.Stuck}
 		stuck, mayWait := waits.stuckBehind(p)
-		if mayWait && (waits.isProved[p.pid] || f.collectsChild(p, waits.children[p.pid])) {
+		if mayWait && (waits.isProved[p.pid] || f.goesOn(p, waits.children[p.pid])) {
 			mark = core.Mark{Kind: core.Waiting, Value: uint32(stuck)}
 		} else {
 			f.noteHung(p)
@@ -57,26 +57,33 @@ func (f *family) freeze() []process {
 	}
 }
 
-// collectsChild lets a parent run on once its children have ended, and reports whether it takes the status of one. Nothing
+// goesOn lets a parent run once its children have ended, and reports whether that was all it needed. Nothing
 // else tells a harness that polls from a test that sleeps in a loop of its own. It is stopped again at once.
-func (f *family) collectsChild(parent process, children []process) bool {
+func (f *family) goesOn(parent process, children []process) bool {
 	const longestPoll = 2500 * time.Millisecond
-	isGone := func(p process) bool { return procFile(p.pid, "stat") == "" }
-	// The kernel itself collects them for a parent that ignores SIGCHLD.
-	children = slices.DeleteFunc(slices.Clone(children), isGone)
-	if len(children) == 0 {
-		return false
-	}
 	isOld := map[int]bool{}
 	for _, p := range f.members() {
 		isOld[p.pid] = true
+	}
+	isGone := func(p process) bool { return procFile(p.pid, "stat") == "" }
+	// The kernel itself collects them for a parent that ignores SIGCHLD.
+	uncollected := slices.DeleteFunc(slices.Clone(children), isGone)
+	hasMoved := func() bool { return slices.ContainsFunc(uncollected, isGone) }
+	// One thread may collect a child while another stays stuck, so such a parent must start its next command.
+	if len(threadsOf(parent.pid)) > 1 {
+		isNewChild := func(p process) bool { return p.parent == parent.pid && !isOld[p.pid] }
+		hasMoved = func() bool { return slices.ContainsFunc(f.members(), isNewChild) }
 	}
 	// If it fails on seeing its child's status, that is our doing and no bug.
 	var limit unix.Rlimit
 	_ = unix.Prlimit(parent.pid, unix.RLIMIT_CORE, nil, &limit) // it may have ended
 	_ = unix.Prlimit(parent.pid, unix.RLIMIT_CORE, &unix.Rlimit{Max: limit.Max}, nil)
 	send(parent.pid, syscall.SIGCONT)
-	await(longestPoll, func() bool { return parent.isRunning() && !slices.ContainsFunc(children, isGone) })
+	isStuck := true
+	await(longestPoll, func() bool {
+		isStuck = parent.isRunning() && !hasMoved()
+		return isStuck
+	})
 	send(parent.pid, syscall.SIGSTOP)
 	_ = unix.Prlimit(parent.pid, unix.RLIMIT_CORE, &limit, nil)
 	for _, p := range f.freeze() {
@@ -85,7 +92,7 @@ func (f *family) collectsChild(parent process, children []process) bool {
 			send(p.pid, syscall.SIGKILL)
 		}
 	}
-	return !parent.isRunning() || slices.ContainsFunc(children, isGone)
+	return !isStuck
 }
 
 // dump ends a stopped process.

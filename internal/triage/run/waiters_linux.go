@@ -6,8 +6,10 @@ import (
 
 // waitGraph says which of the command's processes wait for which, at a timeout.
 type waitGraph struct {
-	byPID    map[int]process
-	children map[int][]process
+	activities map[int][]activity
+	byPID      map[int]process
+	children   map[int][]process
+	ends       map[int][]pipeEnd
 	// writers has the processes that hold the writing end of each pipe.
 	writers map[string][]process
 	// awaited has those that each process may be waiting for, and isProved says that it was seen to be.
@@ -17,59 +19,83 @@ type waitGraph struct {
 
 func newWaitGraph(members []process, activities map[int][]activity) *waitGraph {
 	g := &waitGraph{
-		byPID: map[int]process{}, children: map[int][]process{}, writers: map[string][]process{},
-		awaited: map[int][]process{}, isProved: map[int]bool{},
+		activities: activities, byPID: map[int]process{}, children: map[int][]process{}, ends: map[int][]pipeEnd{},
+		writers: map[string][]process{}, awaited: map[int][]process{}, isProved: map[int]bool{},
 	}
-	ends := map[int][]pipeEnd{}
 	for _, p := range members {
 		g.byPID[p.pid] = p
 		g.children[p.parent] = append(g.children[p.parent], p)
-		ends[p.pid] = p.pipeEnds()
-		for _, end := range ends[p.pid] {
+		g.ends[p.pid] = p.pipeEnds()
+		for _, end := range g.ends[p.pid] {
 			if end.isWriter {
 				g.writers[end.pipe] = append(g.writers[end.pipe], p)
 			}
 		}
 	}
 	for _, p := range members {
-		g.awaited[p.pid], g.isProved[p.pid] = g.findAwaited(p, activities[p.pid], ends[p.pid])
+		g.awaited[p.pid], g.isProved[p.pid] = g.findAwaited(p)
 	}
 	return g
 }
 
-func (g *waitGraph) findAwaited(p process, threads []activity, ends []pipeEnd) (awaited []process, isProved bool) {
+func (g *waitGraph) findAwaited(p process) (awaited []process, isProved bool) {
+	threads := g.activities[p.pid]
+	main := g.mainThread(p)
 	children := g.children[p.pid]
-	waitsForChild := slices.ContainsFunc(threads, activity.waitsForChild)
+	worksMeanwhile := slices.ContainsFunc(threads, activity.waitsForChild) && slices.ContainsFunc(threads, activity.isBusy)
 	switch {
-	case waitsForChild && slices.ContainsFunc(threads, activity.isBusy):
+	case worksMeanwhile, g.awaitsReply(p):
 		return nil, false
 	case len(children) > 0:
-		return children, waitsForChild || g.readsDescendant(p, threads, ends)
+		// Another thread's wait proves nothing, since it may only be watching a helper.
+		return children, main.waitsForChild() || len(g.descendantsRead(p)) > 0
 	case p.name == "sleep":
 		return g.timedBy(p), true
-	case len(threads) == 1 && threads[0].readsPipe():
+	case len(threads) == 1 && main.readsPipe():
 		// It is a later stage of a pipeline, such as tee. The one who feeds its child may be waiting for that child.
 		isAncestor := func(writer process) bool { return g.descends(p, writer) }
-		return slices.DeleteFunc(g.writersTo(threads[0], ends), isAncestor), true
+		return slices.DeleteFunc(g.writersTo(p), isAncestor), true
 	}
 	return nil, false
 }
 
-// readsDescendant reports whether a thread waits for the output of a process under p.
-func (g *waitGraph) readsDescendant(p process, threads []activity, ends []pipeEnd) bool {
-	isDescendant := func(writer process) bool { return writer.pid != p.pid && g.descends(writer, p) }
-	return slices.ContainsFunc(threads, func(thread activity) bool { return slices.ContainsFunc(g.writersTo(thread, ends), isDescendant) })
+// mainThread returns no activity for a process that started after the threads were observed.
+func (g *waitGraph) mainThread(p process) activity {
+	for _, thread := range g.activities[p.pid] {
+		if thread.id == p.pid {
+			return thread
+		}
+	}
+	return activity{}
 }
 
-// writersTo returns the processes that can write to a pipe which a thread is waiting to read.
-func (g *waitGraph) writersTo(thread activity, ends []pipeEnd) (writers []process) {
-	for _, end := range ends {
+// awaitsReply reports whether p is a client rather than a harness: it reads a socket, or a helper that in turn reads from it.
+// Such a helper is idle, and looks the same whichever request went wrong.
+func (g *waitGraph) awaitsReply(p process) bool {
+	main := g.mainThread(p)
+	readsFromP := func(helper process) bool {
+		isP := func(writer process) bool { return writer.pid == p.pid }
+		return g.mainThread(helper).readsPipe() && slices.ContainsFunc(g.writersTo(helper), isP)
+	}
+	return main.readsSocket || slices.ContainsFunc(g.descendantsRead(p), readsFromP)
+}
+
+// descendantsRead returns the processes under p whose output its main thread is waiting for.
+func (g *waitGraph) descendantsRead(p process) []process {
+	isOutside := func(writer process) bool { return !g.descends(writer, p) }
+	return slices.DeleteFunc(g.writersTo(p), isOutside)
+}
+
+// writersTo returns the other processes that can write to a pipe which p's main thread is waiting to read.
+func (g *waitGraph) writersTo(p process) (writers []process) {
+	thread := g.mainThread(p)
+	for _, end := range g.ends[p.pid] {
 		isRead := thread.readsPipe() && thread.firstArgument == uint64(end.descriptor)
 		if !end.isWriter && (isRead || thread.polls()) {
 			writers = append(writers, g.writers[end.pipe]...)
 		}
 	}
-	return writers
+	return slices.DeleteFunc(writers, func(writer process) bool { return writer.pid == p.pid })
 }
 
 // timedBy returns the other children of the shell that runs a sleep command. The shell polls them, or is their watchdog.
