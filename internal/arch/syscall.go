@@ -88,8 +88,6 @@ type Stopped struct {
 	*Context
 	// Saved is zero for a state that a signal handler interrupted.
 	Saved SavedCall
-	// Record, if set, reads the note that Saved is to be taken from.
-	Record func() []byte
 	// IsEmulated says that qemu-user wrote the registers. It keeps no copy of what a result overwrites, and it
 	// leaves a blocked thread's registers as they were at the call, unless the thread TookSignal.
 	IsEmulated, TookSignal bool
@@ -114,9 +112,6 @@ func (p *Port) UnfinishedCall(cpu *Arch, thread Stopped) (SystemCall, bool) {
 	calls := p.Calls
 	if calls == nil {
 		return SystemCall{}, false
-	}
-	if thread.Record != nil {
-		thread.Saved = calls.Saved(cpu, thread.Record())
 	}
 	if thread.InHiddenVDSO {
 		return calls.past(cpu, thread, thread.PC)

@@ -109,7 +109,7 @@ func (r runtime) addCFrames(g *lang.Goroutine) {
 		TookSignal: start > 0, InHiddenVDSO: r.Dump.HiddenVDSO.Contains(context.PC),
 	}
 	if start == 0 {
-		stopped.Record = r.Dump.Threads[g.ThreadIndex].Record
+		stopped.Saved = r.Dump.Threads[g.ThreadIndex].Call
 	}
 	call, isBlocked := port.UnfinishedCall(r.CPU, stopped)
 	g.Call = call.Name
