@@ -31,6 +31,11 @@ type Runtime struct {
 	// WaitOf says what the i'th of the dump's threads waits for. It returns nil for one that runs, or if that cannot be confirmed.
 	WaitOf func(i int) *report.Wait
 
+	// IsWaking says that a thread which is in no wait is just entering or leaving one.
+	IsWaking func([]*report.Frame) bool
+	// CountLinkedIn says how many of a stuck thread's innermost frames are the runtime's, though they lie in the program's own file.
+	CountLinkedIn func([]*report.Frame) int
+
 	// Doubt says why the runtime's frames in a thread cannot be relied on, as in a release whose layouts are not known; or nothing.
 	Doubt func(*Thread) string
 	// HandledSignal returns the signal that interrupted a thread's i'th frame, where the runtime's own handler has recorded it.

@@ -40,3 +40,23 @@ func (r *Runtimes) FindStall(crash *report.Crash, isStuck bool) (Stall, bool) {
 	}
 	return Stall{}, false
 }
+
+// IsWaking reports whether any runtime says so.
+func (r *Runtimes) IsWaking(frames []*report.Frame) bool {
+	for _, runtime := range r.all {
+		if runtime.IsWaking != nil && runtime.IsWaking(frames) {
+			return true
+		}
+	}
+	return false
+}
+
+// CountLinkedIn returns the greatest of the runtimes' answers.
+func (r *Runtimes) CountLinkedIn(frames []*report.Frame) (count int) {
+	for _, runtime := range r.all {
+		if runtime.CountLinkedIn != nil {
+			count = max(count, runtime.CountLinkedIn(frames))
+		}
+	}
+	return count
+}

@@ -16,7 +16,12 @@ type library struct{ *lang.Process }
 func New(process *lang.Process) lang.Runtime {
 	l := library{process}
 	names := newReservedNames(process)
-	runtime := lang.Runtime{PartOf: func(frame *report.Frame) lang.Part { return partOf(frame, names) }, Explain: l.explain}
+	runtime := lang.Runtime{
+		PartOf:        func(frame *report.Frame) lang.Part { return partOf(frame, names) },
+		Explain:       l.explain,
+		IsWaking:      isWaking,
+		CountLinkedIn: countLinkedIn,
+	}
 	if process != nil {
 		runtime.WaitOf = newWaits(process).of
 	}

@@ -20,9 +20,9 @@ var lengthyCalls = strings.Fields(`read readv pread pread64 write writev pwrite 
 
 var lengthyPrefixes = []string{"pthread_mutex_", "pthread_cond_", "pthread_rwlock_", "pthread_barrier_", "pthread_spin_", "pthread_join", "pthread_timedjoin", "pthread_clockjoin"}
 
-// CountLinkedIn returns how many of a stack's innermost frames are one call into a C library that is linked
+// countLinkedIn returns how many of a stack's innermost frames are one call into a C library that is linked
 // into the program. Where the program has no lines, only the call's name shows that they are not its own.
-func CountLinkedIn(frames []*report.Frame) int {
+func countLinkedIn(frames []*report.Frame) int {
 	const deepestCall = 12
 	count := 0
 	for i, frame := range frames[:min(len(frames), deepestCall)] {
@@ -41,8 +41,8 @@ func CountLinkedIn(frames []*report.Frame) int {
 var timersCalls = strings.Fields(`sleep usleep nanosleep clock_nanosleep thrd_sleep poll ppoll select pselect epoll_wait epoll_pwait
 	pthread_cond_timedwait pthread_cond_clockwait sem_timedwait sem_clockwait sigtimedwait sigwaitinfo`)
 
-// IsWaking reports whether a thread that is in no wait is just entering or leaving one, by the names of its innermost frames.
-func IsWaking(frames []*report.Frame) bool {
+// isWaking reports whether a thread that is in no wait is just entering or leaving one, by the names of its innermost frames.
+func isWaking(frames []*report.Frame) bool {
 	const deepestCall = 6
 	isTimers := func(frame *report.Frame) bool { return slices.Contains(timersCalls, lang.PlainName(frame.Function)) }
 	return slices.ContainsFunc(frames[:min(len(frames), deepestCall)], func(frame *report.Frame) bool {

@@ -6,7 +6,6 @@ import (
 	"corestack/internal/cause/hang"
 	"corestack/internal/core"
 	"corestack/internal/lang"
-	"corestack/internal/lang/libc"
 	"corestack/internal/report"
 	"corestack/internal/walk"
 )
@@ -23,8 +22,10 @@ type subject struct {
 	start int
 }
 
-// firstOwn returns the first named frame that may be the program's own.
-func (s *subject) firstOwn() int { return s.start + libc.CountLinkedIn(s.Stack.Frames[s.start:]) }
+// firstOwn returns a subject's first named frame that may be the program's own.
+func (a *analysis) firstOwn(s *subject) int {
+	return s.start + a.judge.CountLinkedIn(s.Stack.Frames[s.start:])
+}
 
 // threadSubjects returns all the threads, the main one first.
 func (a *analysis) threadSubjects() []subject {
@@ -37,7 +38,7 @@ func (a *analysis) threadSubjects() []subject {
 			task.Stack = a.nameThread(i, physical)
 		}
 		// A timer's thread that was caught as it woke must not pass for a busy one.
-		if task.Wait == nil && libc.IsWaking(task.Stack.Frames) {
+		if task.Wait == nil && a.judge.IsWaking(task.Stack.Frames) {
 			task.Wait = &report.Wait{What: report.Sleep, Timed: true}
 		}
 		subjects[i] = subject{Task: task, thread: i}
@@ -80,7 +81,7 @@ func taskSubjects(tasks []lang.Task) []subject {
 func (a *analysis) blameAmong(subjects []subject, mark core.Mark) {
 	threads := make([]hang.Thread, len(subjects))
 	for i, s := range subjects {
-		threads[i] = hang.Describe(s.ID, s.Wait, s.Stack.Frames[s.firstOwn():], a.judge)
+		threads[i] = hang.Describe(s.ID, s.Wait, s.Stack.Frames[a.firstOwn(&s):], a.judge)
 	}
 	verdict := hang.Judge(threads)
 	crash := &report.Crash{Kind: report.Hang, Thread: subjects[verdict.Blamed].ID}

@@ -122,11 +122,11 @@ func (f *loopFinder) stuckFrame(s *subject) (index *int, isInLoop bool) {
 	isBusy := s.Wait == nil && f.Dump.OS == arch.Linux
 	isWatched := s.thread != noThread && s.thread == f.watched
 	if !isBusy && !isWatched {
-		return f.judge.Blame(stack.Frames, s.firstOwn()), false
+		return f.judge.Blame(stack.Frames, f.firstOwn(s)), false
 	}
 	first = f.outermostSpinning(frames, first)
 	stuck := first + max(hang.StuckFrame(f.describe(s, frames, first)), 0)
-	return f.judge.Blame(stack.Frames, max(f.callWithLoop(stack, stuck), s.firstOwn())), true
+	return f.judge.Blame(stack.Frames, max(f.callWithLoop(stack, stuck), f.firstOwn(s))), true
 }
 
 // outermostSpinning returns the index of the innermost call of the outermost function that is spinning, or else first.
@@ -145,7 +145,7 @@ func (f *loopFinder) outermostSpinning(frames []*walk.Frame, first int) int {
 
 // describe returns the frames from first on, as far as they are sure and no signal came between them.
 func (f *loopFinder) describe(s *subject, frames []*walk.Frame, first int) (described []hang.Frame) {
-	stack, firstOwn := s.Stack, s.firstOwn()
+	stack, firstOwn := s.Stack, f.firstOwn(s)
 	calls := map[core.Extent][]int{}
 	for i, frame := range frames {
 		if function := f.Modules.Extent(frame.Lookup); function.Kind == core.Function {
