@@ -246,7 +246,7 @@ func (t target) expectNoDeadlock(exe string, count int, dump func(delay string) 
 	const shortest, longest = 2000, 30000
 	withOwners := 0
 	for range count {
-		core := dump(strconv.Itoa(shortest+rand.IntN(longest-shortest)))
+		core := dump(strconv.Itoa(shortest + rand.IntN(longest-shortest)))
 		r, err := crash.Analyze(core, analysis.Options{Files: module.Options{Exe: exe}, Hang: true})
 		t.check(err)
 		t.check(os.Remove(core))

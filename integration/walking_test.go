@@ -82,6 +82,28 @@ func TestTheChainLeadsPastAnOverwrittenLibrary(t *testing.T) {
 	})
 }
 
+// No chain is guaranteed here, so nothing may be shown as known from the library on.
+func TestAnOverwrittenLibraryGivesNoCertainFrame(t *testing.T) {
+	host := onHost(t)
+	dir := t.TempDir()
+	library, replacement, exe := filepath.Join(dir, "libvisit.so"), filepath.Join(dir, "new.so"), filepath.Join(dir, "app")
+	for path, build := range map[string]string{library: "-DOLD", replacement: "-DNEW"} {
+		host.tool("gcc", "-shared", "-fPIC", build, "testdata/overwritten.c", "-o", path)
+	}
+	host.tool("gcc", "-g", "-Wl,-z,now", fmt.Sprintf("-DFOLDER=%q", dir), "testdata/overwritten.c", library, "-o", exe)
+
+	r := host.backtrace(host.crashHere(exe), module.Options{})
+	frames := r.Threads[0].Frames
+	if len(frames) < 2 || frames[0].Function != "upgrade" || !frames[1].Unproved || r.Signature.Quality != report.Weak {
+		t.Fatalf("the signature is %+v", r.Signature)
+	}
+	for _, frame := range frames[2:] {
+		if frame.Trust != report.Guessed {
+			t.Errorf("%q is %s", frame.Function, frame.Trust)
+		}
+	}
+}
+
 func TestFramesThatHoldScalableVectors(t *testing.T) {
 	forEach(t, abisNamed("aarch64"), func(t target) {
 		exe := filepath.Join(t.TempDir(), "sve")

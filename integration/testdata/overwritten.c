@@ -12,12 +12,16 @@ int visit(int (*back)(int), int n) { __asm__ volatile(".rept 64\nnop\n.endr"); r
 #include <fcntl.h>
 #include <unistd.h>
 
+#ifndef FOLDER
+#define FOLDER "/srv/app"
+#endif
+
 int visit(int (*back)(int), int n);
 static char bytes[1 << 20];
 
 KEEP int upgrade(int n) {
-  long size = read(open("/srv/app/new.so", O_RDONLY), bytes, sizeof bytes);
-  n += write(open("/srv/app/libvisit.so", O_WRONLY | O_TRUNC), bytes, size);
+  long size = read(open(FOLDER "/new.so", O_RDONLY), bytes, sizeof bytes);
+  n += write(open(FOLDER "/libvisit.so", O_WRONLY | O_TRUNC), bytes, size);
   return *(volatile int *)8 + n;
 }
 KEEP int outer(int n) { return visit(upgrade, n) * 5; }

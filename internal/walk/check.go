@@ -50,7 +50,8 @@ func (w *Walker) trustOfStep(callee *state, method report.Method) report.Trust {
 	}
 	// Another build's tables may describe another frame. A chain that the ABI guarantees needs none.
 	isGuaranteed := method == report.ByChain && w.cpu.Chained != arch.NoFrames && !callee.site.stopped
-	if callee.site.forced && !isGuaranteed {
+	mayBeOtherBuild := callee.site.forced || callee.site.codeDiffers
+	if mayBeOtherBuild && !isGuaranteed {
 		return report.Guessed
 	}
 	// Code analysis rests on hypotheses.
@@ -154,6 +155,7 @@ func (w *Walker) checkReturnSite(caller *state) error {
 		// The kernel or a runtime may have put it there, but so may an overflow.
 		if !s.isTrampoline() {
 			caller.markDerived()
+			s.codeDiffers = leadsToCaller(s.row)
 		}
 	case codeUnavailable:
 		// The call can be neither confirmed nor ruled out.

@@ -23,7 +23,7 @@ type site struct {
 	outermost bool
 	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
 	isBottom bool
-	// codeDiffers says that a chain which the ABI guarantees runs through this return address, though the file has no call before it.
+	// codeDiffers says that CFI, or a chain which the ABI guarantees, leads to this return address, though the file has no call before it.
 	codeDiffers bool
 	// trampoline is set if a signal handler returns to this code.
 	trampoline *arch.Trampoline

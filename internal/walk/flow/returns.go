@@ -10,7 +10,7 @@ import (
 // neverReturns knows by name the functions whose code cannot show that they never
 // return, because they lie in another file or leave by an indirect jump.
 func neverReturns(name string) bool {
-	name, _, _ = strings.Cut(name, "@")                               // a version or "plt" may follow
+	name, _, _ = strings.Cut(name, "@") // a version or "plt" may follow
 	switch name {
 	case "abort", "exit", "_exit", "_Exit", "quick_exit", "thrd_exit", "pthread_exit",
 		"err", "errx", "verr", "verrx",
