@@ -117,3 +117,16 @@ func TestFramesThatHoldScalableVectors(t *testing.T) {
 		}
 	})
 }
+
+func TestACoreFromABreakpointStartsAtThatInstruction(t *testing.T) {
+	host := onHost(t)
+	dir := t.TempDir()
+	exe, core := filepath.Join(dir, "app"), filepath.Join(dir, "core")
+	host.tool("gcc", "-g", "testdata/finding/chain.c", "testdata/finding/main.c", "-o", exe)
+	// The second lies after the push of the frame pointer.
+	for _, breakpoint := range []string{"*middle", "*middle+1"} {
+		_, err := guest.Command(dir, "timeout", "60", "prlimit", "--as=4000000000", "gdb", "-nx", "-batch", "-ex", "break "+breakpoint, "-ex", "run", "-ex", "gcore "+core, exe)
+		host.check(err)
+		host.expectWholeStack(host.backtrace(core, module.Options{}), `middle outer main .*`)
+	}
+}

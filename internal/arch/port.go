@@ -91,6 +91,8 @@ type Trap struct {
 	Signal Signal
 	Code   SignalCode
 	Length uint64
+	// FirstBytes are those that it can start with. Where they are listed, they tell it from a debugger's breakpoint.
+	FirstBytes []byte
 }
 
 // Trampoline is the code that a signal handler returns to.

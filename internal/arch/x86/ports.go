@@ -40,7 +40,8 @@ var (
 
 const syscall, int80 = "\x0f\x05", "\xcd\x80"
 
-var breakpoint = []arch.Trap{{Signal: arch.SIGTRAP, Code: arch.FromKernel, Length: 1}} // int3
+// breakpoint is int3, or the operand of the longer `int $3`.
+var breakpoint = []arch.Trap{{Signal: arch.SIGTRAP, Code: arch.FromKernel, Length: 1, FirstBytes: []byte{int3, 3}}}
 
 // protectionFault is what a misaligned vector raises.
 var protectionFault = arch.Raised{Signal: arch.SIGSEGV, Code: arch.FromKernel}

@@ -77,6 +77,10 @@ func (c *Core) completeSignal(process *lang.Process) {
 		recorded := core.Signal{Name: c.Dump.Signal.Name, Blocked: c.Dump.Signal.Blocked}
 		c.Dump.Signal, c.Dump.Threads[0].Overshoot = cause.CompleteSignal(process, recorded)
 	}
+	if cause.IsAtBreakpoint(process) {
+		c.Dump.Signal.Address = c.Dump.Threads[0].PC
+		c.Dump.Threads[0].Overshoot = 0
+	}
 }
 
 // doubt says why the core cannot tell one bug from another, if so.
