@@ -117,7 +117,10 @@ func TestRunDumpsAGoProgram(t *testing.T) {
 	fixture.Write(t, []byte("package main\n\nimport \"time\"\n\nfunc main() { time.Sleep(time.Minute) }\n"), j.dir, "nap.go")
 	j.sh("go build nap.go")
 	t.Setenv("GOTRACEBACK", "")
-	j.expectTimeout("nap", "hang | main.main in nap.go")
+	napped := j.expectTimeout("nap", "hang | main.main in nap.go")
+	if wait := napped.Groups[0].Report.Threads[0].WaitsFor; wait == nil || *wait != (report.Wait{What: report.Sleep, Timed: true}) {
+		t.Errorf("time.Sleep is the wait %+v", wait)
+	}
 	t.Setenv("GOTRACEBACK", "single")
 	if result := j.expectBugs("corestack run --json --timeout .4 -- nap 2>/dev/null", 2); len(result.Failed) != 1 {
 		t.Errorf("with GOTRACEBACK set, the failures are %v", result.Failed)

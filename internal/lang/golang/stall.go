@@ -179,5 +179,6 @@ func waitOf(g lang.Goroutine) *report.Wait {
 			wait.What = kind
 		}
 	}
+	wait.Timed = wait.What == report.Sleep && g.Call != "pause"
 	return wait
 }
