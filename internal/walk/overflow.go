@@ -129,10 +129,13 @@ func firstLiveCall(calls []placedCall, sp, stackStart uint64) (int, bool) {
 	// A CPU holds about eight frames in its registers, and two more are passed over here.
 	const maxMissingFrames = 12
 	r := recursionIn(calls)
-	for i := 1; i < len(calls); i++ {
+	for i := range calls {
+		if !r.has(calls[i]) {
+			continue
+		}
 		// The room of the first frame that was lost can hold stale ones. A frame's pc is read from its callee's.
-		calleeMayBeStale := calls[i-1].sp-stackStart < r.largestFrame
-		if calleeMayBeStale || !r.has(calls[i]) {
+		calleeMayBeStale := calleeSP(calls, i) < stackStart+r.largestFrame
+		if calleeMayBeStale {
 			continue
 		}
 		isNear := calls[0].sp-sp <= r.size/leastSizeToGap
@@ -143,10 +146,26 @@ func firstLiveCall(calls []placedCall, sp, stackStart uint64) (int, bool) {
 	return 0, false
 }
 
+// calleeSP returns the stack pointer of the frame that the i'th of calls, which recurs, has called.
+func calleeSP(calls []placedCall, i int) uint64 {
+	if i > 0 {
+		return calls[i-1].sp
+	}
+	// The first one's callee is not listed, but is as large as that of the round before.
+	same := roundLength(calls)
+	calleeSize := calls[same].sp - calls[same-1].sp
+	return calls[0].sp - min(calleeSize, calls[0].sp)
+}
+
+// roundLength returns the index at which the first of calls comes again, or zero.
+func roundLength(calls []placedCall) int {
+	return slices.IndexFunc(calls[1:], func(call placedCall) bool { return call.pc == calls[0].pc }) + 1
+}
+
 // goesOnBy reports whether further rounds like the innermost one would put a frame exactly this far below the first of calls.
 func goesOnBy(calls []placedCall, distance uint64) bool {
 	innermost := calls[0]
-	length := slices.IndexFunc(calls[1:], func(call placedCall) bool { return call.pc == innermost.pc }) + 1
+	length := roundLength(calls)
 	if length == 0 || calls[length].sp <= innermost.sp {
 		return false
 	}
