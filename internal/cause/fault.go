@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"debug/elf"
 	"slices"
 	"strings"
 
@@ -112,7 +111,7 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 func (d *diagnosis) isWild(i int, signal core.Signal) bool {
 	pc := d.frames[i].Lookup
 	mapping, _ := d.Dump.Mappings.At(pc)
-	isData := d.Modules.At(pc) == nil && mapping.Permissions&elf.PF_W != 0
+	isData := d.Modules.At(pc) == nil && mapping.IsWritable()
 	ranData := signal.Name == arch.SIGILL && isData && d.wildCall(i) != nil
 	return d.Modules.NotCode(pc) || pc%d.CPU.CodeAlign != 0 || ranData
 }

@@ -1,8 +1,6 @@
 package cause
 
 import (
-	"debug/elf"
-
 	"corestack/internal/arch"
 )
 
@@ -65,6 +63,6 @@ func (d *diagnosis) isForbidden(access arch.Access, addr uint64) bool {
 		// Not every dump lists the mappings of its files.
 		return d.Modules.At(addr) == nil
 	}
-	writesReadOnly := access == arch.Write && mapping.Permissions&elf.PF_W == 0
+	writesReadOnly := access == arch.Write && !mapping.IsWritable()
 	return mapping.Permissions == 0 || writesReadOnly
 }

@@ -60,14 +60,20 @@ func (d *Dump) FaultAt(name arch.Signal, address uint64) Signal {
 	return Signal{Name: name, HasAddress: true, Address: address, AddressIsPage: IsMemoryFault(name) && d.Port().FaultAddressIsPage}
 }
 
-// TrapAt returns the address of the trap that raised a signal, if it is one that the kernel reports only by the pc after it.
-func (d *Dump) TrapAt(signal Signal, pc uint64) (uint64, bool) {
+// TrapOf returns the trap that raised a signal, if it is one that the kernel reports only by the pc after it.
+func (d *Dump) TrapOf(signal Signal) (arch.Trap, bool) {
 	for _, trap := range d.Port().Traps {
 		if trap.Signal == signal.Name && trap.Code == signal.Code {
-			return pc - trap.Length, true
+			return trap, true
 		}
 	}
-	return 0, false
+	return arch.Trap{}, false
+}
+
+// TrapAt returns the address of such a trap.
+func (d *Dump) TrapAt(signal Signal, pc uint64) (uint64, bool) {
+	trap, isTrap := d.TrapOf(signal)
+	return pc - trap.Length, isTrap
 }
 
 // IsMemoryFault reports whether a signal is one of the two for a bad access.

@@ -14,6 +14,12 @@ type Mapping struct {
 // Contains reports whether addr lies in the mapping.
 func (m Mapping) Contains(addr uint64) bool { return addr >= m.Start && addr < m.End }
 
+// IsWritable reports whether the process could write to the mapping.
+func (m Mapping) IsWritable() bool { return m.Permissions&elf.PF_W != 0 }
+
+// IsExecutable reports whether the process could run code in the mapping.
+func (m Mapping) IsExecutable() bool { return m.Permissions&elf.PF_X != 0 }
+
 // Mappings are sorted by address.
 type Mappings []Mapping
 
@@ -35,7 +41,7 @@ func (m Mappings) At(addr uint64) (Mapping, bool) {
 // One stack can be several mappings, for instance after mlock or madvise.
 func (m Mappings) WritableRun(addr uint64) (Mapping, bool) {
 	i, ok := m.Index(addr)
-	if !ok || m[i].Permissions&elf.PF_W == 0 {
+	if !ok || !m[i].IsWritable() {
 		return Mapping{}, false
 	}
 	run := m[i]

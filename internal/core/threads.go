@@ -1,6 +1,10 @@
 package core
 
-import "corestack/internal/report"
+import (
+	"strconv"
+
+	"corestack/internal/report"
+)
 
 // MaxThreads bounds those that are read of one dump.
 const MaxThreads = 100_000
@@ -18,3 +22,6 @@ func PutFirst[T any](threads []T, i int) {
 		threads[0] = first
 	}
 }
+
+// ReportID returns the id that a report knows the thread by.
+func (t *Thread) ReportID() report.ThreadID { return report.ThreadID(strconv.FormatUint(t.ID, 10)) }

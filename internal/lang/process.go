@@ -77,6 +77,15 @@ func (p *Process) FunctionAt(addr uint64) string {
 	return symbolize.FunctionName(p.Modules.Callee(addr))
 }
 
+// UnfinishedCall returns the system call that a thread is in where it was stopped. The last two arguments are as in arch.Stopped.
+func (p *Process) UnfinishedCall(context *arch.Context, saved arch.SavedCall, tookSignal bool) (arch.SystemCall, bool) {
+	port := p.Dump.Port()
+	return port.UnfinishedCall(p.CPU, arch.Stopped{
+		Context: context, Saved: saved, Code: p.Modules.Code,
+		IsEmulated: p.Dump.OmitsSiginfo, TookSignal: tookSignal, InHiddenVDSO: p.Dump.HiddenVDSO.Contains(context.PC),
+	})
+}
+
 // PointerAlign is the least distance between two pointers in memory.
 func (p *Process) PointerAlign() uint64 { return min(uint64(p.CPU.WordSize), p.CPU.StackAlign) }
 

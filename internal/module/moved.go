@@ -27,7 +27,7 @@ func (s *Set) strayCode() (stray core.Mappings) {
 	var last *Module
 	var isAccountedFor bool
 	for _, mapping := range s.dump.Mappings {
-		if !isExecutable(mapping) || mapping.Start >= limit {
+		if !mapping.IsExecutable() || mapping.Start >= limit {
 			continue
 		}
 		if m := s.covering(mapping.Start); m != last {
@@ -171,7 +171,7 @@ func (s *Set) isAllStray(start, end uint64) bool {
 	}
 	return !slices.ContainsFunc(s.dump.Mappings[first:last+1], func(mapping core.Mapping) bool {
 		_, isStray := s.stray.At(mapping.Start)
-		return isExecutable(mapping) && !isStray
+		return mapping.IsExecutable() && !isStray
 	})
 }
 

@@ -2,7 +2,6 @@ package module
 
 import (
 	"cmp"
-	"debug/elf"
 	"strings"
 
 	"corestack/internal/arch"
@@ -28,7 +27,7 @@ func (s *Set) NotCode(addr uint64) bool {
 		return !m.file.IsCode(addr - m.bias)
 	}
 	if mapping, ok := s.dump.Mappings.At(addr); ok {
-		return mapping.Permissions&elf.PF_X == 0
+		return !mapping.IsExecutable()
 	}
 	const lowestCode = 64 << 10
 	return s.At(addr) == nil && (!s.dump.OmitsCode || addr < lowestCode)
@@ -146,6 +145,9 @@ func (s *Set) Callee(addr uint64) string {
 func isStubLabel(symbol object.Symbol) bool {
 	return !symbol.IsFunction && strings.Contains(symbol.Name, ".")
 }
+
+// InModule reports whether addr lies in a program or a library, whether or not its file is at hand.
+func (s *Set) InModule(addr uint64) bool { return s.At(addr) != nil }
 
 // IsForced reports whether addr lies in a file that is used although it is another build.
 func (s *Set) IsForced(addr uint64) bool {

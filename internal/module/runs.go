@@ -59,7 +59,7 @@ func (s *Set) liesApart(previous, file core.FileMapping) bool {
 	// No linker leaves a larger gap between two segments by default.
 	const maxGap = 4 << 20
 	mapping, _ := s.dump.Mappings.At(file.Start)
-	return mapping.Permissions&elf.PF_W == 0 && file.Start-previous.End > maxGap
+	return !mapping.IsWritable() && file.Start-previous.End > maxGap
 }
 
 func (s *Set) isCode(file core.FileMapping) bool {
@@ -71,14 +71,12 @@ func (s *Set) isCode(file core.FileMapping) bool {
 	if s.dump.OffsetsUnknown {
 		last, _ = s.dump.Mappings.Index(file.End - 1)
 	}
-	return slices.ContainsFunc(s.dump.Mappings[first:max(first, last+1)], isExecutable)
+	return slices.ContainsFunc(s.dump.Mappings[first:max(first, last+1)], core.Mapping.IsExecutable)
 }
-
-func isExecutable(mapping core.Mapping) bool { return mapping.Permissions&elf.PF_X != 0 }
 
 func (s *Set) isWritable(file core.FileMapping) bool {
 	mapping, _ := s.dump.Mappings.At(file.Start)
-	return mapping.Permissions&elf.PF_W != 0
+	return mapping.IsWritable()
 }
 
 // isOrdinary reports whether a run looks as a loader leaves an ELF file: its first page, its code, and then its data.

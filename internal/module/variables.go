@@ -46,7 +46,6 @@ func (s *Set) IsPrivate(addr uint64) bool {
 		return true
 	}
 	files := s.dump.Files
-	i := sort.Search(len(files), func(i int) bool { return files[i].Start > addr }) - 1
-	isInFile := i >= 0 && addr < files[i].End
+	isInFile := fileAt(files, addr).End != 0
 	return len(files) > 0 && !isInFile
 }

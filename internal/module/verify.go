@@ -167,7 +167,7 @@ func (m *Module) fitsAt(file *object.File, bias uint64) bool {
 	}
 	return !slices.ContainsFunc(file.Loads, func(load elf.ProgHeader) bool {
 		mapping, listed := m.set.dump.Mappings.At(bias + load.Vaddr + load.Filesz - 1)
-		return listed && isConstantCode(load) && !isExecutable(mapping)
+		return listed && isConstantCode(load) && !mapping.IsExecutable()
 	})
 }
 

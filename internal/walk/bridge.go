@@ -1,8 +1,6 @@
 package walk
 
 import (
-	"debug/elf"
-
 	"corestack/internal/arch"
 )
 
@@ -53,7 +51,7 @@ func (w *Walker) mayBeBridged(s *site) bool {
 	// The file's bytes and tables may all be another build's, so only the mapping counts.
 	if w.cpu.Chained != arch.NoFrames {
 		mapping, _ := w.mappings.At(s.pc)
-		return mapping.Permissions&elf.PF_X != 0
+		return mapping.IsExecutable()
 	}
 	// A chain that is not guaranteed proves less, and serves only for code that no compiler has described.
 	return !s.notCode && s.row == nil

@@ -54,9 +54,8 @@ func (w *Walker) putsReturnAboveFrame(row *cfi.Row) bool {
 	if w.cpu.CallerHasSaveArea || row.Signal {
 		return false
 	}
-	countsFromSP := row.CFA.Kind == cfi.RegOffset && row.CFA.Source == w.cpu.SP
 	returnIsAboveCFA := row.Return.Kind == cfi.AtCFA && row.Return.Offset >= 0
-	return countsFromSP && returnIsAboveCFA
+	return w.countsFromSP(row) && returnIsAboveCFA
 }
 
 // keepReturnRegister serves a caller that keeps its own return address in a scratch register during

@@ -81,16 +81,15 @@ func decodeBranchToRegister(inst *arch.Inst, w word) bool {
 
 // decodeStub takes a PLT entry as one jump, so that its slot names the callee.
 func decodeStub(inst *arch.Inst, code []byte, pc uint64) bool {
-	const adrpX16, ldrX17, brX17 = 0x90000010, 0xf9400211, 0xd61f0220
 	if len(code) < 16 || layout.Order.Uint32(code[12:]) != brX17 {
 		return false
 	}
-	page, load := word(layout.Order.Uint32(code)), word(layout.Order.Uint32(code[4:]))
-	if page&0x9f00001f != adrpX16 || load&0xffc003ff != ldrX17 {
+	slot, isStub := stubSlot(code, pc)
+	if !isStub {
 		return false
 	}
 	inst.Flow, inst.Conditional = arch.JumpIndirect, true // so that the rest of it is reached too
-	inst.Slot = page.page(pc) + uint64(8*load.field(10, 12))
+	inst.Slot = slot
 	return true
 }
 

@@ -2,7 +2,6 @@ package elfcore
 
 import (
 	"cmp"
-	"debug/elf"
 	"slices"
 )
 
@@ -47,7 +46,7 @@ func (r *reader) auxvAnchors() (anchors []uint64) {
 	// Even a note that is out of step holds pointers to the strings there.
 	for i := min(len(r.auxvNote)/r.Arch.WordSize, 2*maxAuxEntries) - 1; i >= 0 && len(anchors) < maxAnchors; i-- {
 		word := r.Arch.Word(r.auxvNote, i)
-		if mapping, ok := r.Mappings.At(word); ok && mapping.Permissions&elf.PF_W != 0 {
+		if mapping, ok := r.Mappings.At(word); ok && mapping.IsWritable() {
 			anchors = append(anchors, word)
 		}
 	}
@@ -59,7 +58,7 @@ func (r *reader) auxvAnchors() (anchors []uint64) {
 	}
 	// The first thread may have ended. Valgrind puts its stack above all other memory.
 	for _, mapping := range slices.Backward(r.Mappings) {
-		if mapping.Permissions&elf.PF_W != 0 {
+		if mapping.IsWritable() {
 			return append(anchors, mapping.End)
 		}
 	}

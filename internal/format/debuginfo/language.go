@@ -13,7 +13,6 @@ const (
 	Rust
 	Ada
 	Fortran
-	Pascal
 	Assembly
 )
 
@@ -32,8 +31,6 @@ func (u *unit) language() Language {
 		return Ada
 	case 0x07, 0x08, 0x0e, 0x22, 0x23, 0x2d:
 		return Fortran
-	case 0x09:
-		return Pascal
 	case 0x31, 0x8001:
 		return Assembly
 	}

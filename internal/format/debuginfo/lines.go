@@ -95,7 +95,7 @@ func (t *lineTables) read(l *lines) {
 	}
 	queries := l.queries
 	previous, discarded, pending := dwarf.LineEntry{EndSequence: true}, false, len(queries)
-	l.files, l.err = t.readRows(l.table.number, func(current *dwarf.LineEntry) bool {
+	t.visitRows(l, func(current *dwarf.LineEntry) bool {
 		if previous.EndSequence {
 			discarded = t.isDiscarded(current.Address)
 		} else if !discarded && current.Address > queries[0].addr && previous.Address <= queries[len(queries)-1].addr {
@@ -109,6 +109,11 @@ func (t *lineTables) read(l *lines) {
 		previous = *current
 		return pending > 0
 	})
+}
+
+// visitRows is readRows for a unit's table. It gives l the files, and any error.
+func (t *lineTables) visitRows(l *lines, visit func(*dwarf.LineEntry) bool) {
+	l.files, l.err = t.readRows(l.table.number, visit)
 	if l.err != nil {
 		l.err = fmt.Errorf("the line table at %#x: %w", l.table.number, l.err)
 	}

@@ -3,7 +3,6 @@ package debuginfo
 import (
 	"bytes"
 	"debug/dwarf"
-	"fmt"
 	"slices"
 )
 
@@ -21,7 +20,7 @@ func (t *lineTables) sequencesAt(l *lines, code SharedCode) (found []sequence) {
 	var current sequence
 	previous := dwarf.LineEntry{EndSequence: true}
 	discarded := false
-	l.files, l.err = t.readRows(l.table.number, func(next *dwarf.LineEntry) bool {
+	t.visitRows(l, func(next *dwarf.LineEntry) bool {
 		if previous.EndSequence {
 			current = sequence{}
 			discarded = t.isDiscarded(next.Address)
@@ -35,9 +34,6 @@ func (t *lineTables) sequencesAt(l *lines, code SharedCode) (found []sequence) {
 		previous = *next
 		return len(found) < maxSharers
 	})
-	if l.err != nil {
-		l.err = fmt.Errorf("the line table at %#x: %w", l.table.number, l.err)
-	}
 	return found
 }
 

@@ -27,7 +27,6 @@ var runtimes = []func(*lang.Process) lang.Runtime{
 	cxx.New,
 	langenv.New,
 	libc.New,
-	libc.Stacks,
 }
 
 // Runtimes returns them all, for one process. That is nil for z/OS, where only the frames' parts are asked about.

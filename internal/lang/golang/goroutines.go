@@ -91,8 +91,7 @@ func (r runtime) placesOnThreads(all *list) map[uint64]placeOnThread {
 		thread := r.Thread(i)
 		for _, frame := range thread.Frames {
 			if g, ok := all.owner(frame.SP); ok && g.isOnThread() && frame.Trust != report.Guessed {
-				id := report.ThreadID(strconv.FormatUint(r.Dump.Threads[i].ID, 10))
-				places[g.record] = placeOnThread{thread: id, index: i, stack: thread.Stack, first: frame.Index}
+				places[g.record] = placeOnThread{thread: r.Dump.Threads[i].ReportID(), index: i, stack: thread.Stack, first: frame.Index}
 				break
 			}
 		}

@@ -102,16 +102,12 @@ func (r runtime) addCFrames(g *lang.Goroutine) {
 	}
 	g.Stack = thread.Stack.Outer(start)
 	g.Frames = g.Stack.Frames
-	port := r.Dump.Port()
-	context := &thread.Frames[start].Context
-	stopped := arch.Stopped{
-		Context: context, Code: r.Modules.Code, IsEmulated: r.Dump.OmitsSiginfo,
-		TookSignal: start > 0, InHiddenVDSO: r.Dump.HiddenVDSO.Contains(context.PC),
+	tookSignal := start > 0
+	var saved arch.SavedCall
+	if !tookSignal {
+		saved = r.Dump.Threads[g.ThreadIndex].Call
 	}
-	if start == 0 {
-		stopped.Saved = r.Dump.Threads[g.ThreadIndex].Call
-	}
-	call, isBlocked := port.UnfinishedCall(r.CPU, stopped)
+	call, isBlocked := r.UnfinishedCall(&thread.Frames[start].Context, saved, tookSignal)
 	g.Call = call.Name
 	if !isBlocked {
 		g.State = statusNames[running]

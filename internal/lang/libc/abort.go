@@ -2,7 +2,6 @@ package libc
 
 import (
 	"cmp"
-	"debug/elf"
 	"slices"
 	"strings"
 
@@ -132,7 +131,7 @@ func (l library) pointsIntoMessage(frames lang.Frames, message string) bool {
 	const shortestPart = 8
 	return slices.ContainsFunc(l.ValuesIn(frames), func(value uint64) bool {
 		mapping, _ := l.Dump.Mappings.At(value)
-		if l.Modules.At(value) != l.Modules.Main || mapping.Permissions&elf.PF_W != 0 {
+		if l.Modules.At(value) != l.Modules.Main || mapping.IsWritable() {
 			return false
 		}
 		part := l.CString(value)

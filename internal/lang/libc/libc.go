@@ -24,6 +24,7 @@ func New(process *lang.Process) lang.Runtime {
 	}
 	if process != nil {
 		runtime.WaitOf = newWaits(process).of
+		runtime.StackOf = (&stackFinder{Process: process}).stackOf
 	}
 	return runtime
 }

@@ -1,7 +1,6 @@
 package libc
 
 import (
-	"debug/elf"
 	"slices"
 
 	"corestack/internal/arch"
@@ -42,12 +41,7 @@ type stackFinder struct {
 	lookalikes     int
 }
 
-// Stacks returns the part of the C library that gives threads their stacks.
-func Stacks(process *lang.Process) lang.Runtime {
-	finder := &stackFinder{Process: process}
-	return lang.Runtime{StackOf: finder.stackOf}
-}
-
+// stackOf is lang.Runtime.StackOf.
 func (f *stackFinder) stackOf(thread *core.Thread) (core.Mapping, bool) {
 	if f.Dump.OS != arch.Linux {
 		return core.Mapping{}, false
@@ -90,7 +84,7 @@ func (f *stackFinder) prepare() {
 func (f *stackFinder) initialStack() (stack core.Mapping, ok bool) {
 	for _, mapping := range slices.Backward(f.Dump.Mappings) {
 		switch {
-		case !isWritable(mapping):
+		case !mapping.IsWritable():
 		case !ok:
 			stack, ok = mapping, true
 		case mapping.End == stack.Start: // mlock or madvise has split it
@@ -99,8 +93,6 @@ func (f *stackFinder) initialStack() (stack core.Mapping, ok bool) {
 	}
 	return stack, ok
 }
-
-func isWritable(mapping core.Mapping) bool { return mapping.Permissions&elf.PF_W != 0 }
 
 // searchAbove looks for one thread's descriptor, from its stack pointer up.
 func (f *stackFinder) searchAbove(sp, id uint64) {
@@ -119,7 +111,7 @@ func (f *stackFinder) searchAll() {
 	hasFoundAll := func() bool { return len(f.stacks) == len(f.isThread) }
 	// The stacks that glibc makes lie above the heap, and so are found before any limit is met there.
 	for _, mapping := range slices.Backward(f.Dump.Mappings) {
-		if isWritable(mapping) {
+		if mapping.IsWritable() {
 			f.search(mapping, hasFoundAll)
 		}
 	}
@@ -132,15 +124,15 @@ func (f *stackFinder) searchAll() {
 // search notes the descriptors in a span, until it is done.
 func (f *stackFinder) search(span core.Mapping, isDone func() bool) {
 	const tidSize = 4
-	// Linux's ids end here, which spares most words the look-up.
-	const maxID = 4 << 20
 	span.Start -= span.Start % tidSize
 	span.End = min(span.End, span.Start+maxSearched-f.searched)
 	reached := span.End
 	for page := range f.Dump.Survey(span) {
 		for offset := 0; offset+tidSize <= len(page.Data); offset += tidSize {
 			id := uint64(f.CPU.Order.Uint32(page.Data[offset:]))
-			if id != 0 && id <= maxID && f.isThread[id] && f.stacks[id].End == 0 {
+			// This spares most words the look-up.
+			mayBeID := id != 0 && id <= maxThreadID
+			if mayBeID && f.isThread[id] && f.stacks[id].End == 0 {
 				f.noteDescriptor(id, page.Start+uint64(offset))
 			}
 		}
@@ -181,7 +173,7 @@ func (f *stackFinder) stackOfDescriptor(words *memory.Words, tidAt uint64) (core
 		}
 		bottom, _ := f.Dump.Mappings.At(start + guard)
 		top, _ := f.Dump.Mappings.At(stack.End - 1)
-		if isWritable(bottom) && isWritable(top) {
+		if bottom.IsWritable() && top.IsWritable() {
 			return stack, true
 		}
 	}

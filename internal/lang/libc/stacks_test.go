@@ -36,7 +36,7 @@ func TestAStackIsFoundByItsThreadsID(t *testing.T) {
 
 		process := p.Open()
 		process.Dump.Threads = []core.Thread{{ID: 7}, {ID: 8}, {ID: 9}}
-		stackOf := libc.Stacks(process).StackOf
+		stackOf := libc.New(process).StackOf
 		want := []core.Mapping{{Start: lowerStack, End: upperStack}, {Start: upperStack, End: upperStack + stackSize}, {}}
 		for i, thread := range process.Dump.Threads {
 			if got, ok := stackOf(&thread); got != want[i] || ok != (want[i].End != 0) {
@@ -54,7 +54,7 @@ func TestARegionAmongMergedStacks(t *testing.T) {
 		process.Dump.Threads = []core.Thread{{ID: 8}, {ID: 7}}
 		process.Dump.Threads[0].Regs.Set(p.CPU.SP, upperStack+0x2000)
 		process.Dump.Threads[1].Regs.Set(p.CPU.SP, lowerStack+0x2000)
-		runtimes := lang.NewRuntimes(libc.Stacks(process))
+		runtimes := lang.NewRuntimes(libc.New(process))
 		for addr, want := range map[uint64]string{
 			lowerStack - 1: "writable memory",
 			lowerStack:     "the stack of thread 7",

@@ -67,7 +67,7 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		return blocked{}, false
 	}
 	hasDied := index == 0 && w.Dump.Signal.Name != ""
-	if call, ok := w.callAt(&thread.Context, thread.Call, hasDied); ok {
+	if call, ok := w.UnfinishedCall(&thread.Context, thread.Call, hasDied); ok {
 		return blocked{SystemCall: call, thread: index, regs: &thread.Regs}, true
 	}
 	// Any other thread's handler may yet leave the wait.
@@ -78,18 +78,11 @@ func (w *waits) callOf(index int) (blocked, bool) {
 		if frame.Method != report.BySignal || frame.Trust == report.Guessed {
 			continue
 		}
-		if call, ok := w.callAt(&frame.Context, arch.SavedCall{}, true); ok {
+		if call, ok := w.UnfinishedCall(&frame.Context, arch.SavedCall{}, true); ok {
 			return blocked{SystemCall: call, frame: i, regs: &frame.Regs}, true
 		}
 	}
 	return blocked{}, false
-}
-
-func (w *waits) callAt(context *arch.Context, saved arch.SavedCall, tookSignal bool) (arch.SystemCall, bool) {
-	return w.port.UnfinishedCall(w.CPU, arch.Stopped{
-		Context: context, Saved: saved, Code: w.Modules.Code,
-		IsEmulated: w.Dump.OmitsSiginfo, TookSignal: tookSignal, InHiddenVDSO: w.Dump.HiddenVDSO.Contains(context.PC),
-	})
 }
 
 // spinning returns the wait of a thread that is in pthread_spin_lock, whose lock records no owner; otherwise nil.

@@ -128,7 +128,7 @@ func (w *waits) lockOwner(f *futex, holder uint32, canOwnIt bool) report.ThreadI
 	if mayBeForeign || !exists || owner == f.thread && !canOwnIt {
 		return ""
 	}
-	return w.threads.reportedID(owner)
+	return w.Dump.Threads[owner].ReportID()
 }
 
 // asRefusedMutex recognizes the wait that closes a cycle of priority-inheriting mutexes. The kernel refuses

@@ -1,8 +1,6 @@
 package libc
 
 import (
-	"strconv"
-
 	"corestack/internal/lang"
 	"corestack/internal/report"
 )
@@ -26,7 +24,7 @@ func (w *waits) asJoin(f *futex) (report.Wait, bool) {
 	}
 	wait := report.Wait{What: report.Join}
 	if joined, exists := w.threads.find(id); exists && joined != f.thread {
-		wait.Owner = w.threads.reportedID(joined)
+		wait.Owner = w.Dump.Threads[joined].ReportID()
 	}
 	return wait, true
 }
@@ -50,10 +48,6 @@ func (t *threadTable) find(id uint32) (int, bool) {
 	}
 	index, exists := t.indexes[id]
 	return index, exists && index != noThread
-}
-
-func (t *threadTable) reportedID(index int) report.ThreadID {
-	return report.ThreadID(strconv.FormatUint(t.Dump.Threads[index].ID, 10))
 }
 
 func (t *threadTable) fill() {

@@ -64,7 +64,7 @@ func (c *Core) Analyze() (*target.Findings, error) {
 func (c *Core) selectThreads() ([]int, error) {
 	ids := make([]report.ThreadID, len(c.Dump.Threads))
 	for i := range ids {
-		ids[i] = threadID(&c.Dump.Threads[i])
+		ids[i] = c.Dump.Threads[i].ReportID()
 	}
 	return c.options.SelectThreads(ids)
 }

@@ -33,7 +33,7 @@ func (a *analysis) threadSubjects() []subject {
 	subjects := make([]subject, len(walks))
 	listed := a.listed
 	for i, physical := range walks {
-		task := lang.Task{ID: threadID(&a.Dump.Threads[i]), Stack: a.first, Wait: a.waitOf(i)}
+		task := lang.Task{ID: a.Dump.Threads[i].ReportID(), Stack: a.first, Wait: a.waitOf(i)}
 		if i > 0 {
 			task.Stack = a.nameThread(i, physical)
 		}

@@ -4,7 +4,6 @@ package elf
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
 
 	"corestack/internal/cause"
 	"corestack/internal/core"
@@ -68,7 +67,7 @@ func (c *Core) Signal() *report.Crash {
 	if signal.Name == "" {
 		return nil
 	}
-	return &report.Crash{Fault: signal.Fault(), Thread: threadID(&c.Dump.Threads[0])}
+	return &report.Crash{Fault: signal.Fault(), Thread: c.Dump.Threads[0].ReportID()}
 }
 
 // completeSignal makes up for a missing siginfo. It starts from the signal's name each time, since a file may be given up meanwhile.
@@ -94,8 +93,4 @@ func (c *Core) doubt() string {
 // Warnings concern the core itself.
 func (c *Core) Warnings() []report.Warning {
 	return append(emulatorWarnings(c.Describe(), c.path), c.Dump.Warnings...)
-}
-
-func threadID(thread *core.Thread) report.ThreadID {
-	return report.ThreadID(strconv.FormatUint(thread.ID, 10))
 }

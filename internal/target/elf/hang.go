@@ -93,7 +93,7 @@ func interruptedFrame(stack *symbolize.Stack) int {
 func (a *analysis) isDeadlocked() bool {
 	threads := make([]hang.Thread, len(a.Dump.Threads))
 	for i := range threads {
-		threads[i] = hang.Thread{ID: threadID(&a.Dump.Threads[i]), Wait: a.waitOf(i)}
+		threads[i] = hang.Thread{ID: a.Dump.Threads[i].ReportID(), Wait: a.waitOf(i)}
 	}
 	return hang.IsDeadlocked(threads)
 }

@@ -91,7 +91,7 @@ func (a *analysis) threadForRuntime(thread int) *lang.Thread {
 
 func (a *analysis) reportThread(index int, stack *symbolize.Stack) report.Thread {
 	thread := &a.Dump.Threads[index]
-	head := report.ThreadHead{ID: threadID(thread), Crashed: a.hasCrashed(index), Stop: stack.Physical.Stop, StopDetail: stack.Physical.Detail}
+	head := report.ThreadHead{ID: thread.ReportID(), Crashed: a.hasCrashed(index), Stop: stack.Physical.Stop, StopDetail: stack.Physical.Detail}
 	head.WaitsFor = a.waitOf(index)
 	if a.options.Details.Registers {
 		head.Registers = registersOf(a.Dump, thread)

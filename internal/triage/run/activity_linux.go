@@ -105,14 +105,16 @@ func numbersIn(text string) (numbers []uint64) {
 
 func threadsOf(pid int) []int { return numberedEntries(procPath(pid, "task")) }
 
-func (p process) executable() string {
-	path, _ := os.Readlink(procPath(p.pid, "exe")) // it is empty once the process is gone
-	return path
+// procLink is empty once the process is gone, or the file is closed.
+func procLink(pid int, name string) string {
+	target, _ := os.Readlink(procPath(pid, name))
+	return target
 }
 
+func (p process) executable() string { return procLink(p.pid, "exe") }
+
 func (p process) isSocket(descriptor uint64) bool {
-	name, _ := os.Readlink(procPath(p.pid, "fd/"+strconv.FormatUint(descriptor, 10))) // it is empty if that is not open
-	return strings.HasPrefix(name, "socket:")
+	return strings.HasPrefix(procLink(p.pid, "fd/"+strconv.FormatUint(descriptor, 10)), "socket:")
 }
 
 // pipeEnd is one that a process has open.
@@ -126,10 +128,10 @@ type pipeEnd struct {
 func (p process) pipeEnds() (ends []pipeEnd) {
 	const ownerMayWrite = 0o200
 	for _, descriptor := range numberedEntries(procPath(p.pid, "fd")) {
-		link := procPath(p.pid, "fd/"+strconv.Itoa(descriptor))
-		name, _ := os.Readlink(link)
+		link := "fd/" + strconv.Itoa(descriptor)
+		name := procLink(p.pid, link)
 		// The link's own permissions say how the file is open.
-		info, err := os.Lstat(link)
+		info, err := os.Lstat(procPath(p.pid, link))
 		if err == nil && strings.HasPrefix(name, "pipe:") {
 			ends = append(ends, pipeEnd{descriptor: descriptor, pipe: name, isWriter: info.Mode()&ownerMayWrite != 0})
 		}
