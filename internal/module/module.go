@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/disk"
 	"corestack/internal/format/cfi"
@@ -63,6 +64,7 @@ type Module struct {
 
 	symbols                    *object.Symbols
 	imports                    *object.Imports
+	stubBases                  *arch.StubBases
 	ehFrame, debugFrame        *cfi.Table
 	badUnwindTable, badSymbols error
 	goTable                    *gotable.Table

@@ -57,12 +57,15 @@ func (m *Module) decodeStub(addr uint64) (Stub, bool) {
 	if decode == nil {
 		return Stub{}, false
 	}
-	stub, ok := decode(m.file.BytesAt(addr-m.bias), addr-m.bias, stubBases(m.file))
+	if m.stubBases == nil {
+		m.stubBases = new(stubBasesOf(m.file))
+	}
+	stub, ok := decode(m.file.BytesAt(addr-m.bias), addr-m.bias, *m.stubBases)
 	stub.Slot += m.bias
 	return Stub{Stub: stub, Start: addr}, ok
 }
 
-func stubBases(file *object.File) arch.StubBases {
+func stubBasesOf(file *object.File) arch.StubBases {
 	bases := arch.StubBases{GOT: file.Section(".got").Addr}
 	for _, entry := range file.DynamicEntries() {
 		if entry.Tag == elf.DT_PLTGOT {

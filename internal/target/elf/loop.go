@@ -27,6 +27,8 @@ type loopFinder struct {
 	spinning map[core.Extent]bool
 	// watched is the thread that `run` saw making one call after another, or noThread.
 	watched int
+	// isTool says that the program is an interpreter or a command of the system.
+	isTool bool
 }
 
 // loop is the innermost one around an address.
@@ -37,6 +39,7 @@ type loop struct {
 
 func newLoopFinder(a *analysis, subjects []subject, mark core.Mark) *loopFinder {
 	f := &loopFinder{analysis: a, code: flow.New(a.Dump.Arch, a.Modules), loops: map[uint64]loop{}, watched: noThread}
+	f.isTool = lang.IsGeneralTool(a.Describe().Executable)
 	spinning := map[core.Extent]bool{}
 	// Of several threads in one loop, each is caught at another depth.
 	for i := range subjects {
@@ -90,7 +93,7 @@ func (f *loopFinder) suspect(s *subject) target.Suspect {
 	// A helper that waits, or that a loop calls, may serve several threads' functions.
 	suspect.SignsRoot = s.thread != noThread && (s.Wait != nil || f.rootLoops(stack))
 	frame := stack.Frames[*at]
-	isInTool := frame.File == "" && lang.IsGeneralTool(f.Describe().Executable)
+	isInTool := frame.File == "" && f.isTool
 	if isInTool || f.judge.PartOf(frame).IsDependency {
 		suspect.Doubt = "it is stuck in an interpreter, a system's command or a library, which looks the same in many hangs"
 	}
