@@ -32,7 +32,8 @@ func (p *Process) threadWithStackAt(runtimes *Runtimes, addr uint64) *core.Threa
 		if stack.Contains(addr) {
 			return thread
 		}
-		if hasSP || stack.Start < mapping.End && mapping.Start < stack.End {
+		overlaps := stack.Start < mapping.End && mapping.Start < stack.End
+		if hasSP || overlaps {
 			inMapping = append(inMapping, thread)
 		}
 		if hasSP && !isDescribed {

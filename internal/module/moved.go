@@ -89,10 +89,12 @@ func (s *Set) reclaim(path string, start, inside uint64) *Module {
 	}
 	m := s.newPlaced(path, start, inside)
 	listedPath := m.listedPath(inside)
-	if path = cmp.Or(listedPath, path); path == "" {
+	path = cmp.Or(listedPath, path)
+	if path == "" {
 		return nil
 	}
-	if m.copies = m.findCopies(listedPath); m.copies == nil {
+	m.copies = m.findCopies(listedPath)
+	if m.copies == nil {
 		return nil
 	}
 	m.setPath(path)

@@ -37,7 +37,8 @@ func (m *Module) readHead() {
 		return
 	}
 	m.head = head
-	if m.buildID = header.BuildID(head); m.buildID == "" {
+	m.buildID = header.BuildID(head)
+	if m.buildID == "" {
 		m.buildID = m.laterBuildID()
 	}
 }
@@ -113,7 +114,11 @@ func (m *Module) accept(file *object.File) error {
 // force makes file the module's although it differs. All that can be assumed is that it starts where the right one did.
 func (m *Module) force(file *object.File) error {
 	base, _ := elfraw.Span(file.Progs)
-	if m.file, m.bias, m.forced = file, m.Start-(m.mappings[0].Offset-m.offset)-base, true; file.Type == elf.ET_EXEC {
+	offsetInFile := m.mappings[0].Offset - m.offset
+	m.file = file
+	m.bias = m.Start - offsetInFile - base
+	m.forced = true
+	if file.Type == elf.ET_EXEC {
 		m.bias = 0
 	}
 	return nil

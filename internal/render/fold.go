@@ -104,7 +104,7 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 		}
 		hash.Reset()
 		maphash.WriteComparable(&hash, thread.Report)
-		maphash.WriteComparable(&hash, waitOf(thread))
+		maphash.WriteComparable(&hash, waitLikenessOf(thread))
 		for _, frame := range thread.Frames {
 			like := likenessOf(frame)
 			maphash.WriteComparable(&hash, like.frame)
@@ -126,7 +126,7 @@ func groupThreads(threads []report.Thread) [][]*report.Thread {
 }
 
 func sameStack(a, b *report.Thread) bool {
-	return a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report && waitOf(a) == waitOf(b) &&
+	return a.Stop == b.Stop && a.StopDetail == b.StopDetail && a.WaitsIn == b.WaitsIn && a.Report == b.Report && waitLikenessOf(a) == waitLikenessOf(b) &&
 		slices.EqualFunc(a.Frames, b.Frames, func(a, b *report.Frame) bool { return a == b || likenessOf(a) == likenessOf(b) })
 }
 
@@ -140,7 +140,7 @@ type waitLikeness struct {
 	address  report.Address
 }
 
-func waitOf(thread *report.Thread) waitLikeness {
+func waitLikenessOf(thread *report.Thread) waitLikeness {
 	wait := thread.WaitsFor
 	if wait == nil {
 		return waitLikeness{}

@@ -32,7 +32,7 @@ func (t *textWriter) involved(indent string, crash *report.Crash) {
 	// The title has said all there is of a thread that runs alone.
 	if isAlone := len(listed) == 1 && listed[0].WaitsFor == nil; !isAlone {
 		for _, part := range listed {
-			t.line(indent + t.partOf(part, crash.Involved))
+			t.line(indent + t.involvedSentence(part, crash.Involved))
 		}
 	}
 	if len(crash.Involved) > len(listed) {
@@ -43,18 +43,18 @@ func (t *textWriter) involved(indent string, crash *report.Crash) {
 	}
 }
 
-// partOf is a sentence on one of the threads that are involved.
-func (t *textWriter) partOf(part report.Involved, all []report.Involved) string {
-	var deeds []string
+// involvedSentence says what one thread holds and waits for.
+func (t *textWriter) involvedSentence(part report.Involved, all []report.Involved) string {
+	var clauses []string
 	if held := heldBy(part.Thread, all); len(held) > 0 {
-		deeds = append(deeds, "holds "+shortList(held))
+		clauses = append(clauses, "holds "+shortList(held))
 	}
 	if part.WaitsFor != nil {
-		deeds = append(deeds, waitWords(part.WaitsFor))
+		clauses = append(clauses, waitWords(part.WaitsFor))
 	} else {
-		deeds = append(deeds, "is stuck")
+		clauses = append(clauses, "is stuck")
 	}
-	sentence := Printable(threadName(part.Thread) + " " + strings.Join(deeds, " and "))
+	sentence := Printable(threadName(part.Thread) + " " + strings.Join(clauses, " and "))
 	if part.Frame == nil {
 		return sentence
 	}

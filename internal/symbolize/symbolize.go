@@ -82,7 +82,8 @@ func (n *Names) Add(stacks ...walk.Stack) {
 			if i+1 < len(stack.Frames) {
 				l.caller = stack.Frames[i+1]
 			}
-			if l == previous || l.caller != nil && lastCallers[frame] == l.caller {
+			isKnown := l == previous || l.caller != nil && lastCallers[frame] == l.caller
+			if isKnown {
 				continue
 			}
 			previous = l

@@ -35,7 +35,8 @@ func (n *Names) WithTailCalls(frames []*report.Frame) []*report.Frame {
 			between[p] = tailCalls
 		}
 		if tailCalls != nil {
-			all = append(append(all, frames[copied:i+1]...), tailCalls...)
+			all = append(all, frames[copied:i+1]...)
+			all = append(all, tailCalls...)
 			copied = i + 1
 		}
 	}

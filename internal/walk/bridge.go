@@ -32,7 +32,8 @@ func (w *Walker) chainBearsOut(frame *state) bool {
 			break
 		}
 		passed = append(passed, here)
-		if context, s = w.nextLink(&context); s == nil {
+		context, s = w.nextLink(&context)
+		if s == nil {
 			break
 		}
 		leadsOn = s.origin == afterCall && !s.notCode || s.isTrampoline()

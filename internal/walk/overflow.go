@@ -126,7 +126,7 @@ func (r recursion) has(call placedCall) bool { return r.rounds[call.pc] >= fewes
 func firstLiveCall(calls []placedCall, sp, stackStart uint64) (int, bool) {
 	// A recursion that is over seldom ends so near to where one giant frame then does.
 	const leastSizeToGap = 8
-	// A CPU holds about eight frames in its registers, and two more are passed over here.
+	// A CPU holds about eight frames in its registers, and up to two more are passed over here.
 	const maxMissingFrames = 12
 	r := recursionIn(calls)
 	for i := range calls {

@@ -118,7 +118,7 @@ type Walker struct {
 
 	// vectorSize is that of the thread being walked, or zero.
 	vectorSize uint16
-	// linksLeadOn remembers the answers of chainLeadsToCall.
+	// linksLeadOn remembers the answers of chainBearsOut.
 	linksLeadOn map[link]bool
 
 	sites    map[siteKey]*site

@@ -81,8 +81,9 @@ func (r *reader) vectorBelow(anchor uint64) []byte {
 }
 
 func (r *reader) describesHeaders(entry uint64) bool {
-	hasSize := auxKey(r.stack.Field(entry, 2)) == auxHeaderSize && r.stack.Field(entry, 3) == r.header.SegmentSize()
-	return hasSize && auxKey(r.stack.Field(entry, 4)) == auxHeaderCount
+	const secondKey, secondValue, thirdKey = 2, 3, 4 // in words
+	hasSize := auxKey(r.stack.Field(entry, secondKey)) == auxHeaderSize && r.stack.Field(entry, secondValue) == r.header.SegmentSize()
+	return hasSize && auxKey(r.stack.Field(entry, thirdKey)) == auxHeaderCount
 }
 
 // vectorAround returns the vector that holds an entry, or nil if it does not end as a vector does.

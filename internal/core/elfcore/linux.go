@@ -160,7 +160,8 @@ func (r *reader) processInfo(n note) {
 	}
 	tail := data[len(data)-idsSize-nameSize-commandSize:]
 	r.Process.PID = uint64(r.Arch.Order.Uint32(tail))
-	r.Process.ParentPID = uint64(r.Arch.Order.Uint32(tail[4:]))
+	const parentAt = 4
+	r.Process.ParentPID = uint64(r.Arch.Order.Uint32(tail[parentAt:]))
 	r.Process.StartedAs = cmp.Or(r.Process.StartedAs, text(tail, idsSize, nameSize))
 	r.readCommand(n, uint64(len(data))-commandSize, commandSize)
 }

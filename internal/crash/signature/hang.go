@@ -30,7 +30,8 @@ func ofHang(failure *target.Failure, judge role.Judge, explain bool) *report.Sig
 		}
 		builds.add(stack.Place.Build)
 		callers.add(stack.Place.Callers)
-		if texts.add(stack.names) && len(texts.words) <= mostSpelled {
+		isNew := texts.add(stack.names)
+		if isNew && len(texts.words) <= mostSpelled {
 			signed.Frames = append(signed.Frames, stack.Frames...)
 		}
 		signed.Explanation = append(signed.Explanation, stack.Explanation...)
@@ -38,7 +39,8 @@ func ofHang(failure *target.Failure, judge role.Judge, explain bool) *report.Sig
 	spelled := texts.words
 	if len(spelled) > mostSpelled {
 		rest := spelled[mostSpelled:]
-		spelled = append(spelled[:mostSpelled], fmt.Sprintf("%d more (%s)", len(rest), shortHash(strings.Join(rest, " & "))))
+		summary := fmt.Sprintf("%d more (%s)", len(rest), shortHash(strings.Join(rest, " & ")))
+		spelled = append(spelled[:mostSpelled], summary)
 	}
 	signed.Text = string(failure.Crash.Kind)
 	if len(spelled) > 0 {

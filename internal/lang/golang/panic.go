@@ -132,7 +132,12 @@ func (r runtime) goroutineOf(frames lang.Frames) uint64 {
 // systemGoroutineOf returns the g of the thread's own stack, or zero. Before Go 1.21, a fault in C is recorded there.
 func (r runtime) systemGoroutineOf(frames lang.Frames) uint64 {
 	for _, g := range r.ValuesIn(frames) {
-		if g != 0 && r.Words.Field(r.Words.Field(g, gThread), mSystemGoroutine) == g && r.stackOf(g).Contains(frames[len(frames)-1].SP) {
+		if g == 0 {
+			continue
+		}
+		thread := r.Words.Field(g, gThread)
+		isSystemGoroutine := r.Words.Field(thread, mSystemGoroutine) == g
+		if isSystemGoroutine && r.stackOf(g).Contains(frames[len(frames)-1].SP) {
 			return g
 		}
 	}

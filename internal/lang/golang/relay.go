@@ -16,7 +16,9 @@ func (r runtime) failedThread() (int, bool) {
 	isFromItself := signal.Sender == r.Dump.Process.PID || r.Dump.OmitsSiginfo
 	endedByRelay := signal.Name == relaySignal && isFromItself
 	first := r.Thread(0)
-	if !endedByRelay && (first.Frames.IndexOf(lang.Named("runtime.sighandler")) < 0 || !r.wasRelayedTo(first)) {
+	isInHandler := first.Frames.IndexOf(lang.Named("runtime.sighandler")) >= 0
+	wasRelayed := endedByRelay || isInHandler && r.wasRelayedTo(first)
+	if !wasRelayed {
 		return 0, false
 	}
 	for i := 1; i < len(r.Dump.Threads); i++ {

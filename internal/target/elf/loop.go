@@ -162,7 +162,8 @@ func (f *loopFinder) describe(s *subject, frames []*walk.Frame, first int) (desc
 	for i := first; i < len(frames) && frames[i].Trust != report.Guessed && !frames[i].IsTrampoline; i++ {
 		frame := frames[i]
 		_, limit := stack.Span(i)
-		isOwn := limit > firstOwn && f.judge.IsSigned(stack.Frames[limit-1:]) && !f.judge.PartOf(stack.Frames[limit-1]).IsDependency
+		function := limit - 1 // the others were inlined into it
+		isOwn := function >= firstOwn && f.judge.IsSigned(stack.Frames[function:]) && !f.judge.PartOf(stack.Frames[function]).IsDependency
 		described = append(described, hang.Frame{
 			IsOwn: isOwn, CallsIndirectly: i > first && f.callsThroughPointer(frame),
 			Repeats: func() bool { return startsRecursion(i) || f.loopAt(frame).mayExist },

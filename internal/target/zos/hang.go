@@ -43,7 +43,8 @@ func (a *analysis) waitOf(task *core.Task, stack *dsa.Stack, frames []*report.Fr
 	case svcWait:
 		wait := &report.Wait{What: report.Event}
 		ecb, isKnown := stack.State.Regs.Get(parameterRegister)
-		if ecb = uint64(uint32(ecb)); isKnown && a.isWaitedOn(ecb, task) {
+		ecb = uint64(uint32(ecb))
+		if isKnown && a.isWaitedOn(ecb, task) {
 			wait.Address = new(report.Address(ecb))
 		}
 		return wait

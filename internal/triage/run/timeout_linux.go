@@ -27,8 +27,11 @@ func (f *family) dumpAll(cores *watch) (wasRunning bool) {
 		cores.catchUp()
 		f.accountedFor[p.pid] = true
 		mark := core.Mark{Kind: core.Stuck}
-		stuck, mayWait := waits.stuckBehind(p)
-		if mayWait && (waits.isProved[p.pid] || f.goesOn(p, waits.children[p.pid])) {
+		stuck, onlyWaited := waits.stuckBehind(p)
+		if onlyWaited && !waits.isProved[p.pid] {
+			onlyWaited = f.goesOn(p, waits.children[p.pid])
+		}
+		if onlyWaited {
 			mark = core.Mark{Kind: core.Waiting, Value: uint32(stuck)}
 		} else {
 			f.noteHung(p)
