@@ -72,14 +72,28 @@ func (t target) shell(dir, recipe string) {
 	}
 }
 
-func (t target) crashInGuest(root string, programs ...string) (paths []string) {
+func (t target) crashInGuest(root string, programs ...string) []string {
 	t.Helper()
-	cores, err := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: 256 << 10}.Crash(programs)
+	return t.crashWithStackLimit(root, 256<<10, programs...)
+}
+
+func (t target) crashWithStackLimit(root string, limit int, programs ...string) (paths []string) {
+	t.Helper()
+	cores, err := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: limit}.Crash(programs)
 	t.check(err)
 	for _, core := range cores {
 		paths = append(paths, fixture.Write(t, core, t.TempDir(), "core"))
 	}
 	return paths
+}
+
+// bundle returns the path of a core's bundle, with its files.
+func (t target) bundle(core string, options analysis.Options) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "bundle.zip")
+	_, err := inspect.Bundle(core, path, true, options)
+	t.check(err)
+	return path
 }
 
 func (t target) backtrace(core string, files module.Options) *report.Report {

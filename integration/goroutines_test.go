@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"corestack/internal/crash"
-	"corestack/internal/inspect"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
@@ -180,8 +179,6 @@ func TestGoroutinesOfAServer(t *testing.T) {
 	const atLeast = 90
 	host.checkGoroutines(host.wholeReport(core), printed, atLeast)
 
-	bundle := filepath.Join(t.TempDir(), "bundle.zip")
-	_, err := inspect.Bundle(core, bundle, true, analysis.Options{})
-	host.check(err)
+	bundle := host.bundle(core, analysis.Options{})
 	host.checkGoroutines(host.wholeReport(bundle), printed, atLeast)
 }

@@ -106,7 +106,7 @@ func TestTailCallsOnEachCPU(t *testing.T) {
 }
 
 func TestTailCallsInEachFormOfDWARF(t *testing.T) {
-	x := target{ABI: bigAndLittle()[1], T: t}
+	x := onHost(t)
 	for _, compiler := range []string{"gcc -gdwarf-4", "gcc -g -gsplit-dwarf", "gcc -g -flto -fno-ipa-cp", "clang -gdwarf-4", "clang -gdwarf-5"} {
 		program := x.build(t.TempDir(), "tails", compiler+" -static tails.c")
 		for i, want := range tailCases[:3] {
@@ -151,7 +151,7 @@ func functionsAt(r *report.Report) string {
 
 func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 	const allThree = "apple_weight pear_weight plum_weight"
-	x := target{ABI: bigAndLittle()[1], T: t}
+	x := onHost(t)
 	const lto = "gcc -fno-ipa-icf -flto -fno-ipa-sra -fno-ipa-cp"
 	for _, compiler := range []string{"gcc -fno-ipa-icf", "clang", lto} {
 		for _, linker := range []string{"gold", "lld", "mold"} {
@@ -196,7 +196,7 @@ func TestFunctionsThatTheLinkerFolded(t *testing.T) {
 }
 
 func TestFunctionsThatGCCFolded(t *testing.T) {
-	x := target{ABI: bigAndLittle()[1], T: t}
+	x := onHost(t)
 	program := x.build(t.TempDir(), "merged", "g++ -g merged.cc")
 	x.expectStack("the one that was kept", x.backtrace(x.crashEmulated(program, "1"), module.Options{}), "apple_total main@one")
 	x.expectStack("a constructor", x.backtrace(x.crashEmulated(program, "3"), module.Options{}), "Node::Node main@three")
@@ -266,7 +266,7 @@ func TestHiddenVersionsNameNoFunction(t *testing.T) {
 }
 
 func TestClangsAbsolutePathIsKept(t *testing.T) {
-	x := target{ABI: bigAndLittle()[1], T: t}
+	x := onHost(t)
 	source, err := filepath.Abs(namesDir + "tails.c")
 	x.check(err)
 	program := x.build(t.TempDir(), "tails", "clang -gdwarf-5 -fdebug-compilation-dir=/build "+source)
@@ -276,7 +276,7 @@ func TestClangsAbsolutePathIsKept(t *testing.T) {
 }
 
 func TestFortranHasItsSourceNamesAndKeepsItsSignature(t *testing.T) {
-	x := target{ABI: bigAndLittle()[1], T: t}
+	x := onHost(t)
 	dir := t.TempDir()
 	program := x.build(dir, "solver", "gfortran -g -fno-inline -fno-backtrace -fno-optimize-sibling-calls -fno-ipa-cp -fno-ipa-sra -fno-ipa-pure-const -fno-ipa-modref solver.f90")
 	r := x.backtrace(x.crashEmulated(program), module.Options{})

@@ -11,7 +11,6 @@ import (
 
 	"corestack/internal/crash"
 	"corestack/internal/disk"
-	"corestack/internal/inspect"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
@@ -55,9 +54,7 @@ func chainIn(module string) string {
 // expectOwnFrames checks a core and a bundle of it, and returns the core's report.
 func (t target) expectOwnFrames(core string, files module.Options, program, want string) *report.Report {
 	t.Helper()
-	bundle := filepath.Join(t.TempDir(), "crash.zip")
-	_, err := inspect.Bundle(core, bundle, true, analysis.Options{Files: files})
-	t.check(err)
+	bundle := t.bundle(core, analysis.Options{Files: files})
 	ofCore := t.backtrace(core, files)
 	for _, r := range []*report.Report{ofCore, t.backtrace(bundle, module.Options{})} {
 		isWhole := r.Threads[0].Stop == report.Outermost && r.Signature.Quality == report.Strong
@@ -169,7 +166,7 @@ func TestACallThroughAnIfuncRaisesNoDoubt(t *testing.T) {
 }
 
 func TestValgrindsCore(t *testing.T) {
-	x := target{ABI: abisNamed("x86-64")[0], T: t}
+	x := onHost(t)
 	dir := t.TempDir()
 	x.compile(filepath.Join(dir, "app"), "-pie threaded.c chain.c")
 	_, err := guest.Command(dir, "sh", "-c", "ulimit -c unlimited; timeout 120 valgrind -q --vgdb=no ./app; mv vgcore.* written")

@@ -5,7 +5,6 @@ package integration
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,26 +14,16 @@ import (
 
 	"corestack/internal/crash"
 	"corestack/internal/disk"
-	"corestack/internal/inspect"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
-	"corestack/tools/guest"
 )
 
 // These tests are of cores whose registers do not say where a stack starts.
 
-// crashUnderKernel returns the path of each program's core. The programs are named by their paths under root.
-func (t target) crashUnderKernel(root string, programs []string) (paths []string) {
-	machine := guest.Machine{ABI: t.ABI, Kernels: os.Getenv("KERNELS"), Init: "../testdata/guest/init.c", Root: root, StackLimit: 1 << 20}
-	cores, err := machine.Crash(programs)
-	t.check(err)
-	for _, core := range cores {
-		paths = append(paths, fixture.Write(t, core, t.TempDir(), "core"))
-	}
-	return paths
-}
+// largeStack is the stack limit for programs that need more than the usual.
+const largeStack = 1 << 20
 
 // functionsIn returns the functions of a thread's frames in one source file, with a space between them.
 func functionsIn(thread report.Thread, source string) string {
@@ -98,7 +87,7 @@ func TestThreadsWithoutStackPointers(t *testing.T) {
 			programs = append(programs, fmt.Sprint("/blocked", i))
 			t.tool("gcc", append(flags, "-g", "-pthread", "-Wl,--build-id", "testdata/blocked.c", "-o", root+programs[i])...)
 		}
-		for i, core := range t.crashUnderKernel(root, programs) {
+		for i, core := range t.crashWithStackLimit(root, largeStack, programs...) {
 			options := analysis.Options{Files: module.Options{Sysroot: disk.Root(root)}}
 			r, err := crash.Analyze(core, options)
 			t.check(err)
@@ -115,10 +104,7 @@ func TestThreadsWithoutStackPointers(t *testing.T) {
 				}
 			}
 
-			bundle := filepath.Join(t.TempDir(), "bundle.zip")
-			_, err = inspect.Bundle(core, bundle, true, options)
-			t.check(err)
-			bundled, err := crash.Analyze(bundle, options)
+			bundled, err := crash.Analyze(t.bundle(core, options), options)
 			t.check(err)
 			if !slices.EqualFunc(pcsOf(bundled), pcsOf(r), slices.Equal) {
 				t.Errorf("%s: the bundle has %v, and the core %v", builds[i], pcsOf(bundled), pcsOf(r))
@@ -144,7 +130,7 @@ func TestOverflowsWithoutPC(t *testing.T) {
 			programs = append(programs, "/"+o.shape)
 			t.tool("gcc", "-O2", "-g", "-static", "-pthread", "-Wl,--build-id", "-DSHAPE="+o.shape, "-D"+o.place, "testdata/overflows.c", "-o", root+"/"+o.shape)
 		}
-		for i, core := range t.crashUnderKernel(root, programs) {
+		for i, core := range t.crashWithStackLimit(root, largeStack, programs...) {
 			want := overflows[i]
 			r := t.backtrace(core, module.Options{Exe: root + programs[i]})
 			thread := r.Threads[0]

@@ -44,7 +44,7 @@ func TestAFibersEntryIsTheBottomOfItsStack(t *testing.T) {
 		t.tool("gcc", "-O2", "-g", "-static", "-Wl,--build-id", "testdata/fiber.c", "-o", exe)
 		var core string
 		if slices.Contains(hasNoEmulatedCore, t.Arch) {
-			core = t.crashUnderKernel(root, []string{"/fiber"})[0]
+			core = t.crashWithStackLimit(root, largeStack, "/fiber")[0]
 		} else {
 			var err error
 			core, err = t.Emulate(root, exe)
@@ -69,7 +69,7 @@ func TestTheChainLeadsPastAnOverwrittenLibrary(t *testing.T) {
 			t.tool("gcc", "-O2", "-shared", "-fPIC", "-Wl,-z,max-page-size=65536,-soname,libvisit.so", build, "testdata/overwritten.c", "-o", path)
 		}
 		t.tool("gcc", "-O2", "-g", "-Wl,-z,now", "testdata/overwritten.c", library, "-o", filepath.Join(root, "srv/app/app"))
-		core := t.crashUnderKernel(root, []string{"/srv/app/app"})[0]
+		core := t.crashWithStackLimit(root, largeStack, "/srv/app/app")[0]
 		t.check(os.Rename(replacement, library))
 
 		r := t.backtrace(core, module.Options{Sysroot: disk.Root(root)})
