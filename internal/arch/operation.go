@@ -4,9 +4,7 @@ import "corestack/internal/memory"
 
 // Operation is an instruction as a report shows it.
 type Operation struct {
-	// Text is in the GNU assembler's syntax; empty if the instruction is not one that is spelled.
-	Text string
-	Len  uint64
+	Spelling
 	// Operands are those in memory, implied ones too.
 	Operands []Operand
 }

@@ -20,7 +20,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 		return arch.Operation{}, false
 	}
 	raw, err := disassemble(code)
-	op := arch.Operation{Len: 4}
+	op := arch.Operation{Spelling: arch.Spelling{Len: 4}}
 	if err == nil {
 		op.Text = armasm.GNUSyntax(raw)
 	}

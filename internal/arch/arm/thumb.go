@@ -10,7 +10,7 @@ import (
 func describeThumb(code []byte) (arch.Operation, bool) {
 	const firstWide = 0xe800
 	c := layout.Cursor(code)
-	op := arch.Operation{Len: 2}
+	op := arch.Operation{Spelling: arch.Spelling{Len: 2}}
 	first := c.Uint(2)
 	if first < firstWide {
 		describeNarrowThumb(&op, uint16(first))

@@ -13,7 +13,7 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 	if len(code) < 4 {
 		return arch.Operation{}, false
 	}
-	w, op := word(layout.Order.Uint32(code)), arch.Operation{Len: 4}
+	w, op := word(layout.Order.Uint32(code)), arch.Operation{Spelling: arch.Spelling{Len: 4}}
 	raw, err := disassemble(code)
 	if err != nil {
 		if isLoadStore := w&0x0a000000 == 0x08000000; isLoadStore { // such as the atomics, which take a bare register

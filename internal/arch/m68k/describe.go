@@ -62,7 +62,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if !ok {
 		return arch.Operation{}, false
 	}
-	s := speller{decoder: decoder{Inst: arch.Inst{Target: inst.Target}, code: layout.Cursor(code), pc: pc}, op: arch.Operation{Len: inst.Len}}
+	s := speller{decoder: decoder{Inst: arch.Inst{Target: inst.Target}, code: layout.Cursor(code), pc: pc}, op: arch.Operation{Spelling: arch.Spelling{Len: inst.Len}}}
 	s.opcode = uint16(s.code.Uint(2))
 	for _, form := range spellings {
 		if s.opcode&form.mask == form.bits {

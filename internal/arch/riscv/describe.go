@@ -13,7 +13,7 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 	if err != nil {
 		return arch.Operation{}, false
 	}
-	op := arch.Operation{Text: riscv64asm.GNUSyntax(raw), Len: uint64(raw.Len)}
+	op := arch.Operation{Spelling: arch.Spelling{Text: riscv64asm.GNUSyntax(raw), Len: uint64(raw.Len)}}
 	name := strings.TrimLeft(raw.Op.String(), "FV")
 	access := arch.WriteIf(name != "" && name[0] != 'L')
 	for _, arg := range raw.Args {

@@ -18,7 +18,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) == 0 || uint64(len(code)) < length(code[0]) {
 		return arch.Operation{}, false
 	}
-	op := arch.Operation{Len: length(code[0])}
+	op := arch.Operation{Spelling: arch.Spelling{Len: length(code[0])}}
 	raw, err := disassemble(code)
 	if err != nil || code[0] == 0 {
 		return op, true

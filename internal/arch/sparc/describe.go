@@ -41,7 +41,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) < 4 {
 		return arch.Operation{}, false
 	}
-	w, op := word(binary.BigEndian.Uint32(code)), arch.Operation{Len: 4}
+	w, op := word(binary.BigEndian.Uint32(code)), arch.Operation{Spelling: arch.Spelling{Len: 4}}
 	switch format := w >> 30; {
 	case format == 0 && w>>22&7 == opIlltrap:
 		op.Text = fmt.Sprintf("illtrap %#x", uint32(w&0x3fffff))

@@ -18,7 +18,7 @@ func (m *mode) describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if !ok {
 		return arch.Operation{}, false
 	}
-	op := arch.Operation{Text: x86asm.GNUSyntax(raw, pc, nil), Len: uint64(raw.Len)}
+	op := arch.Operation{Spelling: arch.Spelling{Text: x86asm.GNUSyntax(raw, pc, nil), Len: uint64(raw.Len)}}
 	for i, arg := range raw.Args {
 		mem, ok := arg.(x86asm.Mem)
 		if !ok || raw.Op == x86asm.LEA || raw.Op == x86asm.NOP || mem.Segment == x86asm.FS || mem.Segment == x86asm.GS {

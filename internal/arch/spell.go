@@ -1,0 +1,73 @@
+package arch
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Spelling is an instruction as a listing shows it.
+type Spelling struct {
+	// Text is in the GNU assembler's syntax. It has one space after the mnemonic, and writes an address as 0x1f00.
+	Text string
+	Len  uint64
+	// Target is the address that the instruction alone gives: where it branches or calls to, or data that it counts from the pc.
+	Target    uint64
+	HasTarget bool
+	// IsData says that the bytes are no instruction that is known, so that Text is a directive such as ".long 0x1f".
+	IsData bool
+}
+
+// RefersTo gives the instruction a target, and returns that as the text writes it.
+func (s *Spelling) RefersTo(target uint64) string {
+	s.Target = target
+	s.HasTarget = true
+	return fmt.Sprintf("%#x", target)
+}
+
+// Spell returns the instruction at the start of code, which lies at addr. What is not one comes back as data,
+// of a length that leads to the next instruction. Unless code is empty, the length is at least 1 and at most that of code.
+func (a *Arch) Spell(code []byte, addr uint64, inThumb bool) Spelling {
+	op, _ := a.Operation(code, addr, inThumb)
+	return op.Spelling
+}
+
+// Operation is Spell with the operands in memory. It reports whether the length is known to be an instruction's.
+func (a *Arch) Operation(code []byte, addr uint64, inThumb bool) (op Operation, isWhole bool) {
+	if len(code) == 0 {
+		return Operation{}, false
+	}
+	pc := addr
+	if inThumb {
+		pc |= 1
+	}
+	if a.Describe != nil {
+		op, isWhole = a.Describe(code, pc)
+	}
+	if !isWhole {
+		op = Operation{}
+		op.Len = min(max(a.CodeAlign, 1), uint64(len(code)))
+	}
+	if op.Text == "" {
+		op.Spelling = a.asData(code[:op.Len], inThumb)
+	} else if inst, ok := a.Decode(code, addr); ok && inst.Direct {
+		op.RefersTo(inst.Target)
+	}
+	op.Text = strings.Join(strings.Fields(op.Text), " ")
+	return op, isWhole
+}
+
+// asData writes bytes as the directive that would assemble to them, in the units that the CPU's instructions are made of.
+func (a *Arch) asData(code []byte, inThumb bool) Spelling {
+	directive, size := ".byte", 1
+	switch {
+	case a.CodeAlign >= 2 && len(code) == 4 && !inThumb:
+		directive, size = ".long", 4
+	case a.CodeAlign >= 2 && len(code)%2 == 0:
+		directive, size = ".short", 2
+	}
+	var units []string
+	for cursor := a.Cursor(code); cursor.Len() > 0; {
+		units = append(units, fmt.Sprintf("0x%0*x", 2*size, cursor.Uint(size)))
+	}
+	return Spelling{Text: directive + " " + strings.Join(units, ","), Len: uint64(len(code)), IsData: true}
+}
