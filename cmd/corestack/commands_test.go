@@ -84,7 +84,7 @@ func TestSymbolize(t *testing.T) {
 		expect(t, name+": the name of nothing", addresses[1].Frames[0].Function, "")
 	}
 	expectText(t, piped([]byte(pc+"\n"), "symbolize", exe).stdout, pc+" in net_price at /build/src/orders.c:17 from orders (inlined)\n")
-	expect(t, "the exit status for a word", corestack("symbolize", exe, "main").status, exitUsage)
+	expect(t, "the exit status for a word", corestack("symbolize", exe, "no_such_name").status, exitUsage)
 
 	dump := fixture.Path("zos", "cxx.gz")
 	routine := listing[report.Symbols](t, corestack("symbols", "--json", dump)).Symbols[1]

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"corestack/internal/inspect"
+	"corestack/internal/inspect/address"
 	"corestack/internal/render"
 	"corestack/internal/target"
 )
@@ -19,15 +20,19 @@ func newReadCommand(out *output) *cobra.Command {
 		Short: "Show a dump's memory, and what an address lies in",
 		Long: `Show a dump's memory in hex beside its text, and what the address lies in.
 
-ADDRESS is in hex. LENGTH is in bytes, in decimal or with 0x; the default is 128.`,
+LENGTH is in bytes, in decimal or with 0x; the default is 128.
+
+` + addressHelp,
 		Example: `  corestack read core.1234 0x7feffd10
+  corestack read core.1234 rsp+0x8 8
+  corestack read core.1234 '&current_query'
   corestack read PAYROLL.SYSMDUMP 50_082FE3A0 512`,
 		RunE: func(command *cobra.Command, args []string) error {
 			const longest = 16 << 20
 			if len(args) < 2 || len(args) > 3 {
 				return errors.New("name a dump, an address, and perhaps a length")
 			}
-			addr, err := parseAddress(args[1])
+			addr, err := address.Parse(args[1])
 			if err != nil {
 				return err
 			}
@@ -36,7 +41,7 @@ ADDRESS is in hex. LENGTH is in bytes, in decimal or with 0x; the default is 128
 			if err != nil || length == 0 || length > longest {
 				return fmt.Errorf("%.40q is not a length; give a number of bytes from 1 to %d", text, longest)
 			}
-			memory, err := inspect.Read(args[0], addr, min(length-1, ^addr)+1, options)
+			memory, err := inspect.Read(args[0], addr, length, options)
 			if err != nil {
 				return err
 			}

@@ -1,15 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"corestack/internal/core/load"
 	"corestack/internal/inspect"
@@ -25,27 +20,34 @@ func newSymbolizeCommand(out *output) *cobra.Command {
 		Short: "Name addresses in a program or a dump, with inlined calls and lines",
 		Long: `Name addresses in a program or a dump, with inlined calls and lines.
 
-Addresses are in hex: as the file was linked, or as the process had them. In a
-z/OS program object they are file offsets. With none given, they are read from
-standard input.`,
-		Example: `  corestack symbolize build/app 0x1190 0x11c4
-  corestack symbolize core.1234 --json <addresses.txt`,
+A number is an address as the file was linked, or as the process had it. In a
+z/OS program object it is a file offset. With no ADDRESS, they are read from
+standard input, which may be a log with glibc's backtrace_symbols in it.
+
+` + addressHelp,
+		Example: `  corestack symbolize build/app 0x1190 parse_header+0x24
+  corestack symbolize core.1234 libc.so.6+0x2724a --json
+  corestack symbolize build/app <server.log`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) == 1 && args[0] == load.StandardInput {
 				return errors.New("name a file, and then addresses")
 			}
-			source, isLive := command.InOrStdin(), !out.isJSON()
-			if len(args) > 1 && args[1] != load.StandardInput {
-				source, isLive = strings.NewReader(strings.Join(args[1:], " ")), false
-			}
-			return inspect.Symbolize(args[0], options, func(name inspect.Namer) error {
+			return inspect.Symbolize(args[0], options, func(symbolizer *inspect.Symbolizer) error {
 				var shown []report.Warning
-				return readAddresses(source, isLive, func(addrs []uint64) error {
-					places := name(addrs)
-					places.Warnings = slices.DeleteFunc(slices.Clone(places.Warnings), func(w report.Warning) bool { return slices.Contains(shown, w) })
+				answer := func() error {
+					places := symbolizer.Flush()
+					places.Warnings = slices.DeleteFunc(places.Warnings, func(w report.Warning) bool { return slices.Contains(shown, w) })
 					shown = append(shown, places.Warnings...)
 					return writeListing(command, out, places, render.PlacesText)
-				})
+				}
+				input := &addressInput{symbolizer: symbolizer, answer: answer}
+				if len(args) > 1 && args[1] != load.StandardInput {
+					return input.readArguments(args[1:])
+				}
+				if !out.isJSON() {
+					input.complaints = command.ErrOrStderr()
+				}
+				return input.readLines(command.InOrStdin())
 			})
 		},
 	}
@@ -54,30 +56,4 @@ standard input.`,
 	command.Flags().BoolVar(&options.NoLines, "no-lines", false, "use symbol tables alone")
 	out.addFormatFlags(command, formatText, formatJSON)
 	return command
-}
-
-// readAddresses passes on all the addresses at the end; or if isLive, whenever no more are waiting, for a caller that awaits each answer.
-func readAddresses(source io.Reader, isLive bool, answer func([]uint64) error) error {
-	lines := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())), 1<<20)
-	for addrs := []uint64(nil); ; {
-		line, end := lines.ReadString('\n')
-		for word := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
-			addr, err := parseAddress(word)
-			if err != nil {
-				return err
-			}
-			addrs = append(addrs, addr)
-		}
-		switch {
-		case errors.Is(end, io.EOF):
-			return answer(addrs)
-		case end != nil:
-			return report.Unreadable.Fail("the addresses cannot be read: %v", end)
-		case isLive && lines.Buffered() == 0:
-			if err := answer(addrs); err != nil {
-				return err
-			}
-			addrs = nil
-		}
-	}
 }

@@ -7,7 +7,9 @@ import (
 
 	"corestack/internal/core"
 	"corestack/internal/core/load"
+	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
+	"corestack/internal/inspect/address"
 	"corestack/internal/lang"
 	"corestack/internal/lang/all"
 	"corestack/internal/memory"
@@ -20,33 +22,56 @@ import (
 )
 
 // Read returns memory of the dump at path, and what it lies in. It fails if none of it can be read.
-func Read(path string, addr, length uint64, options target.Options) (*report.Memory, error) {
-	m := &report.Memory{SchemaVersion: report.SchemaVersion, Address: report.Address(addr), Length: length}
+func Read(path string, start address.Address, length uint64, options target.Options) (*report.Memory, error) {
+	m := &report.Memory{SchemaVersion: report.SchemaVersion, Length: length}
 	return m, target.WithFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELF:
-			return elf.WithCore(file, options, func(c *elf.Core) error { return readCore(m, c) })
+			return elf.WithCore(file, options, func(c *elf.Core) error {
+				found, err := newELFLocator(newCoreScope(c)).locate(start)
+				if err != nil {
+					return err
+				}
+				startAt(m, found.pc)
+				return readCore(m, c)
+			})
 		case load.ZOSDump:
 			space, err := zos.Open(file, options)
 			if err != nil {
 				return err
 			}
+			addr, err := address.Resolve(start, newSpaceScope(space, options))
+			if err != nil {
+				return err
+			}
+			startAt(m, addr)
 			return readSpace(m, space)
 		}
 		if err := file.Refusal(); err != nil {
 			return err
 		}
-		return readText(m, file, options)
+		return readText(m, start, file, options)
 	})
 }
 
+// startAt sets the address, and keeps the length from running past the highest one.
+func startAt(m *report.Memory, addr uint64) {
+	m.Address = report.Address(addr)
+	m.Length = min(m.Length-1, ^addr) + 1
+}
+
 // readText reads the storage that a CEEDUMP or another z/OS text prints.
-func readText(m *report.Memory, file *load.File, options target.Options) error {
+func readText(m *report.Memory, start address.Address, file *load.File, options target.Options) error {
 	storage, err := ceedump.Storage(file, options)
 	if err != nil {
 		return err
 	}
-	m.Address = storage.WithoutModeBit(m.Address)
+	analyze := func(options target.Options) (*target.Findings, error) { return ceedump.Analyze(file, options) }
+	addr, err := address.Resolve(start, newTextScope(options, analyze))
+	if err != nil {
+		return err
+	}
+	startAt(m, uint64(storage.WithoutModeBit(report.Address(addr))))
 	m.Region = "the storage that the text prints"
 	m.Warnings = storage.Warnings
 	page := options.CodePage.Table()
@@ -71,7 +96,7 @@ func readCore(m *report.Memory, c *elf.Core) error {
 func readSpace(m *report.Memory, space *core.AddressSpace) error {
 	addr := space.WithoutModeBit(uint64(m.Address))
 	m.Address = report.Address(addr)
-	place := spaceNamer(space)([]uint64{addr}).Addresses[0].Frames[0]
+	place := symbolize.NewZOS(le.NewCode(space.Code), space.Modules).Addresses([]uint64{addr})[0].Frames[0]
 	m.Symbol = place.Function
 	m.Offset = place.Offset
 	m.Warnings = space.Warnings

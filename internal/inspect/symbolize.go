@@ -10,6 +10,7 @@ import (
 	"corestack/internal/format/le"
 	"corestack/internal/format/mvs"
 	"corestack/internal/format/progobj"
+	"corestack/internal/inspect/address"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -19,17 +20,23 @@ import (
 	"corestack/internal/target/zos"
 )
 
-// Namer names a batch of addresses.
-type Namer func(addrs []uint64) *report.Places
+// Symbolizer names the addresses of one file, in batches.
+type Symbolizer struct {
+	locate func(address.Address) (location, error)
+	name   func(addrs []uint64) ([]report.NamedAddress, []report.Warning)
 
-// Symbolize gives work a Namer for the ELF file, z/OS program object or dump at path.
-func Symbolize(path string, options target.Options, work func(Namer) error) error {
+	batch    []location
+	warnings []report.Warning
+}
+
+// Symbolize gives work a Symbolizer for the ELF file, z/OS program object or dump at path.
+func Symbolize(path string, options target.Options, work func(*Symbolizer) error) error {
 	return target.WithFile(path, &options, func(file *load.File) error {
 		switch file.Kind {
 		case load.ELFProgram:
-			return withProgram(file, options, func(modules *module.Set) error { return work(moduleNamer(modules, nil, options)) })
+			return withProgram(file, options, func(modules *module.Set) error { return work(elfSymbolizer(newFileScope(modules), nil, options)) })
 		case load.ELF:
-			return elf.WithCore(file, options, func(c *elf.Core) error { return work(moduleNamer(c.Modules, c.Dump.Warnings, options)) })
+			return elf.WithCore(file, options, func(c *elf.Core) error { return work(elfSymbolizer(newCoreScope(c), c.Dump.Warnings, options)) })
 		case load.ZOSDump:
 			space, err := zos.Open(file, options)
 			if err != nil {
@@ -37,25 +44,100 @@ func Symbolize(path string, options target.Options, work func(Namer) error) erro
 			}
 			objectWarnings := zos.AddObjects(space, options.Catalog)
 			space.Warnings = append(space.Warnings, objectWarnings...)
-			return work(withStatements(spaceNamer(space), statement.ForSpace(space, options)))
+			return work(zosSymbolizer(space, options))
 		case load.ZOSProgram:
-			space := programSpace(file, options)
-			return work(withStatements(spaceNamer(space), statement.ForSpace(space, options)))
+			return work(zosSymbolizer(programSpace(file, options), options))
 		}
 		return wrongKind(file, "is not an ELF file, a z/OS program object or a binary dump; name one of those, transferred in binary mode")
 	})
 }
 
-func moduleNamer(modules *module.Set, dumpWarnings []report.Warning, options target.Options) Namer {
-	return func(addrs []uint64) *report.Places {
-		named, warnings := symbolize.Addresses(addrs, modules, !options.NoLines)
-		return &report.Places{SchemaVersion: report.SchemaVersion, Addresses: named, Warnings: slices.Concat(dumpWarnings, modules.Warnings(), warnings)}
+// Add puts an address in the batch.
+func (s *Symbolizer) Add(a address.Address) error {
+	found, err := s.locate(a)
+	if err == nil {
+		s.batch = append(s.batch, found)
+	}
+	return err
+}
+
+// AddFrame is Add for a line of a stack. One that cannot be looked up keeps its place in the stack, with a warning.
+func (s *Symbolizer) AddFrame(a address.Address) {
+	const maxWarnings = 20
+	err := s.Add(a)
+	if err == nil {
+		return
+	}
+	s.batch = append(s.batch, location{pc: a.Line.PC, absent: frameAsPrinted(a)})
+	if len(s.warnings) < maxWarnings {
+		s.warnings = report.AppendNew(s.warnings, report.MissingModule.Warn("%v", err))
 	}
 }
 
-func spaceNamer(space *core.AddressSpace) Namer {
+// Flush names the batch, and starts another.
+func (s *Symbolizer) Flush() *report.Places {
+	var lookups []uint64
+	for _, found := range s.batch {
+		if found.absent == nil {
+			lookups = append(lookups, found.lookup)
+		}
+	}
+	named, warnings := s.name(lookups)
+	places := &report.Places{SchemaVersion: report.SchemaVersion, Warnings: slices.Concat(warnings, s.warnings)}
+	for _, found := range s.batch {
+		if found.absent != nil {
+			places.Addresses = append(places.Addresses, report.NamedAddress{Address: report.Address(found.pc), Frames: []*report.Frame{found.absent}})
+			continue
+		}
+		places.Addresses = append(places.Addresses, asReturnAddress(named[0], found.pc-found.lookup))
+		named = named[1:]
+	}
+	s.batch = nil
+	return places
+}
+
+// asReturnAddress keeps the names of a call, and moves its addresses on by a distance, as those of a frame are.
+func asReturnAddress(call report.NamedAddress, distance uint64) report.NamedAddress {
+	if distance == 0 {
+		return call
+	}
+	call.Address += report.Address(distance)
+	call.IsReturnAddress = true
+	for _, frame := range call.Frames {
+		frame.PC = new(call.Address)
+		if frame.ModuleAddress != nil {
+			frame.ModuleAddress = new(*frame.ModuleAddress + report.Address(distance))
+		}
+		if frame.Offset != nil {
+			frame.Offset = new(*frame.Offset + report.Offset(distance))
+		}
+	}
+	return call
+}
+
+func elfSymbolizer(scope *elfScope, dumpWarnings []report.Warning, options target.Options) *Symbolizer {
+	locator := newELFLocator(scope)
+	name := func(addrs []uint64) ([]report.NamedAddress, []report.Warning) {
+		named, warnings := symbolize.Addresses(addrs, scope.modules, !options.NoLines)
+		for i, addr := range addrs {
+			for _, frame := range named[i].Frames {
+				frame.Unproved = frame.Unproved || locator.doubted[scope.modules.At(addr)]
+			}
+		}
+		return named, slices.Concat(dumpWarnings, scope.modules.Warnings(), warnings, locator.warnings)
+	}
+	return &Symbolizer{locate: locator.locate, name: name}
+}
+
+func zosSymbolizer(space *core.AddressSpace, options target.Options) *Symbolizer {
+	scope := newSpaceScope(space, options)
 	names := symbolize.NewZOS(le.NewCode(space.Code), space.Modules)
-	return func(addrs []uint64) *report.Places {
+	finder := statement.ForSpace(space, options)
+	locate := func(a address.Address) (location, error) {
+		addr, err := address.Resolve(a, scope)
+		return at(addr), err
+	}
+	name := func(addrs []uint64) ([]report.NamedAddress, []report.Warning) {
 		meant := make([]uint64, len(addrs))
 		for i, addr := range addrs {
 			meant[i] = space.WithoutModeBit(addr)
@@ -63,29 +145,26 @@ func spaceNamer(space *core.AddressSpace) Namer {
 		named := names.Addresses(meant)
 		for i, addr := range addrs {
 			named[i].Address = report.Address(addr)
+			finder.CompleteFrame(named[i].Frames[0])
 		}
-		return &report.Places{SchemaVersion: report.SchemaVersion, Addresses: named, Warnings: space.Warnings}
+		return named, slices.Concat(space.Warnings, finder.Warnings())
 	}
+	return &Symbolizer{locate: locate, name: name}
 }
 
 // programSpace reads a program object as if it were storage, so that an address is a file offset.
 func programSpace(file *load.File, options target.Options) *core.AddressSpace {
 	storage := &mvs.Storage{Reader: core.NewPagedFile(file, file.Size), Text: options.CodePage.Table()}
 	space := &core.AddressSpace{Storage: storage, Code: storage, Warnings: file.Warnings()}
+	space.Pages = func() (pages []uint64) {
+		for page := uint64(0); page < file.Size; page += mvs.PageSize {
+			pages = append(pages, page)
+		}
+		return pages
+	}
 	if header, ok := progobj.ParseHeader(file.Head(), storage.Text); ok {
 		name := cmp.Or(header.Name, filepath.Base(file.Path))
 		space.Modules = core.LoadModules{{Name: name, Start: header.TextOffset, End: header.TextOffset + header.TextSize}}
 	}
 	return space
-}
-
-func withStatements(name Namer, finder *statement.Finder) Namer {
-	return func(addrs []uint64) *report.Places {
-		places := name(addrs)
-		for _, place := range places.Addresses {
-			finder.CompleteFrame(place.Frames[0])
-		}
-		places.Warnings = slices.Concat(places.Warnings, finder.Warnings())
-		return places
-	}
 }

@@ -39,11 +39,8 @@ func Symbols(path string, options target.Options) (*report.Symbols, error) {
 }
 
 func listZOSProgram(list *report.Symbols, file *load.File, options target.Options) {
-	var pages []uint64
-	for page := uint64(0); page < file.Size; page += mvs.PageSize {
-		pages = append(pages, page)
-	}
-	listRoutines(list, programSpace(file, options).Storage, pages, nil)
+	space := programSpace(file, options)
+	listRoutines(list, space.Storage, space.Pages(), nil)
 	list.Warnings = file.Warnings()
 }
 

@@ -22,8 +22,10 @@ type Places struct {
 
 // NamedAddress is the calls that an address stands for, innermost first. They have no method or trust.
 type NamedAddress struct {
-	Address Address  `json:"address"`
-	Frames  []*Frame `json:"frames"`
+	Address Address `json:"address"`
+	// IsReturnAddress says that the frames are those of the call before the address.
+	IsReturnAddress bool     `json:"return_address,omitempty"`
+	Frames          []*Frame `json:"frames"`
 }
 
 // Memory is some of a dump's, and what its first byte lies in.
