@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +15,11 @@ import (
 
 // batch holds the flags that triage and run share.
 type batch struct {
-	out                       *output
-	options                   triage.Options
-	knownPath                 string
-	writeKnown, strict, brief bool
+	out                    *output
+	options                triage.Options
+	knownPath              string
+	writeKnown, pruneKnown bool
+	strict, brief          bool
 }
 
 func (b *batch) addFlags(command *cobra.Command) {
@@ -28,13 +30,14 @@ func (b *batch) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&b.knownPath, "known", "", "a `file` that lists the signatures of known bugs")
 	flags.BoolVar(&b.writeKnown, "write-known", false, "add the new signatures to that file")
+	flags.BoolVar(&b.pruneKnown, "prune-known", false, "remove from that file the bugs that did not occur")
 	addChoice(command, &b.options.FailOn, "fail-on", "exit 3 on this `kind` of bug, or on anything that may hide one", report.FailNever, report.FailOnNew, report.FailOnAny)
 	flags.Func("ignore-program", "leave out the dumps of programs that match this `pattern` (repeatable)", func(pattern string) error {
 		b.options.Ignored = append(b.options.Ignored, pattern)
 		return triage.CheckPattern(pattern)
 	})
 	flags.BoolVar(&b.brief, "brief", false, "list the bugs, without their reports")
-	b.out.addFlags(command, formatJUnit, formatHTML)
+	b.out.addFlags(command, formatJUnit, formatSARIF, formatHTML)
 	flags.BoolVar(&b.strict, "strict", false, "exit 1 when a dump failed, or its report is partial")
 }
 
@@ -46,10 +49,16 @@ func (b *batch) prepare(command *cobra.Command) (err error) {
 			b.options.Outputs = append(b.options.Outputs, info)
 		}
 	}
-	if b.knownPath != "" {
+	switch {
+	case b.knownPath != "":
 		b.options.Known, err = triage.ReadKnown(b.knownPath, b.writeKnown)
-	} else if b.writeKnown {
+	case b.writeKnown:
 		err = errors.New("--write-known needs --known FILE")
+	case b.pruneKnown:
+		err = errors.New("--prune-known needs --known FILE")
+	}
+	if err == nil && b.pruneKnown {
+		err = triage.CheckChangeable(b.knownPath)
 	}
 	return err
 }
@@ -57,6 +66,11 @@ func (b *batch) prepare(command *cobra.Command) (err error) {
 func (b *batch) conclude(w io.Writer, result *report.Triage) error {
 	if b.writeKnown {
 		if err := b.options.Known.Write(result); err != nil {
+			return err
+		}
+	}
+	if b.pruneKnown {
+		if err := b.options.Known.Prune(result); err != nil {
 			return err
 		}
 	}
@@ -82,6 +96,9 @@ func (b *batch) write(w io.Writer, result *report.Triage) error {
 		return render.TriageMarkdown(w, result, options)
 	case b.out.format == formatJUnit:
 		return render.TriageJUnit(w, result, options)
+	case b.out.format == formatSARIF:
+		checkout := triage.FindCheckout(b.options.Crash.SourceMaps)
+		return render.TriageSARIF(w, result, render.SARIFOptions{Version: strings.TrimSpace(release), InCheckout: checkout.PathOf})
 	case b.out.format == formatHTML:
 		return render.TriageHTML(w, result, options)
 	}

@@ -17,6 +17,7 @@ const (
 	formatJSON     format = "json"
 	formatMarkdown format = "markdown"
 	formatJUnit    format = "junit"
+	formatSARIF    format = "sarif"
 	formatHTML     format = "html"
 	formatCELQTBCK format = "celqtbck"
 )

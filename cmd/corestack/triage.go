@@ -19,6 +19,7 @@ Dumps are told by their content. What bt --json and triage --json have saved is
 merged in, so shards of a job add up to the result of one run.`,
 		Example: `  corestack triage cores/ --search build/
   corestack triage cores/ --known known-crashes.txt --fail-on new
+  corestack triage shard-*.json --known known-crashes.txt --prune-known
   corestack triage shard-*.json --format html >crashes.html`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if len(paths) == 0 {

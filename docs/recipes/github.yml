@@ -24,6 +24,10 @@ jobs:
     needs: test
     if: always()
     runs-on: ubuntu-latest
+    permissions:
+      actions: read
+      contents: read
+      security-events: write
     steps:
       - uses: actions/checkout@v7
       - uses: actions/download-artifact@v8
@@ -33,3 +37,12 @@ jobs:
           merge-multiple: true
       # Naming each shard makes one that is missing an error.
       - run: corestack triage shards/crashes-{1,2,3}.json --known known-crashes.txt --fail-on new --format markdown >>"$GITHUB_STEP_SUMMARY"
+      # The alerts are wanted even when the gate has failed. A private repository needs code scanning to be enabled.
+      - id: sarif
+        if: ${{ !cancelled() }}
+        run: corestack triage shards/crashes-{1,2,3}.json --known known-crashes.txt --format sarif >crashes.sarif
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && steps.sarif.outcome == 'success' }}
+        with:
+          sarif_file: crashes.sarif
+          category: crashes

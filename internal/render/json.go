@@ -120,7 +120,7 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.GoroutineHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing
+	report.Summary | report.ThreadHead | report.GoroutineHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing | sarifLog | sarifResult
 }
 
 func encode[T part](value T, indent string) []byte {

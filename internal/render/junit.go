@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 
 	"corestack/internal/report"
 )
@@ -17,6 +18,8 @@ type junitSuite struct {
 	Skipped  int         `xml:"skipped,attr"`
 	Time     int         `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	// Output has what is no test: the known bugs that did not occur, and the warnings.
+	Output string `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -55,6 +58,11 @@ func TriageJUnit(w io.Writer, t *report.Triage, options TextOptions) error {
 	if len(suite.Cases) == 0 { // some readers take a file with no case for a broken one
 		suite.Cases = []junitCase{{Name: "no dumps", Class: "corestack.crashes"}}
 	}
+	notes := notSeenLines(t)
+	for _, warning := range ownWarnings(t) {
+		notes = append(notes, "warning: "+Printable(warning.Message))
+	}
+	suite.Output = strings.Join(notes, "\n")
 	numberRepeats(suite.Cases)
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(struct {

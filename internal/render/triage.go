@@ -37,6 +37,9 @@ func tally(t *report.Triage) string {
 	if len(t.Skipped) > 0 {
 		text += "; " + plural(len(t.Skipped), "file") + " skipped"
 	}
+	if len(t.NotSeen) > 0 {
+		text += "; " + plural(len(t.NotSeen), "known bug") + " not seen"
+	}
 	return text
 }
 
@@ -143,6 +146,9 @@ func TriageText(w io.Writer, triage *report.Triage, options TextOptions) error {
 		}
 		t.line("\n" + t.heading.Sprint("== "+tally(triage)))
 	}
+	for _, line := range notSeenLines(triage) {
+		t.line(line)
+	}
 	for _, f := range triage.Failed {
 		t.line(t.alarm.Sprint("failed:") + " " + failureText(f))
 	}
@@ -167,6 +173,25 @@ func (t *textWriter) listBug(g *report.Group, isBrief bool) {
 			t.line(indent + "$ " + command)
 		}
 	}
+}
+
+// notSeenLines has one for each known bug that did not occur.
+func notSeenLines(t *report.Triage) (lines []string) {
+	for _, bug := range t.NotSeen {
+		label := "not seen"
+		switch {
+		case bug.Pruned:
+			label = "not seen, and pruned"
+		case bug.Doubt != "":
+			label = "not seen, but not ruled out"
+		}
+		line := strings.TrimSpace(fmt.Sprintf("%s: %s  %s", label, bug.ID, bug.Text))
+		if place := bug.Place.String(); place != "" {
+			line += " (" + place + ")"
+		}
+		lines = append(lines, Printable(line))
+	}
+	return lines
 }
 
 // ownWarnings leaves out those that only repeat a failure.

@@ -17,12 +17,31 @@ type Triage struct {
 type Leftovers struct {
 	Skipped []Skipped `json:"skipped"`
 	// Failed is all that may hide a crash: a dump that gave no report, a core that was lost, a run that could not have seen one.
-	Failed   []FailedDump `json:"failed"`
-	Run      *CommandRun  `json:"run,omitempty"`
-	Warnings []Warning    `json:"warnings"`
-	Gate     Gate         `json:"gate,omitzero"`
+	Failed []FailedDump `json:"failed"`
+	// NotSeen is nil unless there is a list of known bugs.
+	NotSeen  []UnseenBug `json:"not_seen,omitzero"`
+	Run      *CommandRun `json:"run,omitempty"`
+	Warnings []Warning   `json:"warnings"`
+	Gate     Gate        `json:"gate,omitzero"`
 	// Digest is a hash of what the gate judges, by which a merge tells that a saved batch is whole.
 	Digest string `json:"digest,omitempty"`
+}
+
+// These warnings are a batch's own.
+const (
+	UnfinishedRun WarningCode = "unfinished-run"
+	NotPruned     WarningCode = "not-pruned"
+)
+
+// UnseenBug is a line of the known list that no dump matches.
+type UnseenBug struct {
+	ID    SignatureID `json:"id"`
+	Place Place       `json:"place,omitzero"`
+	// Text is the rest of the line: the signature, and whatever its keepers have added.
+	Text string `json:"text,omitempty"`
+	// Doubt, if set, says why the bug may have occurred all the same. It is then never pruned.
+	Doubt  string `json:"doubt,omitempty"`
+	Pruned bool   `json:"pruned,omitempty"`
 }
 
 // Skip notes a file that is passed over.

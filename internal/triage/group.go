@@ -25,6 +25,8 @@ type batch struct {
 	dumped []run.Dumped
 	// hasOnlyNewCores says that the batch is what one command left, so that any other file is from an earlier run.
 	hasOnlyNewCores bool
+	// hasShard says that a saved batch was read, which shows that a job ran even if it has no dump.
+	hasShard bool
 }
 
 // bugKey is equal for the dumps of one bug.
@@ -202,6 +204,7 @@ func (b *batch) conclude() *report.Triage {
 	})
 	t.Warnings = distinct(b.Warnings, func(a, b report.Warning) int { return strings.Compare(a.Message, b.Message) })
 	judge(t, b.options.Known, cmp.Or(b.options.FailOn, report.FailNever))
+	t.NotSeen = b.notSeen(t)
 	return t
 }
 

@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,11 +9,9 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -36,12 +33,23 @@ const (
 type Known struct {
 	path   string
 	places map[report.SignatureID][]report.Place
+	// text is the whole list, and entries are its lines that name a bug.
+	text    string
+	entries []knownEntry
+}
+
+type knownEntry struct {
+	bugKey
+	// remark is what follows the id and the place.
+	remark string
+	// start and end bound the line in the list's text, with its line end.
+	start, end int
 }
 
 // ReadKnown reads the list at path. With willWrite, one that does not exist is empty.
 func ReadKnown(path string, willWrite bool) (*Known, error) {
-	if info, err := os.Stat(path); willWrite && err == nil && !info.Mode().IsRegular() {
-		return nil, report.Unwritable.Fail("%s is not a regular file, so --write-known cannot add to it; name the list itself", path)
+	if err := CheckChangeable(path); willWrite && err != nil {
+		return nil, err
 	}
 	text, err := readList(path)
 	if errors.Is(err, fs.ErrNotExist) && willWrite {
@@ -51,6 +59,14 @@ func ReadKnown(path string, willWrite bool) (*Known, error) {
 		return nil, report.Unreadable.Fail("the list of known signatures cannot be read (%v); check the path, or start one with --write-known", err)
 	}
 	return parseKnown(path, text)
+}
+
+// CheckChangeable fails for a list that is a pipe or a device.
+func CheckChangeable(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return report.Unwritable.Fail("%s is not a regular file, so it cannot be changed; name the list itself", path)
+	}
+	return nil
 }
 
 func readList(path string) (string, error) {
@@ -71,10 +87,11 @@ func decodeList(list io.Reader) (string, error) {
 }
 
 func parseKnown(path, text string) (*Known, error) {
-	k := &Known{path: path, places: map[report.SignatureID][]report.Place{}}
-	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		number++
+	k := &Known{path: path, text: text, places: map[report.SignatureID][]report.Place{}}
+	for number, end := 1, 0; end < len(text); number++ {
+		start := end
+		line := firstLine(text[start:])
+		end += len(line)
 		entry, _, _ := strings.Cut(line, "#")
 		words := strings.Fields(entry)
 		if len(words) == 0 {
@@ -84,29 +101,44 @@ func parseKnown(path, text string) (*Known, error) {
 			return nil, report.Damaged.Fail(
 				"%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, number, words[0])
 		}
-		place, err := placeOn(line, entry)
+		place, remark, err := placeOn(line, entry)
 		if err != nil {
 			return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, number, err)
 		}
 		id := report.SignatureID(words[0])
 		k.places[id] = append(k.places[id], place)
+		k.entries = append(k.entries, knownEntry{bugKey: bugKey{id: id, place: place}, remark: remark, start: start, end: end})
 	}
 	return k, nil
 }
 
-// placeOn reads the place on a line, whose entry is the part before any comment.
+// firstLine includes the line's end, which may be that of any system.
+func firstLine(text string) string {
+	end := strings.IndexAny(text, "\r\n")
+	switch {
+	case end < 0:
+		return text
+	case strings.HasPrefix(text[end:], "\r\n"):
+		return text[:end+2]
+	}
+	return text[:end+1]
+}
+
+// placeOn reads the place on a line, whose entry is the part before any comment, and returns the rest too.
 // A mistyped place is an error, since to pass over it would accept more than was meant.
-func placeOn(line, entry string) (place report.Place, err error) {
+func placeOn(line, entry string) (place report.Place, remark string, err error) {
 	words := strings.Fields(entry)
+	_, remark, _ = strings.Cut(line, words[0])
 	if len(words) > 1 && strings.HasPrefix(words[1], placeMark+"{") {
 		_, rest, _ := strings.Cut(line, placeMark)
 		decoder := json.NewDecoder(strings.NewReader(rest))
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(&place)
+		remark = rest[decoder.InputOffset():]
 	} else if likeAPlace().MatchString(entry) {
 		err = fmt.Errorf("it must follow the id directly, and start with %s{", placeMark)
 	}
-	return place, err
+	return place, strings.TrimSpace(remark), err
 }
 
 // lists reports whether the list has every dump of a group. A nil list has none.
@@ -116,95 +148,4 @@ func (k *Known) lists(g *report.Group) bool {
 
 func (k *Known) has(id report.SignatureID, place report.Place) bool {
 	return slices.ContainsFunc(k.places[id], func(listed report.Place) bool { return !listed.Differs(place) })
-}
-
-// Write adds the strong signatures that the list lacks. It reads the list again under a lock, since another job may have added to it.
-func (k *Known) Write(t *report.Triage) error {
-	_, err := os.Lstat(k.path)
-	isNew := err != nil
-	err = lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
-		text, err := decodeList(bytes.NewReader(old))
-		if err != nil {
-			return nil, err
-		}
-		current, err := parseKnown(k.path, text)
-		if err != nil {
-			return nil, err
-		}
-		added := current.missingLines(t)
-		if len(added) == 0 && len(old) > 0 {
-			return old, nil
-		}
-		return []byte(withLines(text, added)), nil
-	})
-	if err == nil {
-		return nil
-	}
-	if isNew {
-		removeIfEmpty(k.path) // taking the lock has made it
-	}
-	if _, isOurs := errors.AsType[*report.Failure](err); isOurs {
-		return err
-	}
-	return report.Unwritable.Fail("%s cannot be written: %v; check its directory", k.path, err)
-}
-
-func removeIfEmpty(path string) {
-	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
-		_ = os.Remove(path) // if it stays, it does no harm
-	}
-}
-
-func (k *Known) missingLines(t *report.Triage) (lines []string) {
-	var strong []report.Signature
-	for _, g := range t.Groups {
-		for _, m := range g.Members {
-			if m.Quality == report.Strong {
-				strong = append(strong, report.Signature{ID: g.Signature.ID, Text: g.Signature.Text, Place: m.Place})
-			}
-		}
-	}
-	// The fullest places come first. They cover a dump whose place is known only in part, and whose own line would accept more.
-	slices.SortStableFunc(strong, func(a, b report.Signature) int { return a.Place.Compare(b.Place) })
-	for _, signature := range strong {
-		if !k.has(signature.ID, signature.Place) {
-			k.places[signature.ID] = append(k.places[signature.ID], signature.Place)
-			lines = append(lines, lineFor(signature))
-		}
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-func lineFor(signature report.Signature) string {
-	quoted := strconv.QuoteToGraphic(signature.Text)
-	text := strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
-	if signature.Place == (report.Place{}) {
-		return fmt.Sprintf("%s  %s", signature.ID, text)
-	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(signature.Place) // strings cannot fail to be
-	return fmt.Sprintf("%s  %s%s  %s", signature.ID, placeMark, strings.TrimSpace(encoded.String()), text)
-}
-
-// withLines adds to a list, and leaves its own lines as they are.
-func withLines(text string, added []string) string {
-	lineEnd := "\n"
-	if strings.Contains(text, "\r\n") {
-		lineEnd = "\r\n"
-	}
-	if text == "" {
-		text = listHeading
-	}
-	var list strings.Builder
-	list.WriteString(text)
-	if !strings.HasSuffix(text, "\n") {
-		list.WriteString(lineEnd)
-	}
-	for _, line := range added {
-		list.WriteString(line + lineEnd)
-	}
-	return list.String()
 }

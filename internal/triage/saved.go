@@ -93,6 +93,10 @@ func (f *finding) addSaved(path string, s *saved) {
 		f.Skipped = append(f.Skipped, s.Skipped...)
 		f.Failed = append(f.Failed, s.Failed...)
 		f.Warnings = append(f.Warnings, s.Warnings...)
+		if failedWithoutDump(s.Run, s.Groups, s.Failed) {
+			f.Warnings = append(f.Warnings, report.UnfinishedRun.Warn(
+				"the command behind %s exited with %d and left no dump, so some of its tests may not have run", path, s.Run.ExitStatus))
+		}
 		if s.Digest == "" {
 			f.upgrade(path, s)
 		} else if s.Digest != digest(s.Groups, s.Failed) {

@@ -74,6 +74,7 @@ func (b *batch) read(paths []string) error {
 		mutex.Lock()
 		defer mutex.Unlock()
 		b.add(&found.Triage)
+		b.hasShard = b.hasShard || found.kind == savedFile
 		for _, part := range found.parts {
 			wasRead[filepath.Clean(part)] = true
 		}
