@@ -102,6 +102,8 @@ type Arch struct {
 	// Describe spells the instruction at the start of code, and says which memory it uses. Of one that it does not know,
 	// it may give only the length. On Arm an odd pc stands for Thumb. Optional: other packages call Spell or Operation.
 	Describe func(code []byte, pc uint64) (Operation, bool)
+	// Older is for files whose instructions go by other names. Optional.
+	Older OlderSyntax
 	// DescribeTarget is for a CPU with an instruction that only runs another. If the one at pc is such, it describes the other. Optional.
 	DescribeTarget func(pc uint64, regs *Regs, code func(addr uint64) []byte) (Operation, bool)
 	Names          RegisterNames

@@ -1,6 +1,7 @@
 package arch
 
 import (
+	"debug/elf"
 	"fmt"
 	"strings"
 )
@@ -22,6 +23,22 @@ func (s *Spelling) RefersTo(target uint64) string {
 	s.Target = target
 	s.HasTarget = true
 	return fmt.Sprintf("%#x", target)
+}
+
+// OlderSyntax is how the instructions in the files of one machine are written, as plain SPARC V8 has its own names for some.
+type OlderSyntax struct {
+	Machine  elf.Machine
+	Describe func(code []byte, pc uint64) (Operation, bool)
+}
+
+// Dialect returns the CPU as it spells the code in a file of this machine.
+func (a *Arch) Dialect(machine elf.Machine) *Arch {
+	if a.Older.Describe == nil || a.Older.Machine != machine {
+		return a
+	}
+	older := *a
+	older.Describe = a.Older.Describe
+	return &older
 }
 
 // Spell returns the instruction at the start of code, which lies at addr. What is not one comes back as data,
@@ -49,12 +66,15 @@ func (a *Arch) Operation(code []byte, addr uint64, inThumb bool) (op Operation, 
 	}
 	if op.Text == "" {
 		op.Spelling = a.asData(code[:op.Len], inThumb)
-	} else if inst, ok := a.Decode(code, addr); ok && inst.Direct {
+	} else if inst, ok := a.Decode(code, addr); ok && inst.Direct && !op.HasTarget {
 		op.RefersTo(inst.Target)
 	}
 	op.Text = strings.Join(strings.Fields(op.Text), " ")
 	return op, isWhole
 }
+
+// SpellData writes bytes that are known to be no instruction, such as an entry of a switch's table.
+func (a *Arch) SpellData(data []byte) Spelling { return a.asData(data, false) }
 
 // asData writes bytes as the directive that would assemble to them, in the units that the CPU's instructions are made of.
 func (a *Arch) asData(code []byte, inThumb bool) Spelling {

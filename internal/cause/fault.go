@@ -23,7 +23,7 @@ func (d *diagnosis) instructionAt(frame lang.Frame, addr uint64) *Instruction {
 
 // instructionIn decodes the instruction at addr. One that only runs another takes on that one's operands.
 func (d *diagnosis) instructionIn(state *arch.Context, addr uint64) *Instruction {
-	instruction := NewInstruction(d.CPU, state, addr, d.Modules.Code(addr))
+	instruction := NewInstruction(d.Modules.CPUAt(addr), state, addr, d.Modules.Code(addr))
 	if d.CPU.DescribeTarget == nil || instruction.Shown == nil {
 		return instruction
 	}
@@ -91,10 +91,15 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 		addr = signal.Address
 	}
 	instruction := d.instructionAt(frame, addr)
-	decoded, ok := d.CPU.Decode(d.Modules.Code(addr), addr)
+	code := d.Modules.Code(addr)
+	decoded, ok := d.CPU.Decode(code, addr)
 	existsToFault := ok && decoded.Flow == arch.Halt
 	if signal.HasAddress || existsToFault || strings.Contains(instruction.Text, "div") {
 		f.instruction = instruction.Shown
+	}
+	// An illegal instruction may have no length. Its first bytes are then shown as a listing shows them.
+	if signal.Name == arch.SIGILL && signal.HasAddress && f.instruction == nil && len(code) > 0 {
+		f.instruction = show(d.CPU.Spell(code, addr, frame.InThumb), addr, code)
 	}
 	if access, ok := d.misalignedAccess(instruction, signal); ok && signal.HasAddress {
 		instruction.Blame(access)

@@ -31,19 +31,16 @@ type Instruction struct {
 func NewInstruction(cpu *arch.Arch, context *arch.Context, addr uint64, code []byte) *Instruction {
 	// Unlike a pc, the address of data can be odd.
 	in := &Instruction{cpu: cpu, regs: &context.Regs, AddressMask: cpu.AddressMask | 1}
-	if cpu.Describe == nil {
-		return in
-	}
-	pc := addr
-	if context.InThumb {
-		pc++
-	}
-	var ok bool
-	in.Operation, ok = cpu.Describe(code, pc)
-	if ok {
-		in.Shown = &report.Instruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:in.Len]), Text: in.Text}
+	operation, isWhole := cpu.Operation(code, addr, context.InThumb)
+	if isWhole {
+		in.Operation = operation
+		in.Shown = show(operation.Spelling, addr, code)
 	}
 	return in
+}
+
+func show(spelling arch.Spelling, addr uint64, code []byte) *report.Instruction {
+	return &report.Instruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text}
 }
 
 // Access is an operand in memory, and where it lies.

@@ -8,9 +8,6 @@ import (
 
 func floatBranch(d *decoder) { d.relative(arch.Branch, 2<<(d.opcode>>6&1)) }
 
-// floatSizes gives the operand size for each data format of the 68881.
-var floatSizes = [8]int64{4, 4, 12, 12, 2, 8, 1, 12}
-
 // floatGeneral is every arithmetic and move instruction of the 68881.
 func floatGeneral(d *decoder) {
 	const constantROM, dynamicList = 7, 0x800
@@ -22,11 +19,11 @@ func floatGeneral(d *decoder) {
 		d.Clobbers |= arch.SetOf(fp0 + arch.Reg(command>>7&7))
 	case 2:
 		if d.Clobbers |= arch.SetOf(fp0 + arch.Reg(command>>7&7)); format != constantROM {
-			d.source(floatSizes[format])
+			d.source(floatFormats[format].bytes)
 		}
 	case 3:
 		const extended = 2
-		if dst := d.source(floatSizes[format]); format == extended && d.opcode>>3&7 == modePredecrement {
+		if dst := d.source(floatFormats[format].bytes); format == extended && d.opcode>>3&7 == modePredecrement {
 			d.Do(arch.Store, dst.reg, fp0+arch.Reg(command>>7&7), 0)
 		} else {
 			d.overwrite(dst)

@@ -1,6 +1,9 @@
 package m68k
 
-import "corestack/internal/arch"
+import (
+	"corestack/internal/arch"
+	"corestack/internal/memory"
+)
 
 // The modes of an effective address, and the register values that select a mode under modeSpecial.
 const (
@@ -37,9 +40,6 @@ type operand struct {
 	place place
 	reg   arch.Reg
 	value int64
-	// mode is set for an increment or a decrement, and index for an operand that has one.
-	mode  uint16
-	index *arch.Operand
 }
 
 // source decodes the effective address in the opcode's low six bits.
@@ -61,10 +61,10 @@ func (d *decoder) operand(mode, field uint16, size int64) operand {
 		return operand{place: atRegister, reg: reg}
 	case modePostincrement:
 		d.Do(arch.Add, reg, reg, step)
-		return operand{place: atRegister, reg: reg, value: -step, mode: mode}
+		return operand{place: atRegister, reg: reg, value: -step}
 	case modePredecrement:
 		d.Do(arch.Add, reg, reg, -step)
-		return operand{place: atRegister, reg: reg, mode: mode}
+		return operand{place: atRegister, reg: reg}
 	case modeDisplacement:
 		return operand{place: atRegister, reg: reg, value: d.code.Int(2)}
 	case modeIndexed:
@@ -97,33 +97,24 @@ func (d *decoder) immediate(size int64) operand {
 // indexed consumes an index extension. With the index suppressed, the 68020's
 // full format is just a long displacement from base, which large frames use.
 func (d *decoder) indexed(base operand) operand {
-	const fullFormat, baseSuppressed, indexSuppressed, memoryIndirect = 0x100, 0x80, 0x40, 0x07
 	extension := d.code.Uint(2)
-	index := &arch.Operand{Base: base.reg, Index: arch.Reg(extension >> 12), Shift: uint8(extension >> 9 & 3), IndexBits: 16 << (extension >> 11 & 1)}
 	if extension&fullFormat == 0 {
-		index.Offset = base.value + int64(int8(extension))
-		return operand{index: index}
+		return operand{}
 	}
-	if extension&baseSuppressed != 0 {
-		index.Base, base.value = arch.NoReg, 0
-	}
-	base.value += d.displacement(extension >> 4)
-	d.displacement(extension)
-	switch index.Offset = base.value; {
-	case extension&(baseSuppressed|indexSuppressed|memoryIndirect) == indexSuppressed:
+	base.value += displacement(&d.code, extension>>4)
+	displacement(&d.code, extension)
+	if extension&(baseSuppressed|indexSuppressed|memoryIndirect) == indexSuppressed {
 		return base
-	case extension&(indexSuppressed|memoryIndirect) == 0:
-		return operand{index: index}
 	}
 	return operand{}
 }
 
-// displacement reads one whose size is coded in the low two bits of code.
-func (d *decoder) displacement(code uint64) int64 {
-	if code&3 < 2 {
+// displacement reads one whose size is coded in the low two bits of size.
+func displacement(code *memory.Cursor, size uint64) int64 {
+	if size&3 < 2 {
 		return 0
 	}
-	return d.code.Int(2 << (code & 1))
+	return code.Int(2 << (size & 1))
 }
 
 // overwrite records that dst gets a value that is not tracked.

@@ -40,15 +40,15 @@ func decode(code []byte, pc uint64) (arch.Inst, bool) {
 	w := word(binary.BigEndian.Uint32(code))
 	inst := arch.Inst{Len: 4}
 	switch w >> 30 {
-	case 0:
+	case formatBranch:
 		decodeBranch(&inst, w, pc)
 		inst.Padding = inst.Padding || skipsPadding(&inst, code, pc)
-	case 1:
+	case formatCall:
 		inst.Transfer(arch.Call, pc+uint64(4*w.signed(30)))
 		inst.Delay, inst.Clobbers = arch.DelayAlways, arch.SetOf(o7)
-	case 2:
+	case formatArithmetic:
 		decodeArithmetic(&inst, w)
-	case 3:
+	case formatMemory:
 		inst.Clobbers = loaded(w)
 	}
 	return inst, true
@@ -65,13 +65,6 @@ func skipsPadding(inst *arch.Inst, code []byte, pc uint64) bool {
 	return len(skipped) > 0 && bytes.Count(skipped, []byte(nop)) == len(skipped)/4
 }
 
-// The values of op2.
-const (
-	opIlltrap        = 0
-	opBranchRegister = 3
-	opSethi          = 4
-)
-
 // compareAndBranch is the bit that tells CBcond, which the SPARC T4 added, from a branch on a register. It has no delay slot.
 const compareAndBranch = 1 << 28
 
@@ -80,6 +73,11 @@ func (w word) shortDisplacement() int64 {
 	high := w >> 19 & 3
 	low := w >> 5 & 0xff
 	return (high<<8 | low).signed(10)
+}
+
+// registerDisplacement joins the two fields of the displacement of a branch on a register.
+func (w word) registerDisplacement() int64 {
+	return (w.bits(20, 2)<<14 | w.bits(0, 14)).signed(16)
 }
 
 // decodeBranch handles format 2: the branches, sethi and illtrap.
@@ -103,8 +101,8 @@ func decodeBranch(inst *arch.Inst, w word, pc uint64) {
 			inst.Transfer(arch.Branch, pc+uint64(4*w.shortDisplacement()))
 			return
 		}
-		displacement = (w>>6&0xc000 | w&0x3fff).signed(16)
-	case 1, 5: // with prediction
+		displacement = w.registerDisplacement()
+	case opBranchPredicted, opFloatBranchPredicted:
 		displacement = w.signed(19)
 	default:
 		displacement = w.signed(22)
@@ -127,24 +125,6 @@ func decodeBranch(inst *arch.Inst, w word, pc uint64) {
 		inst.Delay = arch.DelayAlways
 	}
 }
-
-// The values of op3 in format 3.
-const (
-	opAdd     = 0x00
-	opOr      = 0x02
-	opXor     = 0x03
-	opSub     = 0x04
-	opWriteY  = 0x30
-	opFloat2  = 0x35
-	opVIS     = 0x36
-	opVIS2    = 0x37
-	opJmpl    = 0x38
-	opReturn  = 0x39
-	opTrap    = 0x3a
-	opFlush   = 0x3b
-	opSave    = 0x3c
-	opRestore = 0x3d
-)
 
 // builtinTrap is "ta 5".
 const builtinTrap = 0x91d02005
@@ -184,7 +164,7 @@ func decodeArithmetic(inst *arch.Inst, w word) {
 		inst.Clobbers = arch.SetOf(o0, o0+1) // a system call's results
 	case op3 == opVIS && writesInteger(w):
 		inst.Clobbers = arch.SetOf(rd)
-	case op3 >= opWriteY && op3 <= opFloat2, op3 == opVIS, op3 == opVIS2, op3 == opFlush:
+	case op3 >= opWriteState && op3 <= opFloat2, op3 == opVIS, op3 == opFused, op3 == opFlush:
 		// rd is not an integer register.
 	default:
 		inst.Clobbers = arch.SetOf(rd)
@@ -200,16 +180,16 @@ func writesInteger(w word) bool {
 
 // loaded returns the integer registers that a memory instruction writes.
 func loaded(w word) arch.RegSet {
-	const alternateSpace, ldd, ldstub, swap, cas, casx = 0x10, 0x03, 0x0d, 0x0f, 0x3c, 0x3e
+	const ldd, ldstub, swap = 0x03, 0x0d, 0x0f
 	rd := arch.Reg(w >> 25 & 31)
 	switch op3 := w.op3(); {
-	case op3 == cas, op3 == casx:
+	case op3 == opCAS, op3 == opCASX:
 		return arch.SetOf(rd)
 	case op3&0x20 != 0: // floating point and prefetch
 		return 0
-	case op3&^alternateSpace == ldd:
+	case op3&^inOtherSpace == ldd:
 		return arch.SetOf(rd, rd|1)
-	case op3&^alternateSpace == ldstub, op3&^alternateSpace == swap, op3&0x04 == 0:
+	case op3&^inOtherSpace == ldstub, op3&^inOtherSpace == swap, op3&0x04 == 0:
 		return arch.SetOf(rd)
 	}
 	return 0
