@@ -20,7 +20,9 @@ DUMP is an ELF core, a z/OS dump, or a CEEDUMP or job log. It may be compressed
 or inside a bundle or an apport report; - is standard input.
 
 A core's executable and libraries are looked for at the paths that it records,
-then beside it. A file that differs from the one that ran is not used.`,
+then beside it, then under --search, which also looks inside .deb and .rpm
+packages and tar and zip archives. A file that differs from the one that ran is
+not used.`,
 		Example: `  corestack bt core.1234
   corestack bt core.1234 build/app --sysroot /usr/s390x-linux-gnu
   corestack bt core.zst --search artifacts/ --json
@@ -31,7 +33,7 @@ then beside it. A file that differs from the one that ran is not used.`,
 			if err != nil {
 				return err
 			}
-			options.ListModules = out.isJSON()
+			options.ListModules = out.isJSON() || out.format == formatMarkdown
 			result, err := crash.Analyze(dump, options)
 			if err != nil {
 				return err

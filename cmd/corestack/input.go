@@ -15,6 +15,7 @@ import (
 	"corestack/internal/core/unpack"
 	"corestack/internal/ebcdic"
 	"corestack/internal/module/catalog"
+	"corestack/internal/module/packages"
 	"corestack/internal/target"
 )
 
@@ -31,9 +32,9 @@ func addInputFlags(command *cobra.Command, options *target.Options) {
 func addSearchFlags(command *cobra.Command, options *target.Options) {
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Files.Sysroot), "sysroot", "", "the target's root `dir`; with it, this machine's libraries are never used")
-	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a `dir` tree of binaries, debug files and z/OS listings (repeatable)")
+	flags.StringArrayVarP(&options.Files.Search, "search", "s", nil, "a package, or a `dir` tree of binaries, debug files, packages, sources and z/OS listings (repeatable)")
 	flags.StringArrayVar(&options.Files.DebugDirs, "debug-dir", nil, "a `dir` of separate debug files, besides /usr/lib/debug (repeatable)")
-	flags.Func("max-size", "the largest `size` that a dump may unpack to, such as 2T (default: "+unpack.DefaultMaxSize.String()+")", func(text string) error {
+	flags.Func("max-size", "the largest `size` that a dump, or the packages, may unpack to, such as 2T (default: "+unpack.DefaultMaxSize.String()+")", func(text string) error {
 		size, err := units.RAMInBytes(text)
 		if options.MaxSize = unpack.Size(size); err != nil || size <= 0 {
 			return errors.New("use a size such as 500M, 64G or 2T")
@@ -44,6 +45,7 @@ func addSearchFlags(command *cobra.Command, options *target.Options) {
 	command.PreRunE = func(command *cobra.Command, _ []string) error {
 		options.Stdin = command.InOrStdin()
 		options.Files.Progress = progressOn(command.ErrOrStderr())
+		options.Files.Packages = packages.Options{MaxSize: options.MaxSize, Progress: progressOn(command.ErrOrStderr())}
 		options.Catalog = catalog.New(options.Files.Search, cmp.Or(options.CodePage, ebcdic.Default))
 		// A listing that cannot be read shows before the work, and not once for each dump.
 		listings, _ := flags.GetStringArray(listingFlag) // a command may lack the flag

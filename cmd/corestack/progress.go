@@ -3,11 +3,13 @@ package main
 import (
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"corestack/internal/render"
 	"corestack/internal/report"
 )
 
@@ -21,8 +23,11 @@ func progressOn(w io.Writer) report.Progress {
 	if !isTerminal(w) {
 		return nil
 	}
+	// The wait counts from the first piece of work, since many short ones make a long one.
+	started := sync.OnceValue(time.Now)
 	return func(label string, src io.Reader, total int64) (io.Reader, func()) {
-		m := &meter{src: src, total: total, bar: lateBar{terminal: w, label: label, unit: progressbar.OptionShowBytes(true), started: time.Now()}}
+		bar := lateBar{terminal: w, label: render.Printable(label), unit: progressbar.OptionShowBytes(true), started: started()}
+		m := &meter{src: src, total: total, bar: bar}
 		return m, m.bar.finish
 	}
 }

@@ -60,7 +60,7 @@ func (b *bundler) ofCore() error {
 		r := crash.Conclude(findings, b.options)
 		b.Warnings = r.Warnings
 		sources := c.Modules.Used()
-		manifest := bundle.Manifest{AllowMismatch: b.options.Files.AllowMismatch && b.withFiles, Newer: c.Modules.Newer()}
+		manifest := bundle.Manifest{AllowMismatch: b.options.Files.AllowMismatch && b.withFiles, Newer: c.Modules.Newer(), Packages: c.Modules.Packages()}
 		c.Modules.StopFetching()
 		c.Modules.ReadForDebuggers()
 		cut, err := b.file.CutCore(c.Dump, b.secretsOf(c, r))
@@ -149,7 +149,7 @@ func touch(source memory.Reader, span core.Mapping) {
 func (b *bundler) write(manifest bundle.Manifest, dump io.Reader, sources []bundle.Source) error {
 	inputs := append(b.file.Paths(), b.options.ExtraFiles...)
 	for _, source := range sources {
-		inputs = append(inputs, source.Path)
+		inputs = append(inputs, source.Origin)
 	}
 	if err := checkOutput(b.Path, inputs); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"corestack/internal/core/bundle"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/object"
+	"corestack/internal/module/debuginfod"
 )
 
 // A member is a library that was mapped from inside an archive, as Android maps one from an APK. The dump records only
@@ -91,7 +92,7 @@ func (m *Module) memberCandidates() places {
 		}
 		return paths
 	}
-	return append(places{m.set.carried(bundle.Code, m.key()), inArchives}, m.byContents()...)
+	return places{m.set.carried(bundle.Code, m.key()), lazily(inArchives), m.byContents(), m.set.onServers(m.buildID, debuginfod.Executable)}
 }
 
 // archives returns the files that may be the module's archive.
@@ -101,7 +102,7 @@ func (m *Module) archives() []string {
 	if known || len(s.archives) == maxArchives {
 		return found
 	}
-	for candidate := range (places{s.search.named(path.Base(m.Path)), m.expectedPaths}).paths {
+	for candidate := range (places{s.search.named(path.Base(m.Path)), lazily(m.expectedPaths)}).paths {
 		if _, err := os.Stat(candidate); err == nil && len(found) < maxArchiveCopies && !slices.Contains(found, candidate) {
 			found = append(found, candidate)
 		}

@@ -7,6 +7,7 @@ import (
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/object"
 	"corestack/internal/module/debuginfod"
+	"corestack/internal/module/packages"
 )
 
 // maxIdle bounds the files that stay mapped while no dump uses them.
@@ -20,6 +21,9 @@ type Cache struct {
 	// client is nil if DEBUGINFOD_URLS names no server.
 	client     *debuginfod.Client
 	clientOnce sync.Once
+
+	packages     *packages.Store
+	packagesOnce sync.Once
 
 	mutex sync.Mutex
 	files map[string]*cachedFile
@@ -39,6 +43,12 @@ type cachedFile struct {
 func (c *Cache) debuginfodClient() *debuginfod.Client {
 	c.clientOnce.Do(func() { c.client = debuginfod.FromEnvironment() })
 	return c.client
+}
+
+// packageStore is shared so that each package is unpacked once.
+func (c *Cache) packageStore(options packages.Options) *packages.Store {
+	c.packagesOnce.Do(func() { c.packages = packages.NewStore(c.search.packages(), c.search.roots, options) })
+	return c.packages
 }
 
 // acquire returns the file at path, which open gives if it is not at hand. Unless that fails, release must follow.
@@ -91,6 +101,9 @@ func (c *Cache) Close() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.closeIdle(0)
+	if c.packages != nil {
+		c.packages.Close()
+	}
 }
 
 // Places is DebugInfo's Resolve, asked only about the addresses that no dump has had.

@@ -53,7 +53,9 @@ func (m *Module) findSupplement(recorded string, id elfraw.BuildID, accept func(
 	if target, err := filepath.EvalSymlinks(m.DWARF().Path); err == nil {
 		paths = append(paths, m.set.beside(filepath.Dir(target), recorded))
 	}
-	return m.set.offer(m.set.byBuildID(id, path.Base(recorded), append(paths, m.set.options.Sysroot.Find(recorded))), accept)
+	paths = append(paths, m.set.options.Sysroot.Find(recorded))
+	name := path.Base(recorded)
+	return m.set.offer(m.set.byBuildID(id, name, paths, m.debugFilesInPackages(id, name)), accept)
 }
 
 func (m *Module) findSplit(name, directory string, accept func(*object.File) bool) bool {
@@ -68,5 +70,6 @@ func (m *Module) findSplit(name, directory string, accept func(*object.File) boo
 	return s.offer(places{
 		listed(packages), listed(append(m.nearby(name), s.options.Sysroot.Find(recorded))),
 		s.search.named(path.Base(name)), s.debugTree.named(path.Base(name)), s.search.withSuffix(".dwp"), s.debugTree.withSuffix(".dwp"),
+		m.debugFilesInPackages("", path.Base(name), m.Name+".dwp", filepath.Base(m.file.Path)+".dwp"),
 	}, accept)
 }

@@ -2,6 +2,7 @@ package module
 
 import (
 	"errors"
+	"iter"
 	"path"
 	"path/filepath"
 
@@ -48,14 +49,14 @@ func (s *Set) inDebugDirs(relatives ...string) (paths []string) {
 }
 
 // byBuildID returns the quick places for a debug file, and then the slow ones.
-func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string) places {
+func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string, packaged iter.Seq[string]) places {
 	if len(id) <= 2 {
-		return places{listed(others), s.search.named(name), s.debugTree.named(name)}
+		return places{listed(others), s.search.named(name), s.debugTree.named(name), packaged}
 	}
 	conventional := s.inDebugDirs(path.Join(".build-id", string(id[:2]), string(id[2:])+".debug"))
 	return places{
 		listed(conventional), listed(others), s.search.fewNamed(name), s.search.withBuildID(id),
-		s.debugTree.withBuildID(id), func() []string { return s.servers.Find(id, debuginfod.DebugInfo) },
+		s.debugTree.withBuildID(id), packaged, s.onServers(id, debuginfod.DebugInfo),
 	}
 }
 
@@ -66,13 +67,19 @@ func (m *Module) debugCandidates() places {
 		name = path.Base(link)
 	}
 	paths := s.inDebugDirs(path.Join(path.Dir(path.Join("/", m.Path)), name), name)
-	if home := filepath.Dir(m.file.Path); !m.inDump {
+	isPackaged := s.packaged(m.file.Path) != nil
+	if home := filepath.Dir(m.file.Path); !m.inDump && !isPackaged {
 		paths = append(paths, s.beside(home, name), s.beside(home, ".debug/"+name))
 	}
 	if paths = append(paths, s.beside(s.options.DumpDir, name)); m == s.named && m.inDump {
 		paths = append(paths, s.options.Exe) // which may be only the debug file
 	}
-	return append(places{s.carried(bundle.Debug, m.key())}, s.byBuildID(m.file.BuildID, name, paths)...)
+	names := []string{name}
+	if !isPackaged && !m.inDump {
+		names = append(names, m.Name) // a package may hold the same file before it was stripped
+	}
+	packaged := m.debugFilesInPackages(m.file.BuildID, names...)
+	return append(places{s.carried(bundle.Debug, m.key())}, s.byBuildID(m.file.BuildID, name, paths, packaged)...)
 }
 
 // acceptDebug makes file the module's debug file, if it belongs to the accepted file.

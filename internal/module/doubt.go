@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"corestack/internal/report"
 )
@@ -49,8 +47,7 @@ func (m *Module) isNewerThanDump() bool {
 		return true
 	}
 	written := m.set.dump.Written
-	info, err := os.Stat(strings.TrimSuffix(m.file.Path, m.memberSuffix())) // which fails for a file in a bundle
-	return err == nil && !written.IsZero() && info.ModTime().After(written)
+	return !written.IsZero() && m.modified().After(written)
 }
 
 // Newer lists the modules whose files are unverified and newer than the dump. A bundle keeps no dates, and so keeps this.

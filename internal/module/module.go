@@ -9,7 +9,6 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
-	"corestack/internal/disk"
 	"corestack/internal/format/cfi"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/gotable"
@@ -165,25 +164,16 @@ func (m *Module) unwindTables(yield func(*cfi.Table) bool) {
 	yield(m.debugFrame)
 }
 
-// SourceRoot is where the paths of the module's sources count from. It is false if they must not be followed: a
-// stranger may have chosen the paths in a bundle. A file from inside the sysroot may not lead out of that.
-func (m *Module) SourceRoot() (root disk.Root, ok bool) {
-	sysroot := m.set.options.Sysroot
-	switch {
-	case m.File() == nil, m.inDump, m.set.isCarried(m.file), m.debug != nil && m.set.isCarried(m.debug):
-		return sysroot, sysroot != disk.Host
-	case sysroot.Holds(m.file.Path):
-		return sysroot, true
-	}
-	return disk.Host, true
-}
-
 // Describe returns the module's row in a report.
 func (m *Module) Describe() report.Module {
 	file := m.File()
 	row := report.Module{Name: m.Name, Path: m.Path, BuildID: report.BuildID(m.buildID), Match: m.match, Rejected: m.rejected, Address: report.Address(m.Start), Size: m.End - m.Start, Tried: m.tried}
+	row.Package = m.Package()
 	if file != nil {
 		row.File = file.Path
+	}
+	if file != nil && m.buildID == "" && !m.forced {
+		row.FileBuildID = report.BuildID(file.BuildID)
 	}
 	if m.debug != nil {
 		row.DebugFile = m.debug.Path

@@ -1,27 +1,34 @@
 package module
 
 import (
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/core/bundle"
 	"corestack/internal/disk"
+	"corestack/internal/format/elfraw"
 	"corestack/internal/module/debuginfod"
 	"corestack/internal/report"
 )
 
 // places are lists of paths, best first. Each is drawn up only if those before it fail.
-type places []func() []string
+type places []iter.Seq[string]
 
-func listed(paths []string) func() []string { return func() []string { return paths } }
+func listed(paths []string) iter.Seq[string] { return slices.Values(paths) }
+
+func lazily(list func() []string) iter.Seq[string] {
+	return func(yield func(string) bool) { slices.Values(list())(yield) }
+}
 
 func (p places) paths(yield func(string) bool) {
 	for _, list := range p {
-		for _, path := range list() {
+		for path := range list {
 			if !yield(path) {
 				return
 			}
@@ -41,19 +48,23 @@ func (m *Module) candidates() places {
 	carried := s.carried(bundle.Code, m.key())
 	// Without a build ID the first fit wins, so what the user named comes first.
 	// With one any match is as good, and searching a tree is the slow way.
+	expected, packaged := lazily(m.expectedPaths), s.inPackages(m.codeQuery)
 	if m.buildID == "" {
-		return append(places{carried, s.search.named(m.Name), m.expectedPaths}, m.byContents()...)
+		return places{carried, s.search.named(m.Name), packaged, expected, m.byContents()}
 	}
-	return append(places{carried, m.expectedPaths, s.search.fewNamed(m.Name)}, m.byContents()...)
+	return places{carried, expected, s.search.fewNamed(m.Name), m.byContents(), packaged, s.onServers(m.buildID, debuginfod.Executable)}
 }
 
-// byContents returns where the module's file may be under any name.
-func (m *Module) byContents() places {
-	s := m.set
+// byContents returns where the module's file may be under --search, by any name.
+func (m *Module) byContents() iter.Seq[string] {
 	if m.buildID == "" {
-		return places{s.search.withHead(m.head)}
+		return m.set.search.withHead(m.head)
 	}
-	return places{s.search.withBuildID(m.buildID), func() []string { return s.servers.Find(m.buildID, debuginfod.Executable) }}
+	return m.set.search.withBuildID(m.buildID)
+}
+
+func (s *Set) onServers(id elfraw.BuildID, kind debuginfod.Kind) iter.Seq[string] {
+	return lazily(func() []string { return s.servers.Find(id, kind) })
 }
 
 // libraryDirs are tried in a sysroot that is laid out unlike the target, as a cross toolchain's is.
@@ -123,6 +134,12 @@ func (s *Set) checkDirectories() {
 		}
 	}
 	check("--sysroot", string(s.options.Sysroot))
-	check("--search", s.options.Search...)
+	for _, root := range s.options.Search {
+		info, err := os.Stat(root)
+		isUsable := err == nil && (info.IsDir() || info.Mode().IsRegular())
+		if !isUsable && root != "" {
+			s.warnings = append(s.warnings, report.BadDirectory.Warn("--search %s is not a directory or a package; check the path", root))
+		}
+	}
 	check("--debug-dir", s.options.DebugDirs...)
 }

@@ -16,6 +16,7 @@ import (
 	"corestack/internal/format/object"
 	"corestack/internal/memory"
 	"corestack/internal/module/debuginfod"
+	"corestack/internal/module/packages"
 	"corestack/internal/report"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	Explain bool
 	// Progress shows downloads. It may be nil.
 	Progress report.Progress
+	// Packages say how those under Search are unpacked.
+	Packages packages.Options
 }
 
 // Set is the modules of one dump. It is not safe for concurrent use.
@@ -65,6 +68,9 @@ type Set struct {
 	cache             *Cache
 	servers           *debuginfod.Finder
 	companions        map[string]*object.File
+	// packages is nil until a file is looked for in them. isFrugal says that the files which the stacks need have been.
+	packages *packages.Finder
+	isFrugal bool
 	// opened are all the files to release, and taken the companions that served.
 	opened, taken []*object.File
 }
@@ -72,7 +78,7 @@ type Set struct {
 // NewSet lists a dump's modules. It fails only if Options.Exe is unusable.
 func NewSet(dump *core.Dump, options Options) (*Set, error) {
 	s := newSet(dump, options)
-	if named := s.carried(bundle.Named, "")(); options.Exe == "" && len(named) > 0 {
+	if named := slices.Collect(s.carried(bundle.Named, "")); options.Exe == "" && len(named) > 0 {
 		s.options.Exe = named[0]
 	}
 	if s.options.Exe != "" {
@@ -138,11 +144,18 @@ func (s *Set) setMain(main *Module) {
 
 // Warnings concern the set as a whole.
 func (s *Set) Warnings() []report.Warning {
-	return slices.Concat(s.warnings, s.servers.Warnings())
+	warnings := slices.Concat(s.warnings, s.servers.Warnings())
+	if s.packages != nil {
+		warnings = append(warnings, s.packages.Warnings()...)
+	}
+	return warnings
 }
 
-// StopFetching keeps to this machine's files from now on. The other dumps of a batch go on fetching.
-func (s *Set) StopFetching() { s.servers.Stop() }
+// StopFetching keeps to this machine's files from now on, and to the likely packages. The other dumps of a batch go on fetching.
+func (s *Set) StopFetching() {
+	s.servers.Stop()
+	s.isFrugal = true
+}
 
 // Close releases the files.
 func (s *Set) Close() {

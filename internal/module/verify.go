@@ -45,20 +45,26 @@ func (m *Module) readHead() {
 
 // laterBuildID returns one that lies past the first page, if that part is dumped. patchelf moves the notes to a writable segment.
 func (m *Module) laterBuildID() elfraw.BuildID {
+	for notes := range m.notesInDump {
+		if id := elfraw.BuildIDIn(m.set.dump.Arch.Layout, notes); id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
+// notesInDump yields those of the module's segments of notes that the dump holds.
+func (m *Module) notesInDump(yield func([]byte) bool) {
 	segments, bias := m.segmentsInDump()
 	for _, segment := range segments {
 		if segment.Type != elf.PT_NOTE {
 			continue
 		}
 		notes := make([]byte, min(segment.Filesz, headSize))
-		if m.set.dump.Memory.Read(notes, bias+segment.Vaddr) != nil {
-			continue
-		}
-		if id := elfraw.BuildIDIn(m.set.dump.Arch.Layout, notes); id != "" {
-			return id
+		if m.set.dump.Memory.Read(notes, bias+segment.Vaddr) == nil && !yield(notes) {
+			return
 		}
 	}
-	return ""
 }
 
 // segmentsInDump returns the program headers that the dump holds, if any, and the bias that puts them at the module's start.

@@ -27,7 +27,7 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 	switch {
 	case m.isVDSO, m.GoTable() != nil:
 	case m.inDump && wantLines && m.DWARF() == nil:
-		warnings = append(warnings, report.MissingDebugInfo.Warn("%s is read from the dump, which has no lines for it; supply the file with %s", m.Name, m.fileFlags()))
+		warnings = append(warnings, report.MissingDebugInfo.Warn("%s is read from the dump, which has no lines for it; %s", m.Name, m.adviceForFile("the file")))
 	case wantLines && m.DWARF() == nil:
 		lacking = "debug information"
 	case !wantLines && !m.Symbols().Complete:
@@ -35,7 +35,7 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 	}
 	if lacking != "" {
 		warnings = append(warnings, report.MissingDebugInfo.Warn(
-			"no %s for %s%s; supply its debug file with --debug-dir", lacking, m.Name, aside(m.debugRejected)))
+			"no %s for %s%s; %s", lacking, m.Name, aside(m.debugRejected), m.adviceForDebugFile()))
 	}
 	return warnings
 }
@@ -44,18 +44,17 @@ func (m *Module) fileWarning() report.Warning {
 	if m.isVDSO {
 		return report.MissingModule.Warn("the vDSO is not whole in the dump, so its frames have no names")
 	}
-	flags := m.fileFlags()
 	if m.forced {
 		return report.MismatchedModule.Warn("%s, but --allow-mismatch uses it; its names, and the frames below them, may be wrong", m.rejected)
 	}
 	if m.match == report.Mismatch {
-		return report.MismatchedModule.Warn("no file for %s is used, since %s; supply the build that crashed with %s", m.Name, m.rejected, flags)
+		return report.MismatchedModule.Warn("no file for %s is used, since %s; %s", m.Name, m.rejected, m.adviceForFile("the build that crashed"))
 	}
 	wanted := m.Path
 	if m.buildID != "" {
 		wanted += " with build ID " + string(m.buildID)
 	}
-	return report.MissingModule.Warn("%s was not found%s; supply it with %s", wanted, aside(m.rejected), flags)
+	return report.MissingModule.Warn("%s was not found%s; %s", wanted, aside(m.rejected), m.adviceForFile("it"))
 }
 
 func (m *Module) fileFlags() string {

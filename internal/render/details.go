@@ -25,6 +25,9 @@ func (t *textWriter) sourceLines(r *report.Report) {
 			t.line(t.aside.Sprint("    " + text))
 		}
 	}
+	if source.Unproved {
+		t.line(t.aside.Sprint("    (from " + Printable(source.Path) + ", which is matched by its name)"))
+	}
 	if source.Newer {
 		t.line(t.doubt.Sprint("    (this file is newer than the program)"))
 	}
@@ -88,8 +91,22 @@ func (t *textWriter) attempts(modules []report.Module) {
 	}
 	for _, m := range modules {
 		t.line(fmt.Sprintf("%s: %s", Printable(m.Name), m.Match))
-		for _, attempt := range m.Tried {
-			t.line("  " + Printable(attempt.Path+": "+attempt.Outcome))
-		}
+		t.outcomes(m.Tried)
+	}
+}
+
+// sourceAttempts is attempts for the source of the frame to blame.
+func (t *textWriter) sourceAttempts(crash *report.Crash) {
+	if crash == nil || len(crash.SourcesTried) == 0 {
+		return
+	}
+	t.line("")
+	t.line(t.heading.Sprint("Sources"))
+	t.outcomes(crash.SourcesTried)
+}
+
+func (t *textWriter) outcomes(attempts []report.Attempt) {
+	for _, attempt := range attempts {
+		t.line("  " + Printable(attempt.Path+": "+attempt.Outcome))
 	}
 }

@@ -11,11 +11,59 @@ import (
 	"corestack/internal/report"
 )
 
-// Markdown writes the title as a heading, and the text report as a block under it.
+// Markdown writes the title as a heading, then what a maintainer asks for first, and the text report as a block.
 func Markdown(w io.Writer, r *report.Report, options TextOptions) error {
 	options.Color = false
-	_, err := fmt.Fprintf(w, "### %s\n\n%s", codeSpan(plainTitle(r)), fenced(plainText(r, options)))
+	_, err := fmt.Fprintf(w, "### %s\n\n%s%s%s", codeSpan(plainTitle(r)), commandLine(r), fenced(plainText(r, options)), moduleTable(r))
 	return err
+}
+
+func commandLine(r *report.Report) string {
+	if r.Dump.Command == "" {
+		return ""
+	}
+	return "Command line: " + codeSpan(Printable(r.Dump.Command)) + "\n\n"
+}
+
+// moduleTable gives the build and the package of each module that a stack runs through. z/OS has neither.
+func moduleTable(r *report.Report) string {
+	modules := modulesOnStacks(r)
+	if r.Dump.Format != report.ELF || len(modules) == 0 {
+		return ""
+	}
+	cell := func(text string) string {
+		if text == "" {
+			return "unknown"
+		}
+		return tableCell(codeSpan(Printable(text)))
+	}
+	var table strings.Builder
+	table.WriteString("\n| Module | Build ID | Package | File |\n|---|---|---|---|\n")
+	for _, m := range modules {
+		buildID := cmp.Or(m.BuildID, m.FileBuildID)
+		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", cell(m.Name), cell(string(buildID)), cell(m.Package.String()), cell(string(m.Match)))
+	}
+	return table.String()
+}
+
+func tableCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
+
+// modulesOnStacks goes by the frames' addresses too, since two modules can have one name.
+func modulesOnStacks(r *report.Report) []report.Module {
+	addresses := map[string][]report.Address{}
+	seen := map[*report.Frame]bool{}
+	for _, thread := range r.Threads {
+		for _, frame := range thread.Frames {
+			if !seen[frame] && frame.PC != nil {
+				seen[frame] = true
+				addresses[frame.Module] = append(addresses[frame.Module], *frame.PC)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Modules), func(m report.Module) bool {
+		// A return address may be just past the end.
+		return !slices.ContainsFunc(addresses[m.Name], func(pc report.Address) bool { return uint64(pc-m.Address) <= m.Size })
+	})
 }
 
 func plainTitle(r *report.Report) string { return newTextWriter(io.Discard, TextOptions{}).title(r) }
@@ -68,7 +116,7 @@ func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
 		text.WriteString("| Dumps | State | Id | Signature | Where | Command | CPUs |\n|---:|---|---|---|---|---|---|\n")
 	}
 	for _, g := range groups {
-		cell := func(line string) string { return strings.ReplaceAll(span(cmp.Or(line, "?")), "|", `\|`) }
+		cell := func(line string) string { return tableCell(span(cmp.Or(line, "?"))) }
 		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s | %s | %s |\n", g.Count, standing(&g),
 			cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(&g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
 	}
@@ -85,7 +133,7 @@ func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
 		if len(body) > longestReport {
 			body = strings.ToValidUTF8(body[:longestReport], "") + "\n(cut here)\n"
 		}
-		block := fmt.Sprintf("\n<details><summary>%s, %s</summary>\n\n%s\n</details>\n", g.Signature.ID, standing(&g), fenced(body))
+		block := fmt.Sprintf("\n<details><summary>%s, %s</summary>\n\n%s%s\n</details>\n", g.Signature.ID, standing(&g), fenced(body), moduleTable(g.Report))
 		if text.Len()+len(block) > limit {
 			break
 		}

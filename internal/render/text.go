@@ -82,6 +82,7 @@ func (t *textWriter) report(r *report.Report) {
 	if t.explain {
 		t.signatureReasons(r.Signature)
 		t.attempts(r.Modules)
+		t.sourceAttempts(r.Crash)
 	}
 	if len(r.Warnings) > 0 {
 		t.line("")

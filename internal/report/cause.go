@@ -33,6 +33,8 @@ type Crash struct {
 	Frame       *int         `json:"frame,omitempty"`
 	Instruction *Instruction `json:"instruction,omitempty"`
 	Source      *Source      `json:"source,omitempty"`
+	// SourcesTried lists on request each path where the source was looked for.
+	SourcesTried []Attempt `json:"sources_tried,omitempty"`
 	// Operands are those of the failing instruction that lie in storage, on z/OS.
 	Operands []Operand `json:"operands,omitempty"`
 	// Original is the fault that a handler was dealing with.
@@ -118,6 +120,8 @@ type Source struct {
 	Lines     []string `json:"lines"`
 	// Newer says that the file was changed after the program was.
 	Newer bool `json:"newer,omitempty"`
+	// Unproved says that the file was found by its name alone, for a program that was built elsewhere.
+	Unproved bool `json:"unproved,omitempty"`
 }
 
 // Registers are an object in JSON, in the CPU's own order.

@@ -26,6 +26,7 @@ const (
 	RenumberedThreads WarningCode = "renumbered-threads"
 	NoFileList        WarningCode = "no-file-list"
 	BadDirectory      WarningCode = "bad-directory"
+	BadPackage        WarningCode = "bad-package"
 	MissingModule     WarningCode = "missing-module"
 	MismatchedModule  WarningCode = "mismatched-module"
 	UnverifiedModule  WarningCode = "unverified-module"

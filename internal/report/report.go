@@ -4,6 +4,7 @@ package report
 
 import (
 	"strconv"
+	"strings"
 
 	"corestack/internal/arch"
 )
@@ -90,7 +91,10 @@ type Module struct {
 	Name    string  `json:"name"`
 	Path    string  `json:"path,omitempty"`
 	BuildID BuildID `json:"build_id,omitempty"`
-	Match   Match   `json:"match"`
+	// FileBuildID is that of the file which was used, where the dump holds none.
+	FileBuildID BuildID  `json:"file_build_id,omitempty"`
+	Package     *Package `json:"package,omitempty"`
+	Match       Match    `json:"match"`
 	// File is the file that was used for it, and DebugFile the separate one, if that was looked for.
 	File      string `json:"file,omitempty"`
 	DebugFile string `json:"debug_file,omitempty"`
@@ -100,6 +104,19 @@ type Module struct {
 	Size     uint64  `json:"size,omitempty"`
 	// Tried lists on request each path that was looked at.
 	Tried []Attempt `json:"tried,omitempty"`
+}
+
+// Package is a distribution's package. .note.package has the same keys.
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+func (p *Package) String() string {
+	if p == nil {
+		return ""
+	}
+	return strings.TrimSpace(p.Name + " " + p.Version)
 }
 
 // BuildID is in lower-case hex.

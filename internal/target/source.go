@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -33,39 +33,45 @@ func HasSource(frame *report.Frame) bool {
 	return frame.Line != 0 && !frame.Mismatch && isSource
 }
 
-// MappedSource returns the lines around a frame's, or nil. It looks only where the source maps lead, for a frame whose paths are another machine's.
-func (o *Options) MappedSource(frame *report.Frame) *report.Source {
+// MappedSource returns the lines around a frame's, or nil, and the paths that it tried.
+// It looks only where the source maps lead, for a frame whose paths are another machine's.
+func (o *Options) MappedSource(frame *report.Frame) (source *report.Source, tried []report.Attempt) {
 	if !HasSource(frame) {
-		return nil
+		return nil, nil
 	}
+	recorded := path.Join(frame.Directory, frame.File)
 	for _, mapping := range o.SourceMaps {
-		rest, err := filepath.Rel(mapping.Old, path.Join(frame.Directory, frame.File))
+		rest, err := filepath.Rel(mapping.Old, recorded)
 		if err != nil || !filepath.IsLocal(rest) {
 			continue
 		}
 		candidate := disk.Root(cmp.Or(mapping.New, ".")).Find(rest)
-		text, _, _ := ReadSource(candidate, path.Base(frame.File)) // a file that cannot be read has no such line
-		source := LinesAround(text, frame.Line)
+		text, _, err := ReadSource(candidate, path.Base(frame.File))
+		source = LinesAround(text, frame.Line)
 		if source == nil {
+			tried = append(tried, report.Attempt{Path: candidate, Outcome: cmp.Or(err, NoSuchLine(frame.Line)).Error()})
 			continue
 		}
 		source.Path = candidate
 		if !o.KeepSecrets {
 			source.Lines = secret.BlankLiterals(source.Lines)
 		}
-		return source
+		return source, append(tried, report.Attempt{Path: candidate, Outcome: "taken"})
 	}
-	return nil
+	return nil, append(tried, report.Attempt{Path: recorded, Outcome: "not read, since it is a path on another system; --source-map leads to a copy"})
 }
+
+// NoSuchLine says why a file that is too short is not taken.
+func NoSuchLine(line int) error { return fmt.Errorf("it has no line %d", line) }
 
 // ReadSource follows a link only to a file of the same name, as a build system makes them. Any other could be a stranger's.
 func ReadSource(candidate, name string) (text []byte, changed time.Time, err error) {
 	resolved, err := filepath.EvalSymlinks(candidate)
 	if err != nil {
-		return nil, changed, err
+		return nil, changed, cmp.Or(errors.Unwrap(err), err) // which does not repeat the path
 	}
 	if filepath.Base(resolved) != name {
-		return nil, changed, fs.ErrPermission
+		return nil, changed, errors.New("it is a link to a file of another name")
 	}
 	file, info, err := disk.OpenRegular(resolved)
 	if err != nil {

@@ -2,7 +2,10 @@
 // Users store bundles: every version that was released must stay readable.
 package bundle
 
-import "corestack/internal/ebcdic"
+import (
+	"corestack/internal/ebcdic"
+	"corestack/internal/report"
+)
 
 // Version is that of the format.
 const Version = 1
@@ -22,7 +25,9 @@ type Manifest struct {
 	AllowMismatch bool            `json:"allow_mismatch,omitempty"`
 	// Newer lists the modules whose files could not be proved, and were newer than the dump.
 	Newer []string `json:"newer,omitempty"`
-	Files []File   `json:"files"`
+	// Packages has those that the modules came in, by their recorded paths.
+	Packages map[string]*report.Package `json:"packages,omitempty"`
+	Files    []File                     `json:"files"`
 }
 
 // File is a member that serves the module which the dump records at the path Module.

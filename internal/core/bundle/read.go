@@ -33,6 +33,17 @@ func StartsLikeOne(head []byte) bool {
 	return IsZip(head) && bytes.HasPrefix(head[min(len(head), nameAt):], []byte(manifestName))
 }
 
+// Is reports whether a file is a bundle. Other tools also put a manifest.json first.
+func Is(file *io.SectionReader) bool {
+	head := make([]byte, 64)
+	n, _ := file.ReadAt(head, 0) // a file that cannot be read is none
+	if !StartsLikeOne(head[:n]) {
+		return false
+	}
+	archive, err := zip.NewReader(file, file.Size())
+	return err == nil && slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == dumpName })
+}
+
 // ErrOtherZip is for a zip that is no bundle.
 var ErrOtherZip = report.NotADump.Fail("is a zip archive, but not one that `corestack bundle` wrote; unzip it, and name the dump")
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/flate"
@@ -17,8 +18,9 @@ import (
 // Source is a file to put in a bundle.
 type Source struct {
 	File
-	Path string
-	Data []byte
+	// Path is as reports show it, and Origin the file on this machine that it is, or lies in.
+	Path, Origin string
+	Data         []byte
 }
 
 // Write writes a bundle. The same input gives the same bytes.
@@ -28,7 +30,7 @@ func Write(w io.Writer, manifest Manifest, dump io.Reader, sources []Source) err
 	for _, source := range sources {
 		i := slices.IndexFunc(stored, func(other Source) bool { return other.Path == source.Path })
 		if i < 0 {
-			i, source.Member = len(stored), fmt.Sprintf("files/%d/%s", len(stored)+1, filepath.Base(source.Path))
+			i, source.Member = len(stored), fmt.Sprintf("files/%d/%s", len(stored)+1, baseName(source.Path))
 			stored = append(stored, source)
 		}
 		source.Member = stored[i].Member
@@ -52,4 +54,10 @@ func Write(w io.Writer, manifest Manifest, dump io.Reader, sources []Source) err
 		add(source.Member, bytes.NewReader(source.Data))
 	}
 	return cmp.Or(err, archive.Close())
+}
+
+// baseName leaves out the package from a path such as app.tar:app.
+func baseName(path string) string {
+	name := filepath.Base(path)
+	return name[strings.LastIndex(name, ":")+1:]
 }

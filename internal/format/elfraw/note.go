@@ -1,6 +1,7 @@
 package elfraw
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/hex"
 
@@ -30,15 +31,25 @@ type BuildID string
 // BuildIDIn returns the build ID among a run of notes.
 func BuildIDIn(layout memory.Layout, notes []byte) BuildID {
 	const gnuBuildID = 3
+	return BuildID(hex.EncodeToString(findNote(layout, notes, "GNU", gnuBuildID)))
+}
+
+// PackageNoteIn returns the JSON text of .note.package, if that is among a run of notes.
+func PackageNoteIn(layout memory.Layout, notes []byte) []byte {
+	const packagingMetadata = 0xcafe1a7e // NT_FDO_PACKAGING_METADATA
+	return bytes.TrimRight(findNote(layout, notes, "FDO", packagingMetadata), "\x00")
+}
+
+func findNote(layout memory.Layout, notes []byte, owner string, noteType uint32) []byte {
 	for c := layout.Cursor(notes); c.Len() > 0; {
 		note := ParseNoteHeader(&c)
-		owner, data := c.Bytes(NotePadded(note.NameSize)), c.Bytes(note.DataSize)
-		if note.Type == gnuBuildID && memory.Text(owner) == "GNU" {
-			return BuildID(hex.EncodeToString(data))
+		name, data := c.Bytes(NotePadded(note.NameSize)), c.Bytes(note.DataSize)
+		if uint32(note.Type) == noteType && memory.Text(name) == owner {
+			return data
 		}
 		c.Skip(NotePadded(note.DataSize) - note.DataSize)
 	}
-	return ""
+	return nil
 }
 
 // BuildID returns the build ID that lies within image, the start of a file.

@@ -58,7 +58,20 @@ func Map(opened *os.File, path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(mapped, opened) // reading every section's header through the mapping would bring in its neighbours
+	return parseMapped(mapped, opened, path)
+}
+
+// MapPart is Map for a part of a file that starts on a page.
+func MapPart(opened *os.File, offset, size int64, path string) (*File, error) {
+	mapped, err := mmap.MapRegion(opened, int(size), mmap.RDONLY, 0, offset)
+	if err != nil {
+		return nil, err
+	}
+	return parseMapped(mapped, io.NewSectionReader(opened, offset, size), path)
+}
+
+func parseMapped(mapped mmap.MMap, headers io.ReaderAt, path string) (*File, error) {
+	file, err := parse(mapped, headers) // reading every section's header through the mapping would bring in its neighbours
 	if err != nil {
 		return nil, errors.Join(err, mapped.Unmap())
 	}
@@ -209,6 +222,16 @@ func (f *File) DebugLink() (name string, crc uint32, ok bool) {
 	c.Seek(elfraw.NotePadded(c.Pos()))
 	crc = uint32(c.Uint(4))
 	return name, crc, c.Err() == nil
+}
+
+// PackageNote returns the JSON text of .note.package, if there is one.
+func (f *File) PackageNote() []byte {
+	const maxSize = 4096
+	section := f.elf.Section(".note.package")
+	if section == nil {
+		return nil
+	}
+	return elfraw.PackageNoteIn(f.Layout, elfraw.Slice(f.stored(section), 0, maxSize))
 }
 
 // CRC is the checksum that a debug link records for its target.

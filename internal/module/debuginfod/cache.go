@@ -46,7 +46,7 @@ func findCache() diskCache {
 }
 
 func (c diskCache) path(key fileKey) string {
-	return filepath.Join(c.dir, string(key.id), string(key.kind))
+	return filepath.Join(c.dir, string(key.id), key.fileName())
 }
 
 // check verifies a file that it finds, since other clients store whatever a
@@ -64,7 +64,7 @@ func (c diskCache) check(key fileKey) cacheState {
 		_ = os.Remove(path) // if it stays, the servers are only asked more often
 		return cacheUnknown
 	}
-	if verify(path, key.id) != nil {
+	if key.verify(path) != nil {
 		return cacheUnknown
 	}
 	// elfutils cleans out files by their access times, which not every file system keeps up.
@@ -100,7 +100,7 @@ func (c diskCache) store(key fileKey, contents io.Reader) *failure {
 	}
 	defer func() { _ = os.Remove(unverified) }() // it is already gone if it was renamed
 
-	if err := verify(unverified, key.id); err != nil {
+	if err := key.verify(unverified); err != nil {
 		if wrong, ok := errors.AsType[*failure](err); ok {
 			return wrong
 		}

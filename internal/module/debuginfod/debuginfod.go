@@ -30,6 +30,8 @@ const (
 type fileKey struct {
 	id   elfraw.BuildID
 	kind Kind
+	// sourcePath is absolute. Only a source file has one.
+	sourcePath string
 }
 
 // Client is safe for concurrent use. A nil one finds nothing.
@@ -137,7 +139,7 @@ func (c *Client) fetch(key fileKey, progress report.Progress) result {
 func (c *Client) askAll(key fileKey, progress report.Progress) []*failure {
 	ctx, stopOthers := context.WithCancel(context.Background())
 	defer stopOthers()
-	progress = oneAtATime(progress)
+	progress = progress.OneAtATime()
 
 	failures := make([]*failure, len(c.servers))
 	var downloads sync.WaitGroup

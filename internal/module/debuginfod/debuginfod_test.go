@@ -1,10 +1,8 @@
 package debuginfod
 
 import (
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 )
@@ -182,21 +180,4 @@ func TestStopConcernsOneDump(t *testing.T) {
 	}
 	server.expectRequests(t, 3)
 	expectFound(t, client, nobodys)
-}
-
-func TestOneDownloadIsShownAtATime(t *testing.T) {
-	var shown []string
-	progress := oneAtATime(func(label string, source io.Reader, _ int64) (io.Reader, func()) {
-		shown = append(shown, label)
-		return source, func() {}
-	})
-	_, firstDone := progress("first", nil, 0)
-	_, secondDone := progress("second", nil, 0)
-	secondDone()
-	progress("third", nil, 0)
-	firstDone()
-	progress("fourth", nil, 0)
-	if got := strings.Join(shown, " "); got != "first fourth" {
-		t.Errorf("shown: %s", got)
-	}
 }

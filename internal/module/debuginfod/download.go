@@ -1,12 +1,11 @@
 package debuginfod
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"sync/atomic"
 
 	"corestack/internal/report"
 )
@@ -62,7 +61,7 @@ func (d *download) attempt(ctx context.Context) *failure {
 	label := fmt.Sprintf("fetching the %s %.8s", d.key.kind, d.key.id)
 	watched, done := d.progress.Watch(label, response.Body, announcedSize(response))
 	defer done()
-	body := &limitedBody{ctx: ctx, source: watched, maxSize: d.client.settings.maxSize, watchdog: watchdog}
+	body := &limitedBody{ctx: ctx, source: watched, maxSize: d.maxSize(), watchdog: watchdog}
 	failed := d.client.cache.store(d.key, body)
 	if body.err != nil {
 		return d.explain(ctx, body.err)
@@ -70,8 +69,17 @@ func (d *download) attempt(ctx context.Context) *failure {
 	return failed
 }
 
+// maxSize is zero if there is no limit.
+func (d *download) maxSize() int64 {
+	limit := d.client.settings.maxSize
+	if d.key.kind == source {
+		return min(cmp.Or(limit, maxSourceSize), maxSourceSize)
+	}
+	return limit
+}
+
 func (d *download) get(ctx context.Context) (*http.Response, error) {
-	address := d.server.address.JoinPath("buildid", string(d.key.id), string(d.key.kind))
+	address := d.server.address.JoinPath(d.key.urlPath()...)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, badAddress
@@ -94,7 +102,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 
 // checkHeader returns nil if the body is worth reading.
 func (d *download) checkHeader(response *http.Response) *failure {
-	maxSize := d.client.settings.maxSize
+	maxSize := d.maxSize()
 	switch {
 	case response.StatusCode == http.StatusNotFound:
 		return noSuchFile
@@ -133,19 +141,4 @@ func (d *download) explain(ctx context.Context, err error) *failure {
 		return outOfTime(overLimit, d.client.settings.maxTime)
 	}
 	return outOfTime(noAnswer, d.client.settings.maxTime)
-}
-
-// oneAtATime shows a download only if no other is being shown, since their bars would share one line.
-func oneAtATime(progress report.Progress) report.Progress {
-	var showing atomic.Bool
-	return func(label string, source io.Reader, total int64) (io.Reader, func()) {
-		if !showing.CompareAndSwap(false, true) {
-			return source, func() {}
-		}
-		watched, done := progress.Watch(label, source, total)
-		return watched, func() {
-			done()
-			showing.Store(false)
-		}
-	}
 }

@@ -48,6 +48,10 @@ func (f *failure) Error() string { return f.reason }
 // warning names the file only if the file is the cause, so that a server that fails for many makes one warning.
 func (f *failure) warning(server string, key fileKey) report.Warning {
 	what := "a file"
+	if f == tooLarge && key.kind == source {
+		return report.DebuginfodFailed.Warn("%s was not fetched from %s: it is larger than %d MiB or DEBUGINFOD_MAXSIZE; name a copy with --source-map",
+			key.sourcePath, server, maxSourceSize>>20)
+	}
 	if f.kind == overLimit {
 		what = fmt.Sprintf("the %s with build ID %s", key.kind, key.id)
 	}
@@ -73,6 +77,7 @@ var (
 	tooLarge = &failure{kind: overLimit, reason: "it is larger than DEBUGINFOD_MAXSIZE", advice: "raise that limit"}
 
 	notELF           = &failure{kind: badAnswer, reason: "its answer is not an ELF file, and may be a login page", advice: checkServer}
+	notSource        = &failure{kind: badAnswer, reason: "its answer is not a source file, and may be a login page", advice: checkServer}
 	notWhole         = &failure{kind: badAnswer, reason: "its answer is a damaged or incomplete ELF file", advice: checkServer}
 	otherBuild       = &failure{kind: badAnswer, reason: "its answer does not have the build ID that was asked for", advice: checkServer}
 	tooManyRedirects = &failure{kind: badAnswer, reason: "it redirected too many times", advice: checkServer}

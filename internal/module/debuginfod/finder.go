@@ -25,20 +25,36 @@ func (c *Client) NewFinder(progress report.Progress) *Finder {
 
 // Find returns the path of a file in the cache, fetching it if need be. The list is empty if there is no such file.
 func (f *Finder) Find(id elfraw.BuildID, kind Kind) []string {
-	if f == nil || id == "" {
-		return nil
+	if path := f.find(fileKey{id: id, kind: kind}); path != "" {
+		return []string{path}
 	}
-	key := fileKey{id: id, kind: kind}
+	return nil
+}
+
+func (f *Finder) find(key fileKey) string {
+	if f == nil || key.id == "" {
+		return ""
+	}
 	found, known := f.results[key]
 	if !known {
 		found = f.ask(key)
 		f.results[key] = found
 		f.warnings = report.AppendNew(f.warnings, found.warnings...)
 	}
-	if found.path == "" {
-		return nil
+	return found.path
+}
+
+// Gave reports whether path is one that Find has returned.
+func (f *Finder) Gave(path string) bool {
+	if f == nil {
+		return false
 	}
-	return []string{found.path}
+	for _, found := range f.results {
+		if found.path == path {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Finder) ask(key fileKey) result {

@@ -11,8 +11,16 @@ import (
 	"corestack/internal/format/object"
 )
 
-// verify checks that path is a whole ELF file with this ID. The error is a *failure if the contents are wrong.
-func verify(path string, id elfraw.BuildID) error {
+// verify checks that path has the file. The error is a *failure if the contents are wrong.
+func (k fileKey) verify(path string) error {
+	if k.kind == source {
+		return verifySource(path)
+	}
+	return verifyELF(path, k.id)
+}
+
+// verifyELF checks that path is a whole ELF file with this ID.
+func verifyELF(path string, id elfraw.BuildID) error {
 	opened, info, err := disk.OpenRegular(path)
 	if err != nil {
 		return err

@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/md5"
-	"os"
+	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"corestack/internal/disk"
 	"corestack/internal/module"
@@ -23,64 +26,236 @@ func (a *analysis) addSource() (warnings []report.Warning) {
 	}
 	blamed := *a.crash.Frame
 	stack := a.blamed.Stack
-	m := a.moduleOf(stack, blamed)
-	if m == nil || m.File() == nil {
+	frame := stack.Frames[blamed]
+	lookup := a.FindSource(frame, stack.Call(blamed).Checksum, a.moduleOf(stack, blamed))
+	a.crash.Source = lookup.Around(frame.Line)
+	if a.options.Details.Explanations {
+		a.crash.SourcesTried = lookup.Tried
+	}
+	return lookup.Warnings
+}
+
+// SourceLookup is the search for one source file.
+type SourceLookup struct {
+	// Tried has what became of each path.
+	Tried    []report.Attempt
+	Warnings []report.Warning
+
+	core   *Core
+	frame  *report.Frame
+	module *module.Module
+	// checksum is the file's MD5 sum, or empty. recorded is its path, which may be relative.
+	checksum, recorded string
+	// found is nil until a file is taken.
+	found *sourceFile
+}
+
+type sourceFile struct {
+	path    string
+	text    []byte
+	changed time.Time
+	// isUnproved says that it has only the right name, and isFetched that a server has it for this build.
+	isUnproved, isFetched bool
+}
+
+// FindSource looks for the source file of a frame in m, which may be nil. checksum is the file's MD5 sum, or empty.
+func (c *Core) FindSource(frame *report.Frame, checksum string, m *module.Module) *SourceLookup {
+	l := &SourceLookup{core: c, frame: frame, module: m, checksum: checksum, recorded: path.Join(frame.Directory, frame.File)}
+	if m == nil || m.File() == nil || !target.HasSource(frame) {
+		return l
+	}
+	steps := []func(){l.tryMaps, l.tryRecordedPath, l.trySearch, l.tryServers}
+	if m.Origin() == module.FromServer {
+		steps = []func(){l.tryMaps, l.tryServers, l.tryRecordedPath, l.trySearch}
+	}
+	for _, step := range steps {
+		if step(); l.found != nil {
+			l.Warnings = nil
+			break
+		}
+	}
+	return l
+}
+
+// Around returns the lines around one, with their secrets blanked unless those were asked for. It is nil if there is no such line.
+func (l *SourceLookup) Around(line int) *report.Source {
+	if l.found == nil {
 		return nil
 	}
-	source, warnings := sourceAround(stack.Frames[blamed], stack.Call(blamed).Checksum, m, a.options.SourceMaps)
-	if source != nil && !a.options.KeepSecrets {
+	source := target.LinesAround(l.found.text, line)
+	if source == nil {
+		return nil
+	}
+	source.Path = l.found.path
+	if isProved := l.checksum != "" || l.found.isFetched; !isProved {
+		source.Newer = l.module.IsOlderThan(l.found.changed)
+		source.Unproved = l.found.isUnproved
+	}
+	if !l.core.options.KeepSecrets {
 		source.Lines = secret.BlankLiterals(source.Lines)
 	}
-	a.crash.Source = source
-	return warnings
+	return source
 }
 
-// sourceAround returns the lines around a frame's, or nil. m holds the frame, and has its file. checksum is the source's MD5 sum, or empty.
-func sourceAround(frame *report.Frame, checksum string, m *module.Module, maps []target.SourceMap) (*report.Source, []report.Warning) {
-	if !target.HasSource(frame) {
-		return nil, nil
+// read returns nil, and notes why, unless the file at candidate can be the one that was compiled. It is called name.
+func (l *SourceLookup) read(candidate, name string) *sourceFile {
+	text, changed, err := target.ReadSource(candidate, name)
+	switch {
+	case err != nil:
+	case l.checksum != "" && !hasChecksum(text, l.checksum):
+		err = errors.New("its checksum is not the one in the debug information")
+		l.Warnings = []report.Warning{report.ChangedSource.Warn(
+			"%s is not the version that was compiled, so its lines are not shown; check out that version, or name it with --source-map", candidate)}
+	case target.LinesAround(text, l.frame.Line) == nil:
+		err = target.NoSuchLine(l.frame.Line)
+	default:
+		return &sourceFile{path: candidate, text: text, changed: changed}
 	}
-	var warnings []report.Warning
-	for _, candidate := range sourcePaths(frame, m, maps) {
-		text, changed, err := target.ReadSource(candidate, path.Base(frame.File))
-		if err != nil {
-			continue
-		}
-		if checksum != "" && !hasChecksum(text, checksum) {
-			warnings = []report.Warning{report.ChangedSource.Warn(
-				"%s is not the version that was compiled, so its lines are not shown; check out that version, or name it with --source-map", candidate)}
-			continue
-		}
-		if source := target.LinesAround(text, frame.Line); source != nil {
-			built, err := os.Stat(m.File().Path)
-			source.Path = candidate
-			source.Newer = checksum == "" && err == nil && changed.After(built.ModTime())
-			return source, nil
-		}
-	}
-	return nil, warnings
+	l.note(candidate, err.Error())
+	return nil
 }
 
-func sourcePaths(frame *report.Frame, m *module.Module, maps []target.SourceMap) (paths []string) {
-	recorded := path.Join(frame.Directory, frame.File)
-	root, mayFollow := m.SourceRoot()
-	for _, mapping := range maps {
-		for _, name := range []string{recorded, frame.File} {
+func (l *SourceLookup) readLocal(candidate string) *sourceFile {
+	return l.read(candidate, path.Base(l.frame.File))
+}
+
+// take accepts a file, unless it is nil, and reports whether it did.
+func (l *SourceLookup) take(file *sourceFile) bool {
+	if file != nil {
+		l.found = file
+		l.note(file.path, "taken")
+	}
+	return file != nil
+}
+
+func (l *SourceLookup) note(candidate, outcome string) {
+	if attempt := (report.Attempt{Path: candidate, Outcome: outcome}); candidate != "" && !slices.Contains(l.Tried, attempt) {
+		l.Tried = append(l.Tried, attempt)
+	}
+}
+
+func (l *SourceLookup) tryMaps() {
+	for _, mapping := range l.core.options.SourceMaps {
+		for _, name := range []string{l.recorded, l.frame.File} {
 			rest, err := filepath.Rel(mapping.Old, name)
 			if err != nil || !filepath.IsLocal(rest) {
 				continue
 			}
-			if mayFollow {
-				paths = append(paths, filepath.Join(mapping.New, rest))
-			} else {
-				paths = append(paths, disk.Root(cmp.Or(mapping.New, ".")).Find(rest)) // which no link leads out of
+			candidate := filepath.Join(mapping.New, rest)
+			if l.module.Origin() == module.FromStranger && l.core.options.Files.Sysroot == disk.Host {
+				candidate = disk.Root(cmp.Or(mapping.New, ".")).Find(rest) // which no link leads out of
+			}
+			if l.take(l.readLocal(candidate)) {
+				return
 			}
 		}
 	}
-	if mayFollow {
-		paths = append(paths, root.Find(recorded))
+}
+
+func (l *SourceLookup) tryRecordedPath() {
+	sysroot, origin := l.core.options.Files.Sysroot, l.module.Origin()
+	onHost := disk.Host.Find(l.recorded)
+	isOwn := origin == module.OwnBuild && (sysroot == disk.Host || !isSystemPath(l.recorded))
+	if isOwn && l.take(l.readLocal(onHost)) {
+		return
 	}
-	return paths
+	if sysroot != disk.Host && l.take(l.readLocal(sysroot.Find(l.recorded))) {
+		return
+	}
+	switch {
+	case isOwn, origin == module.InSysroot:
+	case origin == module.FromStranger:
+		l.note(onHost, "not read, since the program came with the dump; --source-map allows it")
+	default:
+		l.tryHostForForeignBuild(onHost)
+	}
+}
+
+// tryHostForForeignBuild is for a program that may have been built on another machine, where the same path held another file.
+func (l *SourceLookup) tryHostForForeignBuild(onHost string) {
+	file := l.readLocal(onHost)
+	if file == nil {
+		return
+	}
+	file.isUnproved = !l.isWhereItWasBuilt()
+	isOnlyPlace := l.core.options.Files.Sysroot == disk.Host && path.IsAbs(l.recorded)
+	isLikely := (isOnlyPlace || !file.isUnproved) && !isSystemPath(l.recorded) && !l.module.IsOlderThan(file.changed)
+	if l.checksum == "" && !isLikely {
+		l.note(onHost, "not used, since nothing shows that the program was built from this machine's file; --source-map allows it")
+		return
+	}
+	l.take(file)
+}
+
+// isWhereItWasBuilt reports whether the module's file still lies in the directory where the compiler ran, or in the source's.
+func (l *SourceLookup) isWhereItWasBuilt() bool {
+	dir := cmp.Or(l.frame.Directory, path.Dir(l.recorded))
+	return path.IsAbs(dir) && dir != "/" && disk.Root(dir).Holds(l.module.File().Path)
+}
+
+// isSystemPath tells the headers and sources that each system has in its own version.
+func isSystemPath(recorded string) bool {
+	dirs := []string{"/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/src/debug/"}
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(recorded, dir) })
+}
+
+// trySearch takes the file whose path ends most like the recorded one. Where files that differ do so equally, it takes none.
+func (l *SourceLookup) trySearch() {
+	const maxRead = 64
+	if l.module.Origin() == module.FromStranger && l.checksum == "" {
+		return
+	}
+	matches := l.core.Modules.SearchSources(l.frame.Directory, l.frame.File)
+	slices.SortStableFunc(matches, compareMatches)
+	var best *sourceFile
+	for i, match := range matches {
+		isSettled := best != nil && (l.checksum != "" || compareMatches(matches[i-1], match) != 0)
+		if isSettled {
+			break
+		}
+		if i == maxRead {
+			l.note(match.Path, fmt.Sprintf("not read, since more than %d files have this name; choose one with --source-map", maxRead))
+			return
+		}
+		// A name such as util.c says little of a file in some library's tree.
+		if match.Shared == 1 && !match.IsAtRoot && !l.module.IsMain && l.checksum == "" {
+			l.note(match.Path, "not used, since only its base name is the recorded one; --source-map allows it")
+			continue
+		}
+		file := l.readLocal(match.Path)
+		if file != nil && best != nil && !bytes.Equal(file.text, best.text) {
+			l.note(best.path, "not used, since "+file.path+" fits as well, and differs; choose one with --source-map")
+			return
+		}
+		best = cmp.Or(best, file)
+	}
+	if l.take(best) {
+		best.isUnproved = true
+	}
+}
+
+// compareMatches puts the better first.
+func compareMatches(a, b module.SourceMatch) int {
+	switch {
+	case a.Shared != b.Shared:
+		return cmp.Compare(b.Shared, a.Shared)
+	case a.IsAtRoot == b.IsAtRoot:
+		return 0
+	case a.IsAtRoot:
+		return -1
+	}
+	return 1
+}
+
+func (l *SourceLookup) tryServers() {
+	cached, asked := l.module.FetchSource(l.recorded)
+	switch {
+	case !asked:
+	case cached == "":
+		l.note(l.recorded, "no debuginfod server gave it")
+	case l.take(l.read(cached, filepath.Base(cached))):
+		l.found.isFetched = true
+	}
 }
 
 // hasChecksum allows for a checkout that has changed the ends of the lines.

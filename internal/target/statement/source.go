@@ -10,11 +10,21 @@ import (
 	"corestack/internal/secret"
 )
 
-// sourceOf returns the lines around a frame's statement, or nil.
-func (f *Finder) sourceOf(frame *report.Frame, found *answer) *report.Source {
-	if found.program == nil {
-		return f.options.MappedSource(frame)
+// addSource gives a crash the lines around a frame's statement.
+func (f *Finder) addSource(crash *report.Crash, frame *report.Frame, found *answer) {
+	if found.program != nil {
+		crash.Source = f.listedSource(found)
+		return
 	}
+	source, tried := f.options.MappedSource(frame)
+	crash.Source = source
+	if f.options.Details.Explanations {
+		crash.SourcesTried = tried
+	}
+}
+
+// listedSource returns the lines around a statement in its listing, or nil.
+func (f *Finder) listedSource(found *answer) *report.Source {
 	const context = 2
 	lines := found.program.Around(found.statement, context)
 	if len(lines) == 0 {

@@ -116,7 +116,7 @@ func (f *Finder) completeFailure(failure *target.Failure) {
 	for i, frame := range failure.Thread.Frames {
 		found := f.complete(frame, failure.Code)
 		if isBlamed := crash != nil && crash.Frame != nil && *crash.Frame == i; isBlamed {
-			crash.Source = f.sourceOf(frame, found)
+			f.addSource(crash, frame, found)
 		}
 	}
 }
