@@ -14,6 +14,7 @@ import (
 	"corestack/internal/crash"
 	"corestack/internal/disk"
 	"corestack/internal/inspect"
+	"corestack/internal/inspect/address"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
@@ -211,13 +212,21 @@ func TestFunctionsThatGCCFolded(t *testing.T) {
 	}
 }
 
-func (t target) symbolize(path string, addrs []uint64) (named []report.NamedAddress) {
+func (t target) symbolize(path string, addrs []uint64) []report.NamedAddress {
 	t.Helper()
-	t.check(inspect.Symbolize(path, analysis.Options{NoLines: true}, func(name inspect.Namer) error {
-		named = name(addrs).Addresses
+	return t.placesOf(path, addrs, analysis.Options{NoLines: true}).Addresses
+}
+
+func (t target) placesOf(path string, addrs []uint64, options analysis.Options) (places *report.Places) {
+	t.Helper()
+	t.check(inspect.Symbolize(path, options, func(symbolizer *inspect.Symbolizer) error {
+		for _, addr := range addrs {
+			t.check(symbolizer.Add(address.Address{Offset: addr}))
+		}
+		places = symbolizer.Flush()
 		return nil
 	}))
-	return named
+	return places
 }
 
 func TestStubsAreNamedAsObjdumpDoes(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"corestack/internal/inspect"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
 	"corestack/tools/guest"
@@ -42,11 +41,7 @@ func (t target) compareSymbolize(path, withSymbols string) {
 	t.check(err)
 	var wanted []llvmPlace
 	t.check(json.Unmarshal([]byte(output), &wanted))
-	var got *report.Places
-	t.check(inspect.Symbolize(path, analysis.Options{}, func(name inspect.Namer) error {
-		got = name(addrs)
-		return nil
-	}))
+	got := t.placesOf(path, addrs, analysis.Options{})
 
 	// Which of a function's aliases to show is a matter of taste.
 	startsAt := map[string]bool{}
