@@ -24,6 +24,7 @@ type page struct {
 	Tally              string
 	Style              template.CSS
 	Warnings, Failures []string
+	NotSeen            []string
 	Rows               []pageRow
 	// Sections are made one at a time, since their stacks can be long.
 	Sections iter.Seq[pageSection]
@@ -55,7 +56,7 @@ type pageFold struct {
 
 // TriageHTML writes one page that needs no other file, and has no script.
 func TriageHTML(w io.Writer, t *report.Triage, options TextOptions) error {
-	p := page{Tally: tally(t), Style: pageStyle}
+	p := page{Tally: tally(t), Style: pageStyle, NotSeen: notSeenLines(t)}
 	for _, warning := range ownWarnings(t) {
 		p.Warnings = append(p.Warnings, Printable(warning.Message))
 	}

@@ -120,6 +120,10 @@ func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
 		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s | %s | %s |\n", g.Count, standing(&g),
 			cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(&g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
 	}
+	notSeen := notSeenLines(t)
+	for _, line := range notSeen[:min(len(notSeen), mostRows)] {
+		fmt.Fprintf(&text, "\n%s\n", span(line))
+	}
 	shown := 0
 	for _, g := range groups {
 		body := involvedText(g.Report)
@@ -140,7 +144,7 @@ func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
 		text.WriteString(block)
 		shown++
 	}
-	if shown < len(t.Groups) || len(t.Failed) > maxListed {
+	if shown < len(t.Groups) || len(t.Failed) > maxListed || len(notSeen) > mostRows {
 		text.WriteString("\nNot everything fits here; `--format html` has it all.\n")
 	}
 	_, err := io.WriteString(w, text.String())
