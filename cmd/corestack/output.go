@@ -45,6 +45,10 @@ func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
 func (o *output) addFlags(command *cobra.Command, more ...format) {
 	o.addFormatFlags(command, append([]format{formatText, formatJSON, formatMarkdown}, more...)...)
 	command.Flags().BoolVar(&o.raw, "raw", false, "one line for every frame, with nothing folded or merged")
+	o.addColorFlag(command)
+}
+
+func (o *output) addColorFlag(command *cobra.Command) {
 	addChoice(command, &o.color, "color", "`when` to use colour, where auto honours NO_COLOR and pipes", colorAuto, colorAlways, colorNever)
 }
 

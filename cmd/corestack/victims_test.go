@@ -42,6 +42,7 @@ func readingDump(flags ...string) [][]string {
 	return [][]string{
 		with("bt", "@"), with("bt", "@", "--json", "--full", "--registers", "--explain"), with("bt", "@", "--full", "--registers", "--explain"),
 		with("bt", "@", "--format", "celqtbck"), with("triage", "@", "--format", "html"), with("bundle", "@", "-o", "@.zip"), with("info", "@"), with("symbols", "@"),
+		with("disassemble", "@"), with("triage", "@", "--format", "sarif"), with("symbolize", "@", "./orders(main+0x4) [0x1004]"),
 	}
 }
 
@@ -73,7 +74,10 @@ func readingProgram(t testing.TB, core string, flags ...string) [][]string {
 		pc = frames[0].ModuleAddress.String()
 	}
 	bt := append([]string{"bt", core}, flags...)
-	return [][]string{bt, append(slices.Clip(bt), "--full", "--explain"), append(slices.Clip(bt), "--full", "--json"), {"dwarf", "@", pc}, {"symbols", "@"}}
+	return [][]string{
+		bt, append(slices.Clip(bt), "--full", "--explain"), append(slices.Clip(bt), "--full", "--json"), {"dwarf", "@", pc}, {"symbols", "@"},
+		{"disassemble", "@", pc}, {"symbolize", "@", "0x1004 in main+0x4 from " + filepath.Base(strings.TrimSuffix(core, ".core"))},
+	}
 }
 
 func programs(t testing.TB) (victims []victim) {

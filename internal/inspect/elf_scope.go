@@ -18,6 +18,8 @@ type elfScope struct {
 	modules *module.Set
 	// core is nil for a file.
 	core *elf.Core
+	// registers are nil until one is asked for.
+	registers report.Registers
 	// symbols has those of each module that has been asked, by symbol and by the name that reports give them.
 	symbols map[*module.Module]map[string][]object.Defined
 	// named has the answers of modulesCalled, since a listing repeats a few names.
@@ -45,7 +47,13 @@ func (s *elfScope) Register(name string) (uint64, bool) {
 	case "sp":
 		name = cpu.Names.Of(cpu.SP)
 	}
-	return registerValue(s.core.Registers(), name)
+	if !s.core.HasRegister(name) {
+		return 0, false
+	}
+	if s.registers == nil {
+		s.registers = s.core.Registers()
+	}
+	return registerValue(s.registers, name)
 }
 
 func registerValue(registers report.Registers, name string) (uint64, bool) {
@@ -181,6 +189,9 @@ func indexSymbols(m *module.Module) map[string][]object.Defined {
 		if shown := symbolize.FunctionName(symbol.Name); shown != symbol.Name {
 			index[shown] = append(index[shown], symbol)
 		}
+		if isColdPart(symbol.Name) && partName(symbol.Name) != symbol.Name {
+			index[partName(symbol.Name)] = append(index[partName(symbol.Name)], symbol)
+		}
 	}
 	return index
 }
@@ -205,7 +216,17 @@ func defineSymbol(symbol object.Defined, m *module.Module, name string) address.
 	return d
 }
 
-func isColdPart(symbol string) bool { return strings.Contains(symbol, ".cold") }
+func isColdPart(symbol string) bool {
+	return strings.HasSuffix(symbol, ".cold") || strings.Contains(symbol, ".cold.")
+}
+
+// partName is a function's name, with a mark if the symbol is that of its cold part.
+func partName(symbol string) string {
+	if isColdPart(symbol) {
+		return symbolize.FunctionName(symbol) + ".cold"
+	}
+	return symbolize.FunctionName(symbol)
+}
 
 // stubsCalled finds a name such as puts@plt, which few linkers give a symbol.
 func (s *elfScope) stubsCalled(m *module.Module, name string) (found []address.Definition) {

@@ -20,11 +20,19 @@ type location struct {
 	pc uint64
 	// lookup is the address to name. For a return address, it lies in the call before.
 	lookup uint64
+	// isNamed says that it is the very start of a function or the like, and so is not meant as a return address.
+	isNamed bool
 	// absent is set for a line of a stack that could not be looked up.
 	absent *report.Frame
 }
 
 func at(addr uint64) location { return location{pc: addr, lookup: addr} }
+
+func located(addr uint64, a address.Address) location {
+	found := at(addr)
+	found.isNamed = a.Name != "" && a.Offset == 0
+	return found
+}
 
 // lineRole is what the code shows a stack's address to be.
 type lineRole uint8
@@ -60,7 +68,7 @@ func newELFLocator(scope *elfScope) *elfLocator {
 func (l *elfLocator) locate(a address.Address) (location, error) {
 	if a.Line == nil {
 		addr, err := address.Resolve(a, l)
-		return at(addr), err
+		return located(addr, a), err
 	}
 	addr, err := l.resolveLine(a)
 	if err != nil {

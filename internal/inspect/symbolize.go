@@ -133,10 +133,7 @@ func zosSymbolizer(space *core.AddressSpace, options target.Options) *Symbolizer
 	scope := newSpaceScope(space, options)
 	names := symbolize.NewZOS(le.NewCode(space.Code), space.Modules)
 	finder := statement.ForSpace(space, options)
-	locate := func(a address.Address) (location, error) {
-		addr, err := address.Resolve(a, scope)
-		return at(addr), err
-	}
+	locate := zosLocator(scope, func(addr uint64) uint64 { return addr }) // each is shown as it was given
 	name := func(addrs []uint64) ([]report.NamedAddress, []report.Warning) {
 		meant := make([]uint64, len(addrs))
 		for i, addr := range addrs {

@@ -64,6 +64,14 @@ func newTextScope(options target.Options, analyze func(target.Options) (*target.
 	return s
 }
 
+// zosLocator looks up addresses. meant takes one as a register may show it.
+func zosLocator(scope *zosScope, meant func(addr uint64) uint64) func(address.Address) (location, error) {
+	return func(a address.Address) (location, error) {
+		addr, err := address.Resolve(a, scope)
+		return located(meant(addr), a), err
+	}
+}
+
 func lazyFindings(options target.Options, analyze func(target.Options) (*target.Findings, error)) func() *target.Findings {
 	options.Details.Registers = true
 	return sync.OnceValue(func() *target.Findings {

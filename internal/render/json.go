@@ -92,7 +92,7 @@ func FailureJSON(w io.Writer, failure *report.Failure) error {
 
 // Listing is what a command other than bt prints.
 type Listing interface {
-	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory | report.Bundle | report.Values
+	report.Symbols | report.Info | report.Modules | report.Places | report.DWARF | report.Memory | report.Bundle | report.Values | report.Disassembly
 }
 
 // ListingJSON writes one object.
@@ -110,6 +110,8 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 	case *report.Info:
 		l.Warnings = orEmpty(l.Warnings)
 	case *report.Memory:
+		l.Warnings = orEmpty(l.Warnings)
+	case *report.Disassembly:
 		l.Warnings = orEmpty(l.Warnings)
 	case *report.Values:
 		l.Warnings = orEmpty(l.Warnings)

@@ -157,11 +157,8 @@ func bugMessage(g *report.Group) sarifMessage {
 	if crash := g.Report.Crash; crash != nil && crash.Message != "" {
 		lines = append(lines, strings.Join(strings.Fields(crash.Message), " "))
 	}
-	involved := strings.Split(strings.TrimSpace(involvedText(g.Report)), "\n")
-	for _, line := range involved {
-		if line != "" {
-			lines = append(lines, strings.TrimSpace(line))
-		}
+	for line := range strings.Lines(involvedText(g.Report)) {
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	lines = append(lines,
 		fmt.Sprintf("Signature %s (%s): %s", g.Signature.ID, standing(g), g.Signature.Text),
