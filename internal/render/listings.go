@@ -47,7 +47,8 @@ func ModulesText(w io.Writer, list *report.Modules) error {
 		}
 		t.line(fmt.Sprintf("%s: %s", Printable(m.Name), m.Match))
 		t.facts("  ", [][2]string{
-			{"addresses", addresses}, {"recorded", m.Path}, {"build ID", string(m.BuildID)}, {"file", m.File}, {"debug file", m.DebugFile}, {"not used", m.Rejected},
+			{"addresses", addresses}, {"recorded", m.Path}, {"build ID", string(m.BuildID)}, {"package", m.Package.String()},
+			{"file", m.File}, {"debug file", m.DebugFile}, {"not used", m.Rejected},
 		})
 	}
 	if len(list.Modules) == 0 {
