@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -35,18 +34,19 @@ type addressInput struct {
 	isLog bool
 	// lastLine is the last of those.
 	lastLine address.StackLine
+
+	lineCount int
+	// badLine is the error of the first line that is no address, and that the user has not been told of.
+	badLine       error
+	hasComplained bool
 }
 
 func (in *addressInput) readArguments(args []string) error {
 	for _, arg := range args {
-		var err error
 		frames := address.ParseStackLine(arg)
 		if isPastedStack := frames != nil && frames[0].Line.PC != 0; isPastedStack {
-			err = in.addLines(strings.Split(arg, "\n"), 1)
-		} else {
-			err = in.addList(arg)
-		}
-		if err != nil {
+			in.addLines(strings.Split(arg, "\n"))
+		} else if err := in.addList(arg); err != nil {
 			return err
 		}
 	}
@@ -55,59 +55,81 @@ func (in *addressInput) readArguments(args []string) error {
 
 // readLines answers at the end; or for a caller that may await each answer, whenever no more lines are waiting.
 func (in *addressInput) readLines(source io.Reader) error {
-	lines := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())), 1<<20)
-	var waiting []string
-	hasComplained := false
-	for number := 1; ; {
+	// maxHeld bounds the text that is held back in case a stack follows it, and maxLine one line.
+	const maxHeld, maxLine = 16 << 20, 64 << 20
+	limited := &io.LimitedReader{R: transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder()))}
+	lines := bufio.NewReaderSize(limited, 1<<20)
+	var held []string
+	heldSize := 0
+	for {
+		limited.N = maxLine
 		line, err := lines.ReadString('\n')
 		isEnd := errors.Is(err, io.EOF)
+		if limited.N == 0 {
+			return report.OverLimit.Fail("a line of the addresses is longer than %d MiB; give one on each line", maxLine>>20)
+		}
 		if err != nil && !isEnd {
 			return report.Unreadable.Fail("the addresses cannot be read: %v", err)
 		}
-		waiting = append(waiting, withoutColors(line))
+		held = append(held, withoutColors(line))
+		heldSize += len(line)
 		isAwaited := in.complaints != nil && lines.Buffered() == 0
-		if !isEnd && !isAwaited {
-			continue
-		}
-
-		badLine := in.addLines(waiting, number)
-		number += len(waiting)
-		waiting = nil
-		if badLine != nil && in.complaints == nil {
-			return badLine
-		}
-		if err := in.answer(); err != nil {
-			return err
-		}
-		// A stack may still follow, and show that the line was a log's.
-		if badLine != nil {
-			fmt.Fprintln(in.complaints, "corestack:", render.Printable(badLine.Error()))
-			hasComplained = true
-		}
-		if isEnd && hasComplained && !in.isLog {
-			return exitUsage
+		if isEnd || isAwaited || heldSize > maxHeld {
+			in.addLines(held)
+			held = nil
+			heldSize = 0
 		}
 		if isEnd {
-			return nil
+			return in.finish()
+		}
+		if isAwaited {
+			if err := in.answerAndComplain(); err != nil {
+				return err
+			}
 		}
 	}
 }
 
-// addLines takes the number of the first. It returns the error of the first that is no address, unless the input is a log.
-func (in *addressInput) addLines(lines []string, number int) (badLine error) {
+// answerAndComplain does not stop at a bad line, since a stack may still follow and show that it was a log's.
+func (in *addressInput) answerAndComplain() error {
+	if err := in.answer(); err != nil {
+		return err
+	}
+	if in.badLine != nil && !in.isLog {
+		fmt.Fprintln(in.complaints, "corestack:", render.Printable(in.badLine.Error()))
+		in.hasComplained = true
+	}
+	in.badLine = nil
+	return nil
+}
+
+func (in *addressInput) finish() error {
+	if in.badLine != nil && !in.isLog {
+		return in.badLine
+	}
+	if err := in.answer(); err != nil {
+		return err
+	}
+	if in.hasComplained && !in.isLog {
+		return exitUsage
+	}
+	return nil
+}
+
+func (in *addressInput) addLines(lines []string) {
 	in.isLog = in.isLog || slices.ContainsFunc(lines, func(line string) bool { return address.ParseStackLine(line) != nil })
-	for i, line := range lines {
+	for _, line := range lines {
+		in.lineCount++
 		if in.addStackLine(line) {
 			continue
 		}
 		if in.isLog && !isPlainlyAddress(line) {
 			continue
 		}
-		if err := in.addList(line); err != nil && !in.isLog {
-			badLine = cmp.Or(badLine, fmt.Errorf("line %d: %w", number+i, err))
+		if err := in.addList(line); err != nil && in.badLine == nil {
+			in.badLine = fmt.Errorf("line %d: %w", in.lineCount, err)
 		}
 	}
-	return badLine
 }
 
 // isPlainlyAddress tells one from the words and numbers of a log.

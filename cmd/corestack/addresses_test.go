@@ -101,8 +101,8 @@ func TestGlibcListingOfAnotherBuild(t *testing.T) {
 	start := symbolIn(t, exe, "total_orders").Value
 	log := fmt.Sprintf("./orders() [%#x]\n./orders() [%#x]\n", start+4, start+8)
 	expectText(t, piped([]byte(log), "symbolize", exe).stdout, "(perhaps from another build)", "follow no calls")
-	log = fmt.Sprintf("./orders(total_orders+0x4) [%#x]\n", start+0x44)
-	expectText(t, piped([]byte(log), "symbolize", exe).stdout, "the line is of another build")
+	log = fmt.Sprintf("./orders() [%#x]\n./orders(total_orders+0x4) [%#x]\n", start+4, start+0x44)
+	expectText(t, piped([]byte(log), "symbolize", exe).stdout, "(perhaps from another build)", "the line is of another build")
 }
 
 func TestABadLineAmongAddressesIsAnError(t *testing.T) {

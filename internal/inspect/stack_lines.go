@@ -12,6 +12,7 @@ import (
 	"corestack/internal/inspect/address"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/symbolize"
 	"corestack/internal/walk/flow"
 )
 
@@ -88,7 +89,7 @@ func (l *elfLocator) locate(a address.Address) (location, error) {
 
 // frameAsPrinted has only what the line itself says.
 func frameAsPrinted(a address.Address) *report.Frame {
-	frame := &report.Frame{Function: a.Name}
+	frame := &report.Frame{Function: symbolize.FunctionName(a.Name)}
 	if a.Line.PC != 0 {
 		frame.PC = new(report.Address(a.Line.PC))
 	}
@@ -136,7 +137,8 @@ func (l *elfLocator) resolveLine(a address.Address) (uint64, error) {
 	mask := l.modules.CPU().AddressMask
 	fitting := slices.DeleteFunc(slices.Clone(found), func(d address.Definition) bool { return (d.Base+a.Offset)&mask%pageSize != pc&mask%pageSize })
 	if pc != 0 && len(fitting) == 0 {
-		return 0, report.Usage.Fail("%s is not where the line has it, so the line is of another build of %s; name that build", a.Name, a.Module)
+		l.doubted[l.modules.At(found[0].Start)] = true
+		return 0, report.Usage.Fail("the offsets in %.80s do not fit their addresses, so the line is of another build; name the build that printed it", a.Module)
 	}
 	if pc == 0 || len(fitting) > 1 {
 		return address.Resolve(a, l)

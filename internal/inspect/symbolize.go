@@ -120,8 +120,9 @@ func elfSymbolizer(scope *elfScope, dumpWarnings []report.Warning, options targe
 	name := func(addrs []uint64) ([]report.NamedAddress, []report.Warning) {
 		named, warnings := symbolize.Addresses(addrs, scope.modules, !options.NoLines)
 		for i, addr := range addrs {
+			m := scope.modules.At(addr)
 			for _, frame := range named[i].Frames {
-				frame.Unproved = frame.Unproved || locator.doubted[scope.modules.At(addr)]
+				frame.Unproved = frame.Unproved || m != nil && locator.doubted[m]
 			}
 		}
 		return named, slices.Concat(dumpWarnings, scope.modules.Warnings(), warnings, locator.warnings)

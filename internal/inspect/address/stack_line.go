@@ -29,7 +29,7 @@ var glibcPattern = sync.OnceValue(func() *regexp.Regexp {
 		path   = `([^\s()\[\]"'=,;|<>]*)`
 		place  = `\((?:([^\s()]*)([+-](?:0x[[:xdigit:]]+|0)))?\)`
 		pc     = `\[(0x[[:xdigit:]]{1,16})\]`
-		pcLast = pc + `[\s"',;]*$` // a log's prefix may have a thread's id in brackets
+		pcLast = pc + `[\s"',;}]*$` // a log's prefix may have a thread's id in brackets
 	)
 	return regexp.MustCompile(path + `(?:` + place + `(?:\s*` + pc + `)?|` + pcLast + `)`)
 })
@@ -41,7 +41,8 @@ var reportPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // ParseStackLine returns the frames in a line that glibc's backtrace_symbols or a report has printed, whatever a log has put around them.
 func ParseStackLine(line string) (frames []Address) {
-	if len(line) > MaxLength || !strings.Contains(line, "0") {
+	hasNumber := strings.Contains(line, "0x") || strings.Contains(line, "+0)")
+	if len(line) > MaxLength || !hasNumber {
 		return nil
 	}
 	if strings.Contains(line, " in ") {
