@@ -34,7 +34,7 @@ func main() {
 	}
 	fmt.Println("\n| Row | From | To | Time | Memory |\n|---|---:|---:|---|---|")
 	for _, r := range chosen {
-		if r.growsFrom > 0 {
+		if r.growsFrom > 0 || r.maxSlowdown > 0 {
 			printRow(b.growth(r))
 		}
 	}
@@ -82,7 +82,11 @@ func (b bench) race(r row) ([]string, error) {
 func (b bench) growth(r row) ([]string, error) {
 	var runs []run
 	cells, peaks := []string{r.name}, []string{}
-	for _, count := range []int{r.growsFrom, 10 * r.growsFrom} {
+	counts := []int{r.growsFrom, 10 * r.growsFrom}
+	if r.maxSlowdown > 0 {
+		counts = []int{0, r.count}
+	}
+	for _, count := range counts {
 		ours, err := b.ours(r, count)
 		if err != nil {
 			return nil, err
@@ -94,6 +98,9 @@ func (b bench) growth(r row) ([]string, error) {
 		runs, cells, peaks = append(runs, ours), append(cells, fmt.Sprint(count, " ", r.unit)), append(peaks, peak.String())
 	}
 	times := medians(runs)
+	if slowdown := times[1].Seconds() / times[0].Seconds(); r.maxSlowdown > 0 && slowdown > r.maxSlowdown {
+		return nil, fmt.Errorf("%s: %d %s take %.1f times as long as none, and may take %g", r.name, r.count, r.unit, slowdown, r.maxSlowdown)
+	}
 	return append(cells, milliseconds(times[0])+" to "+milliseconds(times[1]), strings.Join(peaks, " to ")), nil
 }
 

@@ -12,6 +12,8 @@ type row struct {
 	// count is the workload's size, in units. If growsFrom is set, that size and ten times it are compared.
 	count, growsFrom int
 	unit             string
+	// maxSlowdown, if set, compares sizes 0 and count instead. The benchmark fails if the time grows more than that many times.
+	maxSlowdown float64
 
 	// A whole report has at least frames, and framesEach for each unit.
 	frames, framesEach int
@@ -71,6 +73,7 @@ var rows = []row{
 		name: "triage", workload: batch, arguments: "triage cores", count: 100, growsFrom: 100, unit: "cores", frames: 11,
 		peers: shell("eu-stack on each", `for core in cores/*; do eu-stack -e "app-${core##*-}" --core "$core" -n 0 -s -i -m; done`),
 	},
+	{name: "packages", workload: packaged, arguments: "bt --raw --search debs core", count: 200, unit: "unrelated packages", frames: 11, maxSlowdown: 2},
 }
 
 // These are linked statically, so that a peer needs no sysroot. The cross compilers' libc has no lines.

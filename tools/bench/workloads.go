@@ -82,6 +82,39 @@ var batch = scripted("triage", `
 		for ((i = 0; i < count / 10; i++)); do crash app-$build cores/$i-$build; done
 	done`)
 
+// packaged is a C++ program in a deb that is not named after it, and its debug file in another. The unrelated packages are
+// such pairs too, for programs and libraries in turn. Each has a hundred other files, and their checksums as debhelper writes them.
+var packaged = scripted("packages", `
+	pack() {
+		mkdir "$1/DEBIAN"
+		(cd "$1"; find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
+		printf 'Package: %s\nVersion: 1.0-1\nArchitecture: amd64\nMaintainer: none\nDescription: test\n%b' "$1" "${2-}" >"$1/DEBIAN/control"
+		dpkg-deb -Zxz --build "$1" debs >/dev/null
+		rm -r "$1"
+	}
+	pair() {
+		id=$(readelf -n "$2" | awk '/Build ID/ {print $3}')
+		mkdir -p "$1/usr/lib" "$1/usr/share/$1" "$1-dbgsym/usr/lib/debug/.build-id/${id:0:2}"
+		objcopy --only-keep-debug --compress-debug-sections "$2" "$1-dbgsym/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+		strip -o "$1/usr/lib/$2" "$2"
+		rm "$2"
+		for file in {1..100}; do echo "$1 $file" >"$1/usr/share/$1/$file"; done
+		pack "$1"
+		pack "$1-dbgsym" "Build-Ids: $id\n"
+	}
+	mkdir debs
+	g++ $flags -std=c++17 -fPIC -c "$src/unit.cc"
+	gcc $flags -o app "$src/small.c" unit.o -lstdc++
+	crash app core
+	pair ledger app
+	names=({a..z}{a..z})
+	for name in "${names[@]:0:count/4}"; do
+		g++ -shared -Wl,--build-id=uuid -o "lib$name.so.1" unit.o
+		pair "lib${name}1" "lib$name.so.1"
+		gcc $flags -Wl,--build-id=uuid -o "$name" "$src/small.c" unit.o -lstdc++
+		pair "$name-tools" "$name"
+	done`)
+
 func inGuest(cpu, source string) workload {
 	return workload{name: cpu + "-" + source, build: func(s site) error {
 		abi := guest.ABIs[slices.IndexFunc(guest.ABIs, func(abi guest.ABI) bool { return abi.Arch == cpu })]

@@ -17,6 +17,8 @@ import (
 
 const zipMagic = "PK"
 
+var errUnknownFormat = errors.New("it is no deb, rpm, tar or zip")
+
 // walk is one pass over a container's members.
 type walk struct {
 	visit   func(Member) error
@@ -85,7 +87,10 @@ func (c *countedStream) Read(p []byte) (n int, err error) {
 }
 
 func (w *walk) tar(stream *bufio.Reader) error {
-	if _, err := stream.Peek(1); err != nil {
+	const blockSize = 512
+	if head, err := stream.Peek(blockSize); len(head) > 0 && errors.Is(err, io.EOF) {
+		return errUnknownFormat
+	} else if err != nil {
 		return err
 	}
 	archive := tar.NewReader(stream)
@@ -95,7 +100,7 @@ func (w *walk) tar(stream *bufio.Reader) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, tar.ErrHeader) && w.entries == 0:
-			return errors.New("it is no deb, rpm, tar or zip")
+			return errUnknownFormat
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return err
 		}

@@ -119,14 +119,25 @@ type search struct {
 	visited map[*Package]bool
 }
 
-// among reads first the indexes of the packages that are named as the module is, since that is enough for most files.
+// among reads the indexes in rounds, and first those of the packages whose names promise most.
 func (s *search) among(packages []*Package) bool {
-	alike := slices.DeleteFunc(slices.Clone(packages), func(p *Package) bool { return !s.query.isNamedAlike(p) })
-	if !s.visitUpTo(namedAlike, s.ranked(alike)) {
-		return false
+	for _, isPromising := range []func(*Package) bool{s.query.isNamedAlike, s.query.isNamedForKind} {
+		promising := s.ranked(slices.DeleteFunc(slices.Clone(packages), func(p *Package) bool { return !isPromising(p) }))
+		if !s.isTie(promising) && !s.visitUpTo(namedAlike, promising) {
+			return false
+		}
 	}
 	all := s.ranked(packages)
 	return s.visitUpTo(s.lastRank(all), all)
+}
+
+// isTie reports whether two versions have the file's name. A debug package's index may say which has its build ID, for less than unpacking one costs.
+func (s *search) isTie(candidates []candidate) bool {
+	if s.query.BuildID == "" || len(candidates) < 2 {
+		return false
+	}
+	first, second := candidates[0], candidates[1]
+	return first.rank == listsName && second.rank == listsName && first.order == second.order
 }
 
 type candidate struct {

@@ -49,6 +49,15 @@ func (q *Query) isNamedAlike(p *Package) bool {
 	return stem == stemOf(path.Base(q.Module)) || q.Package != nil && stem == stemOf(q.Package.Name)
 }
 
+// isNamedForKind follows the custom by which debug files, libraries and programs each have packages of their own.
+func (q *Query) isNamedForKind(p *Package) bool {
+	if q.IsDebug || isDebugName(p.fileName) {
+		return q.IsDebug && isDebugName(p.fileName)
+	}
+	isLibrary := strings.HasPrefix(p.fileName, "lib")
+	return isLibrary != q.IsProgram && !architectureIn(p.fileName).IsIndependent()
+}
+
 func (q *Query) rank(p *Package) rank {
 	index := p.index()
 	stated := index.CodeIDs
