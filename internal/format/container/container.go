@@ -125,7 +125,7 @@ func (r *Reader) Walk(maxSize int64, visit func(Member) error) (size int64, err 
 	return max(w.memberBytes, w.streamBytes), err
 }
 
-// settle is deferred. The readers of ar and cpio panic on some malformed headers.
+// settle is deferred. The reader of ar panics on some malformed headers.
 func settle(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("a header is malformed: %v", cause)

@@ -62,6 +62,8 @@ func everyForm(t testing.TB, p fixture.Package) map[string][]byte {
 		forms["rpm"+p.Compression] = p.RPM(t)
 		forms["tar"+p.Compression] = fixture.Compress(t, p.Compression, fixture.Tar(t, p.Members...))
 	}
+	p.Compression, p.IsStripped = "", true
+	forms["rpm, stripped"] = p.RPM(t)
 	return forms
 }
 

@@ -35,7 +35,7 @@ func (k fileKey) urlPath() []string {
 	return parts
 }
 
-// fileName is the one in the cache. elfutils names a source file by a hash of its path and the path's end, since release 0.192.
+// fileName is the one in the cache. Recent releases of elfutils name a source file by a hash of its path and the path's end.
 func (k fileKey) fileName() string {
 	const longestEnd = 117
 	if k.kind != source {
