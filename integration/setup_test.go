@@ -51,7 +51,7 @@ func (t target) tool(tool string, args ...string) string {
 // library returns the path of one of the toolchain's libraries.
 func (t target) library(name string) string {
 	t.Helper()
-	path, err := filepath.EvalSymlinks(strings.TrimSpace(t.tool("g++", "-print-file-name="+name)))
+	path, err := filepath.EvalSymlinks(strings.TrimSpace(t.tool("gcc", "-print-file-name="+name)))
 	t.check(err)
 	return path
 }

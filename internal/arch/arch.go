@@ -99,8 +99,9 @@ type Arch struct {
 	// StubsAmongFunctions says that linkers put the stubs among other code, and not in a section of their own.
 	StubsAmongFunctions bool
 
-	// Describe spells the instruction at the start of code, and says which memory it uses. Of one that it does not know,
-	// it may give only the length. On Arm an odd pc stands for Thumb. Optional: other packages call Spell or Operation.
+	// Describe spells the instruction at the start of code, and says which memory it uses. It leaves the text of
+	// an unknown one empty, and may give a length even where it refuses the bytes.
+	// On Arm an odd pc stands for Thumb. Optional: other packages call Spell or Operation.
 	Describe func(code []byte, pc uint64) (Operation, bool)
 	// Older is for files whose instructions go by other names. Optional.
 	Older OlderSyntax

@@ -48,7 +48,7 @@ func (a *Arch) Spell(code []byte, addr uint64, inThumb bool) Spelling {
 	return op.Spelling
 }
 
-// Operation is Spell with the operands in memory. It reports whether the length is known to be an instruction's.
+// Operation is Spell with the operands in memory. It reports whether Describe took the bytes for a whole instruction.
 func (a *Arch) Operation(code []byte, addr uint64, inThumb bool) (op Operation, isWhole bool) {
 	if len(code) == 0 {
 		return Operation{}, false
@@ -61,13 +61,14 @@ func (a *Arch) Operation(code []byte, addr uint64, inThumb bool) (op Operation, 
 		op, isWhole = a.Describe(code, pc)
 	}
 	if !isWhole {
-		op = Operation{}
-		op.Len = min(max(a.CodeAlign, 1), uint64(len(code)))
+		length := op.Len
+		if length == 0 || length > uint64(len(code)) {
+			length = min(max(a.CodeAlign, 1), uint64(len(code)))
+		}
+		return Operation{Spelling: a.asData(code[:length], inThumb)}, false
 	}
 	if op.Text == "" {
 		op.Spelling = a.asData(code[:op.Len], inThumb)
-	} else if inst, ok := a.Decode(code, addr); ok && inst.Direct && !op.HasTarget {
-		op.RefersTo(inst.Target)
 	}
 	op.Text = strings.Join(strings.Fields(op.Text), " ")
 	return op, isWhole
@@ -80,7 +81,7 @@ func (a *Arch) SpellData(data []byte) Spelling { return a.asData(data, false) }
 func (a *Arch) asData(code []byte, inThumb bool) Spelling {
 	directive, size := ".byte", 1
 	switch {
-	case a.CodeAlign >= 2 && len(code) == 4 && !inThumb:
+	case a.CodeAlign >= 2 && len(code)%4 == 0 && !inThumb:
 		directive, size = ".long", 4
 	case a.CodeAlign >= 2 && len(code)%2 == 0:
 		directive, size = ".short", 2

@@ -35,12 +35,9 @@ func staysInBounds(t *testing.T, cpu *arch.Arch, code []byte, pc uint64) bool {
 	if cpu.CanAnalyze() && len(code) > 0 {
 		cpu.FarTransfer(code, pc)
 	}
-	if cpu.Describe != nil {
-		operation, ok := cpu.Describe(code, pc)
-		checkLength(operation.Len, ok)
-		for _, operand := range operation.Operands {
-			check(operand.Base, operand.Index)
-		}
+	operation, _ := cpu.Operation(code, pc, false)
+	for _, operand := range operation.Operands {
+		check(operand.Base, operand.Index)
 	}
 	return ok
 }

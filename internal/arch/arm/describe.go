@@ -22,7 +22,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	raw, err := disassemble(code)
 	op := arch.Operation{Spelling: arch.Spelling{Len: 4}}
 	if err == nil {
-		op.Text = armasm.GNUSyntax(raw)
+		op.Spelling = spell(raw, pc)
 	}
 	if describeWide(&op, word(layout.Order.Uint32(code))) || err != nil {
 		return op, true

@@ -9,20 +9,21 @@ import (
 	"corestack/internal/arch"
 )
 
-func describe(code []byte, _ uint64) (arch.Operation, bool) {
+func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if len(code) < 4 {
 		return arch.Operation{}, false
 	}
 	w, op := word(layout.Order.Uint32(code)), arch.Operation{Spelling: arch.Spelling{Len: 4}}
 	raw, err := disassemble(code)
 	if err != nil {
+		op.Text = spellUndefined(w)
 		if isLoadStore := w&0x0a000000 == 0x08000000; isLoadStore { // such as the atomics, which take a bare register
 			op.Uses(accessOfAtomic(w), w.base(rn), 0)
 			op.Needs(alignmentOf(w))
 		}
 		return op, true
 	}
-	op.Text = strings.TrimSpace(arm64asm.GNUSyntax(raw))
+	op.Spelling = spell(raw, pc)
 	access := arch.WriteIf(strings.HasPrefix(op.Text, "st"))
 	for _, arg := range raw.Args {
 		switch mem := arg.(type) {

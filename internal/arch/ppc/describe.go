@@ -9,12 +9,11 @@ import (
 )
 
 func (d decoder) describe(code []byte, pc uint64) (arch.Operation, bool) {
-	const indexedForms = 31
 	raw, err := d.disassemble(code)
 	if err != nil || raw.Op == 0 {
 		return arch.Operation{Spelling: arch.Spelling{Len: 4}}, len(code) >= 4
 	}
-	op := arch.Operation{Spelling: arch.Spelling{Text: ppc64asm.GNUSyntax(raw, pc), Len: uint64(raw.Len)}}
+	op := arch.Operation{Spelling: d.spell(raw, pc)}
 	name := strings.TrimPrefix(raw.Op.String(), "p")
 	access := arch.WriteIf(strings.HasPrefix(name, "st"))
 	_, hasOffset := raw.Args[1].(ppc64asm.Offset)

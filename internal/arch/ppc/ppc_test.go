@@ -101,7 +101,7 @@ func TestDescribe(t *testing.T) {
 		{Asm: "lwz r3,16(0)", Code: "10006080", Uses: "read [16]"},
 		{Asm: "ldx r3,r4,r5", Code: "2a28647c", Uses: "read [r4+r5]"},
 		{Asm: "stvx v2,r8,r9", Code: "ce49487c", Uses: "write [r8+r9]"},
-		{Asm: "stdcx. r3,r0,r9", Code: "ad49607c", Uses: "write [r9]"}, // as a base, r0 stands for zero
+		{Asm: "stdcx. r3,0,r9", Code: "ad49607c", Uses: "write [r9]"}, // as a base, r0 stands for zero
 		{Asm: "dcbz r3,r4", Code: "ec27037c", Uses: "write [r3+r4]"},
 		{Asm: "pld r3,74565(r4)", Code: "01000004 452364e4", Uses: "read [r4+0x12345]"},
 		{Asm: "lvsl v2,r3,r4", Code: "0c20437c"}, // it only looks at the address

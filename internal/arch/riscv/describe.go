@@ -8,12 +8,12 @@ import (
 	"corestack/internal/arch"
 )
 
-func describe(code []byte, _ uint64) (arch.Operation, bool) {
+func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	raw, err := disassemble(code)
 	if err != nil {
-		return arch.Operation{}, false
+		return arch.Operation{Spelling: arch.Spelling{Len: length(code)}}, false
 	}
-	op := arch.Operation{Spelling: arch.Spelling{Text: riscv64asm.GNUSyntax(raw), Len: uint64(raw.Len)}}
+	op := arch.Operation{Spelling: spell(raw, pc)}
 	name := strings.TrimLeft(raw.Op.String(), "FV")
 	access := arch.WriteIf(name != "" && name[0] != 'L')
 	for _, arg := range raw.Args {
@@ -32,4 +32,13 @@ func describe(code []byte, _ uint64) (arch.Operation, bool) {
 		op.Needs(1 << (raw.Enc >> 12 & 7))
 	}
 	return op, true
+}
+
+// length is that of any instruction, which its first two bits tell.
+func length(code []byte) uint64 {
+	const uncompressed = 3
+	if len(code) > 0 && code[0]&uncompressed == uncompressed {
+		return 4
+	}
+	return 2
 }

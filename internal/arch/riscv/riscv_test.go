@@ -76,15 +76,15 @@ func TestDecodeOtherInstructions(t *testing.T) {
 // The text has the registers by number, as objdump -M numeric does.
 func TestDescribe(t *testing.T) {
 	archtest.Describe(t, riscv.RV64, []archtest.DescribeCase{
-		{Asm: "ld x10,8(x11)", Code: "8865", Uses: "read [a1+8]"},
-		{Asm: "lbu x10,-1(x18)", Code: "0345f9ff", Uses: "read [s2-1]"},
-		{Asm: "sd x1,8(x2)", Code: "06e4", Uses: "write [sp+8]"},
-		{Asm: "sw x10,16(x0)", Code: "2328a000", Uses: "write [16]"},
-		{Asm: "fld f10,0(x15)", Code: "8823", Uses: "read [a5]"},
-		{Asm: "fsw f10,4(x15)", Code: "27a2a700", Uses: "write [a5+4]"},
-		{Asm: "lr.d x10,(x12)", Code: "2f350610", Uses: "read [a2]"},
-		{Asm: "amoadd.w x10,x11,(x12)", Code: "2f25b600", Uses: "write [a2]"},
-		{Asm: "jalr x15", Code: "8297"},
+		{Asm: "ld a0,8(a1)", Code: "8865", Uses: "read [a1+8]"},
+		{Asm: "lbu a0,-1(s2)", Code: "0345f9ff", Uses: "read [s2-1]"},
+		{Asm: "sd ra,8(sp)", Code: "06e4", Uses: "write [sp+8]"},
+		{Asm: "sw a0,16(zero)", Code: "2328a000", Uses: "write [16]"},
+		{Asm: "fld fa0,0(a5)", Code: "8823", Uses: "read [a5]"},
+		{Asm: "fsw fa0,4(a5)", Code: "27a2a700", Uses: "write [a5+4]"},
+		{Asm: "lr.d a0,(a2)", Code: "2f350610", Uses: "read [a2]"},
+		{Asm: "amoadd.w a0,a1,(a2)", Code: "2f25b600", Uses: "write [a2]"},
+		{Asm: "jalr a5", Code: "8297"},
 		{Asm: "ebreak", Code: "0290"},
 		{Asm: ".4byte 0xffffffff", Code: "ffffffff", Refused: true},
 	})

@@ -2,7 +2,6 @@ package s390
 
 import (
 	"slices"
-	"strings"
 
 	"golang.org/x/arch/s390x/s390xasm"
 
@@ -23,11 +22,9 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 	if err != nil || code[0] == 0 {
 		return op, true
 	}
-	op.Text = s390xasm.GNUSyntax(raw, pc)
+	op.Spelling = spell(raw, pc)
 	name, ops := raw.Op.String(), operands(raw.Args)
-	startsWith := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
+	startsWith := func(prefixes ...string) bool { return hasPrefix(name, prefixes...) }
 	switch raw.Op {
 	case s390xasm.LA, s390xasm.LAY, s390xasm.LAE, s390xasm.LAEY, s390xasm.LARL, s390xasm.PFD:
 		return op, true
@@ -49,7 +46,7 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 		switch arg := arg.(type) {
 		case s390xasm.Disp12, s390xasm.Disp20:
 			var own operands
-			copy(own[:], ops[i:i+1+slices.IndexFunc(ops[i:], func(a s390xasm.Arg) bool { _, isBase := a.(s390xasm.Base); return isBase })])
+			copy(own[:], ops[i:i+1+slices.IndexFunc(ops[i:], isBase)])
 			operand.Base, operand.Index, operand.Offset = own.address()
 		case s390xasm.RegIm32:
 			operand.Base, operand.Index, operand.Offset = arch.NoReg, arch.NoReg, int64(pc)+2*memory.SignExtend(uint64(arg), 32)

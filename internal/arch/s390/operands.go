@@ -60,15 +60,27 @@ func (ops operands) immediate() int64 {
 	return 0
 }
 
-// target resolves the relative operand, which counts halfwords.
+// target resolves the relative operand.
 func (ops operands) target(pc uint64) uint64 {
 	for _, op := range ops {
-		switch op := op.(type) {
-		case s390xasm.RegIm16:
-			return pc + uint64(2*int64(int16(op)))
-		case s390xasm.RegIm32:
-			return pc + uint64(2*int64(int32(op)))
+		if distance, ok := relative(op); ok {
+			return pc + uint64(distance)
 		}
 	}
 	return pc
+}
+
+// relative returns how many bytes away an operand lies that counts halfwords from the pc.
+func relative(op s390xasm.Arg) (distance int64, ok bool) {
+	switch op := op.(type) {
+	case s390xasm.RegIm12:
+		return 2 * memory.SignExtend(uint64(op), 12), true
+	case s390xasm.RegIm16:
+		return 2 * int64(int16(op)), true
+	case s390xasm.RegIm24:
+		return 2 * memory.SignExtend(uint64(op), 24), true
+	case s390xasm.RegIm32:
+		return 2 * int64(int32(op)), true
+	}
+	return 0, false
 }

@@ -72,6 +72,9 @@ func (m *mode) disassemble(code []byte) (x86asm.Inst, bool) {
 	var padded [arch.MaxInstLen]byte // x86asm can index past a cut VEX prefix
 	copy(padded[:], code)
 	raw, err := x86asm.Decode(padded[:], m.bits)
+	if raw.Prefix[0].IsVEX() || raw.Prefix[0].IsEVEX() {
+		m.mendVector(&raw, code)
+	}
 	// What it cannot decode, it may return as a lone prefix with no Op.
 	return raw, err == nil && raw.Op != 0 && raw.Len <= len(code)
 }

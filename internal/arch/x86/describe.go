@@ -16,9 +16,10 @@ var readOnly = []string{"CMP", "TEST", "PUSH", "CALL", "JMP", "MUL", "IMUL", "DI
 func (m *mode) describe(code []byte, pc uint64) (arch.Operation, bool) {
 	raw, ok := m.disassemble(code)
 	if !ok {
-		return arch.Operation{}, false
+		spelling := m.spellUnknown(code)
+		return arch.Operation{Spelling: spelling}, spelling.Text != ""
 	}
-	op := arch.Operation{Spelling: arch.Spelling{Text: x86asm.GNUSyntax(raw, pc, nil), Len: uint64(raw.Len)}}
+	op := arch.Operation{Spelling: m.spell(raw, code, pc)}
 	for i, arg := range raw.Args {
 		mem, ok := arg.(x86asm.Mem)
 		if !ok || raw.Op == x86asm.LEA || raw.Op == x86asm.NOP || mem.Segment == x86asm.FS || mem.Segment == x86asm.GS {

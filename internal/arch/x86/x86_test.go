@@ -143,10 +143,10 @@ func TestDescribe(t *testing.T) {
 		{Asm: "rep movsb %ds:(%rsi),%es:(%rdi)", Code: "f3a4", Uses: "read [rsi], write [rdi]"},
 		{Asm: "push %rbp", Code: "55", Uses: "write [rsp-8]"},
 		{Asm: "pop %rbp", Code: "5d", Uses: "read [rsp]"},
-		{Asm: "callq *0x10(%rax)", Code: "ff5010", Uses: "read [rax+16], write [rsp-8]"},
-		{Asm: "callq 0x10100", Code: "e8fb000000", Uses: "write [rsp-8]"},
-		{Asm: "leaveq", Code: "c9", Uses: "read [rbp]"},
-		{Asm: "retq", Code: "c3", Uses: "read [rsp]"},
+		{Asm: "call *0x10(%rax)", Code: "ff5010", Uses: "read [rax+16], write [rsp-8]"},
+		{Asm: "call 0x10100", Code: "e8fb000000", Uses: "write [rsp-8]"},
+		{Asm: "leave", Code: "c9", Uses: "read [rbp]"},
+		{Asm: "ret", Code: "c3", Uses: "read [rsp]"},
 		{Asm: "lea 0x8(%rax),%rbx", Code: "488d5808"},
 		{Asm: "mov %fs:0x28,%rax", Code: "64488b042528000000"}, // no general register has the segment's base
 		{Asm: "ud2", Code: "0f0b"},
@@ -154,6 +154,6 @@ func TestDescribe(t *testing.T) {
 	})
 	archtest.Describe(t, x86.I386, []archtest.DescribeCase{
 		{Asm: "mov 0x8(%ebp),%eax", Code: "8b4508", Uses: "read [ebp+8]"},
-		{Asm: "pushl (%ebx,%esi,4)", Code: "ff34b3", Uses: "read [ebx+esi*4], write [esp-4]"},
+		{Asm: "push (%ebx,%esi,4)", Code: "ff34b3", Uses: "read [ebx+esi*4], write [esp-4]"},
 	})
 }
