@@ -111,6 +111,10 @@ type Arch struct {
 	// MaxAlign is the largest alignment of a C type.
 	MaxAlign   uint64
 	LongDouble FloatFormat
+	// ChosenLongDouble is for a CPU where a build can choose another. It returns false if the build does not say. Optional.
+	ChosenLongDouble func(Build) (FloatFormat, bool)
+	// HasSignedChar says what C's plain char is.
+	HasSignedChar bool
 
 	// Prologue stands in for code analysis, given a function's code up to the pc. Optional.
 	Prologue func(code []byte) []Effect

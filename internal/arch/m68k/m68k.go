@@ -51,6 +51,7 @@ var M68k = &arch.Arch{
 	Describe:         describe,
 	Names:            names,
 	MaxAlign:         2,
+	HasSignedChar:    true,
 	LongDouble:       arch.Extended80,
 
 	Ports: ports,

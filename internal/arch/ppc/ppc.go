@@ -63,7 +63,7 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 	linux.Calls = linuxCalls
 	linux.FloatBank = arch.FloatBank{First: 32, Count: 32, Size: 8, Widens: true}
 	linux.Status = []arch.Status{{Name: "msr", Word: 33}, {Name: "ctr", Word: 35}, {Name: "xer", Word: 37}, {Name: "cr", Word: 38}}
-	return &arch.Arch{
+	cpu := &arch.Arch{
 		Name:        name,
 		Layout:      layout,
 		Machines:    []elf.Machine{machine},
@@ -96,6 +96,10 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		LongDouble:   arch.DoubleDouble,
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}
+	if layout.Order == memory.LittleEndian {
+		cpu.ChosenLongDouble = chosenLongDouble
+	}
+	return cpu
 }
 
 // backChain follows the word at r1. A function saves its return address in its caller's frame.

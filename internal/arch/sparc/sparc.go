@@ -71,6 +71,7 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		Older:            arch.OlderSyntax{Machine: elf.EM_SPARC, Describe: dialect{addressMask: layout.WordMask(), isV8: true}.describe},
 		Names:            names,
 		MaxAlign:         2 * uint64(wordSize),
+		HasSignedChar:    true,
 		Ports:            ports,
 	}
 }

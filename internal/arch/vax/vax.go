@@ -40,9 +40,10 @@ var VAX = &arch.Arch{
 	Chained: arch.AllFrames,
 	Decode:  decodeCall,
 
-	Names:      arch.Named("pc", "r0-11 ap fp sp"),
-	MaxAlign:   4,
-	LongDouble: arch.ForeignFloats,
+	Names:         arch.Named("pc", "r0-11 ap fp sp"),
+	MaxAlign:      4,
+	HasSignedChar: true,
+	LongDouble:    arch.ForeignFloats,
 
 	Ports: map[arch.OS]arch.Port{arch.NetBSD: {
 		Thread: state,

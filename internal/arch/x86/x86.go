@@ -79,16 +79,18 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 		ReturnSlot:      -slot,
 		CallDistances:   []uint64{5, 2, 3, 6, 4, 7, 8},
 
-		Chain:       arch.FrameRecord{Return: slot, End: 2 * slot}.Follow,
-		Decode:      m.decode,
-		FarTransfer: farTransfer,
-		DecodeStub:  m.decodeStub,
-		Describe:    m.describe,
-		Names:       arch.Named("eip", "eax ecx edx ebx esp ebp esi edi"),
-		MaxAlign:    16,
-		RedZone:     128,
-		LongDouble:  arch.Extended80,
-		Ports:       ports,
+		Chain:            arch.FrameRecord{Return: slot, End: 2 * slot}.Follow,
+		Decode:           m.decode,
+		FarTransfer:      farTransfer,
+		DecodeStub:       m.decodeStub,
+		Describe:         m.describe,
+		Names:            arch.Named("eip", "eax ecx edx ebx esp ebp esi edi"),
+		MaxAlign:         16,
+		HasSignedChar:    true,
+		ChosenLongDouble: chosenLongDouble,
+		RedZone:          128,
+		LongDouble:       arch.Extended80,
+		Ports:            ports,
 	}
 	if m.bits == 64 {
 		a.CallAlign = 16
