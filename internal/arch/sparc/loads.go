@@ -106,15 +106,18 @@ func (w word) addressed(plainName string) (name, address string, ok bool) {
 
 // moveFSR is for the floating-point status register, of which rd says how much is moved.
 func (s *speller) moveFSR(form memoryOp) string {
-	const low32, all64 = 0, 1
-	switch s.bits(rdAt, 5) {
-	case low32:
-	case all64:
+	const low32, all64, extended = 0, 1, 3
+	part := s.bits(rdAt, 5)
+	if part != low32 {
 		form.name += "x"
-	default:
-		return ""
 	}
-	return s.transfer(form, "%fsr")
+	switch {
+	case part == low32, part == all64:
+		return s.transfer(form, "%fsr")
+	case part == extended && form.access == arch.Read:
+		return s.transfer(form, "%efsr")
+	}
+	return ""
 }
 
 func (s *speller) compareAndSwap(name string, size uint64) string {
