@@ -142,7 +142,7 @@ func (t target) checkCause(label string, want failure, r *report.Report) {
 		t.Errorf("%s: %s after %+v, want the original %q", label, got.Signal, got.Original, want.original)
 	}
 	// POWER calls through a register that a walk does not track.
-	if inst := got.Instruction; want.access != "" && (want.access != arch.Execute || t.Arch != "ppc64le") && (inst == nil || inst.Access != want.access || inst.Text == "" || inst.Register == "" ||
+	if inst := got.Instruction; want.access != "" && (want.access != arch.Execute || t.Arch != "ppc64le") && (inst == nil || inst.Access != want.access || strings.HasPrefix(inst.Text, ".") || inst.Register == "" ||
 		want.address != "" && fmt.Sprint(fault.Address) != want.address || fault.AddressIsPage) {
 		t.Errorf("%s: %+v at %v, want a %s at %s", label, inst, fault.Address, want.access, want.address)
 	}

@@ -59,8 +59,8 @@ func (d decoder) spell(raw ppc64asm.Inst, pc uint64) (spelling arch.Spelling) {
 	return spelling
 }
 
-// withoutOldHint drops, as objdump does, the hint that branches had before version 2 of the architecture.
-// ppc64asm writes it as a question mark.
+// withoutOldHint is for the hint that branches had before version 2 of the architecture, which ppc64asm writes as a
+// question mark. Like objdump, it keeps only that of a branch through a register, in today's form.
 func withoutOldHint(raw ppc64asm.Inst) ppc64asm.Inst {
 	const kindMask, onCondition, onCounter = 0x14, 0x04, 0x10
 	const oldHint = 1
@@ -78,7 +78,12 @@ func withoutOldHint(raw ppc64asm.Inst) ppc64asm.Inst {
 	default:
 		return raw
 	}
-	if options&hasHint == 0 {
+	if options&(hasHint|oldHint) != oldHint {
+		return raw
+	}
+	if opcode == registerBranches {
+		raw.Args[0] = options | hasHint // likely taken
+	} else {
 		raw.Args[0] = options &^ oldHint
 	}
 	return raw

@@ -30,8 +30,9 @@ func TestSpell(t *testing.T) {
 	})
 }
 
-func TestOldHintsAreLeftOut(t *testing.T) {
+func TestOldHints(t *testing.T) {
 	archtest.Spell(t, ppc.PPC, []archtest.SpellCase{
+		{Code: "4ca30020", Text: "bnslr+"},
 		{Code: "40a2fff0", Text: "bne 0xfff0", Target: 0xfff0},
 		{Code: "4260ffe0", Text: "bdz 0xffe0", Target: 0xffe0},
 	})
