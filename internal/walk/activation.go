@@ -85,7 +85,19 @@ func (w *Walker) setCalleeCFA(list *activationList, caller *state) {
 		return
 	}
 	callee := &list.kept[len(list.kept)-1]
-	callee.CFA = caller.Regs.Value[w.cpu.SP] + uint64(w.cpu.CFAOffset)
+	callee.CFA = caller.Regs.Value[w.cpu.SP] + uint64(w.cfaOffsetOf(list.lastSite.row))
+}
+
+// cfaOffsetOf returns a frame's CFA minus its caller's stack pointer. Go's code on s390x does not follow the C ABI in that.
+func (w *Walker) cfaOffsetOf(row *cfi.Row) int64 {
+	if row != nil {
+		for _, saved := range row.Saved {
+			if saved.Reg == w.cpu.SP && saved.Kind == cfi.CFAOffset {
+				return -saved.Offset
+			}
+		}
+	}
+	return w.cpu.CFAOffset
 }
 
 // lostRegisters brings list.stale up to this frame, and returns the registers that do not hold the frame's own values.
