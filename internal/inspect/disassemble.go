@@ -17,7 +17,8 @@ import (
 
 // program is the code of a dump or a file, and what is known about it.
 type program interface {
-	cpu() *arch.Arch
+	// cpuAt returns the CPU as it spells the code at addr.
+	cpuAt(addr uint64) *arch.Arch
 	// code returns the bytes from addr on: a whole instruction, if they can be had.
 	code(addr uint64) []byte
 	// missingCode says why addr has none, and what to do about it.

@@ -19,7 +19,7 @@ const (
 // window reaches back only on a CPU whose instructions are all of one length, since on others nothing shows where one starts.
 func window(p program, at position) (start, end uint64) {
 	const fixedLength = 4
-	cpu := p.cpu()
+	cpu := p.cpuAt(at.inside)
 	align := max(cpu.CodeAlign, 1)
 	start = at.inside - at.inside%align
 	if call, ok := cpu.CallBefore(at.pc, p.code); ok && at.inside < at.pc && at.boundary == at.pc {
@@ -51,7 +51,7 @@ func instructionsOf(p program, f function, around uint64, current position) (lis
 	}
 	addr := f.start
 	if around-addr > maxLeadIn {
-		addr = around - around%max(p.cpu().CodeAlign, 1)
+		addr = around - around%max(p.cpuAt(around).CodeAlign, 1)
 	}
 	// following counts the instructions from the address on. Those may take the place of earlier ones, up to half of the limit.
 	following := 0
@@ -86,7 +86,7 @@ func instructionsOf(p program, f function, around uint64, current position) (lis
 
 // next returns a size of zero if addr has no code.
 func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
-	cpu := d.cpu()
+	cpu := d.cpuAt(addr)
 	code := d.code(addr)
 	if d.bounds != report.NoBounds {
 		code = code[:min(uint64(len(code)), d.end-addr)]
@@ -111,7 +111,7 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 
 // noteSwitchTable is for m68k, where one follows the jump that uses it.
 func (d *decoder) noteSwitchTable(code []byte, addr uint64) {
-	cpu := d.cpu()
+	cpu := d.cpuAt(addr)
 	if cpu.Decode == nil || len(code) == 0 {
 		return
 	}

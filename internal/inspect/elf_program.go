@@ -29,7 +29,7 @@ func newELFProgram(scope *elfScope, options target.Options) *elfProgram {
 	return &elfProgram{elfScope: scope, options: options, variables: scope.modules.IndexVariables()}
 }
 
-func (p *elfProgram) cpu() *arch.Arch { return p.modules.CPU() }
+func (p *elfProgram) cpuAt(addr uint64) *arch.Arch { return p.modules.CPUAt(addr) }
 
 func (p *elfProgram) code(addr uint64) []byte { return p.modules.Code(addr) }
 
@@ -72,7 +72,7 @@ func (p *elfProgram) boundsAt(addr uint64) function {
 	f := function{bounds: report.ByUnwindTable}
 	if extent.Kind == core.Gap {
 		var isFound bool
-		extent, isFound = flow.New(p.cpu(), p.modules).FunctionAround(addr)
+		extent, isFound = flow.New(p.modules.CPU(), p.modules).FunctionAround(addr)
 		if !isFound {
 			return function{bounds: report.NoBounds}
 		}
@@ -86,7 +86,7 @@ func (p *elfProgram) boundsAt(addr uint64) function {
 
 // isThumb takes the instruction set from a thread that stopped in the function, or else from the low bit of the function's symbol.
 func (p *elfProgram) isThumb(f function, addr uint64) bool {
-	if hasOneSet := p.cpu().AddressMask&1 != 0; hasOneSet {
+	if hasOneSet := p.modules.CPU().AddressMask&1 != 0; hasOneSet {
 		return false
 	}
 	if p.core != nil {

@@ -29,7 +29,7 @@ func newZOSProgram(space *core.AddressSpace, options target.Options) *zosProgram
 	return &zosProgram{space: space, routines: routines, names: symbolize.NewZOS(routines, space.Modules), finder: statement.ForSpace(space, options)}
 }
 
-func (p *zosProgram) cpu() *arch.Arch { return all.ZOS }
+func (p *zosProgram) cpuAt(uint64) *arch.Arch { return all.ZOS }
 
 func (p *zosProgram) code(addr uint64) []byte { return zosCode(p.space.Code, addr) }
 
@@ -123,7 +123,7 @@ func (p *zosProgram) addLines(list []report.ListedInstruction) (warnings []repor
 // printedProgram is the storage that a z/OS text prints. It knows no functions.
 type printedProgram struct{ *ceedump.Printed }
 
-func (printedProgram) cpu() *arch.Arch { return all.ZOS }
+func (printedProgram) cpuAt(uint64) *arch.Arch { return all.ZOS }
 
 func (p printedProgram) code(addr uint64) []byte { return zosCode(p, addr) }
 
