@@ -37,7 +37,7 @@ func main() {
 
 var commands = []func(*output) *cobra.Command{
 	newBacktraceCommand, newInfoCommand, newModulesCommand, newTriageCommand, newRunCommand, newBundleCommand,
-	newReadCommand, newDisassembleCommand, newSymbolizeCommand, newSymbolsCommand, newDWARFCommand,
+	newPrintCommand, newReadCommand, newDisassembleCommand, newSymbolizeCommand, newSymbolsCommand, newDWARFCommand,
 }
 
 func newRootCommand(out *output) *cobra.Command {

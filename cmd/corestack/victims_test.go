@@ -42,6 +42,7 @@ func readingDump(flags ...string) [][]string {
 	return [][]string{
 		with("bt", "@"), with("bt", "@", "--json", "--full", "--registers", "--explain"), with("bt", "@", "--full", "--registers", "--explain"),
 		with("bt", "@", "--format", "celqtbck"), with("triage", "@", "--format", "html"), with("bundle", "@", "-o", "@.zip"), with("info", "@"), with("symbols", "@"),
+		with("print", "@", "*order", "customer->id", "stacks", "*queue"),
 		with("disassemble", "@"), with("triage", "@", "--format", "sarif"), with("symbolize", "@", "./orders(main+0x4) [0x1004]"),
 	}
 }
@@ -76,6 +77,7 @@ func readingProgram(t testing.TB, core string, flags ...string) [][]string {
 	bt := append([]string{"bt", core}, flags...)
 	return [][]string{
 		bt, append(slices.Clip(bt), "--full", "--explain"), append(slices.Clip(bt), "--full", "--json"), {"dwarf", "@", pc}, {"symbols", "@"},
+		append([]string{"print", core, "*order", "*(struct order *)order", "stacks[1]", "(long)stacks"}, flags...),
 		{"disassemble", "@", pc}, {"symbolize", "@", "0x1004 in main+0x4 from " + filepath.Base(strings.TrimSuffix(core, ".core"))},
 	}
 }

@@ -8,7 +8,9 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/symbolize/values"
 	"corestack/internal/walk"
 )
 
@@ -56,6 +58,14 @@ type Runtime struct {
 
 	// Goroutines lists the stacks that the runtime schedules on the threads, and says why any may be missing.
 	Goroutines func() ([]Goroutine, []report.Warning)
+
+	// ContentsOf says what one of the runtime's containers holds, and gathers at most limit of its items. It returns nil for any
+	// other value. An error withholds the value, except that after a *values.LayoutError its members are shown as they are.
+	ContentsOf func(v values.Value, limit uint64) (values.Contents, error)
+	// ThreadLocalBlock returns where a thread has its copy of a module's thread-local variables.
+	ThreadLocalBlock func(*core.Thread, *module.Module) (uint64, error)
+	// GlobalName returns what DWARF calls a global that a frame's code knows by a shorter name; or nothing.
+	GlobalName func(frame *report.Frame, name string) string
 }
 
 // Failure is the frames that report one failure, such as those from raise up to assert's helper.

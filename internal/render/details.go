@@ -62,13 +62,7 @@ func (t *textWriter) particulars(p *report.Particulars) {
 
 func (t *textWriter) variables(label string, list []report.Variable) {
 	for _, v := range list {
-		value := Printable(v.Value)
-		if v.Unavailable != "" {
-			value = t.aside.Sprint("<unavailable: " + Printable(v.Unavailable) + ">")
-		} else if v.MayBeUnset {
-			value += t.doubt.Sprint(" (perhaps not yet set)")
-		}
-		t.remark("  " + t.aside.Sprint(label) + " " + Printable(v.Name) + " = " + value)
+		t.remark("  " + t.aside.Sprint(label) + " " + t.assignment(v))
 	}
 }
 

@@ -116,7 +116,7 @@ type Variable struct {
 	Type        string `json:"type,omitempty"`
 	Value       string `json:"value,omitempty"`
 	Unavailable string `json:"unavailable,omitempty"`
-	// MayBeUnset says that it is declared on the frame's line, so that Value may be what was there before.
+	// MayBeUnset says that no line has run since its declaration, so that Value may be what was there before.
 	MayBeUnset bool `json:"may_be_unset,omitempty"`
 }
 

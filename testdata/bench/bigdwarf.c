@@ -3,11 +3,10 @@
 
 enum { HOPS = 8 };
 extern void (*const __start_units[])(int (*next)(void));
+int hop;
 
 static int next(void)
 {
-	static int hop;
-
 	if (hop == HOPS)
 		return fault();
 	__start_units[hop++ * (COUNT - 1) / (HOPS - 1)](next);

@@ -18,6 +18,8 @@ type row struct {
 	// A whole report has at least frames, and framesEach for each unit.
 	frames, framesEach int
 	lacksLines         bool
+	// answer, if set, is what each tool must print in place of frames.
+	answer string
 }
 
 func (r row) leastFrames(count int) int { return r.frames + r.framesEach*count }
@@ -60,6 +62,10 @@ var rows = []row{
 	{name: "deep", workload: native("deep"), arguments: backtrace, peers: []peer{gdb}, count: 100_000, growsFrom: 100_000, unit: "frames", framesEach: 1},
 	{name: "bigdwarf", workload: bigDWARF("none"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},
 	{name: "bigdwarf-zlib", workload: bigDWARF("zlib"), arguments: backtrace, peers: []peer{euStack}, count: 256, growsFrom: 256, unit: "units", frames: 100},
+	{
+		name: "print", workload: bigDWARF("none"), arguments: "print --exe app core hop", count: 256, growsFrom: 256, unit: "units", answer: " = 8\n",
+		peers: []peer{{name: "gdb", command: []string{"gdb", "-nx", "-batch", "app", "core", "-ex", "print hop"}}},
+	},
 	smallOn("sparc64"), smallOn("s390x"), smallOn("m68k"),
 	deepOn("sparc64"), deepOn("s390x"), deepOn("m68k"),
 	{

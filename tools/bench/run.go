@@ -30,12 +30,13 @@ func (r run) prepare() *exec.Cmd {
 	return command
 }
 
-// printsMost reports whether a peer finds three in four of the frames. It can run for ever on a core that it misreads.
-func (r run) printsMost(frames int) bool {
+// doesJob reports whether a tool gives a row's answer, or three in four of its frames. A peer can run for ever on a core that it misreads.
+func (r run) doesJob(job row) bool {
 	const seconds, addressSpace, killed = "30", "--as=17179869184", 124
 	command := r.under("timeout", seconds, "prlimit", addressSpace).prepare()
 	output, _ := command.Output() // a peer fails at the last frame of many a good stack
-	return command.ProcessState.ExitCode() != killed && 4*bytes.Count(output, []byte("\n#")) >= 3*frames
+	hasFrames := 4*bytes.Count(output, []byte("\n#")) >= 3*job.leastFrames(job.count)
+	return command.ProcessState.ExitCode() != killed && hasFrames && bytes.Contains(output, []byte(job.answer))
 }
 
 // checkReport fails unless corestack's report is whole, so that no time is won by leaving work out.

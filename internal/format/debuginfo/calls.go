@@ -14,10 +14,10 @@ type function struct {
 
 // entriesHolder returns the unit that has this one's entries: itself, unless it is a skeleton whose other half is at hand.
 func (u *unit) entriesHolder() *unit {
-	if u.root.dwoName.present() {
-		return cmp.Or(u.splitUnit(), u)
+	if u.holder == nil && u.root.dwoName.present() && !u.isSplit {
+		u.holder = cmp.Or(u.splitUnit(), u)
 	}
-	return u
+	return cmp.Or(u.holder, u)
 }
 
 // functionsOf returns the function that holds each query.

@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 
@@ -25,9 +26,14 @@ func (e *MissingError) Error() string { return e.What + " was not found" }
 // beside prepares to read a companion, whose faults count as this file's.
 func (d *Data) beside(file *object.File, section func(name string) *object.Section) *Data {
 	other := newData(d.layout, d.codeStart, section)
-	other.file, other.damage = file, d.damage
+	other.file = file
+	other.damage = d.damage
+	other.whole = d.program()
 	return other
 }
+
+// program returns the DWARF that this is a part of.
+func (d *Data) program() *Data { return cmp.Or(d.whole, d) }
 
 // supplementary returns the DWARF that this file shares with others, or nil.
 func (d *Data) supplementary() *Data {

@@ -58,6 +58,14 @@ type Data struct {
 	shared       *Data
 	sharedSought bool
 
+	// whole is the program's DWARF, if this is that of a companion or of one section of type units.
+	whole *Data
+	// isSplit says that file is a .dwo or .dwp file, and holdsOnlyTypes that info is DWARF 4's .debug_types.
+	isSplit, holdsOnlyTypes bool
+	// signatures and definitions are made when they are first needed.
+	signatures  *typeUnits
+	definitions definitions
+
 	layout memory.Layout
 	// codeStart tells real addresses from those of functions that the linker discarded.
 	codeStart uint64

@@ -100,7 +100,7 @@ func (d *Data) searchUnitsWithLines(tables *lineTables, searches []*search) {
 			return
 		}
 		u := d.loadUnit(offset)
-		if u == nil || u.isType || !u.root.lineTable.present() {
+		if u == nil || u.isType() || !u.root.lineTable.present() {
 			continue
 		}
 		table := u.root.lineTable.number

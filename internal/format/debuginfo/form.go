@@ -132,6 +132,9 @@ func (f form) read(c *memory.Cursor, s sizes) value {
 	return v
 }
 
+// isInUnit reports whether a reference counts from the start of its own unit.
+func (f form) isInUnit() bool { return f >= formRef1 && f <= formRefUdata }
+
 func (f form) isAddressIndex() bool {
 	return f == formAddrx || f >= formAddrx1 && f <= formAddrx4 || f == formGNUAddrIndex
 }

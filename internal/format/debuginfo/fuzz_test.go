@@ -43,6 +43,10 @@ func FuzzEntries(f *testing.F) {
 			readScope(scope, addrs[i])
 		}
 		_, _ = d.Describe(addrs[3])
+		for _, global := range d.Globals("name") {
+			global.Type().Definition()
+		}
+		d.Types("name")
 	})
 }
 

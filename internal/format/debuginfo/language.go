@@ -13,8 +13,18 @@ const (
 	Rust
 	Ada
 	Fortran
+	Pascal
+	Go
 	Assembly
 )
+
+// Language is that of the entry's unit.
+func (n Node) Language() Language {
+	if !n.Exists() {
+		return Unstated
+	}
+	return n.unit.language()
+}
 
 // language goes by the values of DW_AT_language.
 func (u *unit) language() Language {
@@ -31,6 +41,10 @@ func (u *unit) language() Language {
 		return Ada
 	case 0x07, 0x08, 0x0e, 0x22, 0x23, 0x2d:
 		return Fortran
+	case 0x09:
+		return Pascal
+	case 0x16:
+		return Go
 	case 0x31, 0x8001:
 		return Assembly
 	}

@@ -1,8 +1,10 @@
 package debuginfo
 
 import (
+	"cmp"
 	"debug/dwarf"
 
+	"corestack/internal/format/object"
 	"corestack/internal/memory"
 )
 
@@ -51,6 +53,10 @@ func (n Node) own(attr dwarf.Attr) attribute {
 	}
 	c := n.unit.cursorAt(n.valuesAt)
 	for _, f := range n.shape.fields {
+		if f.attr != attr && f.size != variableSize {
+			c.Skip(uint64(f.size))
+			continue
+		}
 		stored := c
 		v := f.form.read(&c, n.unit.sizes)
 		if f.attr != attr || c.Err() != nil {
@@ -130,12 +136,47 @@ func (n Node) Name() string {
 }
 
 // Type is absent for void.
-func (n Node) Type() Node { return n.inherited(dwarf.AttrType).target() }
+func (n Node) Type() Node { return n.Reference(dwarf.AttrType) }
+
+// Reference returns the entry that an attribute points at. Where that stands in for a type in a type unit, it returns the type.
+func (n Node) Reference(attr dwarf.Attr) Node { return n.inherited(attr).target().signedType() }
+
+func (n Node) signedType() Node { return cmp.Or(n.own(dwarf.AttrSignature).target(), n) }
+
+// IsDeclaration reports whether the entry says that it is defined elsewhere. That is not inherited.
+func (n Node) IsDeclaration() bool { return n.own(dwarf.AttrDeclaration).isSet() }
+
+// Producer returns the compiler of the entry's unit, with its flags if it records them.
+func (n Node) Producer() string {
+	if !n.Exists() {
+		return ""
+	}
+	return n.unit.text(n.Root().own(dwarf.AttrProducer).value)
+}
+
+// IsIn reports whether the entry is part of a file's DWARF.
+func (n Node) IsIn(file *object.File) bool { return n.Exists() && n.unit.program().file == file }
+
+// Root returns the entry that stands for the whole unit.
+func (n Node) Root() Node {
+	if !n.Exists() {
+		return Node{}
+	}
+	return n.unit.rootNode()
+}
 
 // Number returns an attribute that is a constant.
 func (n Node) Number(attr dwarf.Attr) (uint64, bool) {
 	if a := n.inherited(attr); a.isConstant() {
 		return a.number, true
+	}
+	return 0, false
+}
+
+// Address returns an attribute that is an address.
+func (n Node) Address(attr dwarf.Attr) (uint64, bool) {
+	if a := n.own(attr); a.form == formAddr || a.form.isAddressIndex() {
+		return a.unit.address(a.value), true
 	}
 	return 0, false
 }
@@ -160,13 +201,29 @@ func (n Node) Children(yield func(Node) bool) {
 			depth--
 			continue
 		}
-		if depth == 0 && !yield(Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}) {
+		child := Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}
+		if depth == 0 && !yield(child) {
 			return
 		}
-		if shape.skip(&c, u.sizes); shape.hasChildren {
+		if sibling, isStated := child.sibling(); isStated {
+			c.Seek(sibling)
+			continue
+		}
+		shape.skip(&c, u.sizes)
+		if shape.hasChildren {
 			depth++
 		}
 	}
+}
+
+// sibling returns where the entry after this one's children starts. gcc states that, as its last attribute.
+func (n Node) sibling() (pos uint64, isStated bool) {
+	isLast := n.shape.hasChildren && len(n.shape.fields) > 0 && n.shape.fields[len(n.shape.fields)-1].attr == dwarf.AttrSibling
+	if !isLast {
+		return 0, false
+	}
+	sibling := n.own(dwarf.AttrSibling)
+	return sibling.number, sibling.form.isInUnit() && sibling.number > n.valuesAt
 }
 
 func (n Node) ranges() ranges {

@@ -24,12 +24,12 @@ func (n Node) parameters() string {
 	for child := range function.Children {
 		switch tag := child.Tag(); {
 		case tag == dwarf.TagFormalParameter && child.Flag(dwarf.AttrArtificial):
-			if withoutQualifiers(child.Type()).Type().Tag() == dwarf.TagConstType {
+			if withoutQualifiers(child.typeAtHand()).typeAtHand().Tag() == dwarf.TagConstType {
 				qualifier = " const" // of this
 			}
 		case tag == dwarf.TagFormalParameter:
-			spelled := spellType(withoutQualifiers(child.Type()), 0)
-			if !child.Type().Exists() || spelled == "" {
+			spelled := spellType(withoutQualifiers(child.typeAtHand()), 0)
+			if !child.typeAtHand().Exists() || spelled == "" {
 				return ""
 			}
 			types = append(types, spelled)
@@ -62,12 +62,21 @@ func (n Node) abstract() Node {
 	return Node{}
 }
 
+// typeAtHand is Type, but absent for one in a type unit. Finding those would cost every backtrace a pass over all units.
+func (n Node) typeAtHand() Node {
+	reference := n.inherited(dwarf.AttrType)
+	if reference.form == formRefSig8 {
+		return Node{}
+	}
+	return reference.target()
+}
+
 // withoutQualifiers drops those of the parameter itself, which do not make an overload.
 func withoutQualifiers(t Node) Node {
 	for range maxTypeDepth {
 		switch t.Tag() {
 		case dwarf.TagConstType, dwarf.TagVolatileType, dwarf.TagRestrictType:
-			t = t.Type()
+			t = t.typeAtHand()
 		default:
 			return t
 		}
@@ -102,7 +111,7 @@ func spellType(t Node, depth int) string {
 	if !t.Has(dwarf.AttrType) {
 		return "void" + suffix
 	}
-	inner := spellType(t.Type(), depth+1)
+	inner := spellType(t.typeAtHand(), depth+1)
 	if inner == "" {
 		return ""
 	}
@@ -123,7 +132,7 @@ func (n Node) qualifiedName() string {
 func (u *unit) describesTypes() bool {
 	if u.hasTypes == nil {
 		u.hasTypes = new(false)
-		for child := range u.node(u.rootAt).Children {
+		for child := range u.rootNode().Children {
 			if child.Tag() == dwarf.TagBaseType || child.Has(dwarf.AttrType) {
 				*u.hasTypes = true
 				break

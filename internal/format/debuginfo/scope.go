@@ -1,8 +1,10 @@
 package debuginfo
 
 import (
+	"cmp"
 	"debug/dwarf"
 	"slices"
+	"sort"
 	"sync"
 
 	"github.com/go-delve/delve/pkg/dwarf/reader"
@@ -13,8 +15,18 @@ type Scope struct {
 	// Calls match those of the address's Place. The last is the function; none if there is none.
 	Calls []Node
 	Entry uint64
-	// InPrologue reports whether the function has yet to put its arguments in their places.
-	InPrologue func() bool
+
+	addr uint64
+	// main is the part of the function's code that has its entry.
+	main [2]uint64
+	// rows returns those of the functions that were asked about, by address. It returns none if the line table cannot be read.
+	rows func() []scopeRow
+}
+
+type scopeRow struct {
+	addr         uint64
+	line         int
+	endsPrologue bool
 }
 
 // Scopes returns that of each of addrs, which must be sorted.
@@ -26,41 +38,69 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 	tables := d.newLineTables()
 	d.visitUnits(queries, func(skeleton *unit, queries []query) {
 		u := skeleton.entriesHolder()
+		var mains ranges
+		rows := sync.OnceValue(func() []scopeRow { return skeleton.rowsIn(tables, mains) })
 		for i, function := range u.functionsOf(queries) {
-			addr := queries[i].addr
 			if function.pos == 0 {
 				continue
 			}
 			node := u.node(function.pos)
-			scope := Scope{Entry: function.entry, InPrologue: sync.OnceValue(func() bool { return skeleton.inPrologue(tables, node.ranges()[0], addr) })}
-			for _, inlined := range reader.InlineStack(u.bodyOf(function.pos).inlined, addr) {
+			scope := Scope{Entry: function.entry, addr: queries[i].addr, main: node.ranges()[0], rows: rows}
+			mains = append(mains, scope.main)
+			for _, inlined := range reader.InlineStack(u.bodyOf(function.pos).inlined, scope.addr) {
 				scope.Calls = append(scope.Calls, u.node(uint64(inlined.Offset)))
 			}
-			at, _ := slices.BinarySearch(addrs, addr)
 			scope.Calls = append(scope.Calls, node)
+			at, _ := slices.BinarySearch(addrs, scope.addr)
 			scopes[at] = scope
 		}
 	})
 	return scopes
 }
 
-// inPrologue goes by the mark of its end, or else takes the function's first row for it.
-func (u *unit) inPrologue(tables *lineTables, function [2]uint64, addr uint64) (inside bool) {
-	if !(ranges{function}).contain(addr) {
-		return false
-	}
-	rowsBefore := 0
+func (u *unit) rowsIn(tables *lineTables, code ranges) (rows []scopeRow) {
+	code = slices.Compact(code)
 	_, err := tables.readRows(u.root.lineTable.number, func(row *dwarf.LineEntry) bool {
-		if !row.EndSequence && row.Address >= function[0] && row.Address < function[1] {
-			if row.Address <= addr {
-				rowsBefore++
-			} else if row.PrologueEnd {
-				inside = true
-			}
+		if !row.EndSequence && code.contain(row.Address) {
+			rows = append(rows, scopeRow{addr: row.Address, line: row.Line, endsPrologue: row.PrologueEnd})
 		}
 		return true
 	})
-	return inside || rowsBefore < 2 || err != nil
+	if err != nil {
+		return nil
+	}
+	slices.SortStableFunc(rows, func(a, b scopeRow) int { return cmp.Compare(a.addr, b.addr) })
+	return rows
+}
+
+func (s Scope) isInMain() bool { return ranges{s.main}.contain(s.addr) }
+
+// splitRows returns the function's rows up to the address, and those after it. A cold part counts as coming after them all.
+func (s Scope) splitRows() (before, after []scopeRow) {
+	rows := s.rows()
+	firstFrom := func(addr uint64) int { return sort.Search(len(rows), func(i int) bool { return rows[i].addr >= addr }) }
+	first, limit := firstFrom(s.main[0]), firstFrom(s.main[1])
+	if !s.isInMain() {
+		return rows[first:limit], nil
+	}
+	middle := firstFrom(s.addr + 1)
+	return rows[first:middle], rows[middle:limit]
+}
+
+// InPrologue reports whether the function has yet to put its arguments in their places.
+// It goes by the mark of the prologue's end, or else takes the function's first row for the prologue.
+func (s Scope) InPrologue() bool {
+	if !s.isInMain() {
+		return false
+	}
+	before, after := s.splitRows()
+	return len(before) < 2 || slices.ContainsFunc(after, func(row scopeRow) bool { return row.endsPrologue })
+}
+
+// HasPassed reports whether the code up to the address has any for the lines from first up to limit.
+func (s Scope) HasPassed(first, limit int) bool {
+	before, _ := s.splitRows()
+	return slices.ContainsFunc(before, func(row scopeRow) bool { return row.line >= first && row.line < limit })
 }
 
 // maxBlockDepth ends a search through nested blocks.

@@ -23,11 +23,28 @@ func (u *unit) splitUnit() *unit {
 	found.addr, found.root.addrBase, found.root.lowPC = u.addr, u.root.addrBase, value{form: formAddr, number: u.address(u.root.lowPC)}
 	if found.version < 5 {
 		found.ranges, found.rangesBase = u.ranges, u.root.rangesBase.number
-	} else { // its own tables start after their headers
-		header := uint64(2 * found.sizes.offset)
-		found.root.strOffsetsBase.number, found.root.rngListsBase.number, found.root.locListsBase.number = header, header+4, header+4
 	}
 	return found
+}
+
+// setSplitBases is for a unit in a .dwo file, whose tables in DWARF 5 start just after their headers.
+func (u *unit) setSplitBases() {
+	const offsetCountSize = 4
+	if u.version < 5 {
+		return
+	}
+	header := uint64(2 * u.sizes.offset)
+	u.root.strOffsetsBase.number = header
+	u.root.rngListsBase.number = header + offsetCountSize
+	u.root.locListsBase.number = header + offsetCountSize
+}
+
+// splitData prepares to read one section of units in a .dwo file, or one unit's parts of a .dwp file.
+func (d *Data) splitData(file *object.File, info *object.Section, parts map[string]*object.Section) *Data {
+	split := d.beside(file, func(name string) *object.Section { return cmp.Or(parts[name], file.Section(name+".dwo")) })
+	split.info = info
+	split.isSplit = true
+	return split
 }
 
 func (u *unit) splitID() uint64 { return cmp.Or(u.id, u.root.dwoID.number) }
@@ -44,10 +61,9 @@ func (u *unit) findIn(file *object.File) *unit {
 		infos = []*object.Section{part}
 	}
 	for _, info := range infos {
-		d := u.beside(file, func(name string) *object.Section { return cmp.Or(parts[name], file.Section(name+".dwo")) })
-		d.info = info
+		d := u.splitData(file, info, parts)
 		for offset := range d.unitOffsets {
-			if split := d.loadUnit(offset); split != nil && split.splitID() == u.splitID() && !split.isType {
+			if split := d.loadUnit(offset); split != nil && split.splitID() == u.splitID() && !split.isType() {
 				return split
 			}
 		}
@@ -60,7 +76,7 @@ func packageParts(file *object.File, index *object.Section, id uint64) map[strin
 	data, _ := index.Bytes() // without them, nothing is found
 	c := file.Cursor(data)
 	// Version 2 is a word, and version 5 half of one.
-	names := map[uint64]string{1: ".debug_info", 3: ".debug_abbrev", 5: ".debug_loc", 6: ".debug_str_offsets"}
+	names := map[uint64]string{1: ".debug_info", 2: ".debug_types", 3: ".debug_abbrev", 5: ".debug_loc", 6: ".debug_str_offsets"}
 	if c.Uint(4) != 2 {
 		names[5], names[8] = ".debug_loclists", ".debug_rnglists"
 	}
@@ -68,9 +84,15 @@ func packageParts(file *object.File, index *object.Section, id uint64) map[strin
 	field := func(at uint64, size int) uint64 { return file.UintAt(data, at, size) }
 	const headerSize = 16
 	tableAt := headerSize + 12*slots
-	for slot := range min(slots, c.Len()/8) {
+	// The slots are a hash table, whose size is a power of two.
+	mask := slots - 1
+	for probe := range min(slots, c.Len()/8) {
+		slot := (id + probe*(id>>32|1)) & mask
 		row := field(headerSize+8*slots+4*slot, 4)
-		if row == 0 || field(headerSize+8*slot, 8) != id {
+		if row == 0 {
+			break
+		}
+		if field(headerSize+8*slot, 8) != id {
 			continue
 		}
 		parts := map[string]*object.Section{}

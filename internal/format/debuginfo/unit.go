@@ -20,11 +20,15 @@ type unit struct {
 	sizes     sizes
 	abbrevs   *abbrevTable
 	abbrevsAt uint64
-	isType    bool
+	// typeAt is where a type unit has its type. It is zero for any other unit.
+	typeAt uint64
 	// id pairs a skeleton with its split unit, which in DWARF 4 adds rangesBase to the offsets of its ranges.
+	// For a type unit, it is the signature.
 	id, rangesBase uint64
 	rootAt         uint64
 	root           entry
+	// holder is for entriesHolder.
+	holder *unit
 	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
 	scopes  []scope
 	skimmed bool
@@ -52,7 +56,10 @@ func (d *Data) loadUnit(offset uint64) *unit {
 		return nil
 	}
 	u := &unit{Data: d, offset: offset, data: data}
-	if err := u.parseHeader(); err != nil {
+	if err = u.parseHeader(); err == nil {
+		u.abbrevs, err = u.abbrevTable(abbrevKey{offset: u.abbrevsAt, sizes: u.sizes})
+	}
+	if err != nil {
 		u.fault(0, err)
 		return nil
 	}
@@ -60,15 +67,21 @@ func (d *Data) loadUnit(offset uint64) *unit {
 	if u.root, _, ok = u.entryAt(u.rootAt); !ok {
 		return nil
 	}
+	if d.isSplit {
+		u.setSplitBases()
+	}
 	return u
 }
 
-func (u *unit) parseHeader() (err error) {
+func (u *unit) parseHeader() error {
 	c := u.layout.Cursor(u.data)
 	_, u.sizes.offset = c.InitialLength()
 	switch u.version = c.Uint(2); u.version {
 	case 2, 3, 4:
 		u.abbrevsAt, u.sizes.address = c.Uint(u.sizes.offset), int(c.Byte())
+		if u.holdsOnlyTypes {
+			u.parseTypeHeader(&c)
+		}
 	case 5:
 		kind := c.Byte()
 		u.sizes.address, u.abbrevsAt = int(c.Byte()), c.Uint(u.sizes.offset)
@@ -76,8 +89,7 @@ func (u *unit) parseHeader() (err error) {
 		case unitSkeleton, unitSplitCompile:
 			u.id = c.Uint(8)
 		case unitType, unitSplitType:
-			u.isType = true
-			c.Skip(uint64(8 + u.sizes.offset))
+			u.parseTypeHeader(&c)
 		}
 	default:
 		return fmt.Errorf("unknown DWARF version %d", u.version)
@@ -89,9 +101,15 @@ func (u *unit) parseHeader() (err error) {
 		u.sizes.refAddr = u.sizes.address
 	}
 	u.rootAt = c.Pos()
-	u.abbrevs, err = u.abbrevTable(abbrevKey{offset: u.abbrevsAt, sizes: u.sizes})
-	return err
+	return nil
 }
+
+func (u *unit) parseTypeHeader(c *memory.Cursor) {
+	u.id = c.Uint(8)
+	u.typeAt = c.Uint(u.sizes.offset)
+}
+
+func (u *unit) isType() bool { return u.typeAt != 0 }
 
 func (u *unit) fault(pos uint64, err error) {
 	u.note(fmt.Errorf(".debug_info at %#x: %w", u.offset+pos, err))
@@ -119,13 +137,17 @@ func (u *unit) entryAt(pos uint64) (entry, dwarf.Tag, bool) {
 // follow returns the unit and position that a reference points at; nil if it cannot.
 func (u *unit) follow(ref value) (*unit, uint64) {
 	switch {
-	case ref.form >= formRef1 && ref.form <= formRefUdata:
+	case ref.form.isInUnit():
 		return u, ref.number
 	case ref.form == formRefAddr && ref.number-u.offset < uint64(len(u.data)):
 		return u, ref.number - u.offset
 	case ref.form == formRefAddr:
 		if other := u.unitHolding(ref.number); other != nil {
 			return other, ref.number - other.offset
+		}
+	case ref.form == formRefSig8:
+		if other := u.typeUnits().find(ref.number); other != nil {
+			return other, other.typeAt
 		}
 	case ref.form.isSupplementary() && u.supplementary() != nil:
 		if other := u.shared.unitHolding(ref.number); other != nil {
@@ -145,11 +167,15 @@ func (d *Data) unitHolding(offset uint64) *unit {
 		d.unitStarts = append(d.unitStarts, last)
 	}
 	next, _ := slices.BinarySearch(d.unitStarts, offset+1)
-	start := d.unitStarts[next-1]
-	if _, loaded := d.referenced[start]; !loaded {
-		d.referenced[start] = d.loadUnit(start)
+	return d.keptUnit(d.unitStarts[next-1])
+}
+
+// keptUnit is loadUnit for one that may be wanted again.
+func (d *Data) keptUnit(offset uint64) *unit {
+	if _, loaded := d.referenced[offset]; !loaded {
+		d.referenced[offset] = d.loadUnit(offset)
 	}
-	return d.referenced[start]
+	return d.referenced[offset]
 }
 
 // text returns a string attribute; empty if it is absent or cannot be read.

@@ -42,7 +42,7 @@ func (u *unit) vanishedLike(pos uint64) (names []string) {
 
 // haveSameOutline reports whether two entries, and those under them, are of the same kinds and types.
 func haveSameOutline(a, b Node, depth int) bool {
-	ourType, theirType := a.Type(), b.Type()
+	ourType, theirType := a.typeAtHand(), b.typeAtHand()
 	hasSameType := ourType.is(theirType) || !ourType.Exists() && !theirType.Exists()
 	if a.Tag() != b.Tag() || !hasSameType || depth == maxBlockDepth {
 		return false

@@ -20,6 +20,8 @@ type Frame struct {
 	Bias uint64
 	// Extra is one more register that is known, of those that Regs has no room for. Its Number is zero if there is none.
 	Extra Register
+	// Object is the address of the descriptor that an array's bounds are read from, or zero.
+	Object uint64
 	// Function is nil for call frame information.
 	Function Function
 }
@@ -35,6 +37,8 @@ type Function interface {
 	Address(index uint64) uint64
 	// AtEntry returns what a location, which is a register, held when the function was entered.
 	AtEntry(location []byte) (uint64, error)
+	// ThreadLocal returns the address of the thread's own copy of the variable at this offset.
+	ThreadLocal(offset uint64) (uint64, error)
 }
 
 // The GNU operations that DWARF 5 took over.
@@ -43,6 +47,9 @@ const (
 	gnuAddrIndex  op.Opcode = 0xfb
 	entryValue    op.Opcode = 0xa3
 	addrIndex     op.Opcode = 0xa1
+	gnuConstIndex op.Opcode = 0xfc
+	constIndex    op.Opcode = 0xa2
+	gnuTLSAddress op.Opcode = 0xe0
 )
 
 // maxSteps ends an endless loop.
@@ -200,6 +207,15 @@ func (m *machine) consults(code op.Opcode) bool {
 		m.pushResult(m.Function.CFA())
 	case addrIndex, gnuAddrIndex:
 		m.push(m.Function.Address(c.ULEB()) + m.Bias)
+	case constIndex, gnuConstIndex:
+		m.push(m.Function.Address(c.ULEB()))
+	case op.DW_OP_form_tls_address, gnuTLSAddress:
+		m.pushResult(m.Function.ThreadLocal(m.pop()))
+	case op.DW_OP_push_object_address:
+		if m.Object == 0 {
+			m.check(ErrOptimizedOut)
+		}
+		m.push(m.Object)
 	case entryValue, gnuEntryValue:
 		m.pushResult(m.Function.AtEntry(c.Bytes(c.ULEB())))
 	default:

@@ -57,10 +57,11 @@ func TestBadProgramsAreErrors(t *testing.T) {
 
 type function struct{}
 
-func (function) FrameBase() (uint64, error)     { return 0x8000, nil }
-func (function) CFA() (uint64, error)           { return 0x9000, nil }
-func (function) Address(index uint64) uint64    { return index }
-func (function) AtEntry([]byte) (uint64, error) { return 0, expr.ErrOptimizedOut }
+func (function) FrameBase() (uint64, error)                { return 0x8000, nil }
+func (function) CFA() (uint64, error)                      { return 0x9000, nil }
+func (function) ThreadLocal(offset uint64) (uint64, error) { return 0xa000 + offset, nil }
+func (function) Address(index uint64) uint64               { return index }
+func (function) AtEntry([]byte) (uint64, error)            { return 0, expr.ErrOptimizedOut }
 
 func FuzzExpression(f *testing.F) {
 	for _, program := range []string{"7f00 06", "35 31 280001 36", "9100 9304 53 9302 9e020102 9302", "a30153 9f"} {

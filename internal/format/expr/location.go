@@ -46,10 +46,17 @@ func (f Frame) Locate(program []byte) (pieces []Piece) {
 	}
 }
 
-// IsStatic reports whether a location is an address that is the same in every frame.
+// IsStatic reports whether a location is an address that is the same in every frame of a thread.
 func IsStatic(program []byte) bool {
 	first := op.Opcode(program[0])
-	return first == op.DW_OP_addr || first == addrIndex || first == gnuAddrIndex
+	return first == op.DW_OP_addr || first == addrIndex || first == gnuAddrIndex || isThreadLocal(program)
+}
+
+// isThreadLocal recognizes a constant offset that is followed by the operation for thread-local storage.
+func isThreadLocal(program []byte) bool {
+	first, last := op.Opcode(program[0]), op.Opcode(program[len(program)-1])
+	isOffset := first == op.DW_OP_const4u || first == op.DW_OP_const8u || first == constIndex || first == gnuConstIndex
+	return isOffset && (last == op.DW_OP_form_tls_address || last == gnuTLSAddress)
 }
 
 func (m *machine) piece() (piece Piece) {

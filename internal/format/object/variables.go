@@ -2,10 +2,7 @@ package object
 
 import (
 	"bytes"
-	"debug/elf"
-	"slices"
 
-	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 )
 
@@ -27,11 +24,8 @@ func (v Variable) Is(name string) bool {
 
 // Variables yields those in the full symbol table, or else the dynamic one. Few are ever wanted, so there is no index.
 func (f *File) Variables(yield func(Variable) bool) {
-	data, names, _ := f.symbolTable()
-	size := f.symbolSize()
-	for raw := range slices.Chunk(data[:len(data)-len(data)%size], size) {
-		if info, index := f.symbolKind(raw); elf.ST_TYPE(info) == elf.STT_OBJECT && index != elf.SHN_UNDEF && index != elf.SHN_ABS &&
-			!yield(Variable{Start: f.Word(raw, 1), Size: f.Word(raw, 2), name: elfraw.Slice(names, uint64(f.Order.Uint32(raw)), MaxNameLength)}) {
+	for symbol := range f.DataSymbols {
+		if !symbol.IsThreadLocal && !symbol.isLabel && !yield(symbol.Variable) {
 			return
 		}
 	}

@@ -12,7 +12,7 @@ type library struct{ *lang.Process }
 
 // New returns the C++ library of a process.
 func New(process *lang.Process) lang.Runtime {
-	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain}
+	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain, ContentsOf: contentsOf}
 }
 
 // reporters have plain names, with no leading underscores.

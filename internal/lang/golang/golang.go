@@ -29,6 +29,7 @@ func New(process *lang.Process) lang.Runtime {
 		PartOf: r.partOf, Explain: r.explain, Doubt: r.doubt,
 		HandledSignal: r.handledSignal, UnwindRow: r.unwindRow, FindSavedContext: r.findSavedContext,
 		Goroutines: r.allGoroutines, FindStall: r.findStall, FailedThread: r.failedThread,
+		ContentsOf: newContainers(process).contentsOf, GlobalName: globalName,
 	}
 }
 

@@ -55,9 +55,14 @@ const (
 	typeWordsBeforeKind = 2
 	typeBytesBeforeKind = 7
 
-	kindMask   = 31
-	kindInt    = 2
-	kindString = 24
+	kindMask      = 31
+	kindInt       = 2
+	kindChannel   = 18
+	kindFunction  = 19
+	kindInterface = 20
+	kindMap       = 21
+	kindSlice     = 23
+	kindString    = 24
 )
 
 // abi is how Go code uses a CPU, as cmd/compile/abi-internal.md says.

@@ -24,6 +24,7 @@ func New(process *lang.Process) lang.Runtime {
 	}
 	if process != nil {
 		runtime.WaitOf = newWaits(process).of
+		runtime.ThreadLocalBlock = newThreadLocals(process).block
 		runtime.StackOf = (&stackFinder{Process: process}).stackOf
 	}
 	return runtime

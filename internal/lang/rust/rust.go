@@ -13,7 +13,7 @@ type library struct{ *lang.Process }
 
 // New returns the standard library of a process.
 func New(process *lang.Process) lang.Runtime {
-	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain}
+	return lang.Runtime{PartOf: partOf, Explain: library{process}.explain, ContentsOf: contentsOf}
 }
 
 func partOf(frame *report.Frame) lang.Part {

@@ -1,7 +1,6 @@
 package values
 
 import (
-	"debug/dwarf"
 	"errors"
 	"slices"
 
@@ -9,21 +8,18 @@ import (
 	"corestack/internal/core"
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/expr"
-	"corestack/internal/memory"
 	"corestack/internal/report"
 	"corestack/internal/walk"
 )
 
-// frame is a physical frame, as its variables' locations see it. It implements expr.Function.
+// frame is a physical frame, as its variables' locations see it.
 type frame struct {
-	*Reader
+	*site
 	*walk.Frame
 	*walk.Activation
-	thread *core.Thread
-	stack  *walk.Stack
-	index  int
-	scope  debuginfo.Scope
-	bias   uint64
+	stack *walk.Stack
+	index int
+	scope debuginfo.Scope
 }
 
 const (
@@ -44,11 +40,12 @@ func (r *Reader) frame(thread *core.Thread, stack *walk.Stack, index int) *frame
 	if index >= len(stack.Activations) {
 		return nil
 	}
-	f := &frame{Reader: r, Frame: stack.Frames[index], Activation: &stack.Activations[index], thread: thread, stack: stack, index: index}
-	if f.scope = r.scopes[f.Lookup]; len(f.scope.Calls) == 0 {
+	f := &frame{Frame: stack.Frames[index], Activation: &stack.Activations[index], stack: stack, index: index}
+	f.scope = r.scopes[f.Lookup]
+	if len(f.scope.Calls) == 0 {
 		return nil
 	}
-	f.bias = r.modules.At(f.Lookup).Bias()
+	f.site = &site{Reader: r, thread: thread, module: r.modules.At(f.Lookup), owner: f.function(), running: f}
 	return f
 }
 
@@ -57,18 +54,19 @@ func (f *frame) function() debuginfo.Node { return f.scope.Calls[len(f.scope.Cal
 // address is where location lists are read. A caller's is the last byte of its call, where gcc has already dropped what the call destroys.
 func (f *frame) address() uint64 {
 	if f.Stopped {
-		return f.PC - f.bias
+		return f.PC - f.module.Bias()
 	}
-	return f.PC - 1 - f.bias
+	return f.PC - 1 - f.module.Bias()
 }
 
-func (f *frame) machine() expr.Frame {
-	return expr.Frame{Regs: &f.Regs, Memory: &memory.Words{Layout: f.words.Layout, Reader: f}, Bias: f.bias, Function: f}
+// isBelow reports whether addr lies in the stack below the frame, where gcc for m68k can say that an argument is.
+func (f *frame) isBelow(addr uint64) bool {
+	return f.Stack.Contains(addr) && addr+f.dump.Arch.RedZone < f.SP && f.SP-addr < maxStray
 }
 
-// Read refuses the stack below the frame, where gcc for m68k can say that an argument is.
+// Read serves the frame's locations.
 func (f *frame) Read(p []byte, addr uint64) error {
-	if f.Stack.Contains(addr) && addr+f.dump.Arch.RedZone < f.SP && f.SP-addr < maxStray {
+	if f.isBelow(addr) {
 		return errBelow
 	}
 	return f.words.Read(p, addr)
@@ -85,37 +83,14 @@ func (f *frame) isLeaving() bool {
 	return inst.Flow == arch.Return && !f.dump.Arch.BuildsFrameAtOnce
 }
 
-func (f *frame) FrameBase() (uint64, error) {
-	if !f.mayDetour() {
-		return 0, errNoBase
-	}
-	program, _ := f.function().Location(dwarf.AttrFrameBase, f.address())
-	base := f.machine().Locate(program)[0]
-	if base.Err == nil && base.Place == expr.InRegister {
-		return f.Regs.Need(arch.Column(base.Number))
-	}
-	return base.Number, base.Err
-}
-
-func (f *frame) CFA() (uint64, error) {
-	if f.Activation.CFA == 0 {
-		return 0, errNoBase
-	}
-	return f.Activation.CFA, nil
-}
-
-func (f *frame) Address(index uint64) uint64 { return f.function().AddressAt(index) }
-
-// AtEntry asks the caller's record of the call, if it is certain that this very call entered the function.
-func (f *frame) AtEntry(location []byte) (uint64, error) {
-	if !f.mayDetour() {
-		return 0, expr.ErrOptimizedOut
-	}
+// atEntry asks the caller's record of the call, if it is certain that this very call entered the function.
+func (f *frame) atEntry(location []byte) (uint64, error) {
 	caller := f.frame(f.thread, f.stack, f.index+1)
-	if caller == nil || caller.Stopped || caller.MayFollowGap || caller.Trust == report.Guessed || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
+	isInCall := caller != nil && !caller.Stopped && !caller.MayFollowGap && caller.Trust != report.Guessed
+	if !isInCall || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
 		return 0, expr.ErrOptimizedOut
 	}
-	program := caller.function().Passed(caller.PC-caller.bias, location)
+	program := caller.function().Passed(caller.PC-caller.module.Bias(), location)
 	if len(program) == 0 {
 		return 0, expr.ErrOptimizedOut
 	}
@@ -123,7 +98,7 @@ func (f *frame) AtEntry(location []byte) (uint64, error) {
 }
 
 func (f *frame) isEnteredBy(call *arch.Inst) bool {
-	entry := f.scope.Entry + f.bias
+	entry := f.scope.Entry + f.module.Bias()
 	if call.Direct && call.Target == entry {
 		return true
 	}

@@ -1,215 +1,240 @@
 package values
 
 import (
-	"bytes"
-	"cmp"
-	"debug/dwarf"
 	"errors"
 	"fmt"
-	"strconv"
+	"math"
+	"slices"
 	"strings"
 
-	"github.com/go-delve/delve/pkg/dwarf/op"
-
-	"corestack/internal/format/debuginfo"
-	"corestack/internal/format/expr"
-	"corestack/internal/memory"
+	"corestack/internal/report"
 	"corestack/internal/symbolize"
+	"corestack/internal/symbolize/types"
 )
 
-// How much of one variable is shown.
-const (
-	maxDepth    = 4
-	maxElements = 32
-	maxParts    = 200
-	maxText     = 200
+// style says how much of one value is shown.
+type style struct {
+	depth                int
+	elements, characters uint64
+	// size is the number of bytes after which no further part is begun.
+	size int
+	// followsPointer shows the record that the value points at.
+	followsPointer bool
+}
+
+var (
+	// summarily is for the variables of a backtrace, and atLength for one that is asked for.
+	summarily = style{depth: 6, elements: 32, characters: 200, size: 2 << 10, followsPointer: true}
+	atLength  = style{depth: 16, elements: 1000, characters: 16 << 10, size: 64 << 10}
 )
 
-var errLength = errors.New("its length is not a constant")
-
-// speller spells one variable.
+// speller spells one value. Each of its methods fails only if no part of what it is given can be had.
 type speller struct {
-	// left is how many more members and elements may be shown, and read counts the values that could be.
-	left, read int
-	firstErr   error
+	style
+	// used counts the bytes of the parts so far.
+	used int
 }
 
-// spell fails only if no part of the variable can be had.
-func spell(o object) (string, error) {
-	s := speller{left: maxParts}
-	text := s.value(o.sized(), 0)
-	if s.read == 0 && s.firstErr != nil {
-		return "", s.firstErr
+// shown returns a variable with no name.
+func shown(v Value, how style) report.Variable {
+	var variable report.Variable
+	if v.Type.Kind != types.Unknown || v.Type.Declared.Exists() {
+		variable.Type = v.Type.Name()
 	}
-	return text, nil
-}
-
-func (s *speller) leaf(text string, err error) string {
+	s := speller{style: how}
+	text, err := s.value(v, 0)
 	if err != nil {
-		s.firstErr = cmp.Or(s.firstErr, err)
-		return "<" + err.Error() + ">"
+		variable.Unavailable = err.Error()
+	} else {
+		variable.Value = text
 	}
-	s.read++
-	return text
+	return variable
 }
 
-func (s *speller) value(o object, depth int) string {
-	switch t := plain(o.of); {
-	case t.Tag() == dwarf.TagBaseType:
-		return s.leaf(o.base(t))
-	case t.Tag() == dwarf.TagEnumerationType:
-		return s.leaf(o.enumeration(t))
-	case t.Tag() == dwarf.TagPointerType:
-		return s.leaf(o.pointer(t))
-	case isPointer(t):
-		return s.reference(o, t, depth)
-	case !isAggregate(t) || t.Has(dwarf.AttrDeclaration):
-		return s.leaf("", cmp.Or(o.pieces[0].Err, errType))
-	case t.Tag() == dwarf.TagArrayType:
-		return s.array(o.part(0, t.Type()), dimensions(t), depth)
-	case t.Name() == "string" && hasMember(t, "str"), t.Name() == "&str" && hasMember(t, "data_ptr"),
-		strings.HasPrefix(t.Name(), "basic_string<char,") && hasMember(t, "_M_string_length"):
-		return s.leaf(o.countedText())
-	default:
-		return s.record(o, t, depth)
-	}
-}
-
-func hasMember(t debuginfo.Node, name string) bool {
-	for member := range t.Children {
-		if member.Name() == name {
-			return true
-		}
-	}
-	return false
-}
-
-// reference gives the address, and what is there if that can be had.
-func (s *speller) reference(o object, t debuginfo.Node, depth int) string {
-	addr, err := o.unsigned(o.sizeOf(t, 0))
-	text := s.leaf(fmt.Sprintf("@%#x", addr), err)
-	if err != nil || depth >= maxDepth {
-		return text
-	}
-	return text + ": " + s.value(object{frame: o.frame, pieces: []expr.Piece{{Number: addr}}, of: t.Type()}, depth+1)
-}
-
-func (o object) enumeration(t debuginfo.Node) (string, error) {
-	size := o.sizeOf(t, 0)
-	number, err := o.unsigned(size)
+func (s *speller) value(v Value, depth int) (string, error) {
+	contents, err := v.contents(s.elements)
 	if err != nil {
 		return "", err
 	}
-	return integer(o.wide(o.encode(number, size)), int(8*size), t), nil
+	if contents != nil {
+		return s.contents(contents, depth)
+	}
+	switch v.Type.Kind {
+	case types.Boolean, types.Integer, types.Character, types.Enumeration:
+		return v.spellInteger()
+	case types.Float:
+		return v.spellFloat(v.Type.Size())
+	case types.Complex:
+		return v.spellComplex()
+	case types.Pointer:
+		return s.pointer(v, depth)
+	case types.Reference:
+		text, err := s.followed(v.Target(), depth)
+		return "@" + text, err
+	case types.Array:
+		return s.array(v, depth)
+	case types.Record:
+		return s.record(Variant{Record: v}, depth)
+	}
+	if v.Type.Entry.Exists() {
+		return "", errUnsupported
+	}
+	return "", errType
 }
 
-func (o object) pointer(t debuginfo.Node) (string, error) {
-	addr, err := o.unsigned(o.sizeOf(t, 0))
+func (s *speller) contents(contents Contents, depth int) (string, error) {
+	switch c := contents.(type) {
+	case Text:
+		return spellText(c, s.characters)
+	case Array:
+		return s.sequence(c.Length, c.First.Plus, depth)
+	case List:
+		return s.parts(braces, uint64(len(c.Items)), c.Length, depth, func(i uint64) part { return s.part("", c.Items[i], depth) })
+	case Map:
+		return s.parts(braces, uint64(len(c.Entries)), c.Length, depth, func(i uint64) part { return s.entry(c.Entries[i], depth) })
+	case Owner:
+		return s.followed(c.Target, depth)
+	case Held:
+		return s.held(c, depth)
+	case Variant:
+		return s.record(c, depth)
+	case Word:
+		return string(c), nil
+	}
+	return "", errUnsupported
+}
+
+func (s *speller) pointer(v Value, depth int) (string, error) {
+	addr, err := v.Uint()
 	text := fmt.Sprintf("%#x", addr)
-	switch {
+	switch target := v.Type.Target(); {
 	case err != nil, addr == 0:
-	case isText(t.Type()):
-		if pointed, whole := memory.CString(o.words, addr, maxText); pointed == "" && !whole {
-			text += " <unreadable>"
-		} else {
-			text += " " + quoted(pointed, whole)
+	case isCharacter(target):
+		quoted, err := spellTerminated(v.Target(), math.MaxUint64, s.characters)
+		if err != nil {
+			quoted = "<unreadable>"
 		}
-	case plain(t.Type()).Tag() == dwarf.TagSubroutineType:
-		if name := o.modules.Callee(addr & o.dump.Arch.AddressMask); name != "" {
+		text += " " + quoted
+	case target.Kind == types.Function:
+		if name := v.site.modules.Callee(addr & v.site.dump.Arch.AddressMask); name != "" {
 			text += " <" + symbolize.FunctionName(name) + ">"
 		}
+	case target.Kind == types.String:
+		return s.value(v.Target(), depth+1)
+	case s.followsPointer && depth == 0 && target.Kind == types.Record:
+		return s.followed(v.Target(), depth)
 	}
 	return text, err
 }
 
-func quoted(text string, whole bool) string {
-	if whole {
-		return strconv.Quote(text)
+// followed gives a pointer's address, and what is there.
+func (s *speller) followed(target Value, depth int) (string, error) {
+	addr, err := target.Address()
+	if errors.Is(err, errNull) {
+		return "0x0", nil
 	}
-	return strconv.Quote(text) + "..."
+	text := fmt.Sprintf("%#x", addr)
+	if err != nil || depth >= s.depth || target.Type.Kind == types.Void {
+		return text, err
+	}
+	pointed := s.part(text+": ", target, depth)
+	if errors.Is(pointed.err, errDeclaredOnly) {
+		return text, nil
+	}
+	return pointed.String(), nil
 }
 
-// countedText reads a Go string, a Rust &str or libstdc++'s string, which all start with a pointer and a length.
-func (o object) countedText() (string, error) {
-	word := uint64(o.words.WordSize)
-	addr, addrErr := o.unsigned(word)
-	size, sizeErr := o.part(word, o.of).unsigned(word)
-	if err := cmp.Or(addrErr, sizeErr); err != nil {
+func (s *speller) held(held Held, depth int) (string, error) {
+	if held.Label == "" && depth < s.depth {
+		return s.value(held.Value, depth+1)
+	}
+	text, err := s.allParts(parentheses, 1, depth, func(uint64) part {
+		// What an interface holds is most often a pointer to a struct.
+		if t := held.Value.Type; t.Kind == types.Pointer && t.Target().Kind == types.Record && !held.Value.isContainer() {
+			return s.counted("", func() (string, error) { return s.followed(held.Value.Target(), depth+1) })
+		}
+		return s.part("", held.Value, depth)
+	})
+	return held.Label + text, err
+}
+
+// array groups the elements as they lie in memory, so that Fortran's are by column.
+func (s *speller) array(v Value, depth int) (string, error) {
+	v = v.shaped()
+	if v.Err != nil {
+		return "", v.Err
+	}
+	if v.Type.IsColumnMajor() {
+		v.shape = slices.Clone(v.shape)
+		slices.Reverse(v.shape)
+	}
+	return s.rows(v, depth)
+}
+
+func (s *speller) rows(v Value, depth int) (string, error) {
+	first := v.shape[0]
+	isText := len(v.shape) == 1 && isCharacter(v.Type.Target()) && first.stride == v.Type.Target().Size()
+	switch {
+	case isText && first.isCounted:
+		return spellTerminated(v.row(0), first.count, s.characters)
+	case isText:
+		return spellTerminated(v.row(0), math.MaxUint64, s.characters)
+	case !first.isCounted:
+		return "", errLength
+	}
+	return s.parts(braces, first.count, first.count, depth, func(i uint64) part {
+		label := ""
+		if i == 0 && first.lower != v.Type.FirstIndex() {
+			label = fmt.Sprintf("[%d] = ", first.lower)
+		}
+		row := v.row(i)
+		if len(v.shape) == 1 || row.Err != nil {
+			return s.part(label, row, depth)
+		}
+		return s.counted(label, func() (string, error) { return s.rows(row, depth+1) })
+	})
+}
+
+func (s *speller) sequence(length uint64, at func(i uint64) Value, depth int) (string, error) {
+	return s.parts(braces, length, length, depth, func(i uint64) part { return s.part("", at(i), depth) })
+}
+
+func (s *speller) entry(entry Entry, depth int) part {
+	key := s.part("", entry.Key, depth)
+	return s.part("["+key.String()+"] = ", entry.Value, depth)
+}
+
+func (s *speller) record(variant Variant, depth int) (string, error) {
+	fields, err := variant.Record.Fields()
+	if err != nil {
 		return "", err
 	}
-	text := make([]byte, min(size, maxText))
-	if err := o.words.Read(text, addr); err != nil {
-		return "", fmt.Errorf("its text at %#x is %w", addr, err)
+	fields = slices.DeleteFunc(fields, isEmptyBase)
+	if len(fields) == 0 && variant.Label != "" {
+		return variant.Label, nil
 	}
-	return quoted(string(text), size <= maxText), nil
+	around, label := braces, strings.TrimLeft(variant.Label+" ", " ")
+	if variant.IsPositional {
+		around, label = parentheses, variant.Label
+	}
+	text, err := s.allParts(around, uint64(len(fields)), depth, func(i uint64) part {
+		field := fields[i]
+		switch {
+		case field.IsBase:
+			return s.part("<"+field.Type.Name()+"> = ", field.Value, depth)
+		case field.Name == "" || variant.IsPositional:
+			return s.part("", field.Value, depth)
+		}
+		return s.part(field.Name+" = ", field.Value, depth)
+	})
+	return label + text, err
 }
 
-// array is given its first element.
-func (s *speller) array(o object, counts []uint64, depth int) string {
-	if len(counts) == 0 {
-		return s.value(o, depth)
+// isEmptyBase recognizes one that is there only for its functions, as an allocator or an interface is.
+func isEmptyBase(field Field) bool {
+	if !field.IsBase {
+		return false
 	}
-	stride := o.sizeOf(o.of, 0)
-	for _, count := range counts[1:] {
-		stride *= count
-	}
-	if counts[0] == 0 || stride == 0 {
-		return s.leaf("", errLength)
-	}
-	if len(counts) == 1 && isText(o.of) {
-		data, err := o.bytes(min(counts[0], maxText))
-		text, _, ended := bytes.Cut(data, []byte{0})
-		return s.leaf(quoted(string(text), ended || counts[0] <= maxText), err)
-	}
-	var parts []string
-	for i := range counts[0] {
-		if s.left--; i == maxElements || s.left < 0 || depth == maxDepth {
-			parts = append(parts, "...")
-			break
-		}
-		parts = append(parts, s.array(o.part(i*stride, o.of), counts[1:], depth+1))
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-func (s *speller) record(o object, t debuginfo.Node, depth int) string {
-	var parts []string
-	for member := range t.Children {
-		tag := member.Tag()
-		if tag != dwarf.TagMember && tag != dwarf.TagInheritance && tag != dwarf.TagVariantPart || member.Has(dwarf.AttrDeclaration) || member.Has(dwarf.AttrArtificial) {
-			continue
-		}
-		if s.left--; s.left < 0 || depth == maxDepth || tag == dwarf.TagVariantPart {
-			parts = append(parts, "...")
-			break
-		}
-		name := member.Name()
-		if tag == dwarf.TagInheritance {
-			name = "<" + typeName(member.Type(), 0) + ">"
-		}
-		parts = append(parts, strings.TrimPrefix(name+" = "+s.member(o, member, depth+1), " = "))
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-func (s *speller) member(o object, member debuginfo.Node, depth int) string {
-	if bits, ok := member.Number(dwarf.AttrBitSize); ok {
-		return s.leaf(o.bitField(member, bits))
-	}
-	offset, ok := memberOffset(member)
-	if !ok {
-		return "{...}" // a virtual base
-	}
-	return s.value(o.part(offset, member.Type()), depth)
-}
-
-func memberOffset(member debuginfo.Node) (uint64, bool) {
-	program := member.Block(dwarf.AttrDataMemberLoc)
-	if program == nil {
-		offset, _ := member.Number(dwarf.AttrDataMemberLoc)
-		return offset, true
-	}
-	c := memory.Layout{}.Cursor(program) // as DWARF 2 states it
-	isSum, offset := op.Opcode(c.Byte()) == op.DW_OP_plus_uconst, c.ULEB()
-	return offset, isSum && c.Len() == 0
+	_, hasData := field.Value.find(func(f Field) bool { return !f.IsBase && !f.IsHidden || !f.Type.IsComplete() }, 0)
+	return !hasData && field.Type.IsComplete()
 }

@@ -1,125 +1,103 @@
-// Package values reads the arguments and locals of a stack's frames. What cannot be proved is marked unavailable.
+// Package values reads a process's variables: the arguments and locals of a stack's frames, and whatever an expression names.
+// What cannot be proved is marked unavailable.
 package values
 
 import (
-	"debug/dwarf"
 	"errors"
 	"maps"
 	"slices"
 
 	"corestack/internal/core"
 	"corestack/internal/format/debuginfo"
-	"corestack/internal/format/expr"
 	"corestack/internal/memory"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/symbolize/types"
 	"corestack/internal/walk"
 )
 
+// Runtimes know what DWARF does not say.
+type Runtimes interface {
+	// ContentsOf returns nil for a value that is no container of theirs. It gathers at most limit items.
+	ContentsOf(v Value, limit uint64) (Contents, error)
+	// ThreadLocalBlock returns where a thread has its copy of a module's thread-local variables.
+	ThreadLocalBlock(thread *core.Thread, m *module.Module) (uint64, error)
+	// GlobalName returns what DWARF calls the global that a frame's code knows by a name.
+	GlobalName(frame *report.Frame, name string) string
+}
+
 // Reader serves the stacks of one dump.
 type Reader struct {
-	dump    *core.Dump
-	modules *module.Set
-	words   *memory.Words
+	dump     *core.Dump
+	modules  *module.Set
+	runtimes Runtimes
+	words    *memory.Words
+	types    *types.Table
 	// scopes are by the address that a frame is named by.
 	scopes map[uint64]debuginfo.Scope
-	// detours counts those for the present variable.
-	detours int
+	dwarf  map[*module.Module]*debuginfo.Data
+	// bound has the addresses of the static variables that have been met, by those that their own files give.
+	bound map[uint64]uint64
+	// detours and steps count those for the present variable.
+	detours, steps int
 }
 
 // NewReader finds the scopes of the frames that have activations.
-func NewReader(dump *core.Dump, modules *module.Set, stacks []walk.Stack) *Reader {
-	r := &Reader{dump: dump, modules: modules, words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}, scopes: map[uint64]debuginfo.Scope{}}
-	byModule := map[*module.Module]map[uint64]bool{}
-	for _, stack := range stacks {
-		for _, f := range stack.Frames[:len(stack.Activations)] {
-			if m := modules.At(f.Lookup); m != nil && m.DWARF() != nil {
-				if byModule[m] == nil {
-					byModule[m] = map[uint64]bool{}
-				}
-				byModule[m][f.Lookup-m.Bias()] = true
-			}
-		}
+func NewReader(dump *core.Dump, modules *module.Set, runtimes Runtimes, stacks []walk.Stack) *Reader {
+	r := &Reader{
+		dump: dump, modules: modules, runtimes: runtimes,
+		words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}, types: types.NewTable(dump.Arch.WordSize),
+		scopes: map[uint64]debuginfo.Scope{}, dwarf: map[*module.Module]*debuginfo.Data{}, bound: map[uint64]uint64{},
 	}
-	for m, wanted := range byModule {
+	for m, wanted := range addressesByModule(modules, stacks) {
 		addrs := slices.Sorted(maps.Keys(wanted))
-		for i, scope := range m.DebugInfo().Scopes(addrs) {
+		for i, scope := range r.debugInfo(m).Scopes(addrs) {
 			r.scopes[addrs[i]+m.Bias()] = scope
 		}
 	}
 	return r
 }
 
-// Fill gives their variables to calls, the named frames that a stack's index'th frame stands for.
-// function is what DWARF says of the last of them.
-func (r *Reader) Fill(thread *core.Thread, stack *walk.Stack, index int, calls []*report.Frame, function debuginfo.Call) {
-	f := r.frame(thread, stack, index)
-	// In folded code, the variables may be those of another function than the one that was called.
-	if f == nil || f.function().IsOtherThan(function) {
-		return
+func addressesByModule(modules *module.Set, stacks []walk.Stack) map[*module.Module]map[uint64]bool {
+	byModule := map[*module.Module]map[uint64]bool{}
+	for _, stack := range stacks {
+		for _, f := range stack.Frames[:len(stack.Activations)] {
+			m := modules.At(f.Lookup)
+			if m == nil || m.DWARF() == nil {
+				continue
+			}
+			if byModule[m] == nil {
+				byModule[m] = map[uint64]bool{}
+			}
+			byModule[m][f.Lookup-m.Bias()] = true
+		}
 	}
-	nodes := f.scope.Calls
-	if len(nodes) != len(calls) { // Go's own table can differ from its DWARF
-		nodes, calls = nodes[len(nodes)-1:], calls[len(calls)-1:]
-	}
-	for i, call := range calls {
-		parameters, locals := nodes[i].Variables(f.Lookup - f.bias)
-		call.Arguments, call.Locals = f.variables(parameters, call), f.variables(locals, call)
-	}
+	return byModule
 }
 
-func (f *frame) variables(nodes []debuginfo.Node, call *report.Frame) (variables []report.Variable) {
-	for _, node := range nodes {
-		v := report.Variable{Name: node.Name(), Type: typeName(node.Type(), 0)}
-		isResult := node.Flag(dwarf.AttrVarParam) // as Go marks its results
-		if v.Name == "" || isResult || node.Tag() == dwarf.TagVariable && (node.Has(dwarf.AttrArtificial) || node.Has(dwarf.AttrDeclaration)) {
-			continue
-		}
-		pieces, isSet, err := f.locate(node, call)
-		if err == nil {
-			v.Value, err = spell(object{frame: f, pieces: pieces, of: node.Type()})
-		}
-		if v.MayBeUnset = err == nil && !isSet; err != nil {
-			v.Unavailable = err.Error()
-		}
-		variables = append(variables, v)
+// debugInfo is nil for a module that has none.
+func (r *Reader) debugInfo(m *module.Module) *debuginfo.Data {
+	if _, isOpen := r.dwarf[m]; !isOpen {
+		r.dwarf[m] = m.DebugInfo()
 	}
-	return variables
+	return r.dwarf[m]
 }
 
-var (
-	errGuessed     = errors.New("the frame is a guess")
-	errOtherBuild  = errors.New("the file is another build")
-	errPrologue    = errors.New("the frame is not built")
-	errNotDeclared = errors.New("not yet set")
-)
+// maxSteps bounds the reads of memory, and the members that are looked at, for one variable.
+const maxSteps = 200_000
 
-func (f *frame) locate(node debuginfo.Node, call *report.Frame) (pieces []expr.Piece, isSet bool, err error) {
-	switch {
-	case call.Mismatch:
-		return nil, false, errOtherBuild
-	case f.Trust == report.Guessed:
-		return nil, false, errGuessed
+var errTooIntricate = errors.New("it takes too many steps to read")
+
+// startVariable renews the limits.
+func (r *Reader) startVariable() {
+	r.detours = 0
+	r.steps = 0
+}
+
+func (r *Reader) step() error {
+	r.steps++
+	if r.steps > maxSteps {
+		return errTooIntricate
 	}
-	if number, ok := node.Number(dwarf.AttrConstValue); ok {
-		return []expr.Piece{{Place: expr.Constant, Number: number}}, true, nil
-	} else if stored := node.Block(dwarf.AttrConstValue); stored != nil {
-		return []expr.Piece{{Place: expr.Literal, Bytes: stored}}, true, nil
-	}
-	f.detours = 0
-	program, isListed := node.Location(dwarf.AttrLocation, f.address())
-	pieces = f.machine().Locate(program)
-	if isListed || len(program) == 0 || expr.IsStatic(program) || pieces[0].Place == expr.Computed {
-		return pieces, true, nil
-	}
-	// One place for the whole function holds whatever was there before, until the variable is set.
-	declared, _ := node.Number(dwarf.AttrDeclLine)
-	switch isLocal := node.Tag() == dwarf.TagVariable; {
-	case isLocal && call.Line > 0 && int(declared) > call.Line:
-		return nil, false, errNotDeclared
-	case f.Stopped && (f.scope.InPrologue() || f.isLeaving()):
-		return nil, false, errPrologue
-	default:
-		return pieces, !isLocal || int(declared) < call.Line, nil
-	}
+	return nil
 }

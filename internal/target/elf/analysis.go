@@ -44,6 +44,15 @@ type analysis struct {
 
 // Analyze walks and names the threads that were asked for, and diagnoses the first.
 func (c *Core) Analyze() (*target.Findings, error) {
+	a, err := c.settle()
+	if err != nil {
+		return nil, err
+	}
+	return a.findings(), nil
+}
+
+// settle analyses the core until no evidence calls for another attempt.
+func (c *Core) settle() (*analysis, error) {
 	shown, err := c.selectThreads()
 	if err != nil {
 		return nil, err
@@ -58,7 +67,7 @@ func (c *Core) Analyze() (*target.Findings, error) {
 	}
 	a.blamed = subject{Task: lang.Task{Stack: a.first}}
 	a.judgeHang()
-	return a.findings(), nil
+	return a, nil
 }
 
 func (c *Core) selectThreads() ([]int, error) {
@@ -138,11 +147,8 @@ func (a *analysis) findings() *target.Findings {
 	sourceWarnings := a.addSource()
 
 	stacks := make([]*symbolize.Stack, len(a.shown))
-	for i, thread := range a.shown {
-		stacks[i] = a.first
-		if !a.showsFirstAsItIs(i) {
-			stacks[i] = a.nameThread(thread, a.walks[i])
-		}
+	for i := range a.shown {
+		stacks[i] = a.shownStack(i)
 	}
 	detailWarnings := a.addDetails(stacks)
 	if a.blamed.thread == noThread && a.options.Thread == "" {

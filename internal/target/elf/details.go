@@ -38,19 +38,18 @@ func (a *analysis) addDetails(stacks []*symbolize.Stack) (warnings []report.Warn
 		for i, stack := range stacks {
 			walks[i] = stack.Physical
 		}
-		variables = values.NewReader(a.Dump, a.Modules, walks)
+		variables = values.NewReader(a.Dump, a.Modules, a.judge.Runtimes, walks)
 	}
 	for i, stack := range stacks {
 		thread := &a.Dump.Threads[a.shown[i]]
 		detailed := len(stack.Physical.Activations)
 		for physical := range detailed {
-			calls := ownCalls(stack, physical)
+			calls := a.callsOf(i, stack, physical)
 			if a.options.Details.Explanations {
-				a.explain(calls[len(calls)-1], &stack.Physical.Activations[physical])
+				a.explain(calls.Named[len(calls.Named)-1], &stack.Physical.Activations[physical])
 			}
 			if variables != nil {
-				_, limit := stack.Span(physical)
-				variables.Fill(thread, &stack.Physical, physical, calls, stack.Call(limit-1))
+				variables.Fill(calls)
 			}
 		}
 		if detailed < len(stack.Physical.Frames) && warnings == nil {
@@ -61,14 +60,15 @@ func (a *analysis) addDetails(stacks []*symbolize.Stack) (warnings []report.Warn
 	return warnings
 }
 
-// ownCalls returns a physical frame's calls in the machine code, as copies that can take details.
-func ownCalls(stack *symbolize.Stack, physical int) (calls []*report.Frame) {
+// callsOf returns the calls in the machine code that a physical frame of a shown thread stands for, as copies that can take details.
+func (a *analysis) callsOf(shown int, stack *symbolize.Stack, physical int) values.Calls {
 	first, limit := stack.Span(physical)
+	calls := values.Calls{Thread: &a.Dump.Threads[a.shown[shown]], Stack: &stack.Physical, Index: physical, Function: stack.Call(limit - 1)}
 	for i := first; i < limit; i++ {
 		if !stack.IsSpliced(i) {
 			call := stack.Own(i)
 			call.Particulars = &report.Particulars{}
-			calls = append(calls, call)
+			calls.Named = append(calls.Named, call)
 		}
 	}
 	return calls

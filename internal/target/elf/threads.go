@@ -59,6 +59,14 @@ func (a *analysis) showsFirstAsItIs(i int) bool {
 	return a.shown[i] == 0 && !a.options.Restarts()
 }
 
+// shownStack names the i'th thread that is shown.
+func (a *analysis) shownStack(i int) *symbolize.Stack {
+	if a.showsFirstAsItIs(i) {
+		return a.first
+	}
+	return a.nameThread(a.shown[i], a.walks[i])
+}
+
 func (a *analysis) hasCrashed(thread int) bool { return a.crash != nil && thread == a.blamed.thread }
 
 // nameThread returns the named frames of a thread's walk, with their roles.
