@@ -104,6 +104,8 @@ std::multiset<int> repeats{2, 1, 2};
 std::map<int, std::string> names{{3, "three"}, {1, "one"}, {2, "two"}}, no_names;
 std::map<char, std::map<int, long long>> tables{{'a', {{1, -9000000000}}}};
 std::set<int> many;
+std::set<std::set<int>> groups{{1, 2}, {3}};
+std::unordered_map<int, std::unordered_map<char, bool>> flags{{1, {{'a', true}}}};
 std::unordered_map<std::string, int> ages{{"alice", 53}};
 std::unordered_set<long> seen{7};
 std::unordered_multimap<int, Wide> doubles{{1, {'a'}}, {1, {'a'}}};
@@ -115,6 +117,8 @@ std::unordered_multimap<int, Wide> doubles{{1, {'a'}}, {1, {'a'}}};
 // want: names => {[1] = "one", [2] = "two", [3] = "three"}
 // want: no_names => {}
 // want: tables => {[97 'a'] = {[1] = -9000000000}}
+// want: groups => {{1, 2}, {3}}
+// want: flags => {[1] = {[97 'a'] = true}}
 // want: many[1500] => 1500
 // want: ages => {["alice"] = 53}
 // want: seen => {7}

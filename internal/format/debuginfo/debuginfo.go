@@ -62,9 +62,10 @@ type Data struct {
 	whole *Data
 	// isSplit says that file is a .dwo or .dwp file, and holdsOnlyTypes that info is DWARF 4's .debug_types.
 	isSplit, holdsOnlyTypes bool
-	// signatures and definitions are made when they are first needed.
-	signatures  *typeUnits
-	definitions definitions
+	// These indexes are made when they are first needed.
+	unitsOfGlobal map[string][]unitPlace
+	signatures    *typeUnits
+	definitions   definitions
 
 	layout memory.Layout
 	// codeStart tells real addresses from those of functions that the linker discarded.

@@ -61,7 +61,7 @@ func (d *Data) Types(name string) (types []Node) {
 // Types returns those with this unqualified name in the entry's own unit.
 func (n Node) Types(name string) (types []Node) {
 	name = compact(name)
-	n.Root().visitTypes("", 0, func(t Node, _ string) {
+	n.Root().visitTypes(func(t Node, _ []Node) {
 		if compact(t.Name()) == name {
 			types = append(types, t)
 		}
@@ -71,13 +71,7 @@ func (n Node) Types(name string) (types []Node) {
 
 func compact(name string) string { return strings.ReplaceAll(name, " ", "") }
 
-func (d definition) node() Node {
-	u := d.unit.section.keptUnit(d.unit.offset)
-	if u == nil {
-		return Node{}
-	}
-	return u.entriesHolder().node(d.pos)
-}
+func (d definition) node() Node { return d.unit.root().unit.node(d.pos) }
 
 // allDefinitions reads every unit when it is first called.
 func (d *Data) allDefinitions() definitions {
@@ -86,14 +80,14 @@ func (d *Data) allDefinitions() definitions {
 	}
 	d.definitions = definitions{}
 	for u := range d.allUnits {
-		u.entriesHolder().rootNode().visitTypes("", 0, func(t Node, path string) {
+		u.entriesHolder().rootNode().visitTypes(func(t Node, scopes []Node) {
 			found := definition{unit: unitPlace{section: u.Data, offset: u.offset}, pos: t.pos, isTypedef: t.Tag() == dwarf.TagTypedef}
 			found.size, _ = t.Number(dwarf.AttrByteSize)
 			// C++ allows a name only one definition, and compilers differ on which line that has.
 			if t.Language() != CXX {
 				found.line, _ = t.Number(dwarf.AttrDeclLine)
 			}
-			d.definitions.add(typeName{path: path, name: compact(t.Name())}, found)
+			d.definitions.add(typeName{path: compact(t.pathAmong(scopes).String()), name: compact(t.Name())}, found)
 		})
 	}
 	return d.definitions
@@ -108,23 +102,15 @@ func (all definitions) add(name typeName, found definition) {
 	}
 }
 
-// visitTypes is given each named type that a scope defines, with its compact path. It leaves out the typedefs in classes, which are very many.
-func (n Node) visitTypes(path string, depth int, visit func(t Node, path string)) {
-	for child := range n.Children {
-		tag := child.Tag()
-		isType := isRecord(tag) || tag == dwarf.TagEnumerationType || tag == dwarf.TagBaseType || tag == dwarf.TagTypedef && !isRecord(n.Tag())
-		if !isType && tag != dwarf.TagNamespace {
-			continue
+// visitTypes is given each named type that a unit defines outside its functions. It leaves out the typedefs in classes, which are very many.
+func (n Node) visitTypes(visit func(t Node, scopes []Node)) {
+	n.visitOutline(func(entry Node, scopes []Node) bool {
+		tag := entry.Tag()
+		isInClass := len(scopes) > 0 && isRecord(scopes[len(scopes)-1].Tag())
+		isType := isRecord(tag) || tag == dwarf.TagEnumerationType || tag == dwarf.TagBaseType || tag == dwarf.TagTypedef && !isInClass
+		if isType && !entry.IsDeclaration() && entry.Has(dwarf.AttrName) {
+			visit(entry, scopes)
 		}
-		childPath := path
-		if child.own(dwarf.AttrSpecification).present() {
-			childPath = compact(child.Path().String())
-		}
-		if isType && !child.IsDeclaration() && child.Has(dwarf.AttrName) {
-			visit(child, childPath)
-		}
-		if isScope(tag) && child.shape.hasChildren && child.unit.hasScopedNames() && depth < maxQualifiers {
-			child.visitTypes(childPath+compact(child.signedType().qualifier().Name)+"::", depth+1, visit)
-		}
-	}
+		return (isRecord(tag) || tag == dwarf.TagNamespace) && entry.unit.hasScopedNames()
+	})
 }

@@ -16,12 +16,25 @@ type Global struct {
 	Enumeration Node
 }
 
-// Globals returns the definitions and declarations with this unqualified name. It reads every unit.
-// Go puts the import path into a name, which may then be given from any of its slashes on.
+// Globals returns the definitions and declarations with this unqualified name. A Go name may leave out its import path up to a slash.
+// The first call reads every unit, and notes which names each has.
 func (d *Data) Globals(name string) []Global {
 	search := globalSearch{name: name}
+	if d.unitsOfGlobal != nil {
+		for _, place := range d.unitsOfGlobal[afterSlash(name)] {
+			place.root().visitOutline(search.visit)
+		}
+		return search.found
+	}
+	d.unitsOfGlobal = map[string][]unitPlace{}
 	for u := range d.allUnits {
-		search.visit(u.entriesHolder().rootNode())
+		place := unitPlace{section: u.Data, offset: u.offset}
+		search.noteName = func(name string) {
+			if places := d.unitsOfGlobal[name]; len(places) == 0 || places[len(places)-1] != place {
+				d.unitsOfGlobal[name] = append(places, place)
+			}
+		}
+		u.entriesHolder().rootNode().visitOutline(search.visit)
 	}
 	return search.found
 }
@@ -29,55 +42,36 @@ func (d *Data) Globals(name string) []Global {
 type globalSearch struct {
 	name  string
 	found []Global
-	// scopes are those around the present entry, but for the unit.
-	scopes []Node
+	// noteName, if set, is given every name that is passed.
+	noteName func(string)
 }
 
-func (s *globalSearch) visit(scope Node) {
-	for child := range scope.Children {
-		switch child.Tag() {
-		case dwarf.TagVariable:
-			if s.matches(child) {
-				s.found = append(s.found, Global{Node: child, Path: s.pathOf(child)})
-			}
-		case dwarf.TagEnumerationType:
-			s.visitEnumerators(child)
-		case dwarf.TagNamespace, dwarf.TagModule:
-			if len(s.scopes) < maxQualifiers {
-				s.scopes = append(s.scopes, child)
-				s.visit(child)
-				s.scopes = s.scopes[:len(s.scopes)-1]
-			}
+// visit is for visitOutline.
+func (s *globalSearch) visit(entry Node, scopes []Node) bool {
+	switch entry.Tag() {
+	case dwarf.TagVariable:
+		if s.matches(entry) {
+			s.found = append(s.found, Global{Node: entry, Path: entry.pathAmong(scopes)})
 		}
-	}
-}
-
-func (s *globalSearch) visitEnumerators(enumeration Node) {
-	for child := range enumeration.Children {
-		if child.Tag() != dwarf.TagEnumerator || !s.matches(child) {
-			continue
+	case dwarf.TagEnumerator:
+		if len(scopes) > 0 && s.matches(entry) {
+			s.found = append(s.found, Global{Node: entry, Path: entry.pathAmong(scopes), Enumeration: scopes[len(scopes)-1]})
 		}
-		own := enumeration.qualifier()
-		own.IsOptional = !enumeration.Flag(dwarf.AttrEnumClass)
-		s.found = append(s.found, Global{Node: child, Path: append(s.pathOf(enumeration), own), Enumeration: enumeration})
+	case dwarf.TagNamespace, dwarf.TagModule, dwarf.TagEnumerationType:
+		return true
 	}
+	return false
 }
 
 func (s *globalSearch) matches(entry Node) bool {
-	prefix, hasName := strings.CutSuffix(entry.Name(), s.name)
-	return hasName && (prefix == "" || strings.HasSuffix(prefix, "/"))
+	name := entry.Name()
+	if s.noteName != nil {
+		s.noteName(afterSlash(name))
+	}
+	return name == s.name || afterSlash(name) == s.name
 }
 
-// pathOf spares the unit a skim where it can.
-func (s *globalSearch) pathOf(entry Node) (path Path) {
-	if entry.Origin().Exists() {
-		return entry.Path()
-	}
-	for _, scope := range s.scopes {
-		path = append(path, scope.qualifier())
-	}
-	return path
-}
+func afterSlash(name string) string { return name[strings.LastIndex(name, "/")+1:] }
 
 // allUnits yields the program's own, its type units, and those that it shares with other programs. It keeps none.
 func (d *Data) allUnits(yield func(*unit) bool) {

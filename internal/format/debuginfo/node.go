@@ -201,29 +201,14 @@ func (n Node) Children(yield func(Node) bool) {
 			depth--
 			continue
 		}
-		child := Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}
-		if depth == 0 && !yield(child) {
+		if depth == 0 && !yield(Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}) {
 			return
-		}
-		if sibling, isStated := child.sibling(); isStated {
-			c.Seek(sibling)
-			continue
 		}
 		shape.skip(&c, u.sizes)
 		if shape.hasChildren {
 			depth++
 		}
 	}
-}
-
-// sibling returns where the entry after this one's children starts. gcc states that, as its last attribute.
-func (n Node) sibling() (pos uint64, isStated bool) {
-	isLast := n.shape.hasChildren && len(n.shape.fields) > 0 && n.shape.fields[len(n.shape.fields)-1].attr == dwarf.AttrSibling
-	if !isLast {
-		return 0, false
-	}
-	sibling := n.own(dwarf.AttrSibling)
-	return sibling.number, sibling.form.isInUnit() && sibling.number > n.valuesAt
 }
 
 func (n Node) ranges() ranges {

@@ -12,7 +12,7 @@ type Path []Qualifier
 // Qualifier is one of those.
 type Qualifier struct {
 	Name string
-	// IsOptional says that source code leaves it out, as it does an anonymous or an inline namespace.
+	// IsOptional says that source code leaves it out, as it does an anonymous or an inline namespace, and a plain enum.
 	IsOptional bool
 }
 
@@ -47,7 +47,9 @@ func (n Node) qualifier() Qualifier {
 	if name == "" {
 		return Qualifier{Name: placeholder(n.Tag()), IsOptional: true}
 	}
-	return Qualifier{Name: name, IsOptional: n.Tag() == dwarf.TagNamespace && n.Flag(dwarf.AttrExportSymbols)}
+	isInline := n.Tag() == dwarf.TagNamespace && n.Flag(dwarf.AttrExportSymbols)
+	isPlainEnum := n.Tag() == dwarf.TagEnumerationType && !n.Flag(dwarf.AttrEnumClass)
+	return Qualifier{Name: name, IsOptional: isInline || isPlainEnum}
 }
 
 // Written returns the qualifiers that source code spells out.

@@ -24,6 +24,15 @@ type unitPlace struct {
 	offset  uint64
 }
 
+// root returns that of the unit which holds the entries.
+func (p unitPlace) root() Node {
+	u := p.section.keptUnit(p.offset)
+	if u == nil {
+		return Node{}
+	}
+	return u.entriesHolder().rootNode()
+}
+
 // typeUnits reads the headers of all units when it is first called.
 func (d *Data) typeUnits() *typeUnits {
 	if d.signatures != nil {

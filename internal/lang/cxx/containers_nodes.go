@@ -27,8 +27,7 @@ func newNodes(owner, count values.Value, template string, limit uint64) (*nodes,
 		return nil, err
 	}
 	n := &nodes{List: values.List{Length: length}, owner: owner, limit: limit, seen: map[uint64]bool{}}
-	const maxSteps = 6
-	n.node = allocatedType(owner.Type, template, maxSteps)
+	n.node = allocatedType(owner.Type, template)
 	if n.node == nil || len(n.node.Arguments()) == 0 {
 		if length == 0 {
 			return n, nil
@@ -40,26 +39,22 @@ func newNodes(owner, count values.Value, template string, limit uint64) (*nodes,
 }
 
 // allocatedType returns that of the nodes, for which the container derives from an allocator; or nil.
-func allocatedType(t *types.Type, template string, steps int) *types.Type {
-	if standardTemplate(t) == template {
-		return t
-	}
-	if steps == 0 {
-		return nil
-	}
-	var next []*types.Type
-	for _, member := range t.Members() {
-		if member.IsBase {
-			next = append(next, member.Type)
+func allocatedType(container *types.Type, template string) *types.Type {
+	const maxVisited = 64
+	queue := []*types.Type{container}
+	for i := 0; i < min(len(queue), maxVisited); i++ {
+		t := queue[i]
+		if standardTemplate(t) == template {
+			return t
 		}
-	}
-	// The allocator has the node as its first argument, and in a hash table is itself that of a base.
-	if arguments := t.Arguments(); len(arguments) > 0 && standardTemplate(t) != "_Hashtable" {
-		next = append(next, arguments[0])
-	}
-	for _, other := range next {
-		if node := allocatedType(other, template, steps-1); node != nil {
-			return node
+		for _, member := range t.Members() {
+			if member.IsBase {
+				queue = append(queue, member.Type)
+			}
+		}
+		// The node is the allocator's first argument. In a hash table, the allocator is that of a base.
+		if arguments := t.Arguments(); len(arguments) > 0 && t != container {
+			queue = append(queue, arguments[0])
 		}
 	}
 	return nil

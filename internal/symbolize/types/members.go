@@ -128,18 +128,18 @@ func (t *Type) variants(part debuginfo.Node, depth int) *Variants {
 }
 
 // CanOccur is false for a variant that holds an enum with no variants, as Rust's Infallible is.
-func (v Variant) CanOccur() bool {
-	const depth = 2 // the variant's own struct, and its members
-	return canOccur(v.Members, depth)
-}
+func (v Variant) CanOccur() bool { return !slices.ContainsFunc(v.Members, Member.isImpossible) }
 
-func canOccur(members []Member, depth int) bool {
-	return !slices.ContainsFunc(members, func(m Member) bool {
-		if m.Variants != nil {
-			return len(m.Variants.Groups) == 0
-		}
-		return m.Type.Entry.Name() == "!" || depth > 0 && !canOccur(m.Type.Members(), depth-1)
-	})
+func (m Member) isImpossible() bool {
+	if m.Variants != nil {
+		return len(m.Variants.Groups) == 0
+	}
+	t := m.Type
+	if t.isImpossible == nil {
+		t.isImpossible = new(false) // which ends a cycle
+		*t.isImpossible = t.Entry.Name() == "!" || slices.ContainsFunc(t.Members(), Member.isImpossible)
+	}
+	return *t.isImpossible
 }
 
 // Arguments returns the types that a template or a generic type was given, in order.

@@ -54,6 +54,8 @@ type Type struct {
 	dimensions []Dimension
 	members    []Member
 	fullName   *string
+	// isImpossible says that the type has no values.
+	isImpossible *bool
 	// isSought says that the definition of a declared type has been looked for.
 	isSought bool
 }
@@ -95,7 +97,20 @@ func (table *Table) of(entry debuginfo.Node, language debuginfo.Language) *Type 
 		t.Entry = t.Entry.Type()
 	}
 	t.classify()
+	if t.Kind == Integer && t.isWideCharacter() {
+		t.Kind = Character
+	}
 	return t
+}
+
+// isWideCharacter goes by name, since in C these are only typedefs.
+func (t *Type) isWideCharacter() bool {
+	for alias := range t.Aliases {
+		if name := alias.Name(); name == "wchar_t" || name == "char16_t" || name == "char32_t" {
+			return true
+		}
+	}
+	return false
 }
 
 // Related returns the type that an attribute of one of t's entries points at.
@@ -179,7 +194,7 @@ func (t *Type) classifyBase(entry debuginfo.Node) {
 		t.Kind = Integer
 		isByte := encoding == encodingSignedChar || encoding == encodingUnsignedChar
 		// Arrays of unsigned char mostly hold numbers.
-		if name == "wchar_t" || isByte && !strings.Contains(name, "signed") {
+		if isByte && !strings.Contains(name, "signed") {
 			t.Kind = Character
 		}
 	}

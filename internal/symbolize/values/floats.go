@@ -56,7 +56,7 @@ func (v Value) wideFloat(data []byte) (*big.Float, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case format == arch.Extended80 && len(data) >= 12:
+	case format == arch.Extended80 && len(data) >= 10:
 		return v.site.extended(data)
 	case format == arch.Binary128 && len(data) == 16:
 		return binary128(data), nil
