@@ -84,6 +84,7 @@ func (d *Data) allUnits(yield func(*unit) bool) {
 	}
 	seen := map[*object.File]bool{}
 	for _, section := range sections {
+		section.info.StartPass()
 		for offset := range section.unitOffsets {
 			u := section.loadUnit(offset)
 			if u == nil {

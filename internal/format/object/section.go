@@ -108,6 +108,13 @@ func (s *Section) setDeflated(deflated []byte, size uint64) {
 	}
 }
 
+// StartPass says that the section is about to be read from its start again. What is passed is then given up, as it was the first time.
+func (s *Section) StartPass() {
+	s.pages.released = 0
+	s.window = memory.Block{}
+	s.windowStream = nil
+}
+
 // Bytes returns all of the contents.
 func (s *Section) Bytes() ([]byte, error) { return s.from(0, s.Size) }
 

@@ -41,7 +41,7 @@ func (r *Reader) frame(thread *core.Thread, stack *walk.Stack, index int) *frame
 		return nil
 	}
 	f := &frame{Frame: stack.Frames[index], Activation: &stack.Activations[index], stack: stack, index: index}
-	f.scope = r.scopes[f.Lookup]
+	f.scope = r.scopeAt(f.Lookup)
 	if len(f.scope.Calls) == 0 {
 		return nil
 	}

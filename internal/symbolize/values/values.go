@@ -42,8 +42,8 @@ type Reader struct {
 	detours, steps int
 }
 
-// NewReader finds the scopes of the frames that have activations.
-func NewReader(dump *core.Dump, modules *module.Set, runtimes Runtimes, stacks []walk.Stack) *Reader {
+// NewReader finds, in one pass, the scopes of all frames of these stacks that have activations. Any other is found when it is needed.
+func NewReader(dump *core.Dump, modules *module.Set, runtimes Runtimes, stacks ...walk.Stack) *Reader {
 	r := &Reader{
 		dump: dump, modules: modules, runtimes: runtimes,
 		words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}, types: types.NewTable(dump.Arch.WordSize),
@@ -73,6 +73,16 @@ func addressesByModule(modules *module.Set, stacks []walk.Stack) map[*module.Mod
 		}
 	}
 	return byModule
+}
+
+// scopeAt has no calls if no DWARF describes the code at addr.
+func (r *Reader) scopeAt(addr uint64) debuginfo.Scope {
+	scope, isKnown := r.scopes[addr]
+	if m := r.modules.At(addr); !isKnown && m != nil && m.DWARF() != nil {
+		scope = r.debugInfo(m).Scopes([]uint64{addr - m.Bias()})[0]
+	}
+	r.scopes[addr] = scope
+	return scope
 }
 
 // debugInfo is nil for a module that has none.

@@ -38,7 +38,7 @@ func (a *analysis) addDetails(stacks []*symbolize.Stack) (warnings []report.Warn
 		for i, stack := range stacks {
 			walks[i] = stack.Physical
 		}
-		variables = values.NewReader(a.Dump, a.Modules, a.judge.Runtimes, walks)
+		variables = values.NewReader(a.Dump, a.Modules, a.judge.Runtimes, walks...)
 	}
 	for i, stack := range stacks {
 		thread := &a.Dump.Threads[a.shown[i]]

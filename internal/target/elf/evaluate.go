@@ -7,7 +7,6 @@ import (
 	"corestack/internal/symbolize"
 	"corestack/internal/symbolize/expression"
 	"corestack/internal/symbolize/values"
-	"corestack/internal/walk"
 )
 
 // Evaluate reads expressions in the one thread that the options select. number is that of a frame in a report, or nil for the blamed one.
@@ -40,7 +39,7 @@ func (a *analysis) scope(number *int, result *report.Values) (*values.Scope, err
 	if number == nil && len(frames) > 0 {
 		number = new(numberOf(a.defaultFrame(stack), frames))
 	}
-	reader := values.NewReader(a.Dump, a.Modules, a.judge.Runtimes, []walk.Stack{stack.Physical})
+	reader := values.NewReader(a.Dump, a.Modules, a.judge.Runtimes)
 	if number == nil {
 		return reader.GlobalScope(thread), nil
 	}
@@ -70,7 +69,7 @@ func (a *analysis) scopeWithoutThread(number *int, result *report.Values) (*valu
 	thread := &a.Dump.Threads[0]
 	result.Thread = thread.ReportID()
 	result.Warnings = append(result.Warnings, report.ValuesLeftOut.Warn("the blamed stack is on no thread, so only globals were looked for"))
-	return values.NewReader(a.Dump, a.Modules, a.judge.Runtimes, nil).GlobalScope(thread), nil
+	return values.NewReader(a.Dump, a.Modules, a.judge.Runtimes).GlobalScope(thread), nil
 }
 
 // defaultFrame returns the named frame that is blamed, or that would be if this thread were.
