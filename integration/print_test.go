@@ -4,6 +4,7 @@ package integration
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -91,22 +92,35 @@ func (t target) printIn(function, core string, files module.Options, wants []wan
 	return values.Values
 }
 
+// buildPrintedC puts program.c and its libraries into dir.
+func (t target) buildPrintedC(dir string, flags ...string) string {
+	library := func(name, source string, flags ...string) {
+		t.tool("gcc", append(flags, "-g", "-shared", "-fPIC", "-Wl,-soname,"+name, printed+source, "-o", filepath.Join(dir, name))...)
+	}
+	library("libquota.so", "library.c")
+	library("liblate.so", "late.c")
+	library("libfixed.so", "late.c", "-DFIXED")
+	exe := filepath.Join(dir, "program")
+	// Only a program that is not position-independent copies a library's variables on every CPU.
+	t.tool("gcc", append(flags, "-g", "-fno-pie", "-no-pie", printed+"program.c", printed+"other.c", "-L"+dir, "-lquota", "-o", exe)...)
+	return exe
+}
+
 func TestPrintOfC(t *testing.T) {
 	forEach(t, homeABIs(), func(t target) {
 		root := t.TempDir()
-		fixture.Write(t, fixture.Read(t, t.loader()), root, t.Loader)
-		fixture.Write(t, fixture.Read(t, t.library("libc.so.6")), root, "srv/app/libc.so.6")
-		dir := filepath.Join(root, "srv/app")
-		library := func(name, source string, flags ...string) {
-			t.tool("gcc", append(flags, "-g", "-shared", "-fPIC", "-Wl,-soname,"+name, printed+source, "-o", filepath.Join(dir, name))...)
-		}
-		library("libquota.so", "library.c")
-		library("liblate.so", "late.c")
-		library("libfixed.so", "late.c", "-DFIXED")
-		// Only a program that is not position-independent copies a library's variables on every CPU.
-		t.tool("gcc", "-g", "-fno-pie", "-no-pie", printed+"program.c", printed+"other.c", "-L"+dir, "-lquota", "-o", filepath.Join(dir, "program"))
-		core := t.crashInGuest(root, "/srv/app/program")[0]
+		t.check(os.MkdirAll(filepath.Join(root, "srv/app"), 0o755))
+		t.buildPrintedC(filepath.Join(root, "srv/app"))
+		core := t.crashAll(root, []string{"/srv/app/program"})[0]
 		t.checkPrinted("C", "program.c", core, module.Options{Sysroot: disk.Root(root)}, 0)
+	})
+}
+
+func TestReleasesPrintOfC(t *testing.T) {
+	forEachRelease(t, "debian-*", "/", func(t *testing.T, root string) {
+		host, dir := onHost(t), t.TempDir()
+		exe := host.buildPrintedC(dir, withGlibcOf(root), "-Wl,-rpath,"+dir)
+		host.checkPrinted("C", "program.c", host.crashHere(exe), module.Options{}, 0)
 	})
 }
 

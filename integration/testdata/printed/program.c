@@ -107,6 +107,9 @@ __attribute__((noinline)) static int fail(int height, int width)
 	}
 }
 
+/* On POWER, a function that returns one makes the file record its format. */
+long double tenth(void) { return 0.1L; }
+
 int main(int argc, char **argv)
 {
 	pthread_t thread;
@@ -117,7 +120,7 @@ int main(int argc, char **argv)
 	((void (*)(void))dlsym(dlopen("liblate.so", RTLD_NOW), "set_late"))();
 	((void (*)(void))dlsym(dlopen("libfixed.so", RTLD_NOW), "set_late"))();
 	packet = malloc(sizeof *packet + 3 * sizeof(short));
-	*packet = (struct packet){5, -20, 0.1L};
+	*packet = (struct packet){5, -20, tenth()};
 	packet->data[2] = -3;
 	handle = make_opaque();
 	copied = 31;

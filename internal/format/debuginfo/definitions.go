@@ -107,7 +107,8 @@ func (n Node) visitTypes(visit func(t Node, scopes []Node)) {
 	n.visitOutline(func(entry Node, scopes []Node) bool {
 		tag := entry.Tag()
 		isInClass := len(scopes) > 0 && isRecord(scopes[len(scopes)-1].Tag())
-		isType := isRecord(tag) || tag == dwarf.TagEnumerationType || tag == dwarf.TagBaseType || tag == dwarf.TagTypedef && !isInClass
+		isOuterTypedef := tag == dwarf.TagTypedef && !isInClass
+		isType := isRecord(tag) || tag == dwarf.TagEnumerationType || tag == dwarf.TagBaseType || isOuterTypedef
 		if isType && !entry.IsDeclaration() && entry.Has(dwarf.AttrName) {
 			visit(entry, scopes)
 		}

@@ -96,7 +96,8 @@ func (c *containers) dynamicType(record values.Value, static *types.Type) (name 
 	}
 	// DWARF has only the types that some variable has. A simple one needs no more than its kind.
 	name = c.nameOf(record, known.start)
-	switch kind &= kindMask; {
+	kind &= kindMask
+	switch {
 	case name == "":
 		return "", nil, fmt.Errorf("its type, at %#x, is not known", addr)
 	case kind == kindString && known.text.Exists():

@@ -26,7 +26,8 @@ func (table *Table) Builtin(name string, hasSignedChar bool) (*Type, bool) {
 	case "void":
 		t.Kind = Void
 	case "bool", "_Bool":
-		t.Kind, t.size = Boolean, 1
+		t.Kind = Boolean
+		t.size = 1
 	case "char":
 		t.size = 1
 		if !hasSign {
@@ -45,9 +46,11 @@ func (table *Table) Builtin(name string, hasSignedChar bool) (*Type, bool) {
 	case "long long":
 		t.size = 8
 	case "float":
-		t.Kind, t.size = Float, 4
+		t.Kind = Float
+		t.size = 4
 	case "double":
-		t.Kind, t.size = Float, 8
+		t.Kind = Float
+		t.size = 8
 	default:
 		return table.fixedWidth(name)
 	}

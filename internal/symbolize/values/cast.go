@@ -66,11 +66,13 @@ func converted(v Value, to *types.Type) Value {
 			number = min(number, 1)
 		}
 		return v.Constant(number, to).Failed(err)
-	case (from.IsScalar() || from.Kind == types.Float) && (to.IsScalar() || to.Kind == types.Float):
+	case isNumber(from) && isNumber(to):
 		return convertedFloat(v, to)
 	}
 	return v.lacking("cannot be cast to " + to.Name())
 }
+
+func isNumber(t *types.Type) bool { return t.IsScalar() || t.Kind == types.Float }
 
 func isSameRecord(a, b *types.Type) bool {
 	areRecords := a.Kind == types.Record && b.Kind == types.Record
@@ -105,13 +107,17 @@ func convertedPointer(v Value, to *types.Type) Value {
 // convertedFloat is for a cast from a float, or to one. It goes by way of a double.
 func convertedFloat(v Value, to *types.Type) Value {
 	number, err := v.double()
-	isWide := to.Size() > 8 || to.Kind != types.Float && v.Type.Size() > 8
+	const doubleSize = 8
+	isToFloat := to.Kind == types.Float
+	// An integer must have every digit of what it is made from.
+	losesDigits := to.Size() > doubleSize || !isToFloat && v.Type.Size() > doubleSize
+	isSupported := isToFloat || to.Kind == types.Integer
 	switch {
 	case err != nil:
 		return v.As(to).Failed(err)
-	case isWide || to.Kind != types.Float && to.Kind != types.Integer:
+	case losesDigits || !isSupported:
 		return v.lacking("cannot be cast to " + to.Name() + " here")
-	case to.Kind == types.Float:
+	case isToFloat:
 		return v.site.located([]expr.Piece{{Place: expr.Literal, Bytes: v.site.storedFloat(number, to.Size())}}, to)
 	}
 	integer := v.Constant(uint64(int64(number)), to)

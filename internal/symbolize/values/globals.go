@@ -33,7 +33,7 @@ func (s *Scope) lookUpIn(m *module.Module, name expression.Name) (v Value, symbo
 	case len(symbols) > 1:
 		return s.failure(fmt.Errorf("%d static variables of %s have this name, and no debug information tells them apart", len(symbols), m.Name)), nil, true
 	case len(symbols) == 1:
-		s.noteOrigin("a symbol of %s", m.Name)
+		s.noteOrigin("a symbol of " + m.Name)
 		return s.symbolValue(m, symbols[0]), &bareSymbol{name: name.String(), size: symbols[0].Size}, true
 	}
 	return Value{}, nil, false
@@ -67,11 +67,11 @@ func (s *Scope) chooseGlobal(m *module.Module, candidates []debuginfo.Global) Va
 	chosen := candidates[max(0, slices.IndexFunc(candidates, isDefined))]
 	switch {
 	case chosen.Enumeration.Exists():
-		s.noteOrigin("an enumerator of %s", m.Name)
+		s.noteOrigin("an enumerator of " + m.Name)
 	case isExternal(chosen):
-		s.noteOrigin("the global %s of %s", qualifiedName(chosen), m.Name)
+		s.noteOrigin("the global " + qualifiedName(chosen) + " of " + m.Name)
 	default:
-		s.noteOrigin("the static %s of %s", qualifiedName(chosen), path.Base(chosen.Home().Name()))
+		s.noteOrigin("the static " + qualifiedName(chosen) + " of " + path.Base(chosen.Home().Name()))
 	}
 	return s.globalValue(m, chosen)
 }
@@ -137,8 +137,12 @@ func (s *Scope) globalValue(m *module.Module, g debuginfo.Global) Value {
 	}
 	for _, holder := range holders {
 		symbols := symbolsNamed(holder, qualifiedName(g))
-		isIt := len(symbols) == 1 && (isExternal(g) || symbols[0].IsThreadLocal) && (holder == m || !symbols[0].IsLocal)
-		if isIt {
+		if len(symbols) != 1 {
+			continue
+		}
+		mayBeElsewhere := isExternal(g) || symbols[0].IsThreadLocal
+		isReachable := holder == m || !symbols[0].IsLocal
+		if mayBeElsewhere && isReachable {
 			v := s.symbolValue(holder, symbols[0]).As(t).Failed(distrust(holder))
 			v.site = home
 			return v

@@ -21,9 +21,7 @@ func (s *Scope) searchFirst(m *module.Module) {
 }
 
 // noteOrigin keeps the first.
-func (s *Scope) noteOrigin(format string, names ...any) {
-	s.origin = cmp.Or(s.origin, fmt.Sprintf(format, names...))
-}
+func (s *Scope) noteOrigin(origin string) { s.origin = cmp.Or(s.origin, origin) }
 
 // lookUp finds a name as the frame's own code would. Failing that, it takes the only variable that has the name.
 func (s *Scope) lookUp(name expression.Name) (Value, *bareSymbol) {
@@ -81,7 +79,7 @@ func (s *Scope) local(name string) (Value, bool) {
 		if sourceName(entry) != name || entry.IsDeclaration() {
 			continue
 		}
-		s.noteOrigin("a variable of %s", s.named.Function)
+		s.noteOrigin("a variable of " + s.named.Function)
 		v, isSet := s.call.read(entry)
 		s.mayBeUnset = s.mayBeUnset || !isSet
 		return v, true
@@ -145,7 +143,8 @@ const (
 func (s *Scope) nearness(path debuginfo.Path, name expression.Name) int {
 	written := path.Written()
 	outer := len(written) - len(name.Qualifiers)
-	if outer < 0 || outer > 0 && name.IsAbsolute || !slices.EqualFunc(written[outer:], name.Qualifiers, isSameWord) {
+	endsAlike := outer >= 0 && slices.EqualFunc(written[outer:], name.Qualifiers, isSameWord)
+	if !endsAlike || name.IsAbsolute && outer > 0 {
 		return unranked
 	}
 	var around []string

@@ -37,27 +37,31 @@ const separator = ", "
 
 type brackets struct{ open, close string }
 
+func (b brackets) around(texts []string) string {
+	return b.open + strings.Join(texts, separator) + b.close
+}
+
 var (
 	braces      = brackets{open: "{", close: "}"}
 	parentheses = brackets{open: "(", close: ")"}
 )
 
-// parts spells the first elements of a value that has length of them, and of which the first known are at hand.
-func (s *speller) parts(around brackets, known, length uint64, depth int, spell func(i uint64) part) (string, error) {
+// elementsOf spells the first elements of a value that has length of them, and of which the first known are at hand.
+func (s *speller) elementsOf(known, length uint64, depth int, spell func(i uint64) part) (string, error) {
 	texts, err := s.firstParts(min(known, s.elements), depth, spell)
 	if left := length - uint64(len(texts)); left > 0 {
 		texts = append(texts, fmt.Sprintf("... %d more", left))
 	}
-	return around.open + strings.Join(texts, separator) + around.close, err
+	return braces.around(texts), err
 }
 
-// allParts spells a record's members, which are not limited by their number.
-func (s *speller) allParts(around brackets, count uint64, depth int, spell func(i uint64) part) (string, error) {
+// membersOf spells a record's members, which are not limited by their number.
+func (s *speller) membersOf(pair brackets, count uint64, depth int, spell func(i uint64) part) (string, error) {
 	texts, err := s.firstParts(count, depth, spell)
 	if uint64(len(texts)) < count {
 		texts = append(texts, "...")
 	}
-	return around.open + strings.Join(texts, separator) + around.close, err
+	return pair.around(texts), err
 }
 
 // firstParts stops at a limit. It fails if every part has.

@@ -120,7 +120,10 @@ func (s *site) AtEntry(location []byte) (uint64, error) {
 }
 
 func (s *site) ThreadLocal(offset uint64) (uint64, error) {
-	if s.module == nil || offset == 0 && s.isDiscardedThreadLocal() {
+	if s.module == nil {
+		return 0, expr.ErrOptimizedOut
+	}
+	if offset == 0 && s.isDiscardedThreadLocal() {
 		return 0, expr.ErrOptimizedOut
 	}
 	block, err := s.runtimes.ThreadLocalBlock(s.thread, s.module)

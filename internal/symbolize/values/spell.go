@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
@@ -87,11 +86,11 @@ func (s *speller) contents(contents Contents, depth int) (string, error) {
 	case Text:
 		return spellText(c, s.characters)
 	case Array:
-		return s.sequence(c.Length, c.First.Plus, depth)
+		return s.elementsOf(c.Length, c.Length, depth, func(i uint64) part { return s.part("", c.First.Plus(i), depth) })
 	case List:
-		return s.parts(braces, uint64(len(c.Items)), c.Length, depth, func(i uint64) part { return s.part("", c.Items[i], depth) })
+		return s.elementsOf(uint64(len(c.Items)), c.Length, depth, func(i uint64) part { return s.part("", c.Items[i], depth) })
 	case Map:
-		return s.parts(braces, uint64(len(c.Entries)), c.Length, depth, func(i uint64) part { return s.entry(c.Entries[i], depth) })
+		return s.elementsOf(uint64(len(c.Entries)), c.Length, depth, func(i uint64) part { return s.entry(c.Entries[i], depth) })
 	case Owner:
 		return s.followed(c.Target, depth)
 	case Held:
@@ -148,7 +147,7 @@ func (s *speller) held(held Held, depth int) (string, error) {
 	if held.Label == "" && depth < s.depth {
 		return s.value(held.Value, depth+1)
 	}
-	text, err := s.allParts(parentheses, 1, depth, func(uint64) part {
+	text, err := s.membersOf(parentheses, 1, depth, func(uint64) part {
 		// What an interface holds is most often a pointer to a struct.
 		if t := held.Value.Type; t.Kind == types.Pointer && t.Target().Kind == types.Record && !held.Value.isContainer() {
 			return s.counted("", func() (string, error) { return s.followed(held.Value.Target(), depth+1) })
@@ -182,7 +181,7 @@ func (s *speller) rows(v Value, depth int) (string, error) {
 	case !first.isCounted:
 		return "", errLength
 	}
-	return s.parts(braces, first.count, first.count, depth, func(i uint64) part {
+	return s.elementsOf(first.count, first.count, depth, func(i uint64) part {
 		label := ""
 		if i == 0 && first.lower != v.Type.FirstIndex() {
 			label = fmt.Sprintf("[%d] = ", first.lower)
@@ -193,10 +192,6 @@ func (s *speller) rows(v Value, depth int) (string, error) {
 		}
 		return s.counted(label, func() (string, error) { return s.rows(row, depth+1) })
 	})
-}
-
-func (s *speller) sequence(length uint64, at func(i uint64) Value, depth int) (string, error) {
-	return s.parts(braces, length, length, depth, func(i uint64) part { return s.part("", at(i), depth) })
 }
 
 func (s *speller) entry(entry Entry, depth int) part {
@@ -213,11 +208,14 @@ func (s *speller) record(variant Variant, depth int) (string, error) {
 	if len(fields) == 0 && variant.Label != "" {
 		return variant.Label, nil
 	}
-	around, label := braces, strings.TrimLeft(variant.Label+" ", " ")
+	around := braces
+	label := variant.Label
 	if variant.IsPositional {
-		around, label = parentheses, variant.Label
+		around = parentheses
+	} else if label != "" {
+		label += " "
 	}
-	text, err := s.allParts(around, uint64(len(fields)), depth, func(i uint64) part {
+	text, err := s.membersOf(around, uint64(len(fields)), depth, func(i uint64) part {
 		field := fields[i]
 		switch {
 		case field.IsBase:
@@ -235,6 +233,12 @@ func isEmptyBase(field Field) bool {
 	if !field.IsBase {
 		return false
 	}
-	_, hasData := field.Value.find(func(f Field) bool { return !f.IsBase && !f.IsHidden || !f.Type.IsComplete() }, 0)
+	mayBeData := func(f Field) bool {
+		if f.IsBase {
+			return !f.Type.IsComplete()
+		}
+		return !f.IsHidden
+	}
+	_, hasData := field.Value.find(mayBeData, 0)
 	return !hasData && field.Type.IsComplete()
 }
