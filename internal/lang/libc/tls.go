@@ -25,7 +25,10 @@ type threadLocals struct {
 	descriptors map[int]uint64
 	indexes     map[*core.Thread]int
 	slots       map[*module.Module]tlsSlot
+	first       tlsSlot
 }
+
+const firstNumber = 1
 
 // tlsSlot is a module's entry in the dynamic linker's table.
 type tlsSlot struct {
@@ -53,7 +56,7 @@ func (t *threadLocals) block(thread *core.Thread, m *module.Module) (uint64, err
 	vector := t.db.read(descriptor, "pthread_dtvp")
 	// The program has the first number, and its block is there from a thread's start.
 	if m.IsMain {
-		return t.blockIn(vector, tlsSlot{number: 1})
+		return t.blockIn(vector, tlsSlot{number: firstNumber})
 	}
 	slot, isLoaded := t.slots[m]
 	if !isLoaded {
@@ -78,21 +81,20 @@ func (t *threadLocals) blockIn(vector uint64, slot tlsSlot) (uint64, error) {
 }
 
 // staticBlock is for a module that dlopen has given a place beside each descriptor, which a thread uses without its DTV.
-// The places count down from the descriptor on some CPUs, and up on others. Where the C library's own lies shows which.
+// The places count down from the descriptor on some CPUs, and up on others. Where the first module's lies shows which.
 func (t *threadLocals) staticBlock(descriptor, vector uint64, slot tlsSlot) (uint64, error) {
 	const maxStaticSize = 1 << 30
 	offset := t.db.read(slot.linkMap, "link_map_l_tls_offset")
-	libc, isLoaded := t.slots[t.db.library]
-	libcBlock, err := t.blockIn(vector, libc)
+	firstBlock, err := t.blockIn(vector, t.first)
 	// Zero and the highest numbers say that there is no such place.
-	if offset == 0 || offset > maxStaticSize || !isLoaded || err != nil {
+	if offset == 0 || offset > maxStaticSize || t.first.linkMap == 0 || err != nil {
 		return 0, errNotUsed
 	}
-	distance := offset - t.db.read(libc.linkMap, "link_map_l_tls_offset")
-	if libcBlock < descriptor {
-		return libcBlock - distance, nil
+	distance := offset - t.db.read(t.first.linkMap, "link_map_l_tls_offset")
+	if firstBlock < descriptor {
+		return firstBlock - distance, nil
 	}
-	return libcBlock + distance, nil
+	return firstBlock + distance, nil
 }
 
 // onlyBlock is for a static program that makes no threads, and so has no layouts for a debugger. Its one DTV has a symbol.
@@ -140,6 +142,9 @@ func (t *threadLocals) findSlots() {
 			slot := tlsSlot{number: number, linkMap: t.db.read(entry, "dtv_slotinfo_map"), generation: t.db.read(entry, "dtv_slotinfo_gen")}
 			if m := t.Modules.At(t.Words.Field(slot.linkMap, dynamicWord)); m != nil && slot.linkMap != 0 {
 				t.slots[m] = slot
+			}
+			if number == firstNumber {
+				t.first = slot
 			}
 			number++
 		}
