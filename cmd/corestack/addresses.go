@@ -32,7 +32,7 @@ type addressInput struct {
 
 	// isLog says that a line of a stack has been seen. Other lines are then the log's own text.
 	isLog bool
-	// lastLine is the last of those.
+	// lastLine is the last line of a stack.
 	lastLine address.StackLine
 
 	lineCount int
@@ -44,9 +44,12 @@ type addressInput struct {
 func (in *addressInput) readArguments(args []string) error {
 	for _, arg := range args {
 		frames := address.ParseStackLine(arg)
-		if isPastedStack := frames != nil && frames[0].Line.PC != 0; isPastedStack {
+		isPastedStack := frames != nil && frames[0].Line.PC != 0
+		if isPastedStack {
 			in.addLines(strings.Split(arg, "\n"))
-		} else if err := in.addList(arg); err != nil {
+			continue
+		}
+		if err := in.addList(arg); err != nil {
 			return err
 		}
 	}
@@ -132,12 +135,12 @@ func (in *addressInput) addLines(lines []string) {
 	}
 }
 
-// isPlainlyAddress tells one from the words and numbers of a log.
+// isPlainlyAddress tells an address from the words and numbers of a log.
 func isPlainlyAddress(line string) bool {
 	return strings.Contains(line, "0x") && len(strings.Fields(line)) == 1
 }
 
-// addStackLine reports whether the line is one.
+// addStackLine adds the frames of a line of a stack. It returns false for any other line.
 func (in *addressInput) addStackLine(line string) bool {
 	frames := address.ParseStackLine(line)
 	for _, frame := range frames {

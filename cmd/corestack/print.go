@@ -50,6 +50,6 @@ and then among the globals. One that has only a symbol needs a cast.`,
 	addSkipFlag(command, &options)
 	addHangFlag(command, &options)
 	out.addFormatFlags(command, formatText, formatJSON)
-	addChoice(command, &out.color, "color", "`when` to use colour, where auto honours NO_COLOR and pipes", colorAuto, colorAlways, colorNever)
+	out.addColorFlag(command)
 	return command
 }

@@ -21,14 +21,14 @@ func printValues(t *testing.T, args ...string) (values report.Values) {
 	return values
 }
 
-func frameNumber(r *report.Report, function string) string {
-	return fmt.Sprint(slices.Index(functions(r.Threads[0]), function))
+func frameNumber(thread report.Thread, function string) string {
+	return fmt.Sprint(slices.Index(functions(thread), function))
 }
 
 func TestPrintInAFrame(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		core := fixture.Path(dir, "orders.core")
-		frame := frameNumber(backtrace(t, core), "close_day")
+		frame := frameNumber(backtrace(t, core).Threads[0], "close_day")
 		for expression, want := range map[string]report.Evaluated{
 			"orders[1].price":                       {Type: "int", Value: "80"},
 			"*orders->customer":                     {Type: "customer", Value: "{id = 7, discount = 10}"},
@@ -58,7 +58,7 @@ func TestPrintTakesTheBlamedFrameOfAnyThread(t *testing.T) {
 
 	r := backtrace(t, core)
 	worker := r.Threads[1]
-	frame := fmt.Sprint(slices.Index(functions(worker), "sleep_for"))
+	frame := frameNumber(worker, "sleep_for")
 	got := corestack("print", core, "--thread", string(worker.ID), "--frame", frame, "delay")
 	expect(t, "the text", got.stdout, "delay = {3600, 0}\n    volatile long int[2], from a variable of sleep_for\n")
 }
@@ -102,7 +102,7 @@ func FuzzPrint(f *testing.F) {
 		f.Add(seed)
 	}
 	core := fixture.Path("sparc64", "orders.core")
-	frame := frameNumber(backtrace(f, core), "close_day")
+	frame := frameNumber(backtrace(f, core).Threads[0], "close_day")
 	f.Fuzz(func(t *testing.T, expression string) {
 		args := []string{"print", core, "--frame", frame, "--", expression}
 		got := corestack(args...)
