@@ -52,15 +52,11 @@ type Selection struct {
 }
 
 // Disassemble lists a function of the dump or the program at path.
-func Disassemble(path string, selection Selection, options target.Options) (d *report.Disassembly, err error) {
+func Disassemble(path string, selection Selection, options target.Options) (*report.Disassembly, error) {
 	options.Brief = options.Thread == ""
-	err = target.WithFile(path, &options, func(file *load.File) error {
-		request := &disassembler{Selection: selection}
-		err := request.open(file, options)
-		d = request.result
-		return err
-	})
-	return d, err
+	d := &disassembler{Selection: selection}
+	err := target.WithFile(path, &options, func(file *load.File) error { return d.open(file, options) })
+	return d.result, err
 }
 
 type disassembler struct {
@@ -106,8 +102,7 @@ func (d *disassembler) open(file *load.File, options target.Options) error {
 
 // listText reads the storage that a CEEDUMP prints, which as a rule has a few instructions around the failing one.
 func (d *disassembler) listText(file *load.File, options target.Options) error {
-	analyze := func(options target.Options) (*target.Findings, error) { return ceedump.Analyze(file, options) }
-	findings, err := analyze(options)
+	findings, err := ceedump.Analyze(file, options)
 	if err != nil {
 		return err
 	}
@@ -116,7 +111,8 @@ func (d *disassembler) listText(file *load.File, options target.Options) error {
 		return err
 	}
 	withoutModeBit := func(addr uint64) uint64 { return uint64(printed.WithoutModeBit(report.Address(addr))) }
-	return d.list(printedProgram{printed}, zosLocator(newTextScope(options, analyze), withoutModeBit), crash.Conclude(findings, options))
+	locate := zosLocator(newTextScope(file, options), withoutModeBit)
+	return d.list(printedProgram{printed}, locate, crash.Conclude(findings, options))
 }
 
 // list takes a nil report for a file that is no dump.
@@ -148,7 +144,8 @@ func (d *disassembler) list(p program, locate func(address.Address) (location, e
 	}
 	current := wanted
 	if wanted.frame == nil {
-		if i := slices.IndexFunc(positions, func(other position) bool { return other.frame != nil && f.holds(other.inside) }); i >= 0 {
+		isInFunction := func(other position) bool { return other.frame != nil && f.holds(other.inside) }
+		if i := slices.IndexFunc(positions, isInFunction); i >= 0 {
 			current = positions[i]
 		}
 	}

@@ -22,7 +22,9 @@ func window(p program, at position) (start, end uint64) {
 	cpu := p.cpuAt(at.inside)
 	align := max(cpu.CodeAlign, 1)
 	start = at.inside - at.inside%align
-	if call, ok := cpu.CallBefore(at.pc, p.code); ok && at.inside < at.pc && at.boundary == at.pc {
+	isReturnAddress := at.inside < at.pc && at.boundary == at.pc
+	call, followsCall := cpu.CallBefore(at.pc, p.code)
+	if isReturnAddress && followsCall {
 		start = min(start, at.pc-call.Len)
 	}
 	for align == fixedLength && start >= align && at.inside-start < windowSize && len(p.code(start-align)) > 0 {
@@ -95,12 +97,13 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 		code = code[:min(uint64(len(code)), d.boundary-addr)]
 	}
 	var spelling arch.Spelling
-	if addr >= d.dataStart && addr < d.dataEnd && addr != d.boundary && len(code) > 0 {
+	isData := addr >= d.dataStart && addr < d.dataEnd && addr != d.boundary
+	if isData && len(code) > 0 {
 		const halfword = 2
 		spelling = cpu.SpellData(code[:min(len(code), halfword)])
 	} else {
 		spelling = cpu.Spell(code, addr, d.inThumb)
-		d.noteSwitchTable(code, addr)
+		d.noteSwitchTable(cpu, code, addr)
 	}
 	inst := report.ListedInstruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text, IsData: spelling.IsData}
 	if spelling.HasTarget {
@@ -110,8 +113,7 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 }
 
 // noteSwitchTable is for m68k, where one follows the jump that uses it.
-func (d *decoder) noteSwitchTable(code []byte, addr uint64) {
-	cpu := d.cpuAt(addr)
+func (d *decoder) noteSwitchTable(cpu *arch.Arch, code []byte, addr uint64) {
 	if cpu.Decode == nil || len(code) == 0 {
 		return
 	}

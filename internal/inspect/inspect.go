@@ -1,4 +1,4 @@
-// Package inspect answers the questions about a file that are not a crash report. Each of its files is one command.
+// Package inspect answers the questions about a file that are not a crash report.
 // An error wraps a *report.Failure.
 package inspect
 

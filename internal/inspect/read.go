@@ -66,8 +66,7 @@ func readText(m *report.Memory, start address.Address, file *load.File, options 
 	if err != nil {
 		return err
 	}
-	analyze := func(options target.Options) (*target.Findings, error) { return ceedump.Analyze(file, options) }
-	addr, err := address.Resolve(start, newTextScope(options, analyze))
+	addr, err := address.Resolve(start, newTextScope(file, options))
 	if err != nil {
 		return err
 	}

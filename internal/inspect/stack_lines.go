@@ -27,10 +27,10 @@ type location struct {
 	absent *report.Frame
 }
 
-func at(addr uint64) location { return location{pc: addr, lookup: addr} }
+func locationAt(addr uint64) location { return location{pc: addr, lookup: addr} }
 
 func located(addr uint64, a address.Address) location {
-	found := at(addr)
+	found := locationAt(addr)
 	found.isNamed = a.Name != "" && a.Offset == 0
 	return found
 }
@@ -80,7 +80,7 @@ func (l *elfLocator) locate(a address.Address) (location, error) {
 		l.previousModule = a.Module
 		return location{}, err
 	}
-	found, role := l.judge(addr, a)
+	found, role := l.classify(addr, a)
 	l.previous = found
 	l.previousRole = role
 	l.previousModule = a.Module
@@ -117,8 +117,9 @@ func (l *elfLocator) resolveLine(a address.Address) (uint64, error) {
 		}
 		return pc, nil
 	}
+	isUnknownModule := len(l.Modules(a.Module)) == 0
 	// In the dump's own run the pc tells the module, whatever the program called itself.
-	if l.core != nil && holder != nil && len(l.Modules(a.Module)) == 0 {
+	if isUnknownModule && l.core != nil && holder != nil {
 		renamed := a
 		renamed.Module = cmp.Or(holder.Path, holder.Name)
 		addr, err := address.Resolve(renamed, l)
@@ -126,7 +127,7 @@ func (l *elfLocator) resolveLine(a address.Address) (uint64, error) {
 			return pc, nil
 		}
 	}
-	if len(l.Modules(a.Module)) == 0 {
+	if isUnknownModule {
 		return 0, l.noModule(a.Module)
 	}
 	found, err := address.Meanings(a, l)
@@ -135,7 +136,9 @@ func (l *elfLocator) resolveLine(a address.Address) (uint64, error) {
 	}
 	// Files are moved by whole pages, so the pc's low bits choose among namesakes, and show another build.
 	mask := l.modules.CPU().AddressMask
-	fitting := slices.DeleteFunc(slices.Clone(found), func(d address.Definition) bool { return (d.Base+a.Offset)&mask%pageSize != pc&mask%pageSize })
+	offsetInPage := func(addr uint64) uint64 { return (addr & mask) % pageSize }
+	contradictsPC := func(d address.Definition) bool { return offsetInPage(d.Base+a.Offset) != offsetInPage(pc) }
+	fitting := slices.DeleteFunc(slices.Clone(found), contradictsPC)
 	if pc != 0 && len(fitting) == 0 {
 		l.doubted[l.modules.At(found[0].Start)] = true
 		return 0, report.Usage.Fail("the offsets in %.80s do not fit their addresses, so the line is of another build; name the build that printed it", a.Module)
@@ -155,15 +158,15 @@ func (l *elfLocator) noModule(name string) error {
 	return report.Usage.Fail("the dump has no module %.80s, so its addresses cannot be named; give that file instead of the dump", name)
 }
 
-// judge moves the lookup back into the call, if an address is a return address.
-func (l *elfLocator) judge(addr uint64, a address.Address) (location, lineRole) {
+// classify finds the role of a line's address, and moves the lookup back into the call if it is a return address.
+func (l *elfLocator) classify(addr uint64, a address.Address) (location, lineRole) {
 	cpu := l.modules.CPU()
 	if cpu.Decode == nil {
-		return at(addr), inAbsentCode
+		return locationAt(addr), inAbsentCode
 	}
 	addr &= cpu.AddressMask
 	if l.isTrampoline(addr) {
-		return at(addr), inTrampoline
+		return locationAt(addr), inTrampoline
 	}
 	// On SPARC, glibc prints the address of the call itself.
 	resumesAt := addr
@@ -174,9 +177,9 @@ func (l *elfLocator) judge(addr uint64, a address.Address) (location, lineRole) 
 	call, followsCall := cpu.CallBefore(resumesAt, l.modules.Code)
 	switch {
 	case a.Line.IsStopped || l.previousRole == inTrampoline:
-		return at(addr), afterCall
+		return locationAt(addr), afterCall
 	case followsCall && l.wasInterrupted(call, a):
-		return at(addr), afterCall
+		return locationAt(addr), afterCall
 	case followsCall:
 		return inCall, afterCall
 	case len(l.modules.Code(inCall.lookup)) == 0:
@@ -186,13 +189,13 @@ func (l *elfLocator) judge(addr uint64, a address.Address) (location, lineRole) 
 	if l.previousRole == afterNoCall && l.previous.pc != addr {
 		l.doubt(addr)
 	}
-	return at(addr), afterNoCall
+	return locationAt(addr), afterNoCall
 }
 
 // betweenFunctions serves a debug file, which has no code. No call returns to a function's start from the padding before it.
 func (l *elfLocator) betweenFunctions(inCall location) location {
 	if name, _ := l.modules.SymbolAt(inCall.lookup); name == "" {
-		return at(inCall.pc)
+		return locationAt(inCall.pc)
 	}
 	return inCall
 }

@@ -8,11 +8,13 @@ import (
 	"sync"
 
 	"corestack/internal/core"
+	"corestack/internal/core/load"
 	"corestack/internal/format/le"
 	"corestack/internal/inspect/address"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/target"
+	"corestack/internal/target/ceedump"
 	"corestack/internal/target/statement"
 	"corestack/internal/target/zos"
 )
@@ -50,7 +52,8 @@ func newSpaceScope(space *core.AddressSpace, options target.Options) *zosScope {
 }
 
 // newTextScope knows only the routines that are in the text's tracebacks.
-func newTextScope(options target.Options, analyze func(target.Options) (*target.Findings, error)) *zosScope {
+func newTextScope(file *load.File, options target.Options) *zosScope {
+	analyze := func(options target.Options) (*target.Findings, error) { return ceedump.Analyze(file, options) }
 	s := &zosScope{findings: lazyFindings(options, analyze)}
 	s.routines = func() map[string][]address.Definition { return routinesOnStacks(s.findings()) }
 	s.modules = func() (modules core.LoadModules) {
@@ -64,11 +67,11 @@ func newTextScope(options target.Options, analyze func(target.Options) (*target.
 	return s
 }
 
-// zosLocator looks up addresses. meant takes one as a register may show it.
-func zosLocator(scope *zosScope, meant func(addr uint64) uint64) func(address.Address) (location, error) {
+// zosLocator looks up addresses, and passes each through normalize, which may remove the mode bit that a register shows.
+func zosLocator(scope *zosScope, normalize func(addr uint64) uint64) func(address.Address) (location, error) {
 	return func(a address.Address) (location, error) {
 		addr, err := address.Resolve(a, scope)
-		return located(meant(addr), a), err
+		return located(normalize(addr), a), err
 	}
 }
 

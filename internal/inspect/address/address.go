@@ -65,7 +65,8 @@ func ParseList(line string) ([]Address, error) {
 	var list []Address
 	for word := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
 		a, err := Parse(word)
-		mayBePartOfName := err != nil || a.Form == Name && a.Name == word || !isBalanced(word)
+		isBareName := a.Form == Name && a.Name == word
+		mayBePartOfName := err != nil || isBareName || !isBalanced(word)
 		if mayBePartOfName {
 			a, err = Parse(line)
 			return []Address{a}, err

@@ -77,9 +77,11 @@ func Meanings(a Address, scope Scope) ([]Definition, error) {
 	}
 	// An offset may lead out of a function or a variable, but one that leads out of a module is a mistake.
 	found = prefer(found, func(d Definition) bool { return d.holds(a.Offset) })
-	if only := found[0]; len(found) == 1 && only.Kind == OfModule && !only.holds(a.Offset) {
+	first := found[0]
+	meansModule := len(found) == 1 && first.Kind == OfModule
+	if meansModule && !first.holds(a.Offset) {
 		return nil, report.Usage.Fail("%.80q lies outside %s, whose own addresses run from %#x to %#x; check the offset and the build",
-			a.Text, only.Module, only.Start-only.Base, only.End-only.Base)
+			a.Text, first.Module, first.Start-first.Base, first.End-first.Base)
 	}
 	if a.Form == Symbol {
 		found = prefer(found, func(d Definition) bool { return d.IsExact })
