@@ -128,7 +128,8 @@ func (s *sarifWriter) addFailure(f report.FailedDump) {
 
 // bugRule has one rule for each kind of crash.
 func bugRule(r *report.Report) sarifRule {
-	kind := cmp.Or(cmp.Or(r.Crash, &report.Crash{}).Kind, "dump")
+	crash := cmp.Or(r.Crash, &report.Crash{})
+	kind := cmp.Or(crash.Kind, "dump")
 	id := shortLine(string(kind))
 	words := kindWords(kind, "")
 	if hasNoWords := words == kindWords("", ""); hasNoWords {
@@ -213,14 +214,18 @@ func (s *sarifWriter) placeOf(g *report.Group) []sarifLocation {
 	}
 	location := s.locationOf(frames[0], g.Report)
 	if location.Physical == nil {
-		location.Physical = placeless(cmp.Or(frames[0].Module, path.Base(program)))[0].Physical
+		location.Physical = startOfFile(cmp.Or(frames[0].Module, path.Base(program)))
 	}
 	return []sarifLocation{location}
 }
 
 // placeless is for a result that has no source file. GitHub rejects the whole log unless it names some file and line.
 func placeless(name string) []sarifLocation {
-	return []sarifLocation{{Physical: &sarifPhysicalLocation{Artifact: sarifArtifact{URI: uriOf(name)}, Region: sarifRegion{StartLine: 1}}}}
+	return []sarifLocation{{Physical: startOfFile(name)}}
+}
+
+func startOfFile(name string) *sarifPhysicalLocation {
+	return &sarifPhysicalLocation{Artifact: sarifArtifact{URI: uriOf(name)}, Region: sarifRegion{StartLine: 1}}
 }
 
 func (s *sarifWriter) locationOf(frame *report.Frame, r *report.Report) (location sarifLocation) {

@@ -16,7 +16,9 @@ const maxPathParts = 32
 // Checkout is the tree of sources that a code-scanning page counts paths from.
 type Checkout struct {
 	root string
-	maps []target.SourceMap
+	// resolvedRoot is root with its links followed.
+	resolvedRoot string
+	maps         []target.SourceMap
 	// isFile has the paths under root that have been looked at.
 	isFile map[string]bool
 }
@@ -31,6 +33,7 @@ func FindCheckout(maps []target.SourceMap) *Checkout {
 			break
 		}
 	}
+	c.resolvedRoot, _ = filepath.EvalSymlinks(c.root) // an empty path holds no absolute one
 	return c
 }
 
@@ -50,8 +53,13 @@ func (c *Checkout) PathOf(frame *report.Frame, isInProgram bool) (string, bool) 
 	}
 	// It may have been built in a copy of the checkout. A library's file can share its mere name with one of ours.
 	parts := strings.Split(strings.TrimPrefix(recorded, "/"), "/")
-	for count := min(len(parts), maxPathParts); count > 1 || count == 1 && isInProgram; count-- {
-		if end := path.Join(parts[len(parts)-count:]...); c.has(end) {
+	fewestParts := 2
+	if isInProgram {
+		fewestParts = 1
+	}
+	for count := min(len(parts), maxPathParts); count >= fewestParts; count-- {
+		end := path.Join(parts[len(parts)-count:]...)
+		if c.has(end) {
 			return end, true
 		}
 	}
@@ -63,11 +71,10 @@ func (c *Checkout) relative(name string) (string, bool) {
 	if rest, ok := under(c.root, name); ok {
 		return rest, true
 	}
-	resolved, _ := filepath.EvalSymlinks(c.root) // an empty path holds no absolute one
 	if !filepath.IsAbs(name) {
 		return "", false
 	}
-	return under(resolved, name)
+	return under(c.resolvedRoot, name)
 }
 
 func under(dir, name string) (string, bool) {

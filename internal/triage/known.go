@@ -48,8 +48,10 @@ type knownEntry struct {
 
 // ReadKnown reads the list at path. With willWrite, one that does not exist is empty.
 func ReadKnown(path string, willWrite bool) (*Known, error) {
-	if err := CheckChangeable(path); willWrite && err != nil {
-		return nil, err
+	if willWrite {
+		if err := CheckChangeable(path); err != nil {
+			return nil, err
+		}
 	}
 	text, err := readList(path)
 	if errors.Is(err, fs.ErrNotExist) && willWrite {
