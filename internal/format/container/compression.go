@@ -30,6 +30,7 @@ const (
 var xzDecoders, zstdDecoders sync.Pool
 
 // decompress goes by the stream's first bytes, and passes on one that is not compressed. Unless it fails, release must follow.
+// Unlike a dump's decoders in core/unpack, these are read from, have a small window, and are used again.
 func decompress(packed io.Reader) (stream io.Reader, release func(), err error) {
 	source := bufio.NewReader(packed)
 	head, _ := source.Peek(10) // the decoder reports an error

@@ -65,6 +65,7 @@ type rpmHeader struct {
 }
 
 func readRPMHeader(file *io.SectionReader, start int64) (rpmHeader, error) {
+	const entryCountAt, dataSizeAt = 8, 12
 	intro := make([]byte, rpmIntroSize)
 	if _, err := file.ReadAt(intro, start); err != nil {
 		return rpmHeader{}, err
@@ -72,8 +73,8 @@ func readRPMHeader(file *io.SectionReader, start int64) (rpmHeader, error) {
 	if !bytes.HasPrefix(intro, []byte(rpmHeaderMagic)) {
 		return rpmHeader{}, errors.New("a header is malformed")
 	}
-	tableSize := rpmEntrySize * int64(binary.BigEndian.Uint32(intro[8:]))
-	size := tableSize + int64(binary.BigEndian.Uint32(intro[12:]))
+	tableSize := rpmEntrySize * int64(binary.BigEndian.Uint32(intro[entryCountAt:]))
+	size := tableSize + int64(binary.BigEndian.Uint32(intro[dataSizeAt:]))
 	end := start + rpmIntroSize + size
 	if end > file.Size() {
 		return rpmHeader{}, ErrCut
@@ -91,10 +92,12 @@ func (h rpmHeader) paddedEnd() int64 { return (h.end + 7) &^ 7 }
 
 // find returns the data from a tag's first value on. The count is 0 if there is no such tag.
 func (h rpmHeader) find(tag rpmTag) (data []byte, valueType uint32, count int) {
+	const tagAt, typeAt, offsetAt, countAt = 0, 4, 8, 12
 	for entry := range slices.Chunk(h.table, rpmEntrySize) {
-		field := func(i int) uint32 { return binary.BigEndian.Uint32(entry[4*i:]) }
-		if offset := int64(field(2)); rpmTag(field(0)) == tag && offset <= int64(len(h.data)) {
-			return h.data[offset:], field(1), int(min(field(3), MaxMembers+1))
+		field := func(start int) uint32 { return binary.BigEndian.Uint32(entry[start:]) }
+		offset := int64(field(offsetAt))
+		if rpmTag(field(tagAt)) == tag && offset <= int64(len(h.data)) {
+			return h.data[offset:], field(typeAt), int(min(field(countAt), MaxMembers+1))
 		}
 	}
 	return nil, 0, 0
@@ -114,11 +117,19 @@ func (h rpmHeader) text(tag rpmTag) string { return at(h.texts(tag), 0) }
 
 func (h rpmHeader) numbers(tag rpmTag) (values []int64) {
 	data, valueType, count := h.find(tag)
-	if valueType != rpmInt16 && valueType != rpmInt32 && valueType != rpmInt64 {
+	var width int
+	switch valueType {
+	case rpmInt16:
+		width = 2
+	case rpmInt32:
+		width = 4
+	case rpmInt64:
+		width = 8
+	default:
 		return nil
 	}
-	width := 2 << (valueType - rpmInt16)
-	for stored := range slices.Chunk(data[:width*min(count, len(data)/width)], width) {
+	count = min(count, len(data)/width)
+	for stored := range slices.Chunk(data[:count*width], width) {
 		var value int64
 		for _, b := range stored {
 			value = value<<8 | int64(b)

@@ -13,7 +13,10 @@ import (
 // A payload is a cpio archive. In a package with a file of over 4 GiB, or one of version 6, it is stripped:
 // each entry has only the index of a file in the header. So all but the contents is taken from the header.
 
-const strippedMagic = "07070X"
+const (
+	cpioMagic     = "070701"
+	strippedMagic = "07070X"
+)
 
 var errUnlisted = errors.New("its payload has a file that its header does not list")
 
@@ -88,7 +91,7 @@ func (p rpmPayload) readStripped(stream io.Reader) error {
 		}
 		switch string(header[:len(strippedMagic)]) {
 		case strippedMagic:
-		case "070701":
+		case cpioMagic:
 			return nil // the trailer has an ordinary header
 		default:
 			return cpio.ErrHeader
