@@ -71,7 +71,8 @@ func (m *Module) debugCandidates() places {
 	if home := filepath.Dir(m.file.Path); !m.inDump && !isPackaged {
 		paths = append(paths, s.beside(home, name), s.beside(home, ".debug/"+name))
 	}
-	if paths = append(paths, s.beside(s.options.DumpDir, name)); m == s.named && m.inDump {
+	paths = append(paths, s.beside(s.options.DumpDir, name))
+	if m == s.named && m.inDump {
 		paths = append(paths, s.options.Exe) // which may be only the debug file
 	}
 	names := []string{name}

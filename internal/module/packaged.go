@@ -29,10 +29,9 @@ func (s *Set) inPackages(query func() packages.Query) iter.Seq[string] {
 			}
 			s.packages = s.cache.packageStore(s.options.Packages).NewFinder(machines)
 		}
-		if s.isFrugal {
-			s.packages.BeFrugal()
-		}
-		s.packages.Find(query())(yield)
+		q := query()
+		q.IsFrugal = s.isFrugal
+		s.packages.Find(q)(yield)
 	}
 }
 
@@ -111,8 +110,11 @@ func parsePackageNote(text []byte) *report.Package {
 func (s *Set) Packages() map[string]*report.Package {
 	known := map[string]*report.Package{}
 	for _, m := range s.All {
-		if m.resolved && m.Package() != nil {
-			known[m.key()] = m.Package()
+		if !m.resolved {
+			continue
+		}
+		if owner := m.Package(); owner != nil {
+			known[m.key()] = owner
 		}
 	}
 	return known

@@ -68,8 +68,9 @@ type Set struct {
 	cache             *Cache
 	servers           *debuginfod.Finder
 	companions        map[string]*object.File
-	// packages is nil until a file is looked for in them. isFrugal says that the files which the stacks need have been.
+	// packages is nil until a file is looked for in them.
 	packages *packages.Finder
+	// isFrugal keeps to the likely packages. StopFetching sets it.
 	isFrugal bool
 	// opened are all the files to release, and taken the companions that served.
 	opened, taken []*object.File

@@ -165,7 +165,8 @@ func (c *contents) follow(name string) *File {
 				return file
 			}
 		}
-		if name = c.targets[name]; name == "" {
+		name = c.targets[name]
+		if name == "" {
 			break
 		}
 	}

@@ -31,8 +31,6 @@ type Finder struct {
 	indexed       map[*Package]bool
 	// offered has the files that have been given out, by their paths.
 	offered map[string]*File
-	// isFrugal keeps to the packages that are likely to hold a file.
-	isFrugal bool
 
 	warned   map[*Package]bool
 	warnings []report.Warning
@@ -85,9 +83,6 @@ func (f *Finder) Find(q Query) iter.Seq[string] {
 
 // File returns the one at a path that Find has given, or nil.
 func (f *Finder) File(path string) *File { return f.offered[path] }
-
-// BeFrugal passes over the debs that do not list their files and are not named after the module, from now on.
-func (f *Finder) BeFrugal() { f.isFrugal = true }
 
 // Warnings has one for each package that this dump could not read in full.
 func (f *Finder) Warnings() []report.Warning { return f.warnings }
@@ -184,7 +179,7 @@ func (s *search) lastRank(candidates []candidate) rank {
 
 func (s *search) visitUpTo(last rank, candidates []candidate) bool {
 	for _, c := range candidates {
-		isUnlikely := c.rank > last || s.isFrugal && c.rank >= unlisted && !c.isArchive()
+		isUnlikely := c.rank > last || s.query.IsFrugal && c.rank >= unlisted && !c.isArchive()
 		isAskedFor := c.isNamed && c.rank != cannotHold && last >= unlisted
 		if s.visited[c.Package] || isUnlikely && !isAskedFor {
 			continue

@@ -54,7 +54,10 @@ func (i *index) lists(name string) bool {
 	return found
 }
 
-func (i *index) listsVersionOf(name string) bool { return i.lists(withoutVersion(name) + "/") }
+func (i *index) listsVersionOf(name string) bool { return i.lists(anyVersionOf(name)) }
+
+// anyVersionOf returns the key that all versions of a name share. No base name ends in a slash, so it is not taken for one.
+func anyVersionOf(name string) string { return withoutVersion(name) + "/" }
 
 func hashOf(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }
 
@@ -95,7 +98,7 @@ func (p *Package) index() *index {
 		}
 		for _, file := range i.Files {
 			if name := path.Base(file); !isData(file) {
-				i.names = append(i.names, hashOf(name), hashOf(withoutVersion(name)+"/"))
+				i.names = append(i.names, hashOf(name), hashOf(anyVersionOf(name)))
 			}
 		}
 		slices.Sort(i.names)

@@ -22,6 +22,8 @@ type Query struct {
 	Package *report.Package
 	// IsDebug says that it is a debug file, and IsProgram that it is the program's own file.
 	IsDebug, IsProgram bool
+	// IsFrugal passes over the debs that do not list their files and are not named after the module.
+	IsFrugal bool
 	// Fits, if set, recognizes a file that has no build ID under any name.
 	Fits func(*object.File) bool
 }
