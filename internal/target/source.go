@@ -82,14 +82,17 @@ func ReadSource(candidate, name string) (text []byte, changed time.Time, err err
 	return text, info.ModTime(), err
 }
 
+// WidestLine is the most characters that are shown of a source line.
+const WidestLine = 200
+
 // LinesAround returns nil if the text has no such line.
 func LinesAround(text []byte, line int) *report.Source {
-	const context, widest = 2, 200
+	const context = 2
 	source := &report.Source{FirstLine: max(1, line-context)}
 	lines := bufio.NewScanner(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	for number := 1; number <= line+context && lines.Scan(); number++ {
 		if number >= source.FirstLine {
-			source.Lines = append(source.Lines, fmt.Sprintf("%.*s", widest, lines.Text()))
+			source.Lines = append(source.Lines, fmt.Sprintf("%.*s", WidestLine, lines.Text()))
 		}
 	}
 	if source.FirstLine+len(source.Lines) <= line {

@@ -69,7 +69,8 @@ func (c *Core) FindSource(frame *report.Frame, checksum string, m *module.Module
 		steps = []func(){l.tryMaps, l.tryServers, l.tryRecordedPath, l.trySearch}
 	}
 	for _, step := range steps {
-		if step(); l.found != nil {
+		step()
+		if l.found != nil {
 			l.Warnings = nil
 			break
 		}
@@ -129,7 +130,8 @@ func (l *SourceLookup) take(file *sourceFile) bool {
 }
 
 func (l *SourceLookup) note(candidate, outcome string) {
-	if attempt := (report.Attempt{Path: candidate, Outcome: outcome}); candidate != "" && !slices.Contains(l.Tried, attempt) {
+	attempt := report.Attempt{Path: candidate, Outcome: outcome}
+	if candidate != "" && !slices.Contains(l.Tried, attempt) {
 		l.Tried = append(l.Tried, attempt)
 	}
 }
@@ -249,12 +251,16 @@ func compareMatches(a, b module.SourceMatch) int {
 
 func (l *SourceLookup) tryServers() {
 	cached, asked := l.module.FetchSource(l.recorded)
-	switch {
-	case !asked:
-	case cached == "":
+	if !asked {
+		return
+	}
+	if cached == "" {
 		l.note(l.recorded, "no debuginfod server gave it")
-	case l.take(l.read(cached, filepath.Base(cached))):
-		l.found.isFetched = true
+		return
+	}
+	file := l.read(cached, filepath.Base(cached))
+	if l.take(file) {
+		file.isFetched = true
 	}
 }
 

@@ -46,11 +46,10 @@ func (l *SourceLookup) Lines() *SourceLines {
 
 // Line returns the one with this number, or nothing. Its secrets are blanked unless they were asked for.
 func (s *SourceLines) Line(number int) string {
-	const widest = 200
 	if number < 1 || number > len(s.lines) {
 		return ""
 	}
-	text := strings.TrimSuffix(fmt.Sprintf("%.*s", widest, s.lines[number-1]), "\r")
+	text := strings.TrimSuffix(fmt.Sprintf("%.*s", target.WidestLine, s.lines[number-1]), "\r")
 	if s.keepsSecrets {
 		return text
 	}

@@ -12,15 +12,19 @@ import (
 
 // addSource gives a crash the lines around a frame's statement.
 func (f *Finder) addSource(crash *report.Crash, frame *report.Frame, found *answer) {
-	if found.program != nil {
-		crash.Source = f.listedSource(found)
-		return
-	}
-	source, tried := f.options.MappedSource(frame)
+	source, tried := f.sourceOf(frame, found)
 	crash.Source = source
 	if f.options.Details.Explanations {
 		crash.SourcesTried = tried
 	}
+}
+
+// sourceOf returns the lines around a frame's statement, or nil, and the paths that it tried.
+func (f *Finder) sourceOf(frame *report.Frame, found *answer) (*report.Source, []report.Attempt) {
+	if found.program != nil {
+		return f.listedSource(found), nil
+	}
+	return f.options.MappedSource(frame)
 }
 
 // listedSource returns the lines around a statement in its listing, or nil.
