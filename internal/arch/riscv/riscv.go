@@ -19,6 +19,8 @@ const (
 
 var layout = memory.Layout{Order: memory.LittleEndian, WordSize: 8}
 
+var names = arch.Named("pc", "zero ra sp gp tp t0-2 s0-1 a0-7 s2-11 t3-6")
+
 // state has the pc in the place of x0.
 var state = arch.Record{Regs: slices.Concat(arch.Unused(1), arch.Sequence(ra, 31))}
 
@@ -49,7 +51,7 @@ var RV64 = &arch.Arch{
 	DecodeStub:  decodeStub,
 	FarTransfer: farTransfer,
 	Describe:    describe,
-	Names:       arch.Named("pc", "zero ra sp gp tp t0-2 s0-1 a0-7 s2-11 t3-6"),
+	Names:       names,
 	MaxAlign:    16,
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {

@@ -73,7 +73,6 @@ func TestDecodeOtherInstructions(t *testing.T) {
 	})
 }
 
-// The text has the registers by number, as objdump -M numeric does.
 func TestDescribe(t *testing.T) {
 	archtest.Describe(t, riscv.RV64, []archtest.DescribeCase{
 		{Asm: "ld a0,8(a1)", Code: "8865", Uses: "read [a1+8]"},

@@ -10,17 +10,11 @@ import (
 	"corestack/internal/arch"
 )
 
-// The ABI's names of the registers, by their number.
-var (
-	integerNames = [32]string{
-		"zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5",
-		"a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6",
-	}
-	floatNames = [32]string{
-		"ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7", "fs0", "fs1", "fa0", "fa1", "fa2", "fa3", "fa4", "fa5",
-		"fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11",
-	}
-)
+// floatNames are the ABI's names of the floating-point registers, by their number.
+var floatNames = [32]string{
+	"ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7", "fs0", "fs1", "fa0", "fa1", "fa2", "fa3", "fa4", "fa5",
+	"fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11",
+}
 
 // spell gives riscv64asm's text the ABI's register names, absolute targets and rounding modes.
 func spell(raw riscv64asm.Inst, pc uint64) (spelling arch.Spelling) {
@@ -66,7 +60,7 @@ func withABIName(operand string) string {
 	number, err := strconv.ParseUint(operand[1:], 10, 5)
 	switch {
 	case err == nil && operand[0] == 'x':
-		return integerNames[number]
+		return names.Of(arch.Reg(number))
 	case err == nil && operand[0] == 'f':
 		return floatNames[number]
 	}

@@ -6,7 +6,6 @@ import (
 	"golang.org/x/arch/s390x/s390xasm"
 
 	"corestack/internal/arch"
-	"corestack/internal/memory"
 )
 
 var names = arch.Named("pswa", "r0-15")
@@ -49,7 +48,8 @@ func describe(code []byte, pc uint64) (arch.Operation, bool) {
 			copy(own[:], ops[i:i+1+slices.IndexFunc(ops[i:], isBase)])
 			operand.Base, operand.Index, operand.Offset = own.address()
 		case s390xasm.RegIm32:
-			operand.Base, operand.Index, operand.Offset = arch.NoReg, arch.NoReg, int64(pc)+2*memory.SignExtend(uint64(arg), 32)
+			distance, _ := relative(arg)
+			operand.Base, operand.Index, operand.Offset = arch.NoReg, arch.NoReg, int64(pc)+distance
 		default:
 			continue
 		}

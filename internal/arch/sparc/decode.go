@@ -174,7 +174,7 @@ func decodeArithmetic(inst *arch.Inst, w word) {
 // writesInteger picks the VIS instructions with an integer result: the edge,
 // array, address and compare groups, and the moves from floating-point registers.
 func writesInteger(w word) bool {
-	opf := w >> 5 & 0x1ff
+	opf := w.opf()
 	return opf < 0x30 || opf >= 0x110 && opf <= 0x116
 }
 
@@ -197,7 +197,7 @@ func loaded(w word) arch.RegSet {
 
 // farTransfer leaves branches out, since gcc splits off no cold parts for SPARC.
 func farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
-	if len(code) < 4 || code[0]>>6 != 1 {
+	if len(code) < 4 || code[0]>>6 != formatCall {
 		return arch.Next, 0
 	}
 	return arch.Call, pc + uint64(4*word(binary.BigEndian.Uint32(code)).signed(30))

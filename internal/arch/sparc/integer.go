@@ -16,7 +16,6 @@ const (
 	opShiftRight      = 0x26
 	opShiftSigned     = 0x27
 	opReadState       = 0x28
-	opFlushWindows    = 0x2b
 	opMoveOnCondition = 0x2c
 	opPopulation      = 0x2e
 	opMoveOnRegister  = 0x2f
