@@ -98,7 +98,8 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 		f.instruction = instruction.Shown
 	}
 	// An illegal instruction may have no length. Its first bytes are then shown as a listing shows them.
-	if signal.Name == arch.SIGILL && signal.HasAddress && f.instruction == nil && len(code) > 0 {
+	isIllegal := signal.Name == arch.SIGILL && signal.HasAddress
+	if isIllegal && f.instruction == nil && len(code) > 0 {
 		f.instruction = show(d.CPU.Spell(code, addr, frame.InThumb), addr, code)
 	}
 	if access, ok := d.misalignedAccess(instruction, signal); ok && signal.HasAddress {

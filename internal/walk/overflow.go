@@ -146,7 +146,7 @@ func firstLiveCall(calls []placedCall, sp, stackStart uint64) (int, bool) {
 	return 0, false
 }
 
-// calleeSP returns the stack pointer of the frame that the i'th of calls, which recurs, has called.
+// calleeSP returns the stack pointer of the callee of calls[i], which must be a call that recurs.
 func calleeSP(calls []placedCall, i int) uint64 {
 	if i > 0 {
 		return calls[i-1].sp

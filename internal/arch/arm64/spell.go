@@ -53,7 +53,7 @@ func spell(raw arm64asm.Inst, pc uint64) (spelling arch.Spelling) {
 	}
 	text = strings.ReplaceAll(text, "{ ", "{")
 	text = strings.ReplaceAll(text, " }", "}")
-	// Operation leaves one space where this makes two.
+	// Where a comma had its space already, Arch.Operation takes the second one out.
 	spelling.Text = strings.ReplaceAll(text, ",", ", ")
 	spelling.Len = 4
 	return spelling

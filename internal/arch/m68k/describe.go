@@ -92,7 +92,8 @@ func (s *speller) spell() bool {
 		s.second = uint16(s.code.Uint(2))
 	}
 	s.format = s.formatOf(s.size)
-	if !s.extension.matches(s.second) || s.size != noSize && s.format.letter == "" {
+	isUnknownSize := s.size != noSize && s.format.letter == ""
+	if isUnknownSize || !s.extension.matches(s.second) {
 		return false
 	}
 

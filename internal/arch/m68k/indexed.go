@@ -26,7 +26,7 @@ func (s *speller) indexed(access arch.Access, base arch.Reg) string {
 	operand.Base = base
 	if extension&fullFormat == 0 {
 		operand.Offset = int64(int8(extension))
-		extension = 0 // the rest are no flags
+		extension = 0 // in the brief format, the bits that are tested below are the offset's
 	} else {
 		operand.Offset = displacement(&s.code, extension>>4)
 	}

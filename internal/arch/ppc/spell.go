@@ -65,7 +65,8 @@ func withoutOldHint(raw ppc64asm.Inst) ppc64asm.Inst {
 	const kindMask, onCondition, onCounter = 0x14, 0x04, 0x10
 	const oldHint = 1
 	opcode := raw.Enc >> 26
-	if opcode != conditionalBranches && opcode != registerBranches || !strings.HasPrefix(raw.Op.String(), "bc") {
+	mayBeBranch := opcode == conditionalBranches || opcode == registerBranches
+	if !mayBeBranch || !strings.HasPrefix(raw.Op.String(), "bc") {
 		return raw
 	}
 	options := raw.Args[0].(ppc64asm.Imm)

@@ -64,7 +64,8 @@ func (w word) branchName(stem string, conditions *[16]string) string {
 }
 
 func (w word) annulment() string {
-	if w.has(29) {
+	const annuls = 29
+	if w.has(annuls) {
 		return ",a"
 	}
 	return ""
@@ -72,7 +73,8 @@ func (w word) annulment() string {
 
 // prediction is written only for a branch that is expected not to be taken.
 func (w word) prediction() string {
-	if w.has(19) {
+	const expectsTaken = 19
+	if w.has(expectsTaken) {
 		return ""
 	}
 	return ",pn"
@@ -135,7 +137,8 @@ func (w word) jumpAndLink() string {
 
 func (w word) trap() string {
 	const testsXCC = 12
-	if w.bits(8, 4) != 0 || !w.hasImmediate() && w.bits(5, 3) != 0 {
+	setsReservedBits := w.bits(8, 4) != 0 || !w.hasImmediate() && w.bits(5, 3) != 0
+	if setsReservedBits {
 		return ""
 	}
 	name := "t" + integerConditions[w.condition()]

@@ -18,7 +18,7 @@ const (
 	map0F3A
 )
 
-// encoding is how an instruction is laid out. The rules of that hold for instructions that x86asm does not know too.
+// encoding is how an instruction is laid out. The same rules hold for instructions that x86asm does not know.
 type encoding struct {
 	// prefixes are those before any REX or vector prefix.
 	prefixes  []byte

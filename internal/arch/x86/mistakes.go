@@ -10,10 +10,10 @@ import (
 // mendVector corrects the mistakes that x86asm makes in an instruction with a vector prefix.
 func (m *mode) mendVector(raw *x86asm.Inst, code []byte) {
 	const addressKind, fromRIP = 0xc7, 0x05
-	layout := m.encodingOf(code)
+	encoded := m.encodingOf(code)
 	// These have no ModRM byte, but it reads one.
 	if raw.Op == x86asm.VZEROUPPER || raw.Op == x86asm.VZEROALL {
-		raw.Len = layout.restAt
+		raw.Len = encoded.restAt
 	}
 	// It takes the prefix's later bytes for prefixes of their own, such as a segment.
 	clear(raw.Prefix[1:])
@@ -24,7 +24,7 @@ func (m *mode) mendVector(raw *x86asm.Inst, code []byte) {
 		}
 		mem.Segment = 0
 		// It takes an address that counts from rip for an absolute one.
-		if m.bits == 64 && layout.rest[0]&addressKind == fromRIP {
+		if m.bits == 64 && encoded.rest[0]&addressKind == fromRIP {
 			mem.Base = x86asm.RIP
 		}
 		raw.Args[i] = mem
@@ -32,16 +32,17 @@ func (m *mode) mendVector(raw *x86asm.Inst, code []byte) {
 }
 
 // hasUnusedPrefix reports whether x86asm has taken a newer instruction for an older one with a needless prefix.
-func hasUnusedPrefix(raw x86asm.Inst, layout encoding) bool {
+func hasUnusedPrefix(raw x86asm.Inst, encoded encoding) bool {
 	const firstBranch, lastBranch = 0x80, 0x8f // before these, f2 is bnd
-	if layout.opcodeMap == oneByteMap || layout.opcodeMap == map0F && layout.opcode >= firstBranch && layout.opcode <= lastBranch {
+	isBranch := encoded.opcodeMap == map0F && encoded.opcode >= firstBranch && encoded.opcode <= lastBranch
+	if encoded.opcodeMap == oneByteMap || isBranch {
 		return false
 	}
-	return slices.ContainsFunc(raw.Prefix[:len(layout.prefixes)], func(prefix x86asm.Prefix) bool {
+	return slices.ContainsFunc(raw.Prefix[:len(encoded.prefixes)], func(prefix x86asm.Prefix) bool {
 		isUnused := prefix&x86asm.PrefixImplicit == 0
 		switch prefix & 0xff {
 		case x86asm.PrefixREP, x86asm.PrefixREPN:
-			return isUnused && !layout.hasPrefix(x86asm.PrefixLOCK)
+			return isUnused && !encoded.hasPrefix(x86asm.PrefixLOCK)
 		case x86asm.PrefixDataSize:
 			return isUnused && raw.Op != x86asm.NOP
 		}
@@ -50,12 +51,12 @@ func hasUnusedPrefix(raw x86asm.Inst, layout encoding) bool {
 }
 
 // isMisspelled picks the instructions for which x86asm's text has a wrong name, size, register or mode.
-func isMisspelled(raw x86asm.Inst, layout encoding, text string) bool {
+func isMisspelled(raw x86asm.Inst, encoded encoding, text string) bool {
 	startsWith := func(start string) bool { return strings.HasPrefix(raw.Op.String(), start) }
 	switch {
-	case hasUnusedPrefix(raw, layout):
+	case hasUnusedPrefix(raw, encoded):
 		return true
-	case layout.broadcastsOrRounds && !strings.Contains(text, "{1to"):
+	case encoded.broadcastsOrRounds && !strings.Contains(text, "{1to"):
 		return true
 	case startsWith("VPMOVM2"), startsWith("VPBROADCASTM"): // their source is taken for a write mask
 		return true

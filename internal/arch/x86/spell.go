@@ -24,12 +24,13 @@ func (m *mode) spellUnknown(code []byte) arch.Spelling {
 // spell brings x86asm's text, which follows an objdump of long ago, up to date.
 func (m *mode) spell(raw x86asm.Inst, code []byte, pc uint64) (spelling arch.Spelling) {
 	spelling.Len = uint64(raw.Len)
-	layout := m.encodingOf(code)
+	encoded := m.encodingOf(code)
 	text := x86asm.GNUSyntax(raw, pc, nil)
-	if isMisspelled(raw, layout, text) {
+	if isMisspelled(raw, encoded, text) {
 		return spelling
 	}
-	if bytes.Equal(code[:raw.Len], []byte{0x66, 0x90}) {
+	const twoByteNop = "\x66\x90"
+	if string(code[:raw.Len]) == twoByteNop {
 		spelling.Text = "xchg %ax,%ax"
 		return spelling
 	}
@@ -46,11 +47,11 @@ func (m *mode) spell(raw x86asm.Inst, code []byte, pc uint64) (spelling arch.Spe
 			if arg.Base == x86asm.RIP {
 				spelling.RefersTo(next + uint64(int32(arg.Disp)))
 			}
-			m.respellAddress(texts, raw, layout, arg)
+			m.respellAddress(texts, raw, encoded, arg)
 		}
 	}
 	numberStackTop(texts, raw)
-	words, texts = respellPrefixes(words, texts, raw, layout)
+	words, texts = respellPrefixes(words, texts, raw, encoded)
 	words[len(words)-1] = m.respellName(words[len(words)-1], raw)
 	spelling.Text = strings.TrimSpace(strings.Join(words, " ") + " " + strings.Join(texts, ","))
 	return spelling
@@ -62,13 +63,16 @@ func (m *mode) addressMask() uint64 { return 1<<m.bits - 1 }
 func split(text string) (words, operands []string) {
 	words = strings.Fields(strings.ReplaceAll(text, " {", "{"))
 	last := words[len(words)-1]
-	if hasOperands := len(words) > 1 && (last[0] < 'a' || last[0] > 'z'); !hasOperands {
+	endsInMnemonic := len(words) == 1 || last[0] >= 'a' && last[0] <= 'z'
+	if endsInMnemonic {
 		return words, nil
 	}
 	for part := range strings.SplitSeq(last, ",") {
 		// The commas of an address separate no operands.
-		if n := len(operands) - 1; n >= 0 && strings.Count(operands[n], "(") > strings.Count(operands[n], ")") {
-			operands[n] += "," + part
+		previous := len(operands) - 1
+		isInAddress := previous >= 0 && strings.Count(operands[previous], "(") > strings.Count(operands[previous], ")")
+		if isInAddress {
+			operands[previous] += "," + part
 		} else {
 			operands = append(operands, part)
 		}
@@ -112,12 +116,12 @@ func (m *mode) respellName(name string, raw x86asm.Inst) string {
 }
 
 // respellPrefixes is for the prefixes that only pad an instruction, or have taken on a new meaning.
-func respellPrefixes(words, operands []string, raw x86asm.Inst, layout encoding) (newWords, newOperands []string) {
+func respellPrefixes(words, operands []string, raw x86asm.Inst, encoded encoding) (newWords, newOperands []string) {
 	name := words[len(words)-1]
 	switch {
 	case raw.Op == x86asm.NOP && len(operands) == 1 && raw.Mode == 64:
 		words = nil
-		for range bytes.Count(layout.prefixes, []byte{byte(x86asm.PrefixDataSize)}) - 1 {
+		for range bytes.Count(encoded.prefixes, []byte{byte(x86asm.PrefixDataSize)}) - 1 {
 			words = append(words, "data16")
 		}
 		if address, isInCS := strings.CutPrefix(operands[0], "%cs:"); isInCS {

@@ -13,8 +13,9 @@ func numberStackTop(operands []string, raw x86asm.Inst) {
 	if len(operands) == 0 || slices.ContainsFunc(operands, func(text string) bool { return text != "%st" }) {
 		return
 	}
-	const intoField = 0x04 // set in the opcodes dc and de, whose result goes to the register that is named
-	if opcode := raw.Opcode >> 24; len(operands) == 2 && opcode&intoField != 0 && opcode&1 == 0 {
+	const directionMask, intoField = 0x05, 0x04 // the opcodes dc and de, whose result goes to the register that is named
+	opcode := raw.Opcode >> 24
+	if len(operands) == 2 && opcode&directionMask == intoField {
 		operands[1] = "%st(0)"
 	} else {
 		operands[0] = "%st(0)"
@@ -44,10 +45,10 @@ func (m *mode) dropSign(operands []string, raw x86asm.Inst, value x86asm.Imm) {
 }
 
 // respellAddress writes a displacement of zero and a scale of one, and no index where there is none.
-func (m *mode) respellAddress(operands []string, raw x86asm.Inst, layout encoding, mem x86asm.Mem) {
+func (m *mode) respellAddress(operands []string, raw x86asm.Inst, encoded encoding, mem x86asm.Mem) {
 	// These are ins, outs, movs, cmps, stos, lods, scas and xlat, whose addresses are implied.
 	const stringOpcodes = "\x6c\x6d\x6e\x6f\xa4\xa5\xa6\xa7\xaa\xab\xac\xad\xae\xaf\xd7"
-	isString := layout.opcodeMap == oneByteMap && strings.IndexByte(stringOpcodes, layout.opcode) >= 0
+	isString := encoded.opcodeMap == oneByteMap && strings.IndexByte(stringOpcodes, encoded.opcode) >= 0
 	at := slices.IndexFunc(operands, isAddress)
 	if isString || at < 0 || raw.AddrSize == 16 {
 		return
@@ -56,7 +57,7 @@ func (m *mode) respellAddress(operands []string, raw x86asm.Inst, layout encodin
 	start := strings.LastIndexAny(text, "*:") + 1
 	offset, registers, _ := strings.Cut(strings.TrimSuffix(text[start:], ")"), "(")
 
-	_, displacement := layout.address()
+	_, displacement := encoded.address()
 	isAbsolute := mem.Base == 0 && mem.Index == 0
 	if offset == "" && (displacement > 0 || isAbsolute) {
 		offset = "0x0"
