@@ -4,13 +4,13 @@ import "corestack/internal/format/object"
 
 // DataSymbols yields those in the fullest table that can be found, at the file's own addresses.
 func (m *Module) DataSymbols(yield func(object.DataSymbol) bool) {
-	file := m.File()
-	// An alias has only code.
-	if file == nil || m.original != nil {
+	file := m.fileWithVariables()
+	if file == nil {
 		return
 	}
-	if !file.HasSymbolTable() && m.debugFile() != nil && m.debug.HasSymbolTable() {
-		file = m.debug
+	// Unlike a backtrace, a question about a variable is worth the search for a debug file.
+	if !file.HasSymbolTable() && m.debugFile() != nil {
+		file = m.fileWithVariables()
 	}
 	file.DataSymbols(yield)
 }

@@ -28,15 +28,24 @@ func (s *Set) IsConstant(addr uint64) bool {
 	return m != nil && !m.file.IsWritable(addr-m.bias)
 }
 
-// variables yields those in the fullest table that is at hand, at the process's addresses.
-func (m *Module) variables(yield func(object.Variable) bool) {
+// fileWithVariables returns the one at hand that has the fullest table of them, or nil.
+func (m *Module) fileWithVariables() *object.File {
 	file := m.File()
 	// An alias has only code.
 	if file == nil || m.original != nil {
-		return
+		return nil
 	}
 	if m.debug != nil && !file.HasSymbolTable() && m.debug.HasSymbolTable() {
-		file = m.debug
+		return m.debug
+	}
+	return file
+}
+
+// variables yields those in that table, at the process's addresses.
+func (m *Module) variables(yield func(object.Variable) bool) {
+	file := m.fileWithVariables()
+	if file == nil {
+		return
 	}
 	for v := range file.Variables {
 		if v.Start += m.bias; !yield(v) {

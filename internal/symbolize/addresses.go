@@ -8,12 +8,8 @@ import (
 
 // Addresses names addresses that are not on a stack.
 func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.NamedAddress, []report.Warning) {
-	var frames []*walk.Frame
-	for _, addr := range addrs {
-		frames = append(frames, &walk.Frame{PC: addr, Lookup: addr})
-	}
 	names := NewNames(modules, wantLines)
-	names.unfold(names.nameAll(frames), nil)
+	frames := names.nameAddresses(addrs)
 	named := make([]report.NamedAddress, len(addrs))
 	for i, physical := range frames {
 		named[i] = report.NamedAddress{Address: report.Address(physical.PC), Frames: names.namings[physical].frames}
@@ -22,4 +18,14 @@ func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.Na
 		}
 	}
 	return named, names.Warnings
+}
+
+// nameAddresses returns a frame for each, whose naming is then known.
+func (n *Names) nameAddresses(addrs []uint64) []*walk.Frame {
+	frames := make([]*walk.Frame, len(addrs))
+	for i, addr := range addrs {
+		frames[i] = &walk.Frame{PC: addr, Lookup: addr}
+	}
+	n.unfold(n.nameAll(frames), nil)
+	return frames
 }

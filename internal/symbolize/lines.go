@@ -3,7 +3,6 @@ package symbolize
 import (
 	"corestack/internal/module"
 	"corestack/internal/report"
-	"corestack/internal/walk"
 )
 
 // Line is the innermost call that an address stands for.
@@ -15,12 +14,8 @@ type Line struct {
 
 // Lines returns one for each address.
 func Lines(addrs []uint64, modules *module.Set) ([]Line, []report.Warning) {
-	frames := make([]*walk.Frame, len(addrs))
-	for i, addr := range addrs {
-		frames[i] = &walk.Frame{PC: addr, Lookup: addr}
-	}
 	names := NewNames(modules, true)
-	names.unfold(names.nameAll(frames), nil)
+	frames := names.nameAddresses(addrs)
 	lines := make([]Line, len(addrs))
 	for i, physical := range frames {
 		innermost := names.namings[physical].frames[0]

@@ -20,11 +20,7 @@ type scope struct {
 const noScope = -1
 
 func isScope(tag dwarf.Tag) bool {
-	switch tag {
-	case dwarf.TagNamespace, dwarf.TagClassType, dwarf.TagStructType, dwarf.TagUnionType, dwarf.TagSubprogram:
-		return true
-	}
-	return false
+	return isRecord(tag) || tag == dwarf.TagNamespace || tag == dwarf.TagSubprogram
 }
 
 // skim passes over the whole unit once, noting its scopes. It decodes only the

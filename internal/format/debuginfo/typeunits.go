@@ -56,18 +56,21 @@ func (d *Data) sectionsOfUnits() (sections []*Data) {
 	if !d.isSplit {
 		types := d.beside(d.file, d.section)
 		types.info = d.section(".debug_types")
-		types.holdsOnlyTypes = true
-		return []*Data{d, types}
+		return []*Data{d, types.asDebugTypes()}
 	}
 	for _, info := range d.file.Sections(".debug_info.dwo") {
 		sections = append(sections, d.splitData(d.file, info, nil))
 	}
 	for _, info := range d.file.Sections(".debug_types.dwo") {
-		types := d.splitData(d.file, info, nil)
-		types.holdsOnlyTypes = true
-		sections = append(sections, types)
+		sections = append(sections, d.splitData(d.file, info, nil).asDebugTypes())
 	}
 	return sections
+}
+
+// asDebugTypes notes that d's units have the headers of .debug_types, and returns d.
+func (d *Data) asDebugTypes() *Data {
+	d.holdsOnlyTypes = true
+	return d
 }
 
 // add notes the type units in one section.
@@ -120,8 +123,6 @@ func (t *typeUnits) addFromPackage(signature uint64) {
 		t.add(t.owner.splitData(file, info, parts))
 	}
 	if info := parts[".debug_types"]; info != nil {
-		types := t.owner.splitData(file, info, parts)
-		types.holdsOnlyTypes = true
-		t.add(types)
+		t.add(t.owner.splitData(file, info, parts).asDebugTypes())
 	}
 }

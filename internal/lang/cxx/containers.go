@@ -2,7 +2,6 @@ package cxx
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"corestack/internal/format/debuginfo"
@@ -63,10 +62,8 @@ func standardTemplate(t *types.Type) string {
 	return template
 }
 
-// errDamaged starts the reason why a container is withheld whose members contradict each other.
-var errDamaged = errors.New("it is damaged or not constructed")
-
-func damaged(how string) error { return fmt.Errorf("%w: %s", errDamaged, how) }
+// damaged is why a container is withheld whose members contradict each other.
+func damaged(how string) error { return errors.New("it is damaged or not constructed: " + how) }
 
 func optionalContents(payload values.Value) (values.Contents, error) {
 	isEngaged, err := payload.Member("_M_engaged").Uint()

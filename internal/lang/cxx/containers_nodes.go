@@ -28,13 +28,15 @@ func newNodes(owner, count values.Value, template string, limit uint64) (*nodes,
 	}
 	n := &nodes{List: values.List{Length: length}, owner: owner, limit: limit, seen: map[uint64]bool{}}
 	n.node = allocatedType(owner.Type, template)
-	if n.node == nil || len(n.node.Arguments()) == 0 {
-		if length == 0 {
-			return n, nil
-		}
+	var arguments []*types.Type
+	if n.node != nil {
+		arguments = n.node.Arguments()
+	}
+	if len(arguments) > 0 {
+		n.element = arguments[0]
+	} else if length > 0 {
 		return nil, errors.New("the debug information does not describe its elements")
 	}
-	n.element = n.node.Arguments()[0]
 	return n, nil
 }
 

@@ -23,8 +23,9 @@ func New(process *lang.Process) lang.Runtime {
 		CountLinkedIn: countLinkedIn,
 	}
 	if process != nil {
-		runtime.WaitOf = newWaits(process).of
-		runtime.ThreadLocalBlock = newThreadLocals(process).block
+		waits := newWaits(process)
+		runtime.WaitOf = waits.of
+		runtime.ThreadLocalBlock = (&threadLocals{Process: process, threads: waits.threads}).block
 		runtime.StackOf = (&stackFinder{Process: process}).stackOf
 	}
 	return runtime

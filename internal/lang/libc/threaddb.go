@@ -11,8 +11,7 @@ import (
 // _thread_db_NAME, at which three 32-bit numbers give its size in bits, a count and its offset.
 type threadDB struct {
 	*lang.Process
-	// library is libc, or before glibc 2.34 libpthread; or a static program. It is nil if none has the symbols.
-	library *module.Module
+	// symbols are those of libc, or before glibc 2.34 of libpthread; or of a static program. They are nil if none has the layouts.
 	symbols map[string]uint64
 }
 
@@ -28,7 +27,6 @@ func newThreadDB(process *lang.Process) *threadDB {
 			continue
 		}
 		if symbols := symbolsOf(m); symbols[dbPrefix+"pthread_dtvp"] != 0 {
-			db.library = m
 			db.symbols = symbols
 		}
 	}
@@ -80,7 +78,7 @@ func (db *threadDB) linkerState() uint64 {
 	if pointer, isPublished := db.symbols["__nptl_rtld_global"]; isPublished {
 		return db.Words.Field(pointer, 0)
 	}
-	if db.library == nil {
+	if db.symbols == nil {
 		return 0
 	}
 	for _, m := range db.Modules.All {

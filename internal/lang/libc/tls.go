@@ -20,10 +20,10 @@ var (
 
 type threadLocals struct {
 	*lang.Process
-	// db and descriptors are read at the first question. descriptors are by the index of their thread.
+	threads *threadTable
+	// The rest are read at the first question.
 	db          *threadDB
-	descriptors map[int]uint64
-	indexes     map[*core.Thread]int
+	descriptors map[*core.Thread]uint64
 	slots       map[*module.Module]tlsSlot
 	first       tlsSlot
 }
@@ -37,8 +37,6 @@ type tlsSlot struct {
 	generation uint64
 }
 
-func newThreadLocals(process *lang.Process) *threadLocals { return &threadLocals{Process: process} }
-
 // block is lang.Runtime.ThreadLocalBlock.
 func (t *threadLocals) block(thread *core.Thread, m *module.Module) (uint64, error) {
 	if t.db == nil {
@@ -46,7 +44,7 @@ func (t *threadLocals) block(thread *core.Thread, m *module.Module) (uint64, err
 		t.findDescriptors()
 		t.findSlots()
 	}
-	descriptor, isListed := t.descriptors[t.indexes[thread]]
+	descriptor, isListed := t.descriptors[thread]
 	switch {
 	case len(t.descriptors) == 0:
 		return t.onlyBlock(m)
@@ -110,19 +108,15 @@ func (t *threadLocals) onlyBlock(m *module.Module) (uint64, error) {
 }
 
 func (t *threadLocals) findDescriptors() {
-	t.descriptors = map[int]uint64{}
-	t.indexes = map[*core.Thread]int{}
-	for i := range t.Dump.Threads {
-		t.indexes[&t.Dump.Threads[i]] = i
-	}
-	threads := newThreadTable(t.Process)
+	t.descriptors = map[*core.Thread]uint64{}
 	listOffset := t.db.field("pthread_list").offset
 	for _, head := range t.db.threadLists() {
 		node := t.db.read(head, "list_t_next")
 		for count := 0; node != head && node != 0 && count < core.MaxThreads; count++ {
 			descriptor := node - listOffset
-			if index, exists := threads.find(uint32(t.db.read(descriptor, "pthread_tid"))); exists {
-				t.descriptors[index] = descriptor
+			id := uint32(t.db.read(descriptor, "pthread_tid"))
+			if index, exists := t.threads.find(id); exists {
+				t.descriptors[&t.Dump.Threads[index]] = descriptor
 			}
 			node = t.db.read(node, "list_t_next")
 		}

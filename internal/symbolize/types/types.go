@@ -220,6 +220,9 @@ func (t *Type) Target() *Type {
 	return t.target
 }
 
+// IsAbsent reports whether nothing at all is known of the type, not even its name.
+func (t *Type) IsAbsent() bool { return t.Kind == Unknown && !t.Declared.Exists() }
+
 // IsScalar reports whether a value is one integer, whatever that stands for.
 func (t *Type) IsScalar() bool {
 	return t.Kind == Boolean || t.Kind == Integer || t.Kind == Character || t.Kind == Enumeration || t.Kind == Pointer

@@ -136,7 +136,7 @@ func (v Value) checkShape() error {
 		}
 		last := (start + (e.count-1)*e.stride) & v.site.words.WordMask()
 		if !v.site.isMapped(min(start, last), max(start, last)+1) {
-			return fmt.Errorf("its %d elements at %#x do not lie in the process's memory", e.count, start)
+			return outsideProcess(e.count, start)
 		}
 	}
 	return nil
@@ -150,7 +150,7 @@ func (v Value) row(i uint64) Value {
 		row.shape = v.shape[1:]
 	}
 	if first.stride == 0 && i != 0 && !v.Type.Target().IsEmpty() {
-		return row.Failed(fmt.Errorf("the size of %s is not known", row.Type.Name()))
+		return row.Failed(unknownSize(row.Type))
 	}
 	return row
 }

@@ -114,9 +114,13 @@ func (v Value) CheckRun(count uint64) error {
 		return err
 	}
 	if count > (v.site.words.WordMask()-start)/size || !v.site.isMapped(start, start+count*size) {
-		return fmt.Errorf("its %d elements at %#x do not lie in the process's memory", count, start)
+		return outsideProcess(count, start)
 	}
 	return nil
+}
+
+func outsideProcess(count, start uint64) error {
+	return fmt.Errorf("its %d elements at %#x do not lie in the process's memory", count, start)
 }
 
 func (r *Reader) isMapped(start, end uint64) bool {

@@ -120,7 +120,7 @@ func (s *Scope) integer(literal expression.Integer) Value {
 func addressOf(v Value) Value {
 	addr, err := v.Address()
 	t := v.Type
-	if t.Kind == types.Unknown && !t.Declared.Exists() {
+	if t.IsAbsent() {
 		t = v.Builtin("void")
 	}
 	return v.Constant(addr, v.PointerTo(t)).Failed(err)
@@ -156,7 +156,7 @@ func (v Value) inside() (inner Value, isHolder bool) {
 	case Word:
 		return v.lacking("is " + string(c)), true
 	}
-	return v.As(&types.Type{}).Failed(err), err != nil
+	return v.untyped(err), err != nil
 }
 
 // maxWrappers bounds the pointers and containers that are passed through on the way to a member.
@@ -235,7 +235,7 @@ func element(v Value, index uint64, wrappers int) Value {
 			return c.Items[index]
 		}
 		tooFar := fmt.Errorf("a subscript of this container can be at most %d", maxListSubscript)
-		return v.As(&types.Type{}).Failed(cmp.Or(checkSubscript(index, c.Length), tooFar))
+		return v.untyped(cmp.Or(checkSubscript(index, c.Length), tooFar))
 	case Map:
 		return v.lacking("takes no subscript here; print it whole")
 	case Word:

@@ -1,24 +1,16 @@
 package values
 
 import (
-	"encoding/hex"
 	"math/big"
 	"testing"
 
 	"corestack/internal/arch"
 	"corestack/internal/memory"
+	"corestack/tools/fixture"
 )
 
 func readerOf(order memory.Order) *Reader {
 	return &Reader{words: &memory.Words{Layout: memory.Layout{Order: order, WordSize: 8}}}
-}
-
-func decoded(t *testing.T, text string) []byte {
-	data, err := hex.DecodeString(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }
 
 func textOf(number *big.Float) string {
@@ -38,7 +30,7 @@ func TestWideFloats(t *testing.T) {
 		"ffff0000000000000000000000000000": "-Inf",
 		"7fff8000000000000000000000000000": "NaN",
 	} {
-		if got := textOf(binary128(decoded(t, stored))); got != want {
+		if got := textOf(binary128(fixture.Hex(t, stored))); got != want {
 			t.Errorf("binary128 %s is %s, want %s", stored, got, want)
 		}
 	}
@@ -47,11 +39,11 @@ func TestWideFloats(t *testing.T) {
 		"eeee3ffbcccccccccccccccd":         memory.LittleEndian,
 		"eeeeeeeeeeee3ffbcccccccccccccccd": memory.LittleEndian,
 	} {
-		if got, err := readerOf(order).extended(decoded(t, stored)); err != nil || textOf(got) != "0.1" {
+		if got, err := readerOf(order).extended(fixture.Hex(t, stored)); err != nil || textOf(got) != "0.1" {
 			t.Errorf("extended %s is %s, %v; want 0.1", stored, textOf(got), err)
 		}
 	}
-	if got := textOf(doubleDouble(readerOf(memory.BigEndian).halves(decoded(t, "3fb999999999999abc5999999999999a")))); got != "0.1" {
+	if got := textOf(doubleDouble(readerOf(memory.BigEndian).halves(fixture.Hex(t, "3fb999999999999abc5999999999999a")))); got != "0.1" {
 		t.Errorf("IBM's 0.1 is %s", got)
 	}
 }
@@ -63,12 +55,12 @@ func TestALongDoubleOfNoStatedFormat(t *testing.T) {
 		"00000000000000003ff8000000000000": arch.DoubleDouble, // 1.5
 		"00000000000000000000000000000000": arch.DoubleDouble,
 	} {
-		if got, err := r.onlyFormatOf(decoded(t, stored)); err != nil || got != want {
+		if got, err := r.onlyFormatOf(fixture.Hex(t, stored)); err != nil || got != want {
 			t.Errorf("%s has format %d, %v; want %d", stored, got, err, want)
 		}
 	}
 	// IBM's 0.1 is a number in IEEE's format too.
-	if _, err := r.onlyFormatOf(decoded(t, "bc5999999999999a3fb999999999999a")); err == nil {
+	if _, err := r.onlyFormatOf(fixture.Hex(t, "bc5999999999999a3fb999999999999a")); err == nil {
 		t.Error("bytes that are a number in both formats were given one")
 	}
 }

@@ -30,6 +30,7 @@ func (s *Scope) lookUp(name expression.Name) (Value, *bareSymbol) {
 	}
 	if s.call != nil && name.Qualifiers == nil && !name.IsAbsolute {
 		if local, exists := s.local(name.Word); exists {
+			s.noteOrigin("a variable of " + s.named.Function)
 			return local, nil
 		}
 		if member, exists := s.memberOfThis(name.Word); exists {
@@ -79,7 +80,6 @@ func (s *Scope) local(name string) (Value, bool) {
 		if sourceName(entry) != name || entry.IsDeclaration() {
 			continue
 		}
-		s.noteOrigin("a variable of " + s.named.Function)
 		v, isSet := s.call.read(entry)
 		s.mayBeUnset = s.mayBeUnset || !isSet
 		return v, true
@@ -89,9 +89,7 @@ func (s *Scope) local(name string) (Value, bool) {
 
 // memberOfThis goes by the type, so that a member hides a global even where the object cannot be read.
 func (s *Scope) memberOfThis(name string) (Value, bool) {
-	origin := s.origin
 	this, isMethod := s.local("this")
-	s.origin = origin
 	if !isMethod || this.Type.Kind != types.Pointer || s.call.entry.Language() != debuginfo.CXX {
 		return Value{}, false
 	}

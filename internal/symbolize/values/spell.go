@@ -37,7 +37,7 @@ type speller struct {
 // shown returns a variable with no name.
 func shown(v Value, how style) report.Variable {
 	var variable report.Variable
-	if v.Type.Kind != types.Unknown || v.Type.Declared.Exists() {
+	if !v.Type.IsAbsent() {
 		variable.Type = v.Type.Name()
 	}
 	s := speller{style: how}

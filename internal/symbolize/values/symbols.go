@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/expr"
 	"corestack/internal/format/object"
 	"corestack/internal/module"
@@ -38,7 +39,7 @@ func symbolsNamed(m *module.Module, name string) (static []object.DataSymbol) {
 
 // symbolValue has no type.
 func (s *Scope) symbolValue(m *module.Module, symbol object.DataSymbol) Value {
-	home := &site{Reader: s.outside.Reader, thread: s.outside.thread, module: m}
+	home := s.siteOf(m, debuginfo.Node{})
 	var piece expr.Piece
 	if symbol.IsThreadLocal {
 		piece.Number, piece.Err = home.ThreadLocal(symbol.Start)

@@ -11,13 +11,9 @@ import (
 )
 
 // isCharacter reports whether an array of this type, or a pointer to it, is shown as text.
-func isCharacter(t *types.Type) bool {
-	if t.Kind != types.Character {
-		return false
-	}
-	size := t.Size()
-	return size == 1 || size == 2 || size == 4
-}
+func isCharacter(t *types.Type) bool { return t.Kind == types.Character && isCharacterSize(t.Size()) }
+
+func isCharacterSize(size uint64) bool { return size == 1 || size == 2 || size == 4 }
 
 // spellText quotes up to limit characters.
 func spellText(text Text, limit uint64) (string, error) {
@@ -25,7 +21,7 @@ func spellText(text Text, limit uint64) (string, error) {
 		return `""`, nil
 	}
 	size := text.First.Type.Size()
-	if size != 1 && size != 2 && size != 4 {
+	if !isCharacterSize(size) {
 		return "", errType
 	}
 	data, err := text.First.Bytes(min(text.Length, limit) * size)

@@ -84,8 +84,10 @@ func (v Value) Size() (uint64, error) {
 	if size := v.Type.Size(); size != 0 {
 		return size, nil
 	}
-	return 0, cmp.Or(v.Err, fmt.Errorf("the size of %s is not known", v.Type.Name()))
+	return 0, cmp.Or(v.Err, unknownSize(v.Type))
 }
+
+func unknownSize(t *types.Type) error { return fmt.Errorf("the size of %s is not known", t.Name()) }
 
 // Plus returns the value of the same type that lies n places further on.
 func (v Value) Plus(n uint64) Value {
@@ -151,6 +153,8 @@ func (e *LayoutError) Error() string { return e.message }
 
 // lacking returns the failure of a step that v's type does not allow. what continues a sentence that starts with the type's name.
 func (v Value) lacking(what string) Value {
-	err := &LayoutError{message: v.Type.Name() + " " + what}
-	return v.As(&types.Type{}).Failed(err)
+	return v.untyped(&LayoutError{message: v.Type.Name() + " " + what})
 }
+
+// untyped returns the failure of a step whose result has no type that is known.
+func (v Value) untyped(err error) Value { return v.As(&types.Type{}).Failed(err) }

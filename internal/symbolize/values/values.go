@@ -77,8 +77,11 @@ func addressesByModule(modules *module.Set, stacks []walk.Stack) map[*module.Mod
 
 // scopeAt has no calls if no DWARF describes the code at addr.
 func (r *Reader) scopeAt(addr uint64) debuginfo.Scope {
-	scope, isKnown := r.scopes[addr]
-	if m := r.modules.At(addr); !isKnown && m != nil && m.DWARF() != nil {
+	if scope, isKnown := r.scopes[addr]; isKnown {
+		return scope
+	}
+	var scope debuginfo.Scope
+	if m := r.modules.At(addr); m != nil && m.DWARF() != nil {
 		scope = r.debugInfo(m).Scopes([]uint64{addr - m.Bias()})[0]
 	}
 	r.scopes[addr] = scope

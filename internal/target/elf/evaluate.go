@@ -7,6 +7,7 @@ import (
 	"corestack/internal/symbolize"
 	"corestack/internal/symbolize/expression"
 	"corestack/internal/symbolize/values"
+	"corestack/internal/target"
 )
 
 // Evaluate reads expressions in the one thread that the options select. number is that of a frame in a report, or nil for the blamed one.
@@ -35,9 +36,10 @@ func (a *analysis) scope(number *int, result *report.Values) (*values.Scope, err
 	thread := &a.Dump.Threads[a.shown[0]]
 	stack := a.shownStack(0)
 	frames := a.names.WithTailCalls(stack.Frames)
+	numbers := target.FrameNumbers(frames)
 	result.Thread = thread.ReportID()
 	if number == nil && len(frames) > 0 {
-		number = new(numberOf(a.defaultFrame(stack), frames))
+		number = new(numberAt(numbers, a.defaultFrame(stack)))
 	}
 	reader := values.NewReader(a.Dump, a.Modules, a.judge.Runtimes)
 	if number == nil {
@@ -50,7 +52,8 @@ func (a *analysis) scope(number *int, result *report.Values) (*values.Scope, err
 	result.Function = frames[*number].Function
 
 	scope := reader.GlobalScope(thread)
-	if index, isOnStack := indexOf(*number, frames); isOnStack {
+	// A tail call has no frame on the stack.
+	if index := slices.Index(numbers, *number); index >= 0 {
 		calls := a.callsOf(0, stack, stack.PhysicalIndex(index))
 		scope = reader.FrameScope(calls, stack.Frames[index])
 	}
@@ -84,26 +87,10 @@ func (a *analysis) defaultFrame(stack *symbolize.Stack) int {
 	return *blamed
 }
 
-// numberOf returns the place, among frames that include tail calls, of the one that has this index without them.
-func numberOf(index int, frames []*report.Frame) int {
-	for number, frame := range frames {
-		if frame.TailCall {
-			continue
-		}
-		if index == 0 {
-			return number
-		}
-		index--
+// numberAt is zero for a frame that a limit has cut off.
+func numberAt(numbers []int, index int) int {
+	if index >= len(numbers) {
+		return 0
 	}
-	return 0
-}
-
-// indexOf is the reverse. A tail call has no index.
-func indexOf(number int, frames []*report.Frame) (index int, isOnStack bool) {
-	for _, frame := range frames[:number] {
-		if !frame.TailCall {
-			index++
-		}
-	}
-	return index, !frames[number].TailCall
+	return numbers[index]
 }
