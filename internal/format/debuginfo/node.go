@@ -139,9 +139,10 @@ func (n Node) Name() string {
 func (n Node) Type() Node { return n.Reference(dwarf.AttrType) }
 
 // Reference returns the entry that an attribute points at. Where that stands in for a type in a type unit, it returns the type.
-func (n Node) Reference(attr dwarf.Attr) Node { return n.inherited(attr).target().signedType() }
+func (n Node) Reference(attr dwarf.Attr) Node { return n.inherited(attr).target().resolveSignature() }
 
-func (n Node) signedType() Node { return cmp.Or(n.own(dwarf.AttrSignature).target(), n) }
+// resolveSignature returns the type in a type unit that the entry stands in for, or else the entry itself.
+func (n Node) resolveSignature() Node { return cmp.Or(n.own(dwarf.AttrSignature).target(), n) }
 
 // IsDeclaration reports whether the entry says that it is defined elsewhere. That is not inherited.
 func (n Node) IsDeclaration() bool { return n.own(dwarf.AttrDeclaration).isSet() }

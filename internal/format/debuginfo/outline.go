@@ -25,12 +25,15 @@ func (n Node) visitOutline(visit func(entry Node, scopes []Node) (enters bool)) 
 			return
 		default:
 			entry := Node{unit: u, shape: shape, pos: pos, valuesAt: c.Pos()}
-			enters := passed == 0 && visit(entry, scopes) && len(scopes) < maxQualifiers
+			enters := false
+			if passed == 0 {
+				enters = visit(entry, scopes)
+			}
 			shape.skip(&c, u.sizes)
 			if !shape.hasChildren {
 				continue
 			}
-			if enters {
+			if enters && len(scopes) < maxQualifiers {
 				scopes = append(scopes, entry)
 			} else if sibling := entry.sibling(); sibling > c.Pos() {
 				c.Seek(sibling)
@@ -59,7 +62,7 @@ func (n Node) pathAmong(scopes []Node) (path Path) {
 		return n.Path()
 	}
 	for _, scope := range scopes {
-		scope = scope.signedType()
+		scope = scope.resolveSignature()
 		if scope.Origin().Exists() {
 			path = scope.Path()
 		}

@@ -23,7 +23,7 @@ func (n Node) Path() (path Path) {
 		if !isNested {
 			break
 		}
-		inner = inner.unit.node(pos).signedType().declared()
+		inner = inner.unit.node(pos).resolveSignature().declared()
 		path = append(path, inner.qualifier())
 	}
 	slices.Reverse(path)

@@ -17,8 +17,8 @@ type Scope struct {
 	Entry uint64
 
 	addr uint64
-	// main is the part of the function's code that has its entry.
-	main [2]uint64
+	// hotPart is the part of the function's code that has its entry.
+	hotPart [2]uint64
 	// rows returns those of the functions that were asked about, by address. It returns none if the line table cannot be read.
 	rows func() []scopeRow
 }
@@ -38,15 +38,15 @@ func (d *Data) Scopes(addrs []uint64) []Scope {
 	tables := d.newLineTables()
 	d.visitUnits(queries, func(skeleton *unit, queries []query) {
 		u := skeleton.entriesHolder()
-		var mains ranges
-		rows := sync.OnceValue(func() []scopeRow { return skeleton.rowsIn(tables, mains) })
+		var hotParts ranges
+		rows := sync.OnceValue(func() []scopeRow { return skeleton.rowsIn(tables, hotParts) })
 		for i, function := range u.functionsOf(queries) {
 			if function.pos == 0 {
 				continue
 			}
 			node := u.node(function.pos)
-			scope := Scope{Entry: function.entry, addr: queries[i].addr, main: node.ranges()[0], rows: rows}
-			mains = append(mains, scope.main)
+			scope := Scope{Entry: function.entry, addr: queries[i].addr, hotPart: node.ranges()[0], rows: rows}
+			hotParts = append(hotParts, scope.hotPart)
 			for _, inlined := range reader.InlineStack(u.bodyOf(function.pos).inlined, scope.addr) {
 				scope.Calls = append(scope.Calls, u.node(uint64(inlined.Offset)))
 			}
@@ -73,14 +73,14 @@ func (u *unit) rowsIn(tables *lineTables, code ranges) (rows []scopeRow) {
 	return rows
 }
 
-func (s Scope) isInMain() bool { return ranges{s.main}.contain(s.addr) }
+func (s Scope) isInHotPart() bool { return ranges{s.hotPart}.contain(s.addr) }
 
 // splitRows returns the function's rows up to the address, and those after it. A cold part counts as coming after them all.
 func (s Scope) splitRows() (before, after []scopeRow) {
 	rows := s.rows()
 	firstFrom := func(addr uint64) int { return sort.Search(len(rows), func(i int) bool { return rows[i].addr >= addr }) }
-	first, limit := firstFrom(s.main[0]), firstFrom(s.main[1])
-	if !s.isInMain() {
+	first, limit := firstFrom(s.hotPart[0]), firstFrom(s.hotPart[1])
+	if !s.isInHotPart() {
 		return rows[first:limit], nil
 	}
 	middle := firstFrom(s.addr + 1)
@@ -90,14 +90,14 @@ func (s Scope) splitRows() (before, after []scopeRow) {
 // InPrologue reports whether the function has yet to put its arguments in their places.
 // It goes by the mark of the prologue's end, or else takes the function's first row for the prologue.
 func (s Scope) InPrologue() bool {
-	if !s.isInMain() {
+	if !s.isInHotPart() {
 		return false
 	}
 	before, after := s.splitRows()
 	return len(before) < 2 || slices.ContainsFunc(after, func(row scopeRow) bool { return row.endsPrologue })
 }
 
-// HasPassed reports whether the code up to the address has any for the lines from first up to limit.
+// HasPassed reports whether any of the lines from first up to limit has code that lies before the address.
 func (s Scope) HasPassed(first, limit int) bool {
 	before, _ := s.splitRows()
 	return slices.ContainsFunc(before, func(row scopeRow) bool { return row.line >= first && row.line < limit })

@@ -86,8 +86,9 @@ func packageParts(file *object.File, index *object.Section, id uint64) map[strin
 	tableAt := headerSize + 12*slots
 	// The slots are a hash table, whose size is a power of two.
 	mask := slots - 1
+	stride := id>>32 | 1
 	for probe := range min(slots, c.Len()/8) {
-		slot := (id + probe*(id>>32|1)) & mask
+		slot := (id + probe*stride) & mask
 		row := field(headerSize+8*slots+4*slot, 4)
 		if row == 0 {
 			break

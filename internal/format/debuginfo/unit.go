@@ -27,7 +27,7 @@ type unit struct {
 	id, rangesBase uint64
 	rootAt         uint64
 	root           entry
-	// holder is for entriesHolder.
+	// holder is the answer of entriesHolder for a skeleton, once it has been asked.
 	holder *unit
 	// scopes lists the entries that qualify the names inside them, once the unit is skimmed.
 	scopes  []scope
@@ -56,7 +56,8 @@ func (d *Data) loadUnit(offset uint64) *unit {
 		return nil
 	}
 	u := &unit{Data: d, offset: offset, data: data}
-	if err = u.parseHeader(); err == nil {
+	err = u.parseHeader()
+	if err == nil {
 		u.abbrevs, err = u.abbrevTable(abbrevKey{offset: u.abbrevsAt, sizes: u.sizes})
 	}
 	if err != nil {

@@ -15,7 +15,7 @@ func (f *File) GNUAttribute(wanted uint64) uint64 {
 	c.Skip(lengthSize)
 	for c.Len() > 0 {
 		tag := c.ULEB()
-		// An odd tag has a text, and an even one a number. One has both.
+		// An odd tag has a text, and an even one a number. Tag_compatibility has both.
 		if tag%2 == 1 {
 			c.CString()
 			continue

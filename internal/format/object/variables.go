@@ -25,7 +25,10 @@ func (v Variable) Is(name string) bool {
 // Variables yields those in the full symbol table, or else the dynamic one. Few are ever wanted, so there is no index.
 func (f *File) Variables(yield func(Variable) bool) {
 	for symbol := range f.DataSymbols {
-		if !symbol.IsThreadLocal && !symbol.isLabel && !yield(symbol.Variable) {
+		if symbol.IsThreadLocal || symbol.isLabel {
+			continue
+		}
+		if !yield(symbol.Variable) {
 			return
 		}
 	}

@@ -53,11 +53,11 @@ func contentsOf(v values.Value, limit uint64) (values.Contents, error) {
 // standardTemplate returns the name of one in std, or in a namespace there that is reserved for the library's versions.
 func standardTemplate(t *types.Type) string {
 	template, isStandard := strings.CutPrefix(t.Template(), "std::")
-	if version, name, isNested := strings.Cut(template, "::"); isNested && strings.HasPrefix(version, "__") {
-		template = name
-	}
 	if !isStandard {
 		return ""
+	}
+	if version, name, isNested := strings.Cut(template, "::"); isNested && strings.HasPrefix(version, "__") {
+		return name
 	}
 	return template
 }

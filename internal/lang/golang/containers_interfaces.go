@@ -5,8 +5,6 @@ import (
 	"debug/dwarf"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/go-delve/delve/pkg/dwarf/godwarf"
 
@@ -20,11 +18,11 @@ import (
 
 // dynamicTypes are those of one module.
 type dynamicTypes struct {
-	// start is where its records do.
+	// start is the address of the module's first record.
 	start uint64
 	// byOffset has the entries by their records' distance from that.
-	byOffset map[uint64]debuginfo.Node
-	text     debuginfo.Node
+	byOffset   map[uint64]debuginfo.Node
+	stringType debuginfo.Node
 }
 
 // interfaceContents shows the value under the name of its dynamic type.
@@ -44,7 +42,7 @@ func (c *containers) interfaceContents(v values.Value) (values.Contents, error) 
 	if err != nil {
 		return nil, err
 	}
-	isDirect, err := isDirect(record)
+	isDirect, err := isStoredDirectly(record)
 	held := v.Member("data").TargetAs(t)
 	if isDirect {
 		held = v.Member("data").As(t)
@@ -68,9 +66,9 @@ func storedKind(record values.Value) (uint64, error) {
 	return eitherMember(record, "Kind_", "kind").Uint()
 }
 
-// isDirect reports whether an interface holds a value of this type in place of the pointer to it.
+// isStoredDirectly reports whether an interface holds a value of this type in place of the pointer to it.
 // The same bit says so in the kind up to Go 1.25, and in the flags since.
-func isDirect(record values.Value) (bool, error) {
+func isStoredDirectly(record values.Value) (bool, error) {
 	const directBit = 1 << 5
 	kind, kindErr := storedKind(record)
 	flags, flagsErr := flagsOf(record)
@@ -100,8 +98,8 @@ func (c *containers) dynamicType(record values.Value, static *types.Type) (name 
 	switch {
 	case name == "":
 		return "", nil, fmt.Errorf("its type, at %#x, is not known", addr)
-	case kind == kindString && known.text.Exists():
-		return name, static.Sibling(known.text), nil
+	case kind == kindString && known.stringType.Exists():
+		return name, static.Sibling(known.stringType), nil
 	case kind != 0 && kind < uint64(len(numberKinds)):
 		return name, record.Builtin(numberKinds[kind]), nil
 	}
@@ -135,19 +133,19 @@ func (c *containers) typesOf(m *module.Module, unit debuginfo.Node) *dynamicType
 		return nil
 	}
 	known := &dynamicTypes{start: start, byOffset: map[uint64]debuginfo.Node{}}
+	// Older linkers state a record's address in the file, and newer ones its offset. Only an offset can be below the first record.
+	origin := start - m.Bias()
 	stated := map[uint64]debuginfo.Node{}
 	for entry := range unit.Children {
 		if place, _ := entry.Address(godwarf.AttrGoRuntimeType); place != 0 {
 			stated[place] = entry
+			if place < origin {
+				origin = 0
+			}
 		}
 		if entry.Tag() == dwarf.TagStructType && entry.Name() == "string" {
-			known.text = entry
+			known.stringType = entry
 		}
-	}
-	// Older linkers state a record's address in the file, and newer ones its offset.
-	origin := start - m.Bias()
-	if slices.ContainsFunc(slices.Collect(maps.Keys(stated)), func(place uint64) bool { return place < origin }) {
-		origin = 0
 	}
 	for place, entry := range stated {
 		known.byOffset[place-origin] = entry

@@ -73,7 +73,8 @@ func (e *entries) gatherTables(header values.Value) (err error) {
 	groupsOf := func(i uint64) values.Value { return directory.Plus(i).Target().Member("groups") }
 	// A small map has one group in place of a directory.
 	if directoryLength == 0 {
-		return e.addGroup(directory.As(groupsOf(0).Member("data").Target().Type))
+		groupType := groupsOf(0).Member("data").Target().Type
+		return e.addGroup(directory.As(groupType))
 	}
 	seen := map[uint64]bool{}
 	for i := uint64(0); i < directoryLength && !e.isFull(); i++ {
@@ -117,7 +118,7 @@ func (e *entries) addGroup(group values.Value) error {
 	return err
 }
 
-// gatherBuckets follows runtime/map.go. While a map grows, the entries that have not moved yet are in half as many old buckets, or as many.
+// gatherBuckets follows runtime/map.go. While a map grows, the entries that have not moved yet are in its old buckets.
 func (e *entries) gatherBuckets(header values.Value) (err error) {
 	const writingFlag, sameSizeFlag, maxShift = 4, 8, 48
 	e.Length, err = header.Member("count").Uint()

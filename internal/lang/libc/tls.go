@@ -67,10 +67,11 @@ func (t *threadLocals) block(thread *core.Thread, m *module.Module) (uint64, err
 }
 
 func (t *threadLocals) blockIn(vector uint64, slot tlsSlot) (uint64, error) {
+	unallocated := t.CPU.WordMask() // TLS_DTV_UNALLOCATED
 	generation := t.db.read(t.db.element(vector, "dtv_dtv", 0), "dtv_t_counter")
 	block := t.db.read(t.db.element(vector, "dtv_dtv", slot.number), "dtv_t_pointer_val")
 	switch {
-	case generation < slot.generation, block == t.CPU.WordMask():
+	case generation < slot.generation, block == unallocated:
 		return 0, errNotUsed
 	case block == 0:
 		return 0, errNoDescriptor

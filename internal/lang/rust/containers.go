@@ -77,7 +77,7 @@ func vecContents(v values.Value) (values.Array, error) {
 	return values.Array{First: unwrapped(buffer.Member("ptr")).TargetAs(element), Length: length}, nil
 }
 
-// unwrapped passes through structs that have one member of any size, as NonNull has.
+// unwrapped passes through each struct that one member fills, such as NonNull.
 func unwrapped(v values.Value) values.Value {
 	const maxWrappers = 8
 	for range maxWrappers {

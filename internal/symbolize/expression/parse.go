@@ -124,8 +124,10 @@ func (p *parser) typeName() (named Type, err error) {
 	if words == nil {
 		named.Name, err = p.name()
 	}
-	for p.skipQualifiers(); p.accept("*"); p.skipQualifiers() {
+	p.skipQualifiers()
+	for p.accept("*") {
 		named.Stars++
+		p.skipQualifiers()
 	}
 	return named, err
 }

@@ -144,7 +144,7 @@ func (m Member) isImpossible() bool {
 
 // Arguments returns the types that a template or a generic type was given, in order.
 func (t *Type) Arguments() (arguments []*Type) {
-	t.IsComplete()
+	t.seekDefinition()
 	for child := range t.Entry.Children {
 		if child.Tag() == dwarf.TagTemplateTypeParameter {
 			arguments = append(arguments, t.Related(child, dwarf.AttrType))

@@ -105,7 +105,10 @@ func (t *Type) Template() string {
 // Aliases yields the typedefs that lead to the type's Entry, and then that.
 func (t *Type) Aliases(yield func(debuginfo.Node) bool) {
 	entry := t.Declared
-	for depth := 0; depth <= maxDepth && entry.Exists() && yield(entry) && isAlias(entry.Tag()); depth++ {
+	for depth := 0; depth <= maxDepth && entry.Exists(); depth++ {
+		if !yield(entry) || !isAlias(entry.Tag()) {
+			return
+		}
 		entry = entry.Type()
 	}
 }

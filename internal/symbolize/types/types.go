@@ -138,7 +138,7 @@ func (t *Type) classify() {
 	case 0:
 		t.Kind = Void
 	case dwarf.TagBaseType:
-		t.classifyBase(t.Entry)
+		t.classifyBase()
 	case dwarf.TagSubrangeType:
 		// Ada may store a subrange's values less its lower bound.
 		const attrGNUBias dwarf.Attr = 0x2305
@@ -177,9 +177,8 @@ const (
 	encodingUTF          = 16
 )
 
-func (t *Type) classifyBase(entry debuginfo.Node) {
-	encoding, _ := entry.Number(dwarf.AttrEncoding)
-	name := entry.Name()
+func (t *Type) classifyBase() {
+	encoding, _ := t.Entry.Number(dwarf.AttrEncoding)
 	t.IsSigned = encoding == encodingSigned || encoding == encodingSignedChar
 	switch encoding {
 	case encodingBoolean:
@@ -194,7 +193,7 @@ func (t *Type) classifyBase(entry debuginfo.Node) {
 		t.Kind = Integer
 		isByte := encoding == encodingSignedChar || encoding == encodingUnsignedChar
 		// Arrays of unsigned char mostly hold numbers.
-		if isByte && !strings.Contains(name, "signed") {
+		if isByte && !strings.Contains(t.Entry.Name(), "signed") {
 			t.Kind = Character
 		}
 	}
@@ -230,11 +229,16 @@ func (t *Type) IsScalar() bool {
 
 // IsComplete reports whether the type is more than declared. It looks in the program's other units if need be.
 func (t *Type) IsComplete() bool {
+	t.seekDefinition()
+	return !t.Entry.IsDeclaration()
+}
+
+// seekDefinition replaces a declaration by the program's definition, if it has one.
+func (t *Type) seekDefinition() {
 	if t.Entry.IsDeclaration() && !t.isSought {
 		t.isSought = true
 		t.Entry = cmp.Or(t.Entry.Definition(), t.Entry)
 	}
-	return !t.Entry.IsDeclaration()
 }
 
 // Size is zero if it is not known, or not a constant.
@@ -251,7 +255,7 @@ func (t *Type) sizeWithin(depth int) uint64 {
 		return t.size
 	}
 	if t.Kind == Record {
-		t.IsComplete()
+		t.seekDefinition()
 	}
 	stated, isStated := t.Entry.Number(dwarf.AttrByteSize)
 	switch {

@@ -37,23 +37,26 @@ func (v Value) shaped() Value {
 
 // elements follows the descriptor of an array or a string, if it has one.
 func (v Value) elements() Value {
-	entry := v.Type.Entry
-	for attr, state := range map[dwarf.Attr]string{dwarf.AttrAllocated: "allocated", dwarf.AttrAssociated: "associated"} {
-		condition := types.QuantityOf(entry, attr)
-		if !condition.IsStated {
-			continue
-		}
-		holds, err := v.quantity(condition)
-		if err == nil && holds == 0 {
-			err = errors.New("not " + state)
-		}
-		v = v.Failed(err)
-	}
-	if location := types.QuantityOf(entry, dwarf.AttrDataLocation); location.IsStated {
+	v = v.Failed(v.require(dwarf.AttrAllocated, "allocated"))
+	v = v.Failed(v.require(dwarf.AttrAssociated, "associated"))
+	if location := types.QuantityOf(v.Type.Entry, dwarf.AttrDataLocation); location.IsStated {
 		addr, err := v.quantity(location)
 		return v.At(uint64(addr), v.Type).Failed(err)
 	}
 	return v
+}
+
+// require fails if an attribute of v's type says that v is not in a state.
+func (v Value) require(attr dwarf.Attr, state string) error {
+	condition := types.QuantityOf(v.Type.Entry, attr)
+	if !condition.IsStated {
+		return nil
+	}
+	holds, err := v.quantity(condition)
+	if err == nil && holds == 0 {
+		return errors.New("not " + state)
+	}
+	return err
 }
 
 // quantity returns one that belongs to v's type.
@@ -62,7 +65,7 @@ func (v Value) quantity(q types.Quantity) (int64, error) {
 	case !q.IsStated:
 		return 0, expr.ErrOptimizedOut
 	case q.Variable.Exists():
-		number, err := v.site.inner(q.Variable).Uint()
+		number, err := v.site.variable(q.Variable).Uint()
 		return int64(number), err
 	case q.Program != nil:
 		machine := v.site.machine()
@@ -168,8 +171,10 @@ func (v Value) Index(index int64) Value {
 	i := uint64(index - first.lower)
 	// C programs have long ended a struct with an array of no or one element, and allocated more.
 	mayRunOn := !first.isCounted || v.Type.FirstIndex() == 0 && first.count <= 1
-	if index < first.lower || i >= first.count && !mayRunOn {
-		return v.row(0).Failed(fmt.Errorf("the subscript %d is outside the array's bounds, %d to %d", index, first.lower, first.lower+int64(first.count)-1))
+	isPastEnd := i >= first.count && !mayRunOn
+	if index < first.lower || isPastEnd {
+		upper := first.lower + int64(first.count) - 1
+		return v.row(0).Failed(fmt.Errorf("the subscript %d is outside the array's bounds, %d to %d", index, first.lower, upper))
 	}
 	return v.row(i)
 }
@@ -187,7 +192,7 @@ func (v Value) characters() (Text, error) {
 	}
 	// Unlike a bound, this program gives the place of the number.
 	length := types.QuantityOf(entry, dwarf.AttrStringLength)
-	holder := v.site.inner(length.Variable)
+	holder := v.site.variable(length.Variable)
 	if length.Program != nil {
 		holder = v.site.located(v.site.evaluate(length.Program), v.site.lengthType(entry))
 	}

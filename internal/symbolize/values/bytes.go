@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ func (r *Reader) encode(number, size uint64) []byte {
 
 // Bytes returns the value's first size bytes, from whichever pieces hold them.
 func (v Value) Bytes(size uint64) (data []byte, err error) {
-	if err := v.Failed(v.site.step()).Err; err != nil {
+	stepErr := v.site.step()
+	if err := cmp.Or(v.Err, stepErr); err != nil {
 		return nil, err
 	}
 	start := uint64(0)

@@ -155,7 +155,7 @@ func (s *Scope) typeNamed(name expression.Type) (t *types.Type, home *site, err 
 			continue
 		}
 		if t, err := s.chooseType(r.debugInfo(m).Types(name.Word), name); t != nil || err != nil {
-			return t, s.siteOf(m, debuginfo.Node{}), cmp.Or(err, distrust(m))
+			return t, s.siteOf(m, debuginfo.Node{}), cmp.Or(err, checkBuild(m))
 		}
 	}
 	return nil, nil, fmt.Errorf("no type is named %s", name)

@@ -58,7 +58,7 @@ func (s *Scope) Evaluate(e expression.Expression) report.Evaluated {
 	s.outside.startVariable()
 	s.origin = ""
 	s.mayBeUnset = false
-	variable := shown(s.evaluate(e), atLength)
+	variable := shown(s.evaluate(e), printStyle)
 	return report.Evaluated{
 		Type: variable.Type, Value: variable.Value, Unavailable: variable.Unavailable,
 		MayBeUnset: s.mayBeUnset && variable.Value != "", Origin: s.origin,
@@ -197,7 +197,11 @@ func (s *Scope) memberOf(record Value, name string) (Value, bool) {
 	if record.Has(name) {
 		return record.Member(name), true
 	}
-	if base, exists := record.Base(func(t *types.Type) bool { _, has := t.FindMember(isStatic); return has }); exists {
+	declaresIt := func(t *types.Type) bool {
+		_, exists := t.FindMember(isStatic)
+		return exists
+	}
+	if base, exists := record.Base(declaresIt); exists {
 		return s.memberOf(base, name)
 	}
 	return Value{}, false

@@ -127,7 +127,7 @@ func (s *Scope) globalValue(m *module.Module, g debuginfo.Global) Value {
 		return home.located(constantOf(g.Node), home.types.Of(g.Enumeration))
 	}
 	if isDefined(g) {
-		return home.inner(g.Node)
+		return home.variable(g.Node)
 	}
 	// It is defined where there is no DWARF; or it is thread-local on aarch64, whose compilers cannot say where that lies.
 	t := home.types.OfVariable(g.Node)
@@ -143,7 +143,7 @@ func (s *Scope) globalValue(m *module.Module, g debuginfo.Global) Value {
 		mayBeElsewhere := isExternal(g) || symbols[0].IsThreadLocal
 		isReachable := holder == m || !symbols[0].IsLocal
 		if mayBeElsewhere && isReachable {
-			v := s.symbolValue(holder, symbols[0]).As(t).Failed(distrust(holder))
+			v := s.symbolValue(holder, symbols[0]).As(t).Failed(checkBuild(holder))
 			v.site = home
 			return v
 		}

@@ -70,7 +70,7 @@ func (c call) show(entries []debuginfo.Node) (variables []report.Variable) {
 		}
 		c.startVariable()
 		value, isSet := c.read(entry)
-		variable := shown(value, summarily)
+		variable := shown(value, backtraceStyle)
 		variable.Name = sourceName(entry)
 		variable.MayBeUnset = variable.Value != "" && !isSet
 		variables = append(variables, variable)

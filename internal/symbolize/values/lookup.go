@@ -46,7 +46,7 @@ func (s *Scope) lookUp(name expression.Name) (Value, *bareSymbol) {
 	for _, m := range s.modules {
 		for _, name := range names {
 			if v, symbol, exists := s.lookUpIn(m, name); exists {
-				return v.Failed(distrust(m)), symbol
+				return v.Failed(checkBuild(m)), symbol
 			}
 		}
 	}
@@ -64,7 +64,8 @@ func (s *Scope) whereNotSought() string {
 	return ", here or among the globals"
 }
 
-func distrust(m *module.Module) error {
+// checkBuild fails if the module's file may not describe the process.
+func checkBuild(m *module.Module) error {
 	switch {
 	case m.IsForced():
 		return errOtherBuild
@@ -122,7 +123,7 @@ func (s *Scope) staticMember(home *site, member types.Member) Value {
 	name := expression.Name{Qualifiers: member.Entry.Path().Written(), Word: member.Name, IsAbsolute: true}
 	for _, m := range s.modules {
 		if v, _, exists := s.lookUpIn(m, name); exists {
-			return v.As(member.Type).Failed(distrust(m))
+			return v.As(member.Type).Failed(checkBuild(m))
 		}
 	}
 	return home.located(nil, member.Type)
@@ -132,9 +133,10 @@ func (s *Scope) staticMember(home *site, member types.Member) Value {
 const (
 	// unranked is that of one which has another name.
 	unranked = -1
-	// outOfScope is that of one which the frame's code could not name so. Those that it could have a rank for each enclosing scope.
+	// outOfScope is that of one which has the name, but which the frame's code could not reach by it.
 	outOfScope = 0
-	inScope    = 1
+	// inScope is that of one in the outermost scope. Each namespace or class further in adds one.
+	inScope = 1
 )
 
 // nearness ranks a declaration whose last word is the name's.

@@ -151,7 +151,7 @@ func (v Value) find(matches func(Field) bool, depth int) (found Value, exists bo
 	return found, exists
 }
 
-// isAt reports whether two values are one, as those are that two paths to a virtual base lead to.
+// isAt reports whether two values have one address, as when two paths lead to the same virtual base.
 func (v Value) isAt(other Value) bool {
 	ours, err := v.Address()
 	theirs, otherErr := other.Address()

@@ -20,7 +20,11 @@ func (v Value) bigEndianBytes(size uint64) ([]byte, error) {
 	}
 	data, err := v.Bytes(size)
 	order := v.Type.Endianity()
-	if order == types.LittleEndian || order != types.BigEndian && !v.site.isBigEndian() {
+	isBigEndian := v.site.isBigEndian()
+	if order == types.BigEndian || order == types.LittleEndian {
+		isBigEndian = order == types.BigEndian
+	}
+	if !isBigEndian {
 		slices.Reverse(data)
 	}
 	return data, err

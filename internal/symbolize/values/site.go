@@ -72,8 +72,8 @@ func (s *site) bind(addr uint64) (uint64, error) {
 	return s.bound[addr], nil
 }
 
-// inner returns a variable that a type refers to, such as the one that holds an array's length.
-func (s *site) inner(entry debuginfo.Node) Value {
+// variable returns a global, or one that a type refers to, such as the one that holds an array's length.
+func (s *site) variable(entry debuginfo.Node) Value {
 	pieces := constantOf(entry)
 	if pieces == nil {
 		var at uint64

@@ -22,9 +22,9 @@ type style struct {
 }
 
 var (
-	// summarily is for the variables of a backtrace, and atLength for one that is asked for.
-	summarily = style{depth: 6, elements: 32, characters: 200, size: 2 << 10, followsPointer: true}
-	atLength  = style{depth: 16, elements: 1000, characters: 16 << 10, size: 64 << 10}
+	// backtraceStyle is for the variables of a backtrace, and printStyle for one that is asked for.
+	backtraceStyle = style{depth: 6, elements: 32, characters: 200, size: 2 << 10, followsPointer: true}
+	printStyle     = style{depth: 16, elements: 1000, characters: 16 << 10, size: 64 << 10}
 )
 
 // speller spells one value. Each of its methods fails only if no part of what it is given can be had.
@@ -149,7 +149,9 @@ func (s *speller) held(held Held, depth int) (string, error) {
 	}
 	text, err := s.membersOf(parentheses, 1, depth, func(uint64) part {
 		// What an interface holds is most often a pointer to a struct.
-		if t := held.Value.Type; t.Kind == types.Pointer && t.Target().Kind == types.Record && !held.Value.isContainer() {
+		t := held.Value.Type
+		pointsAtRecord := t.Kind == types.Pointer && t.Target().Kind == types.Record
+		if pointsAtRecord && !held.Value.isContainer() {
 			return s.counted("", func() (string, error) { return s.followed(held.Value.Target(), depth+1) })
 		}
 		return s.part("", held.Value, depth)

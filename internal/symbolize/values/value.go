@@ -20,7 +20,7 @@ type Value struct {
 	// pieces hold the whole that this is a part of, from offset on.
 	pieces []expr.Piece
 	offset uint64
-	// A bit field has bits of them, starting firstBit bits further on.
+	// bits is the width of a bit field, which starts firstBit bits after offset. It is zero for any other value.
 	firstBit, bits uint64
 	// shape is set for an array whose bounds have been read.
 	shape []extent
