@@ -16,11 +16,7 @@ func numberFrames(failure *target.Failure, findings *target.Findings) {
 	if len(shown) == len(failure.Thread.Frames) {
 		return
 	}
-	for number, frame := range shown {
-		if !frame.TailCall {
-			failure.Numbers = append(failure.Numbers, number)
-		}
-	}
+	failure.Numbers = target.FrameNumbers(shown)
 }
 
 // addTailCalls puts them into the stacks of a report on one failure.

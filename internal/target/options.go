@@ -59,6 +59,3 @@ type Details struct{ Registers, Values, Explanations bool }
 
 // MaxDetailed is how many of a thread's innermost frames get values or explanations.
 const MaxDetailed = 10_000
-
-// SourceMap says that the sources which were under Old when they were compiled are now under New.
-type SourceMap struct{ Old, New string }

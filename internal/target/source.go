@@ -27,6 +27,15 @@ var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx 
 // maxSourceSize bounds a source file, which is read whole for its checksum.
 const maxSourceSize = 64 << 20
 
+// SourceMap says that the sources which were under Old when they were compiled are now under New.
+type SourceMap struct{ Old, New string }
+
+// Match reports whether a recorded path lies under Old, and returns the rest of it.
+func (m SourceMap) Match(recorded string) (rest string, ok bool) {
+	rest, err := filepath.Rel(m.Old, recorded)
+	return rest, err == nil && filepath.IsLocal(rest)
+}
+
 // HasSource reports whether a frame names a line of a file that may be shown.
 func HasSource(frame *report.Frame) bool {
 	isSource := slices.Contains(sourceSuffixes, strings.ToLower(path.Ext(frame.File)))
@@ -41,8 +50,8 @@ func (o *Options) MappedSource(frame *report.Frame) (source *report.Source, trie
 	}
 	recorded := path.Join(frame.Directory, frame.File)
 	for _, mapping := range o.SourceMaps {
-		rest, err := filepath.Rel(mapping.Old, recorded)
-		if err != nil || !filepath.IsLocal(rest) {
+		rest, ok := mapping.Match(recorded)
+		if !ok {
 			continue
 		}
 		candidate := disk.Root(cmp.Or(mapping.New, ".")).Find(rest)

@@ -42,7 +42,7 @@ func (c *Checkout) PathOf(frame *report.Frame, isInProgram bool) (string, bool) 
 	recorded := path.Join(frame.Directory, frame.File)
 	for _, mapping := range c.maps {
 		for _, name := range []string{recorded, frame.File} {
-			if rest, ok := under(mapping.Old, name); ok {
+			if rest, ok := mapping.Match(name); ok {
 				mapped, _ := filepath.Abs(filepath.Join(mapping.New, rest)) // an empty path is under nothing
 				return c.relative(mapped)
 			}

@@ -139,8 +139,8 @@ func (l *SourceLookup) note(candidate, outcome string) {
 func (l *SourceLookup) tryMaps() {
 	for _, mapping := range l.core.options.SourceMaps {
 		for _, name := range []string{l.recorded, l.frame.File} {
-			rest, err := filepath.Rel(mapping.Old, name)
-			if err != nil || !filepath.IsLocal(rest) {
+			rest, ok := mapping.Match(name)
+			if !ok {
 				continue
 			}
 			candidate := filepath.Join(mapping.New, rest)
