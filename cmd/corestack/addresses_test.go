@@ -54,6 +54,12 @@ func TestAddressForms(t *testing.T) {
 	})
 }
 
+func TestABareAddressOutsideTheFileKeepsItsPlace(t *testing.T) {
+	got := corestack("symbolize", fixture.Path("aarch64", "orders"), "[0xffffffffffffffff]")
+	expect(t, "the exit status", got.status, exitReport)
+	expectText(t, got.stdout, "0xffffffffffffffff in ??", "give that run's core")
+}
+
 func TestMangledAndSourceNames(t *testing.T) {
 	const symbol = "_ZNK5store5CacheIiE3getEi"
 	debug := fixture.Path("s390x", "cache.debug")

@@ -110,8 +110,10 @@ func (l *elfLocator) resolveLine(a address.Address) (uint64, error) {
 	pc := a.Line.PC
 	holder := l.modules.At(pc)
 	if a.Form == address.Number {
-		isFixed := holder != nil && holder.File() != nil && holder.File().Type == elf.ET_EXEC
-		mayHaveMoved := l.isOtherRun || l.core == nil && !holder.File().IsCode(pc)
+		hasFile := holder != nil && holder.File() != nil
+		isFixed := hasFile && holder.File().Type == elf.ET_EXEC
+		isCode := hasFile && holder.File().IsCode(pc)
+		mayHaveMoved := l.isOtherRun || l.core == nil && !isCode
 		if mayHaveMoved && !isFixed {
 			return 0, report.Usage.Fail("an address with no module beside it holds only for its own run; give that run's core")
 		}
