@@ -53,6 +53,17 @@ func TestABundleGivesTheSameReport(t *testing.T) {
 	}
 }
 
+func TestABundleKeepsANameWithAColon(t *testing.T) {
+	core, program := fixture.Path("m68k", "orders.core"), fixture.Read(t, fixture.Path("m68k", "orders"))
+	for _, name := range []string{"orders:", "orders:v2"} {
+		exe := fixture.Write(t, program, t.TempDir(), name)
+		archive := must(zip.OpenReader(bundled(t, core, "-e", exe)))
+		t.Cleanup(func() { _ = archive.Close() })
+		isKept := slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == "files/1/"+name })
+		expect(t, "whether the bundle has "+name, isKept, true)
+	}
+}
+
 func TestABundlesCoreStandsAlone(t *testing.T) {
 	core := fixture.Path("sparc64", "threads.core")
 	archive, err := zip.OpenReader(bundled(t, core, "--no-files"))

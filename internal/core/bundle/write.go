@@ -30,7 +30,7 @@ func Write(w io.Writer, manifest Manifest, dump io.Reader, sources []Source) err
 	for _, source := range sources {
 		i := slices.IndexFunc(stored, func(other Source) bool { return other.Path == source.Path })
 		if i < 0 {
-			i, source.Member = len(stored), fmt.Sprintf("files/%d/%s", len(stored)+1, baseName(source.Path))
+			i, source.Member = len(stored), fmt.Sprintf("files/%d/%s", len(stored)+1, source.baseName())
 			stored = append(stored, source)
 		}
 		source.Member = stored[i].Member
@@ -57,7 +57,11 @@ func Write(w io.Writer, manifest Manifest, dump io.Reader, sources []Source) err
 }
 
 // baseName leaves out the package from a path such as app.tar:app.
-func baseName(path string) string {
-	name := filepath.Base(path)
-	return name[strings.LastIndex(name, ":")+1:]
+func (s Source) baseName() string {
+	name := filepath.Base(s.Path)
+	if s.Path == s.Origin {
+		return name
+	}
+	member := name[strings.LastIndex(name, ":")+1:]
+	return cmp.Or(member, name) // a member's own name may end in a colon
 }
