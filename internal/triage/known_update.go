@@ -117,7 +117,12 @@ func (k *Known) edit(change func(old []byte, current *Known) ([]byte, error)) er
 
 // tryEdit fails with errStale if another job has replaced the file while this one waited for its lock.
 func (k *Known) tryEdit(change func(old []byte, current *Known) ([]byte, error)) error {
-	before, _ := os.Stat(k.path) // a list that does not exist yet is there at the next try
+	// The file is held open, or else a later list could be given its inode number and pass for it.
+	var before os.FileInfo // a list that does not exist yet is there at the next try
+	if held, err := os.Open(k.path); err == nil {
+		defer held.Close()
+		before, _ = held.Stat()
+	}
 	return lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
 		now, err := os.Stat(k.path)
 		if err != nil || !os.SameFile(before, now) {
