@@ -106,7 +106,10 @@ func (t target) scoreFile(path string) score {
 }
 
 func TestAccuracy(t *testing.T) {
-	forEachABI(t, func(t target) {
+	forEach(t, everyABI(), func(t target) {
+		if !t.cpu.CanAnalyze() {
+			t.Skip("this CPU has no code analysis")
+		}
 		groups := []struct {
 			name  string
 			paths []string

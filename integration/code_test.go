@@ -26,7 +26,7 @@ func (t target) isCall(instruction string) bool {
 	switch t.cpu.Name {
 	case "aarch64":
 		return fields[0] == "bl" || fields[0] == "blr"
-	case "ppc64le", "ppc":
+	case "ppc64le", "ppc64", "ppc":
 		return fields[0] == "bl" || fields[0] == "bctrl" || fields[0] == "blrl"
 	case "riscv64":
 		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || strings.HasPrefix(fields[1], "t0,") || !strings.Contains(fields[1], ","))

@@ -22,6 +22,8 @@ type Arch struct {
 	AddressMask uint64
 	// SignsReturns says that a return address may carry a signature in the bits above every address.
 	SignsReturns bool
+	// MayHaveDescriptors says that a pointer to a function may lead to a record that holds the address of its code. Each file says whether its do.
+	MayHaveDescriptors bool
 
 	SP Reg
 	// FP is the register that the frame chain starts from, if it is not SP.

@@ -1,7 +1,7 @@
 package arch
 
 // MaxStubSize is the size of the longest PLT stub of any CPU.
-const MaxStubSize = 32
+const MaxStubSize = 40
 
 // Stub is an entry of a procedure linkage table (PLT): a few instructions that lead to a function in another file.
 type Stub struct {

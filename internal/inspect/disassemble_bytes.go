@@ -100,10 +100,11 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 	isData := addr >= d.dataStart && addr < d.dataEnd && addr != d.boundary
 	if isData && len(code) > 0 {
 		const halfword = 2
-		spelling = cpu.SpellData(code[:min(len(code), halfword)])
+		unit := max(halfword, int(cpu.CodeAlign))
+		spelling = cpu.SpellData(code[:min(len(code), unit)])
 	} else {
 		spelling = cpu.Spell(code, addr, d.inThumb)
-		d.noteSwitchTable(cpu, code, addr)
+		d.noteTable(cpu, code, addr)
 	}
 	inst := report.ListedInstruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text, IsData: spelling.IsData}
 	if spelling.HasTarget {
@@ -112,17 +113,21 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 	return inst, spelling.Len
 }
 
-// noteSwitchTable is for m68k, where one follows the jump that uses it.
-func (d *decoder) noteSwitchTable(cpu *arch.Arch, code []byte, addr uint64) {
+// noteTable is for data among the code, such as a switch's table that follows the jump which uses it.
+func (d *decoder) noteTable(cpu *arch.Arch, code []byte, addr uint64) {
 	if cpu.Decode == nil || len(code) == 0 {
 		return
 	}
 	inst, ok := cpu.Decode(code, addr)
-	if !ok || len(inst.Cases) == 0 {
+	if !ok || inst.TableSize == 0 {
+		return
+	}
+	d.dataStart = addr + inst.Len
+	if len(inst.Cases) == 0 {
+		d.dataEnd = d.dataStart + inst.TableSize
 		return
 	}
 	entrySize := inst.TableSize / uint64(len(inst.Cases))
-	d.dataStart = addr + inst.Len
 	d.dataEnd = d.dataStart
 	// The decoder can read past the table's end. A target outside the function shows that it did.
 	for _, target := range inst.Cases {

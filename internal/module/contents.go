@@ -129,7 +129,7 @@ func comparePointers(process *memory.Words, file *object.File, entries []object.
 func compareTables(process *memory.Words, file *object.File, bias uint64) error {
 	const maxCompared, tolerated = 256 << 10, 1
 	differing := 0
-	for _, name := range []string{".init_array", ".fini_array", ".data.rel.ro"} {
+	for _, name := range []string{".init_array", ".fini_array", ".data.rel.ro", ".opd"} {
 		table := file.Section(name)
 		stored := elfraw.Slice(file.BytesAt(table.Addr), 0, min(table.Size, maxCompared))
 		for i := range len(stored) / file.WordSize {

@@ -41,11 +41,12 @@ func (s *Set) addProgram() {
 	if recorded == "" || s.entry == 0 {
 		return
 	}
-	code, mapped := s.dump.Mappings.At(s.entry)
+	entry := s.entryCodeInDump()
+	code, mapped := s.dump.Mappings.At(entry)
 	if !mapped {
-		code.Start = s.entry
+		code.Start = entry
 	}
-	s.setMain(s.addPlaced(recorded, cmp.Or(s.findHeader(s.entry), code.Start), s.entry))
+	s.setMain(s.addPlaced(recorded, cmp.Or(s.findHeader(entry), code.Start), entry))
 	if file := s.Main.File(); file != nil {
 		start, end := elfraw.Span(file.Progs)
 		s.Main.cover(start+s.Main.bias, end+s.Main.bias)

@@ -121,7 +121,7 @@ func (m *Module) Symbols() *object.Symbols {
 		m.symbols = file.Symbols()
 	case m.readDumpedSymbols():
 	case m.debugFile() != nil && m.debug.HasSymbolTable():
-		m.symbols = m.debug.Symbols()
+		m.symbols = m.debug.SymbolsFor(file)
 	case m.GoTable() != nil:
 		m.symbols = file.Symbols().With(m.goTable.Symbols())
 	default:

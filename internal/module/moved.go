@@ -51,12 +51,13 @@ func (s *Set) reclaimListed() {
 			s.reclaim("", file.Start, file.Start)
 		}
 	}
-	code, isStray := s.stray.At(s.entry)
+	entry := s.entryCodeInDump()
+	code, isStray := s.stray.At(entry)
 	if !isStray {
 		return
 	}
 	if start := s.dump.Process.Headers &^ (headSize - 1); s.hasHeaderAt(start) {
-		s.reclaim(s.dump.Process.StartedAs, start, s.entry)
+		s.reclaim(s.dump.Process.StartedAs, start, entry)
 		return
 	}
 	// The headers were moved with the code, to memory that is not dumped. The program's data is the next to follow.

@@ -125,13 +125,14 @@ func (s *Set) Text(addr uint64) memory.Block {
 	return text
 }
 
-// Callee returns the name of the function that starts at addr, or that a PLT stub or GOT slot there leads to.
+// Callee returns the name of the function that starts at addr, or that a descriptor, a PLT stub or a GOT slot there leads to.
 func (s *Set) Callee(addr uint64) string {
 	m := s.withFile(addr)
 	if m == nil {
 		return ""
 	}
-	if symbol, ok := m.Symbols().At(addr - m.bias); ok && symbol.Start == addr-m.bias && !isStubLabel(symbol) {
+	code := m.file.CodeOf(addr - m.bias)
+	if symbol, ok := m.Symbols().At(code); ok && symbol.Start == code && !isStubLabel(symbol) {
 		return symbol.Name
 	}
 	if m.imports == nil {
@@ -160,9 +161,9 @@ func (s *Set) EntryPoint(addr uint64) (uint64, bool) {
 	switch m := s.At(addr); {
 	case m == nil:
 	case m.IsMain && !m.IsForced():
-		return s.entry, true
+		return s.EntryCode(), true
 	case (m.IsMain || m == s.named || m.Start == s.loader) && m.File() != nil:
-		return m.file.Entry + m.bias, true
+		return m.file.EntryCode() + m.bias, true
 	}
 	return 0, false
 }

@@ -62,5 +62,8 @@ func (s *Set) SymbolAt(addr uint64) (name string, start uint64) {
 			return v.Name(), v.Start
 		}
 	}
+	if isDescriptor := s.CodeOf(addr) != addr; isDescriptor {
+		return s.Callee(addr), addr
+	}
 	return "", 0
 }

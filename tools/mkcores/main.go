@@ -157,7 +157,7 @@ func build(abi guest.ABI, p program, dir string) error {
 	}
 	args := slices.Concat(strings.Fields(commonFlags), strings.Fields(p.flags),
 		[]string{"-ffile-prefix-map=" + project + "=/build", "-o", filepath.Join(dir, p.name), "src/" + p.source})
-	if abi.CPU == "ppc64le" {
+	if strings.HasPrefix(abi.CPU, "ppc64") {
 		args = append(args, "-Wl,-z,max-page-size=65536")
 	}
 	if _, err := abi.Tool(project, "gcc", args...); err != nil {

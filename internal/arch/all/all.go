@@ -22,7 +22,7 @@ import (
 // Arches holds every supported CPU.
 var Arches = []*arch.Arch{
 	sparc.V9, sparc.V8, s390.Z64, s390.ESA31, m68k.M68k, vax.VAX,
-	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC, riscv.RV64,
+	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC64, ppc.PPC, riscv.RV64,
 }
 
 // The CPU that z/OS runs on: as a whole, and as a program below the bar uses it.

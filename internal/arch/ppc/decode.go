@@ -26,9 +26,10 @@ func (d decoder) decode(code []byte, pc uint64) (arch.Inst, bool) {
 	if len(code) < 4 {
 		return arch.Inst{}, false
 	}
-	// No instruction has opcode 0, and the traceback table after a function consists of such words.
 	switch word := d.Order.Uint32(code); {
-	case word>>26 == 0, word == trap:
+	case word == 0 && d.WordSize == 8:
+		return arch.Inst{Len: 4, Flow: arch.Halt, Padding: true, TableSize: d.tracebackSize(code[4:])}, true
+	case word>>26 == 0, word == trap: // no instruction has opcode 0
 		return arch.Inst{Len: 4, Flow: arch.Halt, Padding: word != trap}, true
 	case word == nop, word == groupEndingNop:
 		return arch.Inst{Len: 4, Padding: true}, true

@@ -1,4 +1,4 @@
-// Package ppc describes little-endian 64-bit POWER, and 32-bit PowerPC.
+// Package ppc describes 64-bit POWER in both byte orders, and 32-bit PowerPC.
 package ppc
 
 import (
@@ -18,9 +18,6 @@ const (
 // state is r0 to r31, then nip, msr, orig_r3, ctr and lr.
 var state = arch.Record{Regs: slices.Concat(arch.Sequence(r0, 31), arch.Unused(4), []arch.Reg{lr}), PC: 32}
 
-// The 64-bit kernel's trampoline pops a bare frame and calls rt_sigreturn. qemu-user's only calls.
-const popFrame, rtSigreturn, systemCall = "\x80\x00\x21\x38", "\xac\x00\x00\x38", "\x02\x00\x00\x44"
-
 // fromUcontext finds the registers by the pointer to them that directly precedes them. How
 // much lies below the ucontext depends on who built the frame, and on whether it is popped yet.
 func fromUcontext(cpu *arch.Arch, regs *arch.Regs, stack *memory.Words, interrupted *arch.Context) error {
@@ -36,16 +33,41 @@ func fromUcontext(cpu *arch.Arch, regs *arch.Regs, stack *memory.Words, interrup
 	return arch.ErrNoChain
 }
 
-// PPC64LE has the ELFv2 ABI.
-var PPC64LE = newArch("ppc64le", elf.EM_PPC64, memory.Layout{Order: memory.LittleEndian, WordSize: 8}, 16, arch.Port{
-	Thread: state,
-	Trampolines: []arch.Trampoline{
-		{Code: []string{popFrame, rtSigreturn, systemCall}, Interrupted: fromUcontext},
-		{Code: []string{rtSigreturn, systemCall}, Interrupted: fromUcontext},
-	},
-	LinuxQuirks: arch.LinuxQuirks{Roots: []string{"/usr/powerpc64le-linux-gnu", "/etc/qemu-binfmt/ppc64le"}},
-	QEMU:        arch.Emulation{StatusSize: 504, IsSystemCall: arch.OneOf(systemCall, "\x01\x00\x00\x44")}, // the latter is scv 0
-})
+var (
+	// PPC64LE has the ELFv2 ABI.
+	PPC64LE = new64("ppc64le", memory.LittleEndian, "/usr/powerpc64le-linux-gnu", "/etc/qemu-binfmt/ppc64le")
+	// PPC64 has ELFv1 or ELFv2. Their frames differ only in parts that a walk does not read.
+	PPC64 = new64("ppc64", memory.BigEndian, "/usr/powerpc64-linux-gnu", "/etc/qemu-binfmt/ppc64")
+)
+
+func new64(name arch.Name, order memory.Order, roots ...string) *arch.Arch {
+	const returnSlot = 16
+	encode := func(instruction uint32) string {
+		code := make([]byte, 4)
+		order.Standard().PutUint32(code, instruction)
+		return string(code)
+	}
+	popFrame := encode(0x38210080)    // addi r1,r1,128
+	rtSigreturn := encode(0x380000ac) // li r0,172
+	sc := encode(0x44000002)
+	scv := encode(0x44000001)
+	cpu := newArch(name, elf.EM_PPC64, memory.Layout{Order: order, WordSize: 8}, returnSlot, arch.Port{
+		Thread: state,
+		// The kernel's trampoline pops a bare frame first, and qemu-user's does not.
+		Trampolines: []arch.Trampoline{
+			{Code: []string{popFrame, rtSigreturn, sc}, Interrupted: fromUcontext},
+			{Code: []string{rtSigreturn, sc}, Interrupted: fromUcontext},
+		},
+		LinuxQuirks: arch.LinuxQuirks{Roots: roots},
+		QEMU:        arch.Emulation{StatusSize: 504, IsSystemCall: arch.OneOf(sc, scv)},
+	})
+	if order == memory.BigEndian {
+		cpu.MayHaveDescriptors = true
+	} else {
+		cpu.ChosenLongDouble = chosenLongDouble
+	}
+	return cpu
+}
 
 // PPC has the System V ABI.
 var PPC = newArch("ppc", elf.EM_PPC, memory.Layout{Order: memory.BigEndian, WordSize: 4}, 4, arch.Port{
@@ -63,7 +85,7 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 	linux.Calls = linuxCalls
 	linux.FloatBank = arch.FloatBank{First: 32, Count: 32, Size: 8, Widens: true}
 	linux.Status = []arch.Status{{Name: "msr", Word: 33}, {Name: "ctr", Word: 35}, {Name: "xer", Word: 37}, {Name: "cr", Word: 38}}
-	cpu := &arch.Arch{
+	return &arch.Arch{
 		Name:        name,
 		Layout:      layout,
 		Machines:    []elf.Machine{machine},
@@ -96,10 +118,6 @@ func newArch(name arch.Name, machine elf.Machine, layout memory.Layout, returnSl
 		LongDouble:   arch.DoubleDouble,
 		Ports:        map[arch.OS]arch.Port{arch.Linux: linux},
 	}
-	if layout.Order == memory.LittleEndian {
-		cpu.ChosenLongDouble = chosenLongDouble
-	}
-	return cpu
 }
 
 // backChain follows the word at r1. A function saves its return address in its caller's frame.

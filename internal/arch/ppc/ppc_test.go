@@ -51,7 +51,7 @@ func TestDecodeTransfers(t *testing.T) {
 		{Asm: "bnectr", Code: "2004824c", Flow: arch.JumpIndirect, Conditional: true},
 		{Asm: "bctr", Code: "2004804e", Then: "08000000 e0ffffff 00006038", Flow: arch.JumpIndirect, Cases: []uint64{0x1000c, 0xffe4}, TableSize: 8}, // then .long 8, -32; li r3,0
 		{Asm: "trap", Code: "0800e07f", Flow: arch.Halt},
-		{Asm: ".long 0", Code: "00000000", Flow: arch.Halt, Padding: true},
+		{Asm: ".long 0", Code: "00000000", Then: "a602087c 100001f8", Flow: arch.Halt, Padding: true},
 	})
 }
 

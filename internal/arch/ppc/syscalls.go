@@ -2,7 +2,7 @@ package ppc
 
 import "corestack/internal/arch"
 
-// linuxCalls serves both ABIs. Each has a few numbers that the other leaves unused.
+// linuxCalls serves both word sizes. Each has a few numbers that the other leaves unused.
 var linuxCalls = &arch.SystemCalls{
 	Lengths:         []uint64{4},
 	Number:          r0,

@@ -26,6 +26,7 @@ type Header struct {
 	memory.Layout
 	Type                       elf.Type
 	Machine                    elf.Machine
+	Flags                      uint32
 	Entry                      uint64
 	SegmentsAt                 uint64
 	SectionsAt                 uint64
@@ -66,7 +67,8 @@ func ParseHeader(data []byte) (Header, error) {
 	h.Type, h.Machine = elf.Type(c.Uint(2)), elf.Machine(c.Uint(2))
 	c.Skip(4) // version
 	h.Entry, h.SegmentsAt, h.SectionsAt = c.Address()&h.AddressMask(), c.Address(), c.Address()
-	c.Skip(6) // flags, header size
+	h.Flags = uint32(c.Uint(4))
+	c.Skip(2) // header size
 	segmentSize := c.Uint(2)
 	h.SegmentCount = c.Uint(2)
 	h.SectionStride, h.SectionCount, h.NamesSection = c.Uint(2), c.Uint(2), c.Uint(2)

@@ -61,9 +61,12 @@ func (i *Imports) Slot(addr uint64) string { return i.bySlot[addr] }
 
 // Resolver returns the function that picks, by the kind of CPU, the address that is put in a slot which names no symbol.
 func (f *File) Resolver(slot uint64) (uint64, bool) {
+	// POWER lists such slots among the other relocations.
+	iplt := f.elf.Section(".iplt")
+	isInIPLT := iplt != nil && slot-iplt.Addr < iplt.Size
 	for r := range f.relocations {
-		if r.addr == slot && r.symbol == 0 && r.isInPLT {
-			return r.addend, true
+		if r.addr == slot && r.symbol == 0 && (r.isInPLT || isInIPLT) {
+			return f.CodeOf(r.addend), true
 		}
 	}
 	return 0, false

@@ -45,10 +45,11 @@ func (s *Symbols) arrange() {
 func (s *Symbols) scan(addr uint64) (found []symbolEntry) {
 	f := s.file
 	layout, size, mask := f.Layout, f.symbolSize(), f.AddressMask()
+	hasDescriptors := f.HasDescriptors()
 	for at := len(s.table) - size; at >= 0; at -= size {
-		if raw := s.table[at:]; addr-layout.Word(raw, 1)&mask < layout.Word(raw, 2) {
+		if raw := s.table[at:]; hasDescriptors || addr-layout.Word(raw, 1)&mask < layout.Word(raw, 2) {
 			entry, ok := s.entryAt(at)
-			if ok && entry.start <= addr && addr < entry.end {
+			if ok && entry.sized && entry.start <= addr && addr < entry.end {
 				found = append(found, entry)
 			}
 		}
@@ -177,6 +178,7 @@ func (s *Symbols) compare(a, b *symbolEntry) int {
 		folded,
 		cmp.Compare(len(nameA), len(nameB)),
 		cmp.Compare(nameA, nameB),
+		cmp.Compare(b.end, a.end), // an old compiler gives a descriptor's symbol the descriptor's size
 	)
 }
 

@@ -37,6 +37,9 @@ type File struct {
 	// The dumps of a batch share a file, and so its symbols.
 	located sync.Once
 	symbols *Symbols
+	// opd is the section of function descriptors, if there is one.
+	opd                  *elf.Section
+	relocatedDescriptors func() map[uint64]uint64
 }
 
 // Open maps the file at path, which may come from a dump. Errors do not repeat the path.
@@ -99,6 +102,10 @@ func parse(data []byte, headers io.ReaderAt) (*File, error) {
 		return nil, fmt.Errorf("damaged or cut short (%w)", err)
 	}
 	f := &File{Header: header, Data: data, elf: parsed}
+	if f.HasDescriptors() {
+		f.opd = parsed.Section(".opd")
+		f.relocatedDescriptors = sync.OnceValue(f.readRelocatedDescriptors)
+	}
 	for _, segment := range parsed.Progs {
 		if f.Progs = append(f.Progs, segment.ProgHeader); segment.Type == elf.PT_LOAD {
 			f.Loads = append(f.Loads, segment.ProgHeader)

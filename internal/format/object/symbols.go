@@ -40,8 +40,9 @@ type Symbols struct {
 	// Complete says that the table lists local symbols too, unlike the dynamic one.
 	Complete bool
 
-	file         *File
-	table, names []byte
+	// file has the table, and program the descriptors that its symbols may name.
+	file, program *File
+	table, names  []byte
 	// versions has two bytes for each symbol of a dynamic table.
 	versions []byte
 	// The first few addresses are looked for in the table itself, which costs a small part of indexing it.
@@ -84,7 +85,11 @@ func (f *File) symbolTable() (symbols, names []byte, isFull bool) {
 
 // SymbolsIn returns those of a table, which is the file's full one or its dynamic one.
 func (f *File) SymbolsIn(table, names []byte, isFull bool) *Symbols {
-	s := &Symbols{file: f, table: table[:len(table)-len(table)%f.symbolSize()], names: names}
+	return f.newSymbols(f, table, names, isFull)
+}
+
+func (f *File) newSymbols(program *File, table, names []byte, isFull bool) *Symbols {
+	s := &Symbols{file: f, program: program, table: table[:len(table)-len(table)%f.symbolSize()], names: names}
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
 	s.Complete = isFull && (f.elf.Section(".fini") == nil || s.hasLocalFunction())
 	if versions := f.elf.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && !isFull {
@@ -107,7 +112,7 @@ func (s *Symbols) inTable(yield func(symbolEntry) bool) {
 // entryAt decodes the symbol at an offset in the table, if it names code.
 func (s *Symbols) entryAt(offset int) (symbolEntry, bool) {
 	const versionSize, hiddenBit = 2, 0x8000
-	entry, ok := s.file.codeSymbol(s.table[offset:])
+	entry, ok := s.codeSymbol(s.table[offset:])
 	if s.versions != nil {
 		index := offset / s.file.symbolSize()
 		entry.isHidden = s.file.UintAt(s.versions, uint64(index*versionSize), versionSize)&hiddenBit != 0
@@ -144,7 +149,7 @@ func (f *File) MiniDebugInfo() ([]Symbol, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inner.Symbols().Functions(), nil
+	return inner.SymbolsFor(f).Functions(), nil
 }
 
 func (s *Symbols) hasLocalFunction() bool {
@@ -165,15 +170,26 @@ func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
 }
 
 // codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.
-func (f *File) codeSymbol(raw []byte) (symbolEntry, bool) {
+func (s *Symbols) codeSymbol(raw []byte) (symbolEntry, bool) {
+	f := s.file
 	info, index := f.symbolKind(raw)
 	entry, kind := symbolEntry{name: f.Order.Uint32(raw), info: info, start: f.Word(raw, 1)}, elf.ST_TYPE(info)
 	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
 		return entry, false
 	}
 	entry.start &= f.AddressMask()
+	isDescribed := false
+	if f.HasDescriptors() && kind != elf.STT_NOTYPE {
+		code := s.program.CodeOf(entry.start)
+		isDescribed = code != entry.start
+		entry.start = code
+		// Old compilers also give the code a symbol, which is the name after a dot.
+		if bytes.Equal(elfraw.Slice(s.names, uint64(entry.name), 1), []byte(".")) {
+			entry.name++
+		}
+	}
 	var isCode bool
-	if int(index) < len(f.elf.Sections) {
+	if int(index) < len(f.elf.Sections) && !isDescribed {
 		section := f.elf.Sections[index]
 		entry.end, isCode = section.Addr+section.Size, section.Flags&elf.SHF_EXECINSTR != 0 && entry.start >= section.Addr
 	} else {

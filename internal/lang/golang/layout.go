@@ -90,5 +90,6 @@ var abis = map[arch.Name]abi{
 	"aarch64": {goroutine: arch.SetOf(28), leastFrame: 16, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}},
 	"riscv64": {goroutine: arch.SetOf(27), leastFrame: 8, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}},
 	"ppc64le": {goroutine: arch.SetOf(30), leastFrame: 32, argumentsAt: 32, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
+	"ppc64":   {goroutine: arch.SetOf(30), leastFrame: 32, argumentsAt: 32, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
 	"arm":     {goroutine: arch.SetOf(10), leastFrame: 4, argumentsAt: 4, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}},
 }

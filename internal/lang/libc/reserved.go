@@ -66,6 +66,6 @@ func hasSharedCLibrary(process *lang.Process) bool {
 
 // entryHasLines asks about the program's entry point, which is the C library's code.
 func entryHasLines(process *lang.Process) bool {
-	entry, _ := symbolize.Addresses([]uint64{process.Dump.Process.Entry}, process.Modules, true)
+	entry, _ := symbolize.Addresses([]uint64{process.Modules.EntryCode()}, process.Modules, true)
 	return entry[0].Frames[0].File != ""
 }

@@ -71,7 +71,7 @@ func (a *Analyzer) skipPadding(pc uint64) uint64 {
 func (a *Analyzer) paddingAt(pc uint64) uint64 {
 	const pair = 2
 	if inst := a.decode(pc); inst != nil && inst.Padding {
-		return inst.Len
+		return inst.Len + inst.TableSize
 	}
 	code := a.program.Code(pc)
 	isZeroPair := len(code) >= pair && code[0] == 0 && code[1] == 0

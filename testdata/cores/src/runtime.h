@@ -9,9 +9,16 @@
 /* Keeps other lines' code away from a fault. */
 #define FENCE(value) ({ __asm__ volatile("" : "+r"(value)); __asm__ volatile(""); })
 
+#if defined __powerpc64__ && _CALL_ELF == 1 /* The symbol names a descriptor. */
+#define FUNCTION(name, code) \
+	".section .opd, \"aw\"\n.balign 8\n.globl " #name "\n.hidden " #name "\n.type " #name ", %function\n" \
+	#name ": .quad .L." #name ", .TOC.@tocbase, 0\n" \
+	".text\n.balign 4\n.L." #name ":\n" code ".size " #name ", . - .L." #name "\n"
+#else
 #define FUNCTION(name, code) \
 	".text\n.balign 4\n.globl " #name "\n.hidden " #name "\n.type " #name ", %function\n" \
 	#name ":\n" code ".size " #name ", . - " #name "\n"
+#endif
 
 #if defined __x86_64__
 enum { SYS_MUNMAP = 11, SYS_NANOSLEEP = 35 };
@@ -91,7 +98,14 @@ FOLDED void system_call(long number, long a, long b)
 
 #elif defined __powerpc64__
 enum { SYS_MUNMAP = 91, SYS_NANOSLEEP = 162 };
-__asm__(FUNCTION(_start, "addis 2, 12, .TOC. - _start@ha\n addi 2, 2, .TOC. - _start@l\n mr 3, 1\n li 0, 0\n stdu 0, -32(1)\n"
+#if _CALL_ELF == 1
+#define SET_TOC ""
+#define LEAST_FRAME "112"
+#else
+#define SET_TOC "addis 2, 12, .TOC. - _start@ha\n addi 2, 2, .TOC. - _start@l\n"
+#define LEAST_FRAME "32"
+#endif
+__asm__(FUNCTION(_start, SET_TOC "mr 3, 1\n li 0, 0\n stdu 0, -" LEAST_FRAME "(1)\n"
 			 "bl drop_vdso\n nop\n bl main\n nop\n trap\n"));
 
 FOLDED void system_call(long number, long a, long b)

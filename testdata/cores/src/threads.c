@@ -24,7 +24,7 @@ __asm__(FUNCTION(spawn, "mov x1, x0\n mov x0, #0x900\n movk x0, #1, lsl #16\n mo
 __asm__(FUNCTION(spawn, "mv a1, a0\n li a0, 0x10900\n li a7, 220\n ecall\n beqz a0, thread_start\n ret\n")
 	FUNCTION(thread_start, OUTERMOST("1", "call worker\n ebreak\n")));
 #elif defined __powerpc64__
-__asm__(FUNCTION(spawn, "addi 4, 3, -32\n lis 3, 1\n ori 3, 3, 0x900\n li 0, 120\n sc\n cmpdi 3, 0\n bnelr\n b thread_start\n")
+__asm__(FUNCTION(spawn, "addi 4, 3, -" LEAST_FRAME "\n lis 3, 1\n ori 3, 3, 0x900\n li 0, 120\n sc\n cmpdi 3, 0\n bnelr\n b thread_start\n")
 	FUNCTION(thread_start, "bl worker\n nop\n trap\n"));
 #endif
 void spawn(void *stack);
