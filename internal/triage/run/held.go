@@ -48,7 +48,7 @@ func (k *keeper) catch(path string) {
 		return // if it is gone, its removal is counted
 	}
 	h := k.historyOf(path)
-	if slices.ContainsFunc(h.held, func(held *heldFile) bool { return os.SameFile(held.info, info) }) {
+	if h.holds(info) {
 		file.Close()
 		return
 	}
@@ -60,12 +60,10 @@ func (k *keeper) catch(path string) {
 func (k *keeper) identify(path string) {
 	h := k.historyOf(path)
 	for _, held := range slices.Clone(h.held) {
-		head := make([]byte, elfraw.MaxHeaderSize)
-		n, _ := held.ReadAt(head, 0) // the kernel writes the header at once
-		if n == 0 {
+		header, isEmpty := headerOf(held.File)
+		if isEmpty {
 			continue
 		}
-		header, _ := elfraw.ParseHeader(head[:n])
 		if !held.isCore && header.Type != elf.ET_CORE {
 			held.Close()
 			h.release(held)
@@ -81,6 +79,40 @@ func (k *keeper) identify(path string) {
 		// This comes last, since the next core may replace one that has not been moved.
 		held.holdProgram(header)
 	}
+}
+
+// headerOf returns the zero header for a file that is not ELF.
+func headerOf(file *os.File) (header elfraw.Header, isEmpty bool) {
+	head := make([]byte, elfraw.MaxHeaderSize)
+	n, _ := file.ReadAt(head, 0) // the kernel writes the header at once
+	header, _ = elfraw.ParseHeader(head[:n])
+	return header, n == 0
+}
+
+// adopt takes the rescuer's cores that are not held already.
+func (k *keeper) adopt(cores []*heldFile) {
+	for _, core := range cores {
+		if k.holdsAnywhere(core.info) {
+			core.Close()
+			continue
+		}
+		h := k.historyOf(core.Name())
+		h.held = append(h.held, core)
+		h.sawCore = true
+	}
+}
+
+func (k *keeper) holdsAnywhere(info fs.FileInfo) bool {
+	for _, h := range k.files {
+		if h.holds(info) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *history) holds(info fs.FileInfo) bool {
+	return slices.ContainsFunc(h.held, func(held *heldFile) bool { return os.SameFile(held.info, info) })
 }
 
 func (h *history) release(file *heldFile) {

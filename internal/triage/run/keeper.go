@@ -27,6 +27,8 @@ type keeper struct {
 	watched map[string]bool
 	// watchErr is the first reason why a core may have gone unseen.
 	watchErr error
+	// rescuer is nil if no core can replace another, or if there can be none.
+	rescuer *rescuer
 
 	// files has, for each path that is named like a core, what happened there.
 	files map[string]*history
@@ -44,11 +46,11 @@ func startKeeper(pattern corePattern, roots []root) *keeper {
 		watched: map[string]bool{}, files: map[string]*history{}, passed: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	k.notifier, k.watchErr = fsnotify.NewBufferedWatcher(eventBuffer)
+	if k.canRepeat {
+		k.rescuer = startRescuer(k.isCoreName)
+	}
 	for _, r := range roots {
-		// Absolute paths, so that one directory has one name.
-		if dir, err := filepath.Abs(r.dir); err == nil {
-			r.dir = dir
-		}
+		r.dir = realPath(r.dir)
 		k.watchTree(r, k.protect)
 	}
 	if k.notifier == nil {
@@ -62,6 +64,17 @@ func startKeeper(pattern corePattern, roots []root) *keeper {
 	return k
 }
 
+// realPath returns a directory's absolute path without links, so that one directory has one name.
+func realPath(dir string) string {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return dir
+}
+
 // watchTree watches each directory before it is listed, so that no file falls between the two.
 func (k *keeper) watchTree(r root, found func(path string)) {
 	r.walk(func(path string, entry fs.DirEntry) {
@@ -70,6 +83,9 @@ func (k *keeper) watchTree(r root, found func(path string)) {
 		}
 		if !entry.IsDir() || k.notifier == nil {
 			return
+		}
+		if k.rescuer != nil {
+			k.rescuer.watch(path)
 		}
 		err := k.notifier.Add(path)
 		if err == nil {
@@ -179,6 +195,9 @@ func (k *keeper) finish() (problems []report.Failure) {
 	}
 	<-k.done
 	_ = os.RemoveAll(k.barrier) // it is empty
+	if k.rescuer != nil {
+		k.adopt(k.rescuer.finish())
+	}
 	problems = k.settle()
 	k.restoreOld()
 	if k.watchErr != nil && k.canRepeat {

@@ -98,11 +98,37 @@ func TestACoreOutlastsItsDirectory(t *testing.T) {
 	expectCores(t, w, "a")
 }
 
-// However the race goes, each core is either kept or counted.
+func TestAPrivilegedRunLosesNoCore(t *testing.T) {
+	// The kernel names a file by its real path.
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(t.TempDir(), link); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(link)
+	w := startWatch(corePattern{isKnown: true, text: "core"}, nil)
+	if w.keeper.rescuer == nil {
+		w.finish()
+		t.Skip("fanotify needs CAP_SYS_ADMIN")
+	}
+	var words []string
+	for i := range 300 {
+		words = append(words, fmt.Sprintf("%03d", i))
+		dump(t, "core", words[i])
+	}
+	write(t, "fixture", coreText("not named like one"))
+	_ = os.Remove("fixture")
+	expectCores(t, w, words...)
+}
+
+// However the race goes without a rescuer, each core is either kept or counted.
 func TestCoresThatComeTooFastAreCounted(t *testing.T) {
 	const written = 300
 	t.Chdir(t.TempDir())
 	w := startWatch(corePattern{isKnown: true, text: "core"}, nil)
+	if rescuer := w.keeper.rescuer; rescuer != nil {
+		rescuer.finish()
+		w.keeper.rescuer = nil
+	}
 	for i := range written {
 		dump(t, "core", fmt.Sprint(i))
 	}
