@@ -92,6 +92,14 @@ type Effect struct {
 	Imm             int64
 }
 
+// LenWithSlot is the length of the instruction and its delay slot, if it has one.
+func (i *Inst) LenWithSlot() uint64 {
+	if i.Delay != NoDelay {
+		return 2 * i.Len
+	}
+	return i.Len
+}
+
 // FallsThrough reports whether the next instruction can follow, if a call returns.
 func (i *Inst) FallsThrough() bool {
 	return i.Flow == Next || i.Flow == Branch || i.Flow == Call || i.Conditional

@@ -7,6 +7,8 @@ type Operation struct {
 	Spelling
 	// Operands are those in memory, implied ones too.
 	Operands []Operand
+	// MayTrap says that it raises an arithmetic signal or a trap if some condition holds. Optional for a division.
+	MayTrap bool
 }
 
 // Access is what an instruction does to an operand, as reports spell it. One that does both writes.

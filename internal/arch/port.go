@@ -58,6 +58,10 @@ func OneOf(encodings ...string) func(instruction []byte) bool {
 // LinuxQuirks are the ways in which Linux on a CPU departs from the usual. All are optional.
 type LinuxQuirks struct {
 	Signals *SignalNames
+	// CodeBeforeErrno says that si_code is the second field of a siginfo, and not the third.
+	CodeBeforeErrno bool
+	// TrapLacksAddress says that the siginfo of a SIGTRAP has zero for its address.
+	TrapLacksAddress bool
 	// PackedStatus says that the fields of NT_PRSTATUS align to two bytes.
 	PackedStatus bool
 	// LacksPC tells from a thread's registers that the kernel could not record its pc.

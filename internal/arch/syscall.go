@@ -1,6 +1,10 @@
 package arch
 
-import "slices"
+import (
+	"slices"
+
+	"corestack/internal/memory"
+)
 
 // CallName is a system call as Linux names it. A variant for 64-bit times has the name of the plain call.
 type CallName string
@@ -10,13 +14,16 @@ const CallArguments = 5
 
 // SystemCalls is how a thread makes one on a CPU, and what a dump keeps of one that was cut short.
 type SystemCalls struct {
-	// Names lists, by number, the calls that a thread can wait in.
-	Names []CallName
+	// Names lists, by number, the calls that a thread can wait in. It starts at FirstNumber.
+	Names       []CallName
+	FirstNumber uint64
 	// Lengths are those of the instructions that make a call.
 	Lengths []uint64
 
 	Number    Reg
 	Arguments [CallArguments]Reg
+	// LastOnStack is where the last argument lies from the stack pointer, if it has no register.
+	LastOnStack int64
 	// Result is also the register of either the number or the first argument, and so overwrites one of them.
 	Result Reg
 	// Clobbers are the other registers that a call may change.
@@ -28,16 +35,19 @@ type SystemCalls struct {
 	OverwrittenReg  Reg
 	// ErrorFlag marks an error, on a CPU where that can be a positive result. Optional.
 	ErrorFlag Flag
+	// ErrorReg serves for that where it is not zero. It too may overwrite an argument.
+	ErrorReg Reg
 	// NumberIn returns the number that an instruction holds itself, if it does. Optional.
 	NumberIn func(instruction []byte) (uint64, bool)
 }
 
 // NameOf returns nothing for a call that no thread waits in.
 func (c *SystemCalls) NameOf(number uint64) CallName {
-	if number >= uint64(len(c.Names)) {
+	index := number - c.FirstNumber
+	if index >= uint64(len(c.Names)) {
 		return ""
 	}
-	return c.Names[number]
+	return c.Names[index]
 }
 
 // Flag is a bit in a word of a thread's note.
@@ -75,13 +85,24 @@ type SystemCall struct {
 	// Name is empty if the number is lost.
 	Name      CallName
 	Arguments [CallArguments]uint64
-	// LostFirst says that the first argument is lost.
-	LostFirst bool
+	// Lost marks the arguments that the result has overwritten.
+	Lost [CallArguments]bool
+	// Restart is how the kernel meant to go on with the call.
+	Restart Restart
 	// Unconfirmed says that the code is missing, so that only the registers suggest a call.
 	Unconfirmed bool
 	// MayHaveSucceeded says that the number is zero, and could as well be the result of another call.
 	MayHaveSucceeded bool
 }
+
+// Restart is an error by which Linux tells itself how to go on with a call that it cut short. It is zero if there is none.
+type Restart uint64
+
+// The values of Restart that show whether a futex had a timeout.
+const (
+	RestartAsBefore     Restart = 512 // ERESTARTSYS
+	RestartWithTimeLeft Restart = 516 // ERESTART_RESTARTBLOCK
+)
 
 // Stopped is what is known of a thread at the instruction where it was stopped.
 type Stopped struct {
@@ -94,14 +115,15 @@ type Stopped struct {
 	// InHiddenVDSO says that the pc is in qemu-user's vDSO, whose code no core holds, and which does nothing but make calls.
 	InHiddenVDSO bool
 	// Code returns the bytes from an address on, or none.
-	Code func(addr uint64) []byte
+	Code  func(addr uint64) []byte
+	Stack *memory.Words
 }
 
 // The errors with which Linux cuts a call short. The ERESTART ones never reach a program.
 const (
-	errorInterrupted  = 4   // EINTR
-	errorFirstRestart = 512 // ERESTARTSYS
-	errorLastRestart  = 516 // ERESTART_RESTARTBLOCK
+	errorInterrupted  = 4 // EINTR
+	errorFirstRestart = uint64(RestartAsBefore)
+	errorLastRestart  = uint64(RestartWithTimeLeft)
 )
 
 // UnfinishedCall returns the system call that a thread is in, if it is one that can wait.
@@ -166,6 +188,12 @@ func (c *SystemCalls) withoutCode(cpu *Arch, thread Stopped) (SystemCall, bool) 
 // errorIn returns the error that the result register holds. Any other result gives a number that is no error.
 func (c *SystemCalls) errorIn(cpu *Arch, thread Stopped) uint64 {
 	result := thread.Regs.Value[c.Result] & cpu.WordMask()
+	if c.ErrorReg != 0 {
+		if thread.Regs.Value[c.ErrorReg] == 0 {
+			return 0
+		}
+		return result
+	}
 	negated := -result & cpu.WordMask()
 	if c.ErrorFlag.Mask == 0 || negated <= errorLastRestart {
 		return negated
@@ -180,21 +208,29 @@ func (c *SystemCalls) errorIn(cpu *Arch, thread Stopped) uint64 {
 // read takes the call whose instruction is at an address from the registers.
 func (c *SystemCalls) read(cpu *Arch, thread Stopped, at uint64, hasResult bool) (SystemCall, bool) {
 	regs := thread.Regs
+	call := SystemCall{At: at}
 	if hasResult {
-		regs.Forget(SetOf(c.Result))
+		if failure := c.errorIn(cpu, thread); isRestartError(failure) {
+			call.Restart = Restart(failure)
+		}
+		regs.Forget(c.outputs())
 		if overwritten, isKept := c.overwritten(thread); isKept {
 			regs.Set(c.Result, overwritten)
 		}
 	}
-	isLost := func(reg Reg) bool { return !regs.Known.Has(reg) }
-	if slices.ContainsFunc(c.Arguments[1:], isLost) {
+	isMissing := func(reg Reg) bool { return reg != NoReg && !thread.Regs.Known.Has(reg) }
+	if slices.ContainsFunc(c.Arguments[1:], isMissing) {
 		return SystemCall{}, false
 	}
 
-	call := SystemCall{At: at, LostFirst: isLost(c.Arguments[0])}
 	for i, reg := range c.Arguments {
-		value, _ := regs.Get(reg)
+		value, isKnown := regs.Get(reg)
+		if reg == NoReg {
+			stored, err := thread.Stack.At(regs.Value[cpu.SP], c.LastOnStack)
+			value, isKnown = stored, err == nil
+		}
 		call.Arguments[i] = value & cpu.WordMask()
+		call.Lost[i] = !isKnown
 	}
 	number, hasNumber := c.number(&regs, thread.Code(at))
 	if !hasNumber {
@@ -202,6 +238,14 @@ func (c *SystemCalls) read(cpu *Arch, thread Stopped, at uint64, hasResult bool)
 	}
 	call.Name = c.NameOf(number & cpu.WordMask())
 	return call, call.Name != ""
+}
+
+// outputs are the registers in which a call gives its result.
+func (c *SystemCalls) outputs() RegSet {
+	if c.ErrorReg == 0 {
+		return SetOf(c.Result)
+	}
+	return SetOf(c.Result, c.ErrorReg)
 }
 
 func (c *SystemCalls) number(regs *Regs, instruction []byte) (uint64, bool) {

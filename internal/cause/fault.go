@@ -2,7 +2,6 @@ package cause
 
 import (
 	"slices"
-	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -94,7 +93,7 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 	code := d.Modules.Code(addr)
 	decoded, ok := d.CPU.Decode(code, addr)
 	existsToFault := ok && decoded.Flow == arch.Halt
-	if signal.HasAddress || existsToFault || strings.Contains(instruction.Text, "div") {
+	if signal.HasAddress || existsToFault || instruction.mayTrap() {
 		f.instruction = instruction.Shown
 	}
 	// An illegal instruction may have no length. Its first bytes are then shown as a listing shows them.
@@ -131,7 +130,7 @@ func (d *diagnosis) wildCall(i int) *report.Instruction {
 	if caller.Call.Flow != arch.Call || caller.Trust == report.Guessed {
 		return nil
 	}
-	call := d.instructionAt(wild, caller.PC-max(caller.Call.Len, d.CPU.ReturnOffset))
+	call := d.instructionAt(wild, caller.PC-caller.Call.LenWithSlot())
 	if call.Shown == nil {
 		return nil
 	}

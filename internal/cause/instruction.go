@@ -2,6 +2,7 @@ package cause
 
 import (
 	"encoding/hex"
+	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/report"
@@ -42,6 +43,9 @@ func NewInstruction(cpu *arch.Arch, context *arch.Context, addr uint64, code []b
 func show(spelling arch.Spelling, addr uint64, code []byte) *report.Instruction {
 	return &report.Instruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text}
 }
+
+// mayTrap reports whether the instruction can be what raised an arithmetic signal.
+func (in *Instruction) mayTrap() bool { return in.MayTrap || strings.Contains(in.Text, "div") }
 
 // Access is an operand in memory, and where it lies.
 type Access struct {

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"slices"
-	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -76,10 +75,10 @@ func (d *diagnosis) canRaise(state *arch.Context, signal arch.Signal) bool {
 		// Any operand can lie past the end of a mapped file, except one on the stack.
 		return slices.ContainsFunc(instruction.Operands, func(o arch.Operand) bool { return o.Base != d.CPU.SP })
 	case arch.SIGFPE:
-		return strings.Contains(instruction.Text, "div")
+		return instruction.mayTrap()
 	}
 	decoded, ok := d.CPU.Decode(d.Modules.Code(state.PC), state.PC)
-	return ok && decoded.Flow == arch.Halt
+	return ok && decoded.Flow == arch.Halt || signal == arch.SIGTRAP && instruction.MayTrap
 }
 
 // instructionsBefore returns those that can end at the pc. Code whose instructions vary in length cannot be read backwards.

@@ -35,7 +35,7 @@ func (p *Process) TextArgument(caller Frame, n int) string {
 func (p *Process) pathToCall(caller Frame) (path []arch.Inst) {
 	const longestPath = 64
 	code, predecessors := p.decodeFunction(caller)
-	callAt := caller.PC - max(caller.Call.Len, p.CPU.ReturnOffset)
+	callAt := caller.PC - caller.Call.LenWithSlot()
 	call, isDecoded := code[callAt]
 	if !isDecoded {
 		return nil

@@ -81,7 +81,7 @@ func (p *Process) FunctionAt(addr uint64) string {
 func (p *Process) UnfinishedCall(context *arch.Context, saved arch.SavedCall, tookSignal bool) (arch.SystemCall, bool) {
 	port := p.Dump.Port()
 	return port.UnfinishedCall(p.CPU, arch.Stopped{
-		Context: context, Saved: saved, Code: p.Modules.Code,
+		Context: context, Saved: saved, Code: p.Modules.Code, Stack: p.Words,
 		IsEmulated: p.Dump.OmitsSiginfo, TookSignal: tookSignal, InHiddenVDSO: p.Dump.HiddenVDSO.Contains(context.PC),
 	})
 }

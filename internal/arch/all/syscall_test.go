@@ -58,7 +58,7 @@ func TestCallThatWasCutShort(t *testing.T) {
 	for _, c := range cutShortCalls {
 		call, ok := c.read(func(*arch.Stopped) {})
 		hasAddress := call.Arguments[0] == futexAt
-		if !ok || call.Name != "futex" || call.At != callAt || call.LostFirst != c.lostFirst || hasAddress == c.lostFirst {
+		if !ok || call.Name != "futex" || call.At != callAt || call.Lost[0] != c.lostFirst || hasAddress == c.lostFirst {
 			t.Errorf("%s: got %+v, %v", c.cpu, call, ok)
 		}
 	}

@@ -104,8 +104,12 @@ func (w *waits) plainWait(call blocked) *report.Wait {
 	if !isKnown {
 		return nil
 	}
+	// Only a timeout is worth the search.
+	if position := max(m.timeout, m.milliseconds); position > 0 {
+		w.tracer.recover(&call, position-1)
+	}
 	argument := func(position int) uint64 { return call.Arguments[position-1] }
-	has := func(position int) bool { return position > 1 || position == 1 && !call.LostFirst }
+	has := func(position int) bool { return position > 0 && !call.Lost[position-1] }
 	if has(m.descriptor) && uint32(argument(m.descriptor)) >= maxDescriptors {
 		return nil
 	}
@@ -135,9 +139,9 @@ func (w *waits) resumedWait(call blocked) *report.Wait {
 		return nil
 	}
 	// SPARC and POWER leave the error in place of the first argument.
-	const restartBlock = 516
+	const restartBlock = uint64(arch.RestartWithTimeLeft)
 	if first := call.Arguments[0]; first == restartBlock || -first&w.CPU.WordMask() == restartBlock {
-		call.LostFirst = true
+		call.Lost[0] = true
 	}
 	if wait := w.guessedFutexWait(call); wait != nil {
 		return wait

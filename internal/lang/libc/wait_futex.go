@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"corestack/internal/arch"
 	"corestack/internal/report"
 )
 
@@ -42,7 +43,13 @@ type futex struct {
 // isPI reports whether the kernel itself takes the lock for the thread, with priority inheritance.
 func (f *futex) isPI() bool { return f.command == futexLockPI || f.command == futexLockPI2 }
 
-func (f *futex) isTimed() bool { return f.Arguments[timeoutArgument] != 0 }
+// isTimed says yes when in doubt, so that no deadlock is claimed.
+func (f *futex) isTimed() bool {
+	if !f.Lost[timeoutArgument] {
+		return f.Arguments[timeoutArgument] != 0
+	}
+	return f.Restart != arch.RestartAsBefore
+}
 
 func (f *futex) mayBe(what report.WaitKind) bool { return f.named == "" || f.named == what }
 
@@ -51,6 +58,10 @@ func (f *futex) isUnchanged() bool { return f.isRead && f.current == f.expected 
 
 // futexWait returns nil for a call that does not sleep.
 func (w *waits) futexWait(call blocked) *report.Wait {
+	// The kernel's own error shows whether most commands had a timeout.
+	if call.Restart != arch.RestartAsBefore && call.Restart != arch.RestartWithTimeLeft {
+		w.tracer.recover(&call, timeoutArgument)
+	}
 	f, sleeps := w.futexOf(call)
 	if !sleeps {
 		return nil
@@ -80,7 +91,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 	}
 
 	address := call.Arguments[addressArgument]
-	isKnown := !call.LostFirst
+	isKnown := !call.Lost[addressArgument]
 	if !isKnown {
 		address, isKnown = w.lostAddress(&f)
 	}
@@ -88,7 +99,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 	_, isMapped := w.Dump.Mappings.At(address)
 	if !isKnown || !isMapped || address%futexSize != 0 {
 		// The kernel would have refused such an argument, so unless it is lost, the call has finished.
-		return f, call.LostFirst
+		return f, call.Lost[addressArgument]
 	}
 	f.address = address
 	if word, ok := w.ints(address, 1); ok {
@@ -101,7 +112,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 // lostAddress recovers the address of a futex, where the call's result has overwritten it.
 func (w *waits) lostAddress(f *futex) (uint64, bool) {
 	if w.CPU.CanAnalyze() {
-		return w.tracer.firstArgument(f.blocked)
+		return w.tracer.argument(f.blocked, addressArgument)
 	}
 	// Without the code, two cases are still safe. The function that sleeps on a plain lock does so in a
 	// loop, and so has its address in a register. And only one descriptor holds a joined thread's id.

@@ -9,7 +9,7 @@ import (
 	"corestack/internal/report"
 )
 
-// tracer recovers the number or the first argument of a system call, where the result has overwritten it. It follows the code backwards, along
+// tracer recovers the number or an argument of a system call, where the result has overwritten it. It follows the code backwards, along
 // every path, to a register or a stack slot that still holds the value that it was made from. Unlike
 // lang.Process.Argument, it needs no symbol for the function, and goes on past the loop that a sleep is usually in.
 type tracer struct {
@@ -58,16 +58,34 @@ func (t *tracer) listingAround(addr uint64) *listing {
 			at += t.CPU.CodeAlign
 			continue
 		}
-		next := at + inst.Len
-		if inst.FallsThrough() {
-			list.before[next] = append(list.before[next], instruction{Inst: inst, at: at})
-		}
-		if inst.Direct && inst.Flow != arch.Call {
-			list.before[inst.Target] = append(list.before[inst.Target], instruction{Inst: inst, at: at})
-		}
-		at = next
+		t.link(list, instruction{Inst: inst, at: at})
+		at += inst.LenWithSlot()
 	}
 	return list
+}
+
+// link notes where control can go from an instruction. The one in its delay slot is joined to it, on the paths where it runs.
+func (t *tracer) link(list *listing, inst instruction) {
+	taken := inst
+	if inst.Delay != arch.NoDelay {
+		slotAt := inst.at + inst.Len
+		slot, ok := t.CPU.Decode(t.Modules.Code(slotAt), slotAt)
+		if !ok {
+			return
+		}
+		taken.Effects = slices.Concat(inst.Effects, slot.Effects)
+		taken.Clobbers |= slot.Clobbers
+	}
+	notTaken := taken
+	if inst.Delay == arch.DelayIfTaken {
+		notTaken = inst
+	}
+	if next := inst.at + inst.LenWithSlot(); inst.FallsThrough() {
+		list.before[next] = append(list.before[next], notTaken)
+	}
+	if inst.Direct && inst.Flow != arch.Call {
+		list.before[inst.Target] = append(list.before[inst.Target], taken)
+	}
 }
 
 // sum is a register plus a constant.
@@ -103,11 +121,22 @@ func (t *tracer) regsAt(call blocked) arch.Regs {
 	return regs
 }
 
-// firstArgument returns false unless the paths that give a value agree on it. A value that the
+// recover fills in an argument if it is lost, and the code shows it.
+func (t *tracer) recover(call *blocked, index int) {
+	if !call.Lost[index] || !t.CPU.CanAnalyze() {
+		return
+	}
+	if value, isKnown := t.argument(*call, index); isKnown {
+		call.Arguments[index] = value
+		call.Lost[index] = false
+	}
+}
+
+// argument returns false unless the paths that give a value agree on it. A value that the
 // function was called with is looked for in its caller.
-func (t *tracer) firstArgument(call blocked) (uint64, bool) {
+func (t *tracer) argument(call blocked, index int) (uint64, bool) {
 	const maxCallers = 4
-	wanted := sum{reg: t.calls.Arguments[0]}
+	wanted := sum{reg: t.calls.Arguments[index]}
 	regs := t.regsAt(call)
 	// Most calls are settled in their own frame, with no need to walk the thread again.
 	if search := t.search(call.At, 0, wanted, regs); len(search.values) > 0 {
@@ -175,10 +204,6 @@ func (t *trace) found(value uint64) { t.values = append(t.values, value&t.CPU.Wo
 
 // undo follows a path back through one instruction. It gives the path up where it cannot tell what wanted was made from.
 func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
-	// The instruction in a delay slot is not on the path that the listing gives.
-	if inst.Delay != arch.NoDelay {
-		return
-	}
 	if inst.HasConstant && inst.ConstantIn == wanted.reg {
 		t.found(inst.Constant + wanted.offset)
 		return
@@ -208,6 +233,9 @@ func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
 		case effect.Dst != wanted.reg:
 		case isCopy:
 			wanted = sum{reg: source, offset: wanted.offset + uint64(effect.Imm)}
+		case effect.Op == arch.Add && effect.Src == arch.NoReg && effect.Other == arch.NoReg:
+			t.found(uint64(effect.Imm) + wanted.offset)
+			return
 		case effect.Op == arch.Load && effect.Src == t.CPU.SP:
 			t.load(effect, wanted, &regs)
 			return
