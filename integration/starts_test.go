@@ -115,20 +115,26 @@ func TestThreadsWithoutStackPointers(t *testing.T) {
 
 func TestOverflowsWithoutPC(t *testing.T) {
 	// The patterns are for the functions of testdata/overflows.c. Without one, nothing but guesses may be shown.
-	overflows := []struct{ shape, place, pattern, signature string }{
+	overflows := []struct {
+		shape, place, pattern, signature string
+		// hasPC says that the kernel records the pc of a 64-bit program, though with a false register window.
+		hasPC bool
+	}{
 		{shape: "ping", place: "IN_MAIN", pattern: "(pong )?(ping pong )+ping run main", signature: "ping | pong"},
 		{shape: "term", place: "IN_THREAD", pattern: "(term |factor )+run", signature: "factor | term"},
 		{shape: "printing", place: "IN_MAIN", pattern: "(printing )+run main", signature: "printing"},
 		{shape: "large", place: "IN_THREAD", pattern: "(large )+run", signature: "large"},
+		{shape: "large", place: "IN_THREAD -DABOVE_TEXT", pattern: "(past_descend )*(large )+run", signature: "large", hasPC: true},
 		{shape: "huge", place: "IN_MAIN", pattern: "(huge )+run main"},
 		{shape: "finished", place: "IN_MAIN"},
 	}
 	forEach(t, abisNamed("sparc64", "sparc"), func(t target) {
 		root := t.TempDir()
 		var programs []string
-		for _, o := range overflows {
-			programs = append(programs, "/"+o.shape)
-			t.tool("gcc", "-O2", "-g", "-static", "-pthread", "-Wl,--build-id", "-DSHAPE="+o.shape, "-D"+o.place, "testdata/overflows.c", "-o", root+"/"+o.shape)
+		for i, o := range overflows {
+			programs = append(programs, fmt.Sprint("/", o.shape, i))
+			flags := strings.Fields("-O2 -g -static -pthread -Wl,--build-id -DSHAPE=" + o.shape + " -D" + o.place)
+			t.tool("gcc", append(flags, "testdata/overflows.c", "-o", root+programs[i])...)
 		}
 		for i, core := range t.crashWithStackLimit(root, largeStack, programs...) {
 			want := overflows[i]
@@ -142,7 +148,11 @@ func TestOverflowsWithoutPC(t *testing.T) {
 				continue
 			}
 			got := functionsIn(thread, "overflows.c")
-			if !regexp.MustCompile("^"+want.pattern+"$").MatchString(got) || trust != report.Derived || r.Crash.Kind != report.StackOverflow {
+			wantTrust := report.Derived
+			if want.hasPC && t.Arch == "sparc64" {
+				wantTrust = report.Exact
+			}
+			if !regexp.MustCompile("^"+want.pattern+"$").MatchString(got) || trust != wantTrust || r.Crash.Kind != report.StackOverflow {
 				t.Errorf("%s: got %s with %.80q, %s", want.shape, r.Crash.Kind, got, trust)
 			}
 			isSigned := r.Signature.Text == "stack-overflow | "+want.signature && r.Signature.Quality == report.Strong

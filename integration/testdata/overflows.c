@@ -1,11 +1,16 @@
 // Stack overflows of several shapes. SHAPE names the function that starts one, and with IN_THREAD a thread runs it.
+// With ABOVE_TEXT too, read-only memory lies below that thread's stack.
 // A function whose name starts with past_ has returned by then, or may have.
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #define KEEP __attribute__((noipa))
 #define STACK (1 << 20)
+// No frame of a thread jumps this far, so it does not matter what the kernel has put further down.
+#define GUARD (1 << 16)
 
 static volatile int after;
 // The increment keeps a call from becoming a jump.
@@ -41,7 +46,15 @@ int main(void) {
   pthread_t thread;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
+#ifdef ABOVE_TEXT
+  char *text = mmap(0, GUARD + STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  memset(text, 'x', GUARD);
+  mprotect(text, GUARD, PROT_READ);
+  pthread_attr_setstack(&attributes, text + GUARD, STACK);
+#else
   pthread_attr_setstacksize(&attributes, STACK);
+  pthread_attr_setguardsize(&attributes, GUARD);
+#endif
   pthread_create(&thread, &attributes, run, 0);
   pthread_join(thread, 0);
 #else

@@ -142,6 +142,8 @@ type Thread struct {
 	Overshoot uint64
 	// PCLost says that the dump lacks the pc, so that there is no frame to start from.
 	PCLost bool
+	// WindowLost says that the dump has the pc but lacks the register window, because the stack pointer has left its stack.
+	WindowLost bool
 	// Unspilled are the register windows that could not be written to the stack, as they would lie there.
 	Unspilled []memory.Block
 	// Call is what the notes keep of a system call, beside the registers.

@@ -52,8 +52,8 @@ func (w *Walker) howFound(callee *site, frame *state) string {
 		return "a search of the stack, since no rule applied"
 	case callee == nil && frame.trust == report.Exact:
 		return "the thread's registers"
-	case callee == nil && frame.method == report.ByChain:
-		return "a recursion that fills the stack up to where it overflowed; the dump lacks the frames beyond"
+	case frame.foundBy == &byRecursion:
+		return byRecursion.description
 	case callee == nil:
 		return "--sp and --pc"
 	}

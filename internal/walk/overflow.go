@@ -19,27 +19,37 @@ const (
 	fewestRounds = 3
 )
 
+// byRecursion is not among the strategies, and only says how such a frame was found.
+var byRecursion = strategy{description: "a recursion that fills the stack up to where it overflowed; the dump lacks the frames beyond"}
+
 // placedCall is a frame in short.
 type placedCall struct{ pc, sp uint64 }
 
 // startAfterOverflow puts first at the innermost frame that is sure to be live, or else at the lowest that a search finds.
 func (w *Walker) startAfterOverflow(thread *core.Thread, first *state) bool {
 	pointer, isKnown := thread.Regs.Get(w.cpu.SP)
-	if !isKnown {
-		return false
-	}
-	sp := w.cpu.StackAddress(pointer)
+	return isKnown && w.searchAbove(w.cpu.StackAddress(pointer), first)
+}
+
+// searchAbove is startAfterOverflow for the address that a stack pointer stands for.
+func (w *Walker) searchAbove(sp uint64, first *state) bool {
 	stack := w.stackAbove(sp)
 	if !w.scanWholeStack(stack, first) {
 		return false
 	}
 	if skipped, isProved := firstLiveCall(w.sampleCalls(*first), sp, stack.Start); isProved {
 		w.skipFrames(first, skipped)
+		first.foundBy = &byRecursion
 		first.method = report.ByChain
 		first.trust = report.Derived
 		first.mayFollowGap = true
 	}
 	return true
+}
+
+// resumeAfterOverflow goes on from a frame whose window was lost, but only at a frame that is sure to be live.
+func (w *Walker) resumeAfterOverflow(sp uint64, caller *state) bool {
+	return w.searchAbove(sp, caller) && caller.foundBy == &byRecursion
 }
 
 // stackAbove returns the first writable memory above sp; empty if none is near.

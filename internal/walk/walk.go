@@ -118,6 +118,8 @@ type Walker struct {
 
 	// vectorSize is that of the thread being walked, or zero.
 	vectorSize uint16
+	// isWindowLost is core.Thread.WindowLost of the thread being walked.
+	isWindowLost bool
 	// linksLeadOn remembers the answers of chainBearsOut.
 	linksLeadOn map[link]bool
 
@@ -170,6 +172,7 @@ func returnMask(dump *core.Dump) uint64 {
 func (w *Walker) Walk(thread *core.Thread, request Request) Stack {
 	w.words.Patches = thread.Unspilled
 	w.vectorSize = thread.VectorSize
+	w.isWindowLost = thread.WindowLost
 	first := &state{Context: thread.Context, method: report.ByContext, trust: report.Exact}
 	if err := w.start(thread, request, first); err != nil {
 		stop, detail := w.stopReason(first, err)
@@ -234,6 +237,9 @@ func appendFrame(frames []*Frame, frame *Frame) []*Frame {
 // ends, or nothing if no rule applied and a scan has found the caller.
 func (w *Walker) scanOrStop(callee, caller *state, err error) (report.Stop, string) {
 	stop, detail := w.stopReason(callee, err)
+	if w.isWindowLost && callee.isOffStack() && w.resumeAfterOverflow(callee.sp, caller) {
+		return "", ""
+	}
 	if stop == report.NoUnwindRule && w.scan(callee, caller) {
 		return "", ""
 	}

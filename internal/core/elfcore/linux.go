@@ -118,8 +118,23 @@ func (r *reader) linuxStatus(n note) *core.Thread {
 		thread.Regs.Forget(r.Arch.Preserved)
 		r.warn(report.MissingRegisters.Warn("the kernel recorded no pc for a thread whose stack pointer is outside its stack, " +
 			"as after a stack overflow; a program built with -fstack-check faults while the pc can still be recorded"))
+	} else if r.hasFalseWindow(thread) {
+		thread.WindowLost = true
+		thread.Regs.Forget(r.Arch.Preserved)
 	}
 	return thread
+}
+
+// hasFalseWindow reports whether the kernel took a thread's register window from memory where it cannot have been saved.
+// That happens when a large frame jumps the stack's guard, and lands in a library or the vDSO.
+func (r *reader) hasFalseWindow(thread *core.Thread) bool {
+	if r.Arch.Window == nil || r.mayBeEmulated {
+		return false
+	}
+	saveArea := r.Arch.StackAddress(thread.Regs.Value[r.Arch.SP])
+	_, isMapped := r.Mappings.Index(saveArea)
+	_, isWritable := r.Mappings.WritableRun(saveArea)
+	return isMapped && !isWritable
 }
 
 func (r *reader) linuxSiginfo(data []byte) {
