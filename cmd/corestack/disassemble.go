@@ -60,6 +60,8 @@ instructions. With an ADDRESS, DUMP may also be a program or a library.
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Thread), "thread", "", "take the frames and registers from the thread with this `id`")
 	flags.IntVar(&frame, "frame", 0, "show the function of the frame with this `number`")
+	addSkipFlag(command, &options)
+	addHangFlag(command, &options)
 	addSourceFlag(command, &options)
 	addSecretsFlag(command, &options, "do not blank the literals in source lines that are plainly secret")
 	out.addFormatFlags(command, formatText, formatJSON)

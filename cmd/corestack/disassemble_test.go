@@ -84,6 +84,11 @@ func TestDisassembleACaller(t *testing.T) {
 	})
 }
 
+func TestDisassembleBlamesAsBtDoes(t *testing.T) {
+	d := disassembled(t, fixture.Path("s390x", "deadlock.core"), "--hang", "--skip-frame", "audit")
+	expect(t, "the function", d.Function, "auditor")
+}
+
 func TestDisassembleACallThroughABadPointer(t *testing.T) {
 	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
 		core := fixture.Path(dir, "hook.core")
