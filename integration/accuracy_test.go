@@ -61,7 +61,16 @@ func (t target) calls(path string) map[uint64]uint64 {
 		if t.cpu.Window != nil && (strings.Contains(lines[i+1], "restore") || strings.HasSuffix(lines[i+1], ", %o7")) {
 			continue
 		}
-		sites[t.hex(match[1])] = t.hex(match[1]) + max(uint64(len(strings.ReplaceAll(match[2], " ", ""))/2), t.cpu.ReturnOffset)
+		length := uint64(len(strings.ReplaceAll(match[2], " ", "")) / 2)
+		if t.cpu.HasDelaySlots {
+			length *= 2
+		}
+		// On MIPS, a call of what follows it only reads the pc.
+		returnsTo := t.hex(match[1]) + length
+		if t.isMIPS() && strings.Contains(match[3], fmt.Sprintf("%x <", returnsTo)) {
+			continue
+		}
+		sites[t.hex(match[1])] = returnsTo
 	}
 	return sites
 }
@@ -83,7 +92,7 @@ func (t target) scoreFile(path string) score {
 	analyzer := flow.New(t.cpu, modules)
 	analyzer.Budget = math.MaxInt // it is meant for the frames of one dump
 	for _, pc := range slices.Sorted(maps.Values(t.calls(path))) {
-		stated, _ := table.Row(pc - max(t.cpu.ReturnOffset, 1))
+		stated, _ := table.Row(t.cpu.InsideCall(pc))
 		// Some assembly's CFI leaves the return address in the register that the call has just overwritten.
 		if stated == nil || stated.Return.Kind == cfi.RegOffset && stated.Return.Source == t.cpu.Link {
 			continue
@@ -148,7 +157,7 @@ func TestAccuracyBeyondCFI(t *testing.T) {
 			analyzer, table := flow.New(t.cpu, t.withoutCFI(file)), cfi.EHFrame(file)
 			analyzer.Budget = math.MaxInt
 			for _, pc := range slices.Sorted(maps.Values(t.calls(path))) {
-				if stated, _ := table.Row(pc - max(t.cpu.ReturnOffset, 1)); stated == nil {
+				if stated, _ := table.Row(t.cpu.InsideCall(pc)); stated == nil {
 					if calls++; analyzer.InCall(pc) == nil {
 						unanswered++
 					}

@@ -4,6 +4,7 @@ package integration
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +29,8 @@ func (t target) isCall(instruction string) bool {
 		return fields[0] == "bl" || fields[0] == "blr"
 	case "ppc64le", "ppc64", "ppc":
 		return fields[0] == "bl" || fields[0] == "bctrl" || fields[0] == "blrl"
+	case "mips", "mipsel", "mips64", "mips64el":
+		return slices.Contains([]string{"jal", "jalr", "bal", "bgezal", "bltzal"}, fields[0])
 	case "riscv64":
 		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || strings.HasPrefix(fields[1], "t0,") || !strings.Contains(fields[1], ","))
 	}

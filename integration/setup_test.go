@@ -34,6 +34,8 @@ func forEach(t *testing.T, abis []guest.ABI, test func(target)) {
 	}
 }
 
+func (t target) isMIPS() bool { return strings.HasPrefix(t.Arch, "mips") }
+
 func (t target) check(err error) {
 	t.Helper()
 	if err != nil {

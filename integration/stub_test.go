@@ -36,11 +36,15 @@ var emulators = map[string]emulator{
 		registers: arch.Sequence(0, 15), firstAt: 16, pcAt: 8,
 		others: []arch.Reg{16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31}, firstOther: 35,
 	},
-	"m68k":    {registers: arch.Sequence(0, 15), pcAt: 17 * 4},
-	"x86-64":  {registers: []arch.Reg{0, 3, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, pcAt: 16 * 8},
-	"aarch64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
-	"riscv64": {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
-	"ppc64le": {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
+	"m68k":     {registers: arch.Sequence(0, 15), pcAt: 17 * 4},
+	"x86-64":   {registers: []arch.Reg{0, 3, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, pcAt: 16 * 8},
+	"aarch64":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
+	"mips":     {registers: arch.Sequence(0, 31), pcAt: 37 * 4},
+	"mipsel":   {registers: arch.Sequence(0, 31), pcAt: 37 * 4},
+	"mips64":   {registers: arch.Sequence(0, 31), pcAt: 37 * 8},
+	"mips64el": {registers: arch.Sequence(0, 31), pcAt: 37 * 8},
+	"riscv64":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
+	"ppc64le":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
 }
 
 // stub is a program under qemu-user's gdb stub, on a Unix socket.

@@ -115,9 +115,9 @@ func TestVAXCallFrames(t *testing.T) {
 
 func TestUnsupportedCPUStillGivesSignalThreadsAndModules(t *testing.T) {
 	core := fixture.Read(t, fixture.Path("sparc64", "threads.core"))
-	core[19] = byte(elf.EM_MIPS)
+	core[19] = byte(elf.EM_IA_64)
 	r := backtrace(t, fixture.Write(t, core, t.TempDir(), "core"))
 	expect(t, "the report", fmt.Sprintln(r.Dump.Arch, r.Crash.Signal, len(r.Threads), len(r.Threads[0].Frames), r.Modules[0].Path, r.Status),
-		"mips-64be SIGSEGV 4 0 /srv/app/threads partial\n")
-	expectText(t, warning(r, report.UnsupportedCPU), "Linux on mips-64be")
+		"ia_64-64be SIGSEGV 4 0 /srv/app/threads partial\n")
+	expectText(t, warning(r, report.UnsupportedCPU), "Linux on ia_64-64be")
 }

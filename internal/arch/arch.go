@@ -77,6 +77,10 @@ type Arch struct {
 	ReturnOffset uint64
 	// CallDistances are how far before a caller's pc its call can start, likeliest first.
 	CallDistances []uint64
+	// HasDelaySlots says that the instruction after a call runs first, so that a caller's pc lies two instructions past the call.
+	HasDelaySlots bool
+	// StopsAtBranch says that a fault in a delay slot can leave the pc at the branch before it.
+	StopsAtBranch bool
 
 	// Chain finds the caller through the record that a fully built frame holds.
 	Chain   Step
@@ -98,6 +102,10 @@ type Arch struct {
 	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
 	// DecodeStub recognizes a PLT stub. Optional.
 	DecodeStub StubDecoder
+	// NewGOTReader is for a CPU whose calls take their targets from the GOT in an earlier instruction. Optional.
+	NewGOTReader func(code memory.Block) GOTReader
+	// UnsupportedVariant names what the flags in a file's header ask for, if Decode would misread that file. Optional.
+	UnsupportedVariant func(flags uint32) string
 	// StubsAmongFunctions says that linkers put the stubs among other code, and not in a section of their own.
 	StubsAmongFunctions bool
 
@@ -159,5 +167,31 @@ func (a *Arch) CallBefore(pc uint64, code func(addr uint64) []byte) (Inst, bool)
 
 // ResumesAt is the pc that a frame has while the call inst, at address at, is running.
 func (a *Arch) ResumesAt(at uint64, inst Inst) uint64 {
-	return at + max(inst.Len, a.ReturnOffset)
+	return at + inst.LenWithSlot()
+}
+
+// InsideCall returns an address within the call that returns to pc. A delay slot will not do, since it may be another line's.
+func (a *Arch) InsideCall(pc uint64) uint64 {
+	if a.HasDelaySlots {
+		return pc - 2*a.CodeAlign
+	}
+	return pc - 1
+}
+
+// InstructionAtFault returns the address of the one that can have faulted, if a thread was stopped at pc.
+// That is pc, unless a branch lies there, which cannot fault, and its delay slot can.
+func (a *Arch) InstructionAtFault(pc uint64, code func(addr uint64) []byte) uint64 {
+	if !a.StopsAtBranch {
+		return pc
+	}
+	branch, ok := a.Decode(code(pc), pc)
+	if !ok || branch.Delay == NoDelay {
+		return pc
+	}
+	slotAt := pc + branch.Len
+	slot, isWhole := a.Operation(code(slotAt), slotAt, false)
+	if isWhole && (slot.IsData || slot.MayTrap || len(slot.Operands) > 0) {
+		return slotAt
+	}
+	return pc
 }

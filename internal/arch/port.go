@@ -82,6 +82,14 @@ type LinuxQuirks struct {
 	SharedSP bool
 	// Roots are where cross toolchains and qemu-user keep this CPU's libraries on another machine.
 	Roots []string
+	// OtherABI is not supported, and has cores with the same header.
+	OtherABI OtherABI
+}
+
+// OtherABI is told by the size of its NT_PRSTATUS.
+type OtherABI struct {
+	Name       string
+	StatusSize uint64
 }
 
 // Raised is a signal with its code.

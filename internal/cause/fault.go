@@ -87,7 +87,7 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 	// Some CPUs stop past the instruction, and only the signal's address tells by how much.
 	addr := frame.Lookup
 	if signal.HasAddress && addr-signal.Address <= arch.MaxInstLen {
-		addr = signal.Address
+		addr = d.CPU.InstructionAtFault(signal.Address, d.Modules.Code)
 	}
 	instruction := d.instructionAt(frame, addr)
 	code := d.Modules.Code(addr)
@@ -118,7 +118,10 @@ func (d *diagnosis) isWild(i int, signal core.Signal) bool {
 	mapping, _ := d.Dump.Mappings.At(pc)
 	isData := d.Modules.At(pc) == nil && mapping.IsWritable()
 	ranData := signal.Name == arch.SIGILL && isData && d.wildCall(i) != nil
-	return d.Modules.NotCode(pc) || pc%d.CPU.CodeAlign != 0 || ranData
+	// Code that is not at hand, or is not read, may be of a variant with shorter instructions.
+	mayBeVariant := d.CPU.UnsupportedVariant != nil && len(d.Modules.Code(pc)) == 0
+	isMisaligned := pc%d.CPU.CodeAlign != 0 && !mayBeVariant
+	return d.Modules.NotCode(pc) || isMisaligned || ranData
 }
 
 // wildCall returns the call that led to the i'th frame, if its operand still holds that address. A tail call's does not.

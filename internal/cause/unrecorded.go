@@ -65,7 +65,8 @@ func (d *diagnosis) isInSystemCall(state *arch.Context) bool {
 
 // canRaise reports whether the instruction at the pc may be what raised a signal.
 func (d *diagnosis) canRaise(state *arch.Context, signal arch.Signal) bool {
-	instruction := d.instructionIn(state, state.PC)
+	addr := d.CPU.InstructionAtFault(state.PC, d.Modules.Code)
+	instruction := d.instructionIn(state, addr)
 	switch signal {
 	case arch.SIGSEGV:
 		_, isForbidden := d.forbiddenAccess(instruction)
@@ -77,7 +78,7 @@ func (d *diagnosis) canRaise(state *arch.Context, signal arch.Signal) bool {
 	case arch.SIGFPE:
 		return instruction.mayTrap()
 	}
-	decoded, ok := d.CPU.Decode(d.Modules.Code(state.PC), state.PC)
+	decoded, ok := d.CPU.Decode(d.Modules.Code(addr), addr)
 	return ok && decoded.Flow == arch.Halt || signal == arch.SIGTRAP && instruction.MayTrap
 }
 

@@ -72,7 +72,7 @@ func positionOf(frame *report.Frame, p program) position {
 		at.inside = uint64(*frame.CallInstruction)
 		at.boundary = at.inside
 	case at.frame.State == report.InCall:
-		at.inside -= max(p.cpuAt(at.inside).ReturnOffset, 1)
+		at.inside = p.cpuAt(at.pc).InsideCall(at.pc)
 	}
 	return at
 }

@@ -175,7 +175,7 @@ func (l *elfLocator) classify(addr uint64, a address.Address) (location, lineRol
 	if a.Line.IsGlibc {
 		resumesAt += cpu.ReturnOffset
 	}
-	inCall := location{pc: addr, lookup: resumesAt - max(cpu.ReturnOffset, 1)}
+	inCall := location{pc: addr, lookup: cpu.InsideCall(resumesAt)}
 	call, followsCall := cpu.CallBefore(resumesAt, l.modules.Code)
 	switch {
 	case a.Line.IsStopped || l.previousRole == inTrampoline:

@@ -155,15 +155,18 @@ func (s *Set) debugPointer() (debug uint64, isStatic bool) {
 		return 0, false
 	}
 	image := s.Main.head
-	if file := s.Main.File(); file != nil && (image == nil || !s.Main.forced) {
+	file := s.Main.File()
+	if file != nil && (image == nil || !s.Main.forced) {
 		image = file.Data
+	} else {
+		file = nil
 	}
 	header, err := elfraw.ParseHeader(image)
 	if err != nil {
 		return 0, false
 	}
 	segments := header.Segments(image)
-	debug, _ = s.debugEntry(segments, s.entry-header.Entry)
+	debug, _ = s.debugEntry(segments, s.entry-header.Entry, file)
 	dynamic, _ := elfraw.Find(segments, elf.PT_DYNAMIC)
 	return debug, dynamic.Memsz == 0 || s.loader == 0
 }

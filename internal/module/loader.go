@@ -5,6 +5,8 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/format/elfraw"
+	"corestack/internal/format/object"
+	"corestack/internal/memory"
 )
 
 // A program can be started as an argument of its dynamic linker: ld.so ./app. The kernel then takes the linker for the
@@ -19,7 +21,7 @@ func (s *Set) findProgram() *Module {
 	for _, m := range s.All {
 		m.readHead()
 		segments, bias := m.segmentsInDump()
-		if debug, _ := s.debugEntry(segments, bias); debug != 0 {
+		if debug, _ := s.debugEntry(segments, bias, nil); debug != 0 {
 			header, _ := elfraw.ParseHeader(m.head) // it has given the segments
 			s.entry = header.Entry + bias
 			s.loader = started.Start
@@ -37,20 +39,35 @@ func (s *Set) isLoader(started *Module) bool {
 	started.readHead()
 	segments, bias := started.segmentsInDump()
 	_, isDynamic := elfraw.Find(segments, elf.PT_DYNAMIC)
-	_, isProgram := s.debugEntry(segments, bias)
+	_, isProgram := s.debugEntry(segments, bias, nil)
 	return isDynamic && !isProgram
 }
 
 // debugEntry returns the value of DT_DEBUG in a loaded file, which points to the linker's r_debug.
-func (s *Set) debugEntry(segments []elf.ProgHeader, bias uint64) (debug uint64, found bool) {
+//
+// On MIPS the dynamic segment is read-only, and another entry leads to a word that has the pointer. A
+// dump may then lack the segment, so it is read from file unless that is nil.
+func (s *Set) debugEntry(segments []elf.ProgHeader, bias uint64, file *object.File) (debug uint64, found bool) {
 	const maxEntries = 256
 	words := s.words()
 	segment, _ := elfraw.Find(segments, elf.PT_DYNAMIC)
+	start := bias + segment.Vaddr
+	dynamic := words
+	isMIPS := s.CPU().Runs(elf.EM_MIPS, words.Layout)
+	if isMIPS && file != nil {
+		dynamic = &memory.Words{Layout: words.Layout, Reader: memory.Block{Start: start, Data: file.BytesAt(segment.Vaddr)}}
+	}
 	entrySize := 2 * uint64(words.WordSize)
 	for i := range min(segment.Memsz/entrySize, maxEntries) {
-		entry := bias + segment.Vaddr + i*entrySize
-		if elf.DynTag(words.Field(entry, 0)) == elf.DT_DEBUG {
-			return words.Field(entry, 1), true
+		entry := start + i*entrySize
+		value := dynamic.Field(entry, 1)
+		switch tag := elf.DynTag(dynamic.Field(entry, 0)); {
+		case tag == elf.DT_DEBUG && !isMIPS:
+			return value, true
+		case tag == elf.DT_MIPS_RLD_MAP && isMIPS:
+			return words.Field(value+bias, 0), true
+		case tag == elf.DT_MIPS_RLD_MAP_REL && isMIPS:
+			return words.Field((entry+value)&words.WordMask(), 0), true
 		}
 	}
 	return 0, false

@@ -63,6 +63,7 @@ type Module struct {
 
 	symbols                    *object.Symbols
 	imports                    *object.Imports
+	got                        *gotCalls
 	stubBases                  *arch.StubBases
 	ehFrame, debugFrame        *cfi.Table
 	badUnwindTable, badSymbols error

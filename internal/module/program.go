@@ -35,6 +35,9 @@ func (s *Set) NotCode(addr uint64) bool {
 
 // Code returns the bytes from addr on: a whole instruction, if they can be had. None come from another build.
 func (s *Set) Code(addr uint64) []byte {
+	if s.UnsupportedVariant(addr) != "" {
+		return nil
+	}
 	var stored []byte
 	if m := s.withFile(addr); m != nil && !m.forced {
 		// The dynamic linker rewrites SPARC's PLT.
@@ -138,7 +141,13 @@ func (s *Set) Callee(addr uint64) string {
 	if m.imports == nil {
 		m.imports = m.file.Imports()
 	}
-	return m.imports.At(addr - m.bias)
+	if name := m.imports.At(addr - m.bias); name != "" || !m.file.InPLT(addr-m.bias) {
+		return name
+	}
+	if stub, isStub := m.decodeStub(addr); isStub {
+		return m.imports.Slot(stub.Slot - m.bias)
+	}
+	return ""
 }
 
 // isStubLabel tells a linker's label for a stub, such as 000000e5.plt_call.strstr on POWER. No function has

@@ -66,7 +66,7 @@ func (m *Module) decodeStub(addr uint64) (Stub, bool) {
 }
 
 func stubBasesOf(file *object.File) arch.StubBases {
-	bases := arch.StubBases{GOT: file.Section(".got").Addr}
+	bases := arch.StubBases{GOT: file.Section(".got").Addr, SymbolSlots: file.OrderedGOT().SymbolSlots}
 	for _, entry := range file.DynamicEntries() {
 		if entry.Tag == elf.DT_PLTGOT {
 			bases.PLTGOT = entry.Value

@@ -17,6 +17,10 @@ func (m *Module) Warnings(wantLines bool) []report.Warning {
 		warnings = append(warnings, report.UnverifiedModule.Warn(
 			"the dump holds no build ID for %s, so %s is used unverified; if it is another build, its frames are wrong", m.Name, m.file.Path))
 	}
+	if variant := m.unsupportedVariant(); variant != "" {
+		warnings = append(warnings, report.UnsupportedCPU.Warn(
+			"%s is built for %s, which is not supported, so a stack ends there; a debugger for that CPU can go on", m.Name, variant))
+	}
 	if m.badUnwindTable != nil {
 		warnings = append(warnings, report.BadDebugInfo.Warn("the unwind tables of %s are damaged: %v", m.Name, m.badUnwindTable))
 	}

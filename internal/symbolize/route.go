@@ -42,6 +42,7 @@ func (n *Names) findRoute(l link) *route {
 	if !ok {
 		return noRoute
 	}
+	n.modules.ResolveTransfer(caller.PC-call.LenWithSlot(), &call)
 	r := &route{call: &call}
 	if target, isKnown := n.destination(&call, l.callee); isKnown {
 		r.isDirect = n.enters(target, l.callee)

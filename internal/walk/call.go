@@ -15,7 +15,7 @@ const (
 // findCall looks for the call before a return address, and moves the lookup address back
 // into it, since a call that never returns can be a function's last instruction.
 func (w *Walker) findCall(s *site) {
-	inCall := s.pc - max(w.cpu.ReturnOffset, 1)
+	inCall := w.cpu.InsideCall(s.pc)
 	call, found := w.cpu.CallBefore(s.pc, w.program.Code)
 	switch {
 	case w.isKnownFiberExit(s.pc):
@@ -23,6 +23,7 @@ func (w *Walker) findCall(s *site) {
 	case found:
 		s.origin = afterCall
 		s.call = call
+		w.program.ResolveTransfer(s.pc-call.LenWithSlot(), &s.call)
 		s.lookup = inCall
 	case !w.hasCodeAt(inCall):
 		s.origin = codeUnavailable

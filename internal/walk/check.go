@@ -99,6 +99,10 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 	saved := caller.PC & w.returnMask
 	caller.PC = saved + w.cpu.ReturnOffset
 	if !w.canBeReturnAddress(saved) {
+		// A variant may have shorter instructions.
+		if err := w.unsupportedAt(saved); err != nil {
+			return err
+		}
 		return report.BadFrame.Because("%#x cannot be a return address", saved)
 	}
 	caller.site = w.returnTo(caller.PC)

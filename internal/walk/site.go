@@ -19,6 +19,8 @@ type site struct {
 	notCode bool
 	// forced says that the code and tables are those of another build.
 	forced bool
+	// unsupported is set if the code is of a variant of the CPU that cannot be read.
+	unsupported error
 	// outermost says that the system entered this function, and nothing called it.
 	outermost bool
 	// isBottom says that the system starts stacks with this function, so that no call need precede the pc.
@@ -87,10 +89,13 @@ func (w *Walker) siteFor(key siteKey) *site {
 func (w *Walker) newSite(key siteKey) *site {
 	s := &site{siteKey: key, lookup: key.pc}
 	s.forced = w.program.IsForced(key.pc)
+	s.unsupported = w.unsupportedAt(key.pc)
 	s.trampoline = cmp.Or(w.trampolineByCode(key), w.trampolineByPlace(key))
 	if s.trampoline != nil {
 		s.origin = afterNoCall
-	} else if !key.stopped {
+	} else if key.stopped {
+		s.lookup = w.cpu.InstructionAtFault(key.pc, w.program.Code)
+	} else {
 		w.findCall(s)
 	}
 	if named := w.trampolineByName(s); named != nil {

@@ -57,6 +57,9 @@ func (w *Walker) step(callee, caller *state) error {
 	if callee.site.outermost {
 		return errOutermost
 	}
+	if callee.site.unsupported != nil {
+		return callee.site.unsupported
+	}
 	reason := errNotApplicable
 	for i := w.firstStrategy(callee.site); i < len(strategies); i++ {
 		err := strategies[i].step(w, callee, caller)

@@ -34,6 +34,10 @@ type Program interface {
 	InModule(addr uint64) bool
 	// IsForced reports whether addr lies in a file that is used although it is another build.
 	IsForced(addr uint64) bool
+	// ResolveTransfer gives the indirect call or jump at addr its target or its slot, if earlier instructions show that.
+	ResolveTransfer(addr uint64, inst *arch.Inst)
+	// UnsupportedVariant names that of the CPU which the file at addr is built for, if it is one.
+	UnsupportedVariant(addr uint64) string
 	// EntryPoint returns where the kernel started the file that holds addr, if it did.
 	EntryPoint(addr uint64) (uint64, bool)
 }
@@ -240,7 +244,7 @@ func (w *Walker) scanOrStop(callee, caller *state, err error) (report.Stop, stri
 	if w.isWindowLost && callee.isOffStack() && w.resumeAfterOverflow(callee.sp, caller) {
 		return "", ""
 	}
-	if stop == report.NoUnwindRule && w.scan(callee, caller) {
+	if stop == report.NoUnwindRule && !isUnsupported(err) && w.scan(callee, caller) {
 		return "", ""
 	}
 	return stop, detail

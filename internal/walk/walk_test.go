@@ -64,6 +64,9 @@ func (p *process) IsForced(uint64) bool      { return false }
 func (p *process) Text(uint64) memory.Block  { return p.text }
 func (p *process) Callee(addr uint64) string { return p.names[addr] }
 
+func (p *process) UnsupportedVariant(uint64) string   { return "" }
+func (p *process) ResolveTransfer(uint64, *arch.Inst) {}
+
 func (p *process) Extent(addr uint64) core.Extent {
 	for _, f := range p.functions {
 		if addr >= f[0] && addr < f[1] {

@@ -60,6 +60,9 @@ func (a ABI) Triplet() string {
 	if a.CPU == "arm" {
 		return "arm-linux-gnueabihf"
 	}
+	if strings.HasPrefix(a.CPU, "mips64") {
+		return a.CPU + "-linux-gnuabi64"
+	}
 	return strings.Replace(a.CPU, "ppc", "powerpc", 1) + "-linux-gnu"
 }
 

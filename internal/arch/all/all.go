@@ -10,6 +10,7 @@ import (
 	"corestack/internal/arch/arm"
 	"corestack/internal/arch/arm64"
 	"corestack/internal/arch/m68k"
+	"corestack/internal/arch/mips"
 	"corestack/internal/arch/ppc"
 	"corestack/internal/arch/riscv"
 	"corestack/internal/arch/s390"
@@ -23,6 +24,7 @@ import (
 var Arches = []*arch.Arch{
 	sparc.V9, sparc.V8, s390.Z64, s390.ESA31, m68k.M68k, vax.VAX,
 	x86.AMD64, x86.X32, x86.I386, arm64.AArch64, arm.ARM, ppc.PPC64LE, ppc.PPC64, ppc.PPC, riscv.RV64,
+	mips.MIPS, mips.MIPSEL, mips.MIPS64, mips.MIPS64EL,
 }
 
 // The CPU that z/OS runs on: as a whole, and as a program below the bar uses it.
@@ -31,13 +33,18 @@ var (
 	ZOS31 = s390.ESA31
 )
 
-// Find returns the CPU of an ELF file. Of one that is not supported, it knows no registers or instructions.
+// Find returns the CPU of an ELF file.
 func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
 	for _, cpu := range Arches {
 		if cpu.Runs(machine, layout) {
 			return cpu
 		}
 	}
+	return Unsupported(machine, layout)
+}
+
+// Unsupported returns a CPU of which no registers or instructions are known.
+func Unsupported(machine elf.Machine, layout memory.Layout) *arch.Arch {
 	name := strings.ToLower(strings.TrimPrefix(machine.String(), "EM_"))
 	if !strings.HasPrefix(machine.String(), "EM_") || strings.Contains(name, "+") {
 		name = "machine" + strconv.Itoa(int(machine))
@@ -46,19 +53,21 @@ func Find(machine elf.Machine, layout memory.Layout) *arch.Arch {
 	name += "-" + strconv.Itoa(8*layout.WordSize) + [...]string{memory.LittleEndian: "le", memory.BigEndian: "be"}[layout.Order]
 	return &arch.Arch{
 		Name: arch.Name(name), Layout: layout, Machines: []elf.Machine{machine}, AddressMask: layout.WordMask(),
-		Ports: map[arch.OS]arch.Port{arch.Linux: {LinuxQuirks: arch.LinuxQuirks{Signals: linuxSignals(machine)}}},
+		Ports: map[arch.OS]arch.Port{arch.Linux: {LinuxQuirks: linuxQuirks(machine)}},
 	}
 }
 
-// linuxSignals knows the ports that kept another system's numbering.
-func linuxSignals(machine elf.Machine) *arch.SignalNames {
+// linuxQuirks knows the ports that kept another system's numbering.
+func linuxQuirks(machine elf.Machine) (quirks arch.LinuxQuirks) {
 	switch machine {
 	case elf.EM_MIPS:
-		return &arch.SystemVSignals
+		o32 := mips.MIPS.Ports[arch.Linux]
+		quirks.Signals = o32.Signals
+		quirks.CodeBeforeErrno = o32.CodeBeforeErrno
 	case elf.EM_ALPHA:
-		return &arch.BSDSignals
+		quirks.Signals = &arch.BSDSignals
 	case elf.EM_PARISC:
-		return &arch.SignalNames{3: "SIGQUIT", arch.SIGILL, arch.SIGTRAP, "SIGABRT", 8: arch.SIGFPE, 10: arch.SIGBUS, arch.SIGSEGV, 31: "SIGSYS"}
+		quirks.Signals = &arch.SignalNames{3: "SIGQUIT", arch.SIGILL, arch.SIGTRAP, "SIGABRT", 8: arch.SIGFPE, 10: arch.SIGBUS, arch.SIGSEGV, 31: "SIGSYS"}
 	}
-	return nil
+	return quirks
 }

@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	mips = all.Find(elf.EM_MIPS, memory.Layout{Order: memory.BigEndian, WordSize: 4})
+	unsupported = all.Find(elf.EM_SH, memory.Layout{Order: memory.BigEndian, WordSize: 4})
 	// spellers adds a dialect, and a CPU of which nothing is known.
-	spellers = append(slices.Clone(all.Arches), all.Find(elf.EM_SPARC, mips.Layout).Dialect(elf.EM_SPARC), mips)
+	spellers = append(slices.Clone(all.Arches), all.Find(elf.EM_SPARC, unsupported.Layout).Dialect(elf.EM_SPARC), unsupported)
 )
 
 // keepsInStep checks what a listing relies on.
@@ -52,7 +52,7 @@ func TestAnyBytesAreSpelled(t *testing.T) {
 
 func TestCPUsWithoutSpellersShowBytes(t *testing.T) {
 	vax := all.Find(elf.EM_VAX, memory.Layout{Order: memory.LittleEndian, WordSize: 4})
-	for _, cpu := range []*arch.Arch{vax, mips} {
+	for _, cpu := range []*arch.Arch{vax, unsupported} {
 		archtest.Spell(t, cpu, []archtest.SpellCase{{Code: "d0", Rest: "5051", Text: ".byte 0xd0"}})
 	}
 }

@@ -27,6 +27,8 @@ func TestStubsLeadToTheirSlots(t *testing.T) {
 		{cpu: "aarch64", code: "5f2403d5 10010090 110a40f9 10420091 9f2103d5 20021fd6", pc: 0x400610, slot: 0x420010, size: 24},
 		{cpu: "riscv64", code: "172e0000 033e8ea3 67030e00 13000000", pc: 0x5f0, slot: 0x2028, size: 16},
 		{cpu: "ppc", code: "3d601002 816b000c 7d6903a6 4e800420", pc: 0x100004b0, slot: 0x1002000c, size: 16},
+		{cpu: "mipsel", code: "41000f3c 1409f98d 08002003 1409f825", pc: 0x4008f0, slot: 0x410914, size: 16},
+		{cpu: "mipsel", code: "1080998f 2578e003 09f82003 0d001824", pc: 0x9b0, slot: 0x10ab4, size: 16, bases: arch.StubBases{SymbolSlots: 0x10a80}},
 		{cpu: "arm", code: "00c68fe2 01ca8ce2 f4fbbce5", pc: 0x420, slot: 0x201c, size: 12},
 	} {
 		cpu := all.Arches[slices.IndexFunc(all.Arches, func(cpu *arch.Arch) bool { return cpu.Name == c.cpu })]

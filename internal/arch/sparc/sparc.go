@@ -57,6 +57,7 @@ func newArch(name arch.Name, wordSize int, bias int64, ports map[arch.OS]arch.Po
 		// o7 holds the call's own address, and a delay slot follows it.
 		ReturnOffset:  8,
 		CallDistances: []uint64{8},
+		HasDelaySlots: true,
 
 		Chain:   previousWindow,
 		Chained: arch.CallingFrames,

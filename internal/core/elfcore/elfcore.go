@@ -55,6 +55,11 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 	if slices.ContainsFunc(notes, func(n note) bool { return n.owner == "VMCOREINFO" || n.owner == "QEMU" }) {
 		return nil, report.Unsupported.Fail("is a vmcore, the dump of a kernel and not of a process; open it with crash or drgn")
 	}
+	unsupported := string(dump.Arch.Name)
+	if other := dump.Arch.Ports[arch.Linux].OtherABI; isOfABI(notes, other) {
+		dump.Arch = all.Unsupported(header.Machine, header.Layout)
+		unsupported += " with " + other.Name
+	}
 	if i := slices.IndexFunc(systems, func(s system) bool { return slices.ContainsFunc(notes, s.wrote) }); i >= 0 {
 		dump.OS = systems[i].os
 		dump.Signals = cmp.Or(dump.Port().Signals, systems[i].signals)
@@ -76,7 +81,7 @@ func Read(file *core.PagedFile, header elfraw.Header) (*core.Dump, error) {
 	}
 	if dump.Port().Thread.Regs == nil {
 		dump.Warnings = append(dump.Warnings, report.UnsupportedCPU.Warn(
-			"the registers of %s on %s are not supported, so there are no stacks; a debugger for that CPU can show them", dump.OS.Title(), dump.Arch.Name))
+			"the registers of %s on %s are not supported, so there are no stacks; a debugger for that CPU can show them", dump.OS.Title(), unsupported))
 	}
 	return dump, nil
 }

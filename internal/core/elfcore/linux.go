@@ -23,6 +23,11 @@ func isLinux(n note) bool { return n.owner == "CORE" }
 
 func isLinuxStatus(n note) bool { return isLinux(n) && n.kind == elf.NT_PRSTATUS }
 
+func isOfABI(notes []note, abi arch.OtherABI) bool {
+	i := slices.IndexFunc(notes, isLinuxStatus)
+	return abi.StatusSize != 0 && i >= 0 && notes[i].size == abi.StatusSize
+}
+
 func (r *reader) readLinux(notes []note) {
 	r.Threads = make([]core.Thread, 0, min(countOf(notes, elf.NT_PRSTATUS), core.MaxThreads))
 	r.OmitsSiginfo = countOf(notes, noteSiginfo) == 0
@@ -140,7 +145,9 @@ func (r *reader) hasFalseWindow(thread *core.Thread) bool {
 func (r *reader) linuxSiginfo(data []byte) {
 	c := r.Arch.Cursor(data)
 	name := r.Signals.Name(c.Uint(4))
-	c.Skip(4) // errno
+	if !r.port.CodeBeforeErrno {
+		c.Skip(4)
+	}
 	code := c.Int(4)
 	c.Seek(r.byClass(12, 16))
 	address := c.Address() & (r.Arch.AddressMask | 1) // which drops a mode bit only at the top

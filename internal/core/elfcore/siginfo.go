@@ -28,7 +28,7 @@ func (r *reader) noteCode(code int64) {
 
 // noteAddress records the address of a fault, if the signal is one that has an address.
 func (r *reader) noteAddress(address uint64) {
-	if len(r.Threads) == 0 {
+	if len(r.Threads) == 0 || r.Signal.Name == arch.SIGTRAP && r.port.TrapLacksAddress {
 		return
 	}
 	switch r.Signal.Name {

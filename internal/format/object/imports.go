@@ -76,7 +76,7 @@ func (f *File) Resolver(slot uint64) (uint64, bool) {
 func (f *File) InPLT(addr uint64) bool {
 	return slices.ContainsFunc(f.elf.Sections, func(section *elf.Section) bool {
 		holdsCode := section.Flags&elf.SHF_EXECINSTR != 0 && addr-section.Addr < section.Size
-		return holdsCode && (strings.HasPrefix(section.Name, ".plt") || section.Name == ".iplt")
+		return holdsCode && (strings.HasPrefix(section.Name, ".plt") || section.Name == ".iplt" || section.Name == ".MIPS.stubs")
 	})
 }
 

@@ -37,6 +37,9 @@ func (f *File) relocations(yield func(relocation) bool) {
 		isInPLT := section.Name == ".rela.plt"
 		for entry := range slices.Chunk(data[:len(data)-len(data)%size], size) {
 			r := relocation{addr: f.Word(entry, offsetWord), symbol: f.Word(entry, infoWord) >> typeBits, statesAddend: statesAddend, isInPLT: isInPLT}
+			if f.Machine == elf.EM_MIPS && f.WordSize == 8 {
+				r.symbol = f.mips64Symbol(entry)
+			}
 			if statesAddend {
 				r.addend = f.Word(entry, addendWord)
 			}
@@ -45,6 +48,7 @@ func (f *File) relocations(yield func(relocation) bool) {
 			}
 		}
 	}
+	f.OrderedGOT().asRelocations(yield)
 }
 
 // Pointers yields the address and the value of each pointer that the dynamic linker sets to a place in the file

@@ -82,6 +82,12 @@ type abi struct {
 // cgoSlots are the words in which asmcgocall keeps the g that called it, and how much of its stack that had used.
 type cgoSlots struct{ goroutine, depth int }
 
+// Each ABI of MIPS has both byte orders.
+var (
+	o32 = abi{goroutine: arch.SetOf(30), leastFrame: 4, argumentsAt: 4, cgoSlots: []cgoSlots{{goroutine: 4, depth: 5}}}
+	n64 = abi{goroutine: arch.SetOf(30), leastFrame: 8, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}}
+)
+
 var abis = map[arch.Name]abi{
 	// The second layout is that up to Go 1.21.
 	"x86-64":  {goroutine: arch.SetOf(14), cgoSlots: []cgoSlots{{goroutine: 1, depth: 0}, {goroutine: 6, depth: 5}}},
@@ -91,5 +97,6 @@ var abis = map[arch.Name]abi{
 	"riscv64": {goroutine: arch.SetOf(27), leastFrame: 8, argumentsAt: 8, cgoSlots: []cgoSlots{{goroutine: 0, depth: 1}}},
 	"ppc64le": {goroutine: arch.SetOf(30), leastFrame: 32, argumentsAt: 32, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
 	"ppc64":   {goroutine: arch.SetOf(30), leastFrame: 32, argumentsAt: 32, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}, handlerHasCFrame: true},
-	"arm":     {goroutine: arch.SetOf(10), leastFrame: 4, argumentsAt: 4, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}},
+	"mips":    o32, "mipsel": o32, "mips64": n64, "mips64el": n64,
+	"arm": {goroutine: arch.SetOf(10), leastFrame: 4, argumentsAt: 4, cgoSlots: []cgoSlots{{goroutine: 5, depth: 4}}},
 }
