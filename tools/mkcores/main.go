@@ -160,6 +160,9 @@ func build(abi guest.ABI, p program, dir string) error {
 	if strings.HasPrefix(abi.CPU, "ppc64") {
 		args = append(args, "-Wl,-z,max-page-size=65536")
 	}
+	if strings.HasPrefix(abi.CPU, "mips") {
+		args = append(args, "-Wl,--entry=_start")
+	}
 	if _, err := abi.Tool(project, "gcc", args...); err != nil {
 		return err
 	}

@@ -114,6 +114,25 @@ FOLDED void system_call(long number, long a, long b)
 	__asm__ volatile("sc" : "+r"(r0), "+r"(r3), "+r"(r4) : : "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "ctr", "cr0", "memory");
 }
 
+#elif defined __mips__
+#ifdef __mips64
+#define ADD_IMMEDIATE "daddiu"
+enum { SYS_MUNMAP = 5011, SYS_NANOSLEEP = 5034 };
+#else
+#define ADD_IMMEDIATE "addiu"
+enum { SYS_MUNMAP = 4091, SYS_NANOSLEEP = 4166 };
+#endif
+/* A function finds the GOT from its own address, in t9. */
+#define CALL(name) "bal 1f\n1: " ADD_IMMEDIATE " $25, $31, %lo(" #name " - 1b)\n bal " #name "\n"
+__asm__(FUNCTION(_start, "move $4, $sp\n " ADD_IMMEDIATE " $sp, $sp, -16\n" CALL(drop_vdso) CALL(main) "break\n"));
+
+FOLDED void system_call(long number, long a, long b)
+{
+	register long v0 __asm__("$2") = number, a0 __asm__("$4") = a, a1 __asm__("$5") = b;
+	__asm__ volatile("syscall" : "+r"(v0) : "r"(a0), "r"(a1)
+			 : "$1", "$3", "$7", "$8", "$9", "$10", "$11", "$12", "$13", "$14", "$15", "$24", "$25", "hi", "lo", "memory");
+}
+
 #else /* These run under qemu-user, which has no vDSO. */
 #define NO_VDSO
 #if defined __i386__
