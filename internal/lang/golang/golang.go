@@ -34,7 +34,7 @@ func New(process *lang.Process) lang.Runtime {
 }
 
 func (r runtime) partOf(frame *report.Frame) lang.Part {
-	name := frame.Function
+	name := r.usualName(frame.Function)
 	importPath := packageOf(name)
 	isStandard := importPath != "" && r.library.holds(frame, importPath)
 	isRuntime := isStandard && (importPath == "runtime" || strings.HasPrefix(importPath, "internal/"))

@@ -10,6 +10,14 @@ const (
 	preemption    = "runtime.asyncPreempt"
 )
 
+// usualName is for ELFv1, where the signal handler's name belongs to its descriptor, and its code has a private one.
+func (r runtime) usualName(function string) string {
+	if function == "sigtramp" && r.CPU.MayHaveDescriptors {
+		return signalHandler
+	}
+	return function
+}
+
 // function is what Go's table says of the one that holds a pc.
 type function struct {
 	name      string
@@ -34,7 +42,7 @@ func (r runtime) functionAt(addr uint64) (function, bool) {
 	if !ok {
 		return function{}, false
 	}
-	f := function{name: found.Name, frameSize: found.FrameSize(addr), isTopFrame: found.IsTopFrame(), writesSP: found.WritesSP()}
+	f := function{name: r.usualName(found.Name), frameSize: found.FrameSize(addr), isTopFrame: found.IsTopFrame(), writesSP: found.WritesSP()}
 	// On some CPUs the table adds what this function takes of the other stack.
 	if f.name == callToC && r.CPU.Link != arch.NoReg {
 		f.frameSize = min(f.frameSize, abis[r.CPU.Name].leastFrame)
