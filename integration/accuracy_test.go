@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"corestack/internal/arch"
 	"corestack/internal/format/cfi"
 	"corestack/internal/walk/flow"
 )
@@ -49,7 +51,7 @@ func judge(derived *flow.Frame, stated *cfi.Row) verdict {
 	return right
 }
 
-// calls gives the pc that each of objdump's calls returns to. A SPARC call that restores in its delay slot is a jump.
+// calls gives the code pointer that each of objdump's calls returns to. A SPARC call that restores in its delay slot is a jump.
 func (t target) calls(path string) map[uint64]uint64 {
 	sites := map[uint64]uint64{}
 	lines := strings.Split(t.tool("objdump", "-d", "-w", "--insn-width=22", path), "\n")
@@ -70,10 +72,13 @@ func (t target) calls(path string) map[uint64]uint64 {
 		if t.isMIPS() && strings.Contains(match[3], fmt.Sprintf("%x <", returnsTo)) {
 			continue
 		}
-		sites[t.hex(match[1])] = returnsTo
+		sites[t.hex(match[1])] = arch.CodePointer(returnsTo, t.isThumb(match[2]))
 	}
 	return sites
 }
+
+// stripped ends the name of the stripped copy of a file.
+const stripped = "-stripped"
 
 type score map[verdict]int
 
@@ -91,19 +96,22 @@ func (t target) scoreFile(path string) score {
 	modules, table := t.withoutCFI(file), cfi.EHFrame(file)
 	analyzer := flow.New(t.cpu, modules)
 	analyzer.Budget = math.MaxInt // it is meant for the frames of one dump
-	for _, pc := range slices.Sorted(maps.Values(t.calls(path))) {
-		stated, _ := table.Row(t.cpu.InsideCall(pc))
+	// On Arm, objdump needs the symbols to tell the instruction sets and the data apart.
+	for _, pc := range slices.Sorted(maps.Values(t.calls(strings.TrimSuffix(path, stripped)))) {
+		inCall := t.cpu.InsideCall(t.cpu.CodeAddress(pc))
+		stated, _ := table.Row(inCall)
+		stated = cmp.Or(stated, cfi.ARMRow(file, inCall))
 		// Some assembly's CFI leaves the return address in the register that the call has just overwritten.
 		if stated == nil || stated.Return.Kind == cfi.RegOffset && stated.Return.Source == t.cpu.Link {
 			continue
 		}
-		if hidden, _ := modules.UnwindRow(pc - 1); hidden != nil {
+		if hidden, _ := modules.UnwindRow(inCall); hidden != nil {
 			t.Fatalf("%s: the CFI is not hidden", path)
 		}
 		derived := analyzer.InCall(pc)
 		v := judge(derived, stated)
 		if s[v]++; v != right && os.Getenv("EXPLAIN") != "" {
-			start, _, _ := table.Extent(pc - 1)
+			start, _, _ := table.Extent(inCall)
 			var row *cfi.Row
 			if derived != nil {
 				row = derived.Row
@@ -122,13 +130,13 @@ func TestAccuracy(t *testing.T) {
 		groups := []struct {
 			name  string
 			paths []string
-		}{{"libc", []string{t.library("libc.so.6")}}, {"libstdc++", []string{t.library("libstdc++.so.6")}}, {name: "ours"}}
+		}{{"libc", []string{t.strippedLibrary("libc.so.6")}}, {"libstdc++", []string{t.strippedLibrary("libstdc++.so.6")}}, {name: "ours"}}
 		for _, level := range []string{"-O0", "-O2", "-Os", "-O2 -fstack-clash-protection"} {
 			for _, source := range []string{"shapes.c", "workload.c", "hosted.c"} {
 				path := filepath.Join(t.TempDir(), source+strings.Fields(level)[0])
 				t.tool("gcc", append(strings.Fields(level), "-fasynchronous-unwind-tables", "-DSCENARIO=in_handler", "testdata/"+source, "testdata/records.c", "-o", path)...)
-				t.tool("strip", path, "-o", path+"-stripped")
-				groups[2].paths = append(groups[2].paths, path, path+"-stripped")
+				t.tool("strip", path, "-o", path+stripped)
+				groups[2].paths = append(groups[2].paths, path, path+stripped)
 			}
 		}
 		all := score{}

@@ -31,6 +31,8 @@ func (t target) isCall(instruction string) bool {
 		return fields[0] == "bl" || fields[0] == "bctrl" || fields[0] == "blrl"
 	case "mips", "mipsel", "mips64", "mips64el":
 		return slices.Contains([]string{"jal", "jalr", "bal", "bgezal", "bltzal"}, fields[0])
+	case "arm":
+		return armCall.MatchString(fields[0])
 	case "riscv64":
 		return (fields[0] == "jal" || fields[0] == "jalr") && (fields[1] == "ra" || strings.HasPrefix(fields[1], "ra,") || strings.HasPrefix(fields[1], "t0,") || !strings.Contains(fields[1], ","))
 	}

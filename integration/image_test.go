@@ -21,6 +21,7 @@ func (t target) copyInto(destination, path string, withCFI bool) {
 		if header, ok := file.EHFrameHeader(); ok && !file.DebugOnly() {
 			data[fileOffset(file, header)] = 0 // its version
 		}
+		hideARMIndex(file, data)
 		for _, name := range []string{".eh_frame\x00", ".debug_frame\x00"} {
 			data = bytes.ReplaceAll(data, []byte(name), []byte("_"+name[1:]))
 		}

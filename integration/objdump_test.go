@@ -56,7 +56,7 @@ func (t target) disassemble(path string) (instructions []listed) {
 		text, in.targets = t.withoutNames(text)
 		in.targetInText = len(in.targets) > 0
 		// A comment may give an address with no name after it.
-		if word, _, _ := strings.Cut(strings.TrimSpace(comment), " "); word != "" {
+		if word, _, _ := strings.Cut(strings.TrimLeft(comment, " \t("), " "); word != "" {
 			if addr, err := strconv.ParseUint(word, 16, 64); err == nil {
 				in.targets = append(in.targets, addr)
 			}

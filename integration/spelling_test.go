@@ -20,7 +20,7 @@ var spellingGoals = map[string]float64{
 	"s390x": 0.995, "s390": 0.995, "x86-64": 0.99, "i386": 0.995, "aarch64": 0.995, "ppc64le": 0.97, "ppc": 0.99,
 	"mips": 1, "mipsel": 1, "mips64": 1, "mips64el": 1,
 	"riscv64": 0.85, // objdump 2.40 writes addi as add
-	"arm":     0.85, // of the few that are not Thumb
+	"arm":     0.995,
 }
 
 func everyABI() []guest.ABI { return slices.Concat(guest.ABIs, guest.EmulatedABIs) }
@@ -29,13 +29,9 @@ func TestSpellingOfLibrariesMatchesObjdump(t *testing.T) {
 	forEach(t, everyABI(), func(t target) {
 		var result spellings
 		for _, name := range []string{"libc.so.6", "libm.so.6"} {
-			result.compare(t, t.library(name))
+			result.compare(t, t.listableLibrary(name))
 		}
-		atLeast := 300_000
-		if t.Arch == "arm" {
-			atLeast = 500
-		}
-		result.require(t, atLeast, spellingGoals[t.Arch])
+		result.require(t, 300_000, spellingGoals[t.Arch])
 	})
 }
 
@@ -46,7 +42,7 @@ var spellingBuilds = map[string][]string{
 	"m68k":    {"-O0", "-Os -m68000", "-O2 -m68020 -ffast-math", "-O3 -m68040", "-O2 -m68060"},
 	"s390x":   {"-O3 -march=z15"},
 	"x86-64":  {"-O3 -march=haswell", "-O3 -march=skylake-avx512"},
-	"arm":     {"-O2 -marm"},
+	"arm":     {"-O0", "-Os", "-O2 -marm", "-O2 -mcpu=cortex-a7 -ffast-math", "-O2 -marm -march=armv8-a+simd"},
 }
 
 func TestSpellingOfCompiledCodeMatchesObjdump(t *testing.T) {
@@ -67,7 +63,7 @@ func TestSpellingOfCompiledCodeMatchesObjdump(t *testing.T) {
 	})
 }
 
-// spellings sorts instructions by how their spelling compares with objdump's. Of Thumb, only the lengths count.
+// spellings sorts instructions by how their spelling compares with objdump's.
 type spellings struct {
 	total, same, data int
 	// others holds objdump's text for each of ours that differs.
@@ -83,25 +79,25 @@ func (s *spellings) compare(t target, path string) {
 	cpu := t.cpu.Dialect(file.Machine)
 	// Most instructions recur, and x/arch is slow. Without a target, the bytes alone decide the spelling.
 	seen := map[string]arch.Spelling{}
+	var ifThen uint8
 	for _, want := range t.disassemble(path) {
 		code := file.BytesAt(want.addr)
 		got, isSeen := seen[string(code[:want.length])]
 		if !isSeen || got.HasTarget || t.Arch == "arm" {
-			got = cpu.Spell(code, want.addr, want.inThumb)
+			got = cpu.Spell(code, want.addr, arch.Mode{InThumb: want.inThumb, IfThen: ifThen})
 			seen[string(code[:want.length])] = got
 		}
 		// objdump joins fwait to the instruction after it. A pc can stand between the two, so they are listed apart.
 		if got.Text == "fwait" && want.length > 1 {
-			got = cpu.Spell(code[1:], want.addr+1, false)
+			got = cpu.Spell(code[1:], want.addr+1, arch.Mode{})
 			got.Len++
 			got.Text = strings.Replace(got.Text, "fn", "f", 1)
 		}
 		// objdump reads m68k's switch tables as code, and takes some entries for other CPUs' instructions.
 		mayBeTable := got.IsData && t.Arch == "m68k"
 		s.lengths.compare(t, got.Len == want.length || mayBeTable, "%+v has the wrong length for %+v", got, want)
-		if !want.inThumb {
-			s.count(t, got, want)
-		}
+		s.count(t, got, want)
+		ifThen = got.NextIfThen
 	}
 }
 

@@ -28,6 +28,8 @@ type Arch struct {
 	SP Reg
 	// FP is the register that the frame chain starts from, if it is not SP.
 	FP Reg
+	// LooseFramePointers are the registers that may serve as a frame pointer, and then point anywhere in the frame.
+	LooseFramePointers RegSet
 	// Link is where a call leaves its return address; NoReg if it pushes it.
 	Link Reg
 	// PrologueRenamesLink says that building a frame gives Link another name, as SPARC's save turns
@@ -63,6 +65,8 @@ type Arch struct {
 	// CallsNeedFrame says that a function always builds a frame before it makes a call,
 	// although the call pushes nothing. It matters only where there is a Link.
 	CallsNeedFrame bool
+	// NoReturnSkipsSaves says that gcc lets a function that never returns overwrite the Preserved without saving them.
+	NoReturnSkipsSaves bool
 	// BuildsFrameAtOnce says that one instruction builds a frame and sets FP, and that one takes the
 	// frame down as the function returns. FP is then always a frame pointer, and nothing is popped.
 	BuildsFrameAtOnce bool
@@ -92,13 +96,13 @@ type Arch struct {
 	SavedFP int64
 	// LastFunction is one that the entry point jumps to, with zero as its return address. Optional.
 	LastFunction string
-	// StaleEpilogueCFI says that gcc's CFI can describe a frame that is already taken down.
+	// StaleEpilogueCFI says that a compiler's CFI can describe a frame that is already taken down.
 	StaleEpilogueCFI bool
-	// Decode turns the instruction at the start of code, which lies at pc, into its effects.
+	// Decode turns the instruction at the start of code, which lies at pc, into its effects. The pc is a code pointer.
 	// Without FarTransfer there is no code analysis, and it need know only the calls.
 	Decode func(code []byte, pc uint64) (Inst, bool)
 	// FarTransfer says, much faster than Decode, whether code looks like a Call, or like a Jump that
-	// could leave its function, and where to. Otherwise the flow is Next.
+	// could leave its function, and where to. Otherwise the flow is Next. Both addresses are code pointers.
 	FarTransfer func(code []byte, pc uint64) (Flow, uint64)
 	// DecodeStub recognizes a PLT stub. Optional.
 	DecodeStub StubDecoder
@@ -111,8 +115,10 @@ type Arch struct {
 
 	// Describe spells the instruction at the start of code, and says which memory it uses. It leaves the text of
 	// an unknown one empty, and may give a length even where it refuses the bytes.
-	// On Arm an odd pc stands for Thumb. Optional: other packages call Spell or Operation.
+	// Optional: other packages call Spell or Operation.
 	Describe func(code []byte, pc uint64) (Operation, bool)
+	// DescribeThumb is Describe for Arm's second instruction set. ifThen is as in Mode.
+	DescribeThumb func(code []byte, pc uint64, ifThen uint8) (Operation, bool)
 	// Older is for files whose instructions go by other names. Optional.
 	Older OlderSyntax
 	// DescribeTarget is for a CPU with an instruction that only runs another. If the one at pc is such, it describes the other. Optional.
@@ -125,12 +131,6 @@ type Arch struct {
 	ChosenLongDouble func(Build) (FloatFormat, bool)
 	// HasSignedChar says what C's plain char is.
 	HasSignedChar bool
-
-	// Prologue stands in for code analysis, given a function's code up to the pc. Optional.
-	Prologue func(code []byte) []Effect
-	// IsFiberExit stands in for it too. Given the code from four bytes before a
-	// return address, it says whether a fiber's first function returns there. Optional.
-	IsFiberExit func(code []byte) bool
 
 	Ports map[OS]Port
 }
@@ -154,11 +154,11 @@ func (a *Arch) StackAddress(pointer uint64) uint64 {
 	return pointer
 }
 
-// CallBefore returns the call that would return to pc, if the code has one.
+// CallBefore returns the call that would return to the code pointer pc, if the code has one.
 func (a *Arch) CallBefore(pc uint64, code func(addr uint64) []byte) (Inst, bool) {
 	for _, distance := range a.CallDistances {
 		at := pc - distance
-		if inst, ok := a.Decode(code(at), at); ok && inst.Flow == Call && a.ResumesAt(at, inst) == pc {
+		if inst, ok := a.DecodeAt(at, code); ok && inst.Flow == Call && a.ResumesAt(at, inst) == pc {
 			return inst, true
 		}
 	}
@@ -189,7 +189,7 @@ func (a *Arch) InstructionAtFault(pc uint64, code func(addr uint64) []byte) uint
 		return pc
 	}
 	slotAt := pc + branch.Len
-	slot, isWhole := a.Operation(code(slotAt), slotAt, false)
+	slot, isWhole := a.Operation(code(slotAt), slotAt, Mode{})
 	if isWhole && (slot.IsData || slot.MayTrap || len(slot.Operands) > 0) {
 		return slotAt
 	}

@@ -39,7 +39,9 @@ type Inst struct {
 	Delay  Delay
 	Direct bool
 	Target uint64
-	// Conditional says that a Return or JumpIndirect may go on to the next instruction.
+	// ToThumb says that the Target, or each of the Cases, is Thumb code.
+	ToThumb bool
+	// Conditional says that a transfer other than a Branch may not happen, and control then goes on to the next instruction.
 	Conditional bool
 	// Pops is how many bytes of arguments a Return takes off the stack, as i386 does with the address of a struct result.
 	Pops int64
@@ -53,6 +55,8 @@ type Inst struct {
 	// Cases are the targets in a switch table of TableSize bytes that follows the instruction.
 	Cases     []uint64
 	TableSize uint64
+	// Literals are the data among the code that the instruction reads.
+	Literals []Literal
 	// Padding marks what assemblers fill the gaps between code with.
 	Padding bool
 	// ComparesSP holds the register that the stack pointer is compared with, as in a loop that probes a large frame.
@@ -65,6 +69,9 @@ type Inst struct {
 	// Effects happen in order; then the Clobbers become unknown.
 	Effects  []Effect
 	Clobbers RegSet
+	// Parts is set where this stands for several instructions, or for one that runs under a condition. They have the effects, and
+	// Clobbers is then all that any of them writes. The Flow is that of the last.
+	Parts []Part
 }
 
 // Op is the kind of an Effect.

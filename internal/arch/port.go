@@ -137,7 +137,7 @@ func (r Record) Read(cpu *Arch, saved *memory.Words, addr uint64, stack *memory.
 	}
 	if r.Thumb != 0 {
 		status, _ := saved.At(addr, int64(r.Thumb*saved.WordSize))
-		state.InThumb = status&0x20 != 0
+		state.Mode = modeFromStatus(status)
 	}
 	state.PC, err = saved.At(addr, int64(r.PC*saved.WordSize))
 	return err

@@ -138,8 +138,7 @@ type Context struct {
 	Regs Regs
 	// SPIsFloor says that the stack pointer in Regs is only the least that it can be.
 	SPIsFloor bool
-	// InThumb is the instruction set of a frame that was stopped on Arm.
-	InThumb bool
+	Mode
 	// VectorSize is the size in bytes of a thread's scalable vectors, or zero if the dump does not say.
 	VectorSize uint16
 }

@@ -16,6 +16,8 @@ type Spelling struct {
 	HasTarget bool
 	// IsData says that the bytes are no instruction that is known, so that Text is a directive such as ".long 0x1f".
 	IsData bool
+	// NextIfThen is the IfThen of the Mode that the following instruction has.
+	NextIfThen uint8
 }
 
 // RefersTo gives the instruction a target, and returns that as the text writes it.
@@ -43,32 +45,32 @@ func (a *Arch) Dialect(machine elf.Machine) *Arch {
 
 // Spell returns the instruction at the start of code, which lies at addr. What is not one comes back as data,
 // of a length that leads to the next instruction. Unless code is empty, the length is at least 1 and at most that of code.
-func (a *Arch) Spell(code []byte, addr uint64, inThumb bool) Spelling {
-	op, _ := a.Operation(code, addr, inThumb)
+func (a *Arch) Spell(code []byte, addr uint64, mode Mode) Spelling {
+	op, _ := a.Operation(code, addr, mode)
 	return op.Spelling
 }
 
 // Operation is Spell with the operands in memory. It reports whether Describe took the bytes for a whole instruction.
-func (a *Arch) Operation(code []byte, addr uint64, inThumb bool) (op Operation, isWhole bool) {
+func (a *Arch) Operation(code []byte, addr uint64, mode Mode) (op Operation, isWhole bool) {
 	if len(code) == 0 {
 		return Operation{}, false
 	}
-	pc := addr
-	if inThumb {
-		pc |= 1
-	}
-	if a.Describe != nil {
-		op, isWhole = a.Describe(code, pc)
+	if mode.InThumb {
+		op, isWhole = a.DescribeThumb(code, addr, mode.IfThen)
+	} else if a.Describe != nil {
+		op, isWhole = a.Describe(code, addr)
 	}
 	if !isWhole {
 		length := op.Len
 		if length == 0 || length > uint64(len(code)) {
 			length = min(max(a.CodeAlign, 1), uint64(len(code)))
 		}
-		return Operation{Spelling: a.asData(code[:length], inThumb)}, false
+		return Operation{Spelling: a.asData(code[:length], mode.InThumb)}, false
 	}
 	if op.Text == "" {
-		op.Spelling = a.asData(code[:op.Len], inThumb)
+		data := a.asData(code[:op.Len], mode.InThumb)
+		data.NextIfThen = op.NextIfThen
+		op.Spelling = data
 	}
 	op.Text = strings.Join(strings.Fields(op.Text), " ")
 	return op, isWhole

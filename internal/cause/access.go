@@ -77,9 +77,9 @@ func (d *diagnosis) faultingAccess(instruction *Instruction, signal core.Signal)
 
 // explainRefusedJump is for a CPU that faults on a bad target before it goes there.
 func (d *diagnosis) explainRefusedJump(f *fault, frame lang.Frame, instruction *Instruction) {
-	decoded, _ := d.CPU.Decode(d.Modules.Code(frame.Lookup), frame.Lookup)
+	decoded, _ := d.CPU.DecodeAt(arch.CodePointer(frame.Lookup, frame.InThumb), d.Modules.Code)
 	isTransfer := decoded.Flow == arch.Call || decoded.Flow == arch.Return || decoded.Flow == arch.JumpIndirect
-	if !isTransfer || decoded.Direct {
+	if isLater := len(decoded.Parts) > 1; !isTransfer || decoded.Direct || isLater {
 		return
 	}
 	f.kind = report.BadCall

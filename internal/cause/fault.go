@@ -91,7 +91,7 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 	}
 	instruction := d.instructionAt(frame, addr)
 	code := d.Modules.Code(addr)
-	decoded, ok := d.CPU.Decode(code, addr)
+	decoded, ok := d.CPU.Decode(code, arch.CodePointer(addr, frame.InThumb))
 	existsToFault := ok && decoded.Flow == arch.Halt
 	if signal.HasAddress || existsToFault || instruction.mayTrap() {
 		f.instruction = instruction.Shown
@@ -99,7 +99,7 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 	// An illegal instruction may have no length. Its first bytes are then shown as a listing shows them.
 	isIllegal := signal.Name == arch.SIGILL && signal.HasAddress
 	if isIllegal && f.instruction == nil && len(code) > 0 {
-		f.instruction = show(d.CPU.Spell(code, addr, frame.InThumb), addr, code)
+		f.instruction = show(d.CPU.Spell(code, addr, frame.Mode), addr, code)
 	}
 	if access, ok := d.misalignedAccess(instruction, signal); ok && signal.HasAddress {
 		instruction.Blame(access)

@@ -32,7 +32,7 @@ type Instruction struct {
 func NewInstruction(cpu *arch.Arch, context *arch.Context, addr uint64, code []byte) *Instruction {
 	// Unlike a pc, the address of data can be odd.
 	in := &Instruction{cpu: cpu, regs: &context.Regs, AddressMask: cpu.AddressMask | 1}
-	operation, isWhole := cpu.Operation(code, addr, context.InThumb)
+	operation, isWhole := cpu.Operation(code, addr, context.Mode)
 	if isWhole {
 		in.Operation = operation
 		in.Shown = show(operation.Spelling, addr, code)

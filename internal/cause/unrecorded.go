@@ -78,7 +78,7 @@ func (d *diagnosis) canRaise(state *arch.Context, signal arch.Signal) bool {
 	case arch.SIGFPE:
 		return instruction.mayTrap()
 	}
-	decoded, ok := d.CPU.Decode(d.Modules.Code(addr), addr)
+	decoded, ok := d.CPU.DecodeAt(arch.CodePointer(addr, state.InThumb), d.Modules.Code)
 	return ok && decoded.Flow == arch.Halt || signal == arch.SIGTRAP && instruction.MayTrap
 }
 

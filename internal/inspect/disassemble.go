@@ -140,7 +140,7 @@ func (d *disassembler) list(p program, locate func(address.Address) (location, e
 
 	f := p.functionAt(wanted.inside)
 	if f.bounds == report.NoBounds {
-		f.start, f.end = window(p, wanted)
+		f.start, f.end = window(p, wanted, f.inThumb)
 	}
 	current := wanted
 	if wanted.frame == nil {

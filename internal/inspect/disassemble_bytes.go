@@ -17,13 +17,13 @@ const (
 )
 
 // window reaches back only on a CPU whose instructions are all of one length, since on others nothing shows where one starts.
-func window(p program, at position) (start, end uint64) {
+func window(p program, at position, inThumb bool) (start, end uint64) {
 	const fixedLength = 4
 	cpu := p.cpuAt(at.inside)
-	align := max(cpu.CodeAlign, 1)
+	align := max(cpu.CodeAlignAt(arch.CodePointer(0, inThumb)), 1)
 	start = at.inside - at.inside%align
 	isReturnAddress := at.inside < at.pc && at.boundary == at.pc
-	call, followsCall := cpu.CallBefore(at.pc, p.code)
+	call, followsCall := cpu.CallBefore(arch.CodePointer(at.pc, inThumb), p.code)
 	if isReturnAddress && followsCall {
 		start = min(start, at.pc-call.Len)
 	}
@@ -43,11 +43,14 @@ type decoder struct {
 	function
 	// boundary is where an instruction is known to start. Data among the code could otherwise hide it.
 	boundary uint64
+	// pools has the constants that the instructions so far have loaded, and ifThen is as in arch.Mode.
+	pools  arch.Pools
+	ifThen uint8
 }
 
 // instructionsOf lists a function, or as much of it around an address as the limit allows.
 func instructionsOf(p program, f function, around uint64, current position) (list []report.ListedInstruction, warnings []report.Warning) {
-	d := &decoder{program: p, function: f}
+	d := &decoder{program: p, function: f, pools: arch.Pools{}}
 	if current.frame != nil {
 		d.boundary = current.boundary
 	}
@@ -98,14 +101,18 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 	}
 	var spelling arch.Spelling
 	isData := addr >= d.dataStart && addr < d.dataEnd && addr != d.boundary
-	if isData && len(code) > 0 {
-		const halfword = 2
+	const halfword, word = 2, 4
+	switch {
+	case isData && len(code) > 0:
 		unit := max(halfword, int(cpu.CodeAlign))
 		spelling = cpu.SpellData(code[:min(len(code), unit)])
-	} else {
-		spelling = cpu.Spell(code, addr, d.inThumb)
-		d.noteTable(cpu, code, addr)
+	case d.pools.Contains(addr) && addr != d.boundary && len(code) > 0:
+		spelling = cpu.SpellData(code[:min(len(code), word)])
+	default:
+		spelling = cpu.Spell(code, addr, arch.Mode{InThumb: d.inThumb, IfThen: d.ifThen})
+		d.noteData(cpu, code, addr)
 	}
+	d.ifThen = spelling.NextIfThen
 	inst := report.ListedInstruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text, IsData: spelling.IsData}
 	if spelling.HasTarget {
 		inst.Target = new(report.Address(spelling.Target))
@@ -113,13 +120,17 @@ func (d *decoder) next(addr uint64) (report.ListedInstruction, uint64) {
 	return inst, spelling.Len
 }
 
-// noteTable is for data among the code, such as a switch's table that follows the jump which uses it.
-func (d *decoder) noteTable(cpu *arch.Arch, code []byte, addr uint64) {
+// noteData is for data among the code, such as a constant that an instruction loads, or a switch's table that follows its jump.
+func (d *decoder) noteData(cpu *arch.Arch, code []byte, addr uint64) {
 	if cpu.Decode == nil || len(code) == 0 {
 		return
 	}
-	inst, ok := cpu.Decode(code, addr)
-	if !ok || inst.TableSize == 0 {
+	inst, ok := cpu.Decode(code, arch.CodePointer(addr, d.inThumb))
+	if !ok {
+		return
+	}
+	d.pools.Add(&inst)
+	if inst.TableSize == 0 {
 		return
 	}
 	d.dataStart = addr + inst.Len

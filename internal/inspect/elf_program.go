@@ -45,16 +45,17 @@ func (p *elfProgram) missingCode(addr uint64) error {
 }
 
 func (p *elfProgram) functionAt(addr uint64) function {
-	f := p.boundsAt(addr)
+	inThumb := p.isThumb(addr)
+	f := p.boundsAt(addr, inThumb)
 	if m := p.modules.At(addr); m != nil {
 		f.module = m.Name
 	}
-	f.inThumb = p.isThumb(f, addr)
+	f.inThumb = inThumb
 	return f
 }
 
 // boundsAt tries the surest source first.
-func (p *elfProgram) boundsAt(addr uint64) function {
+func (p *elfProgram) boundsAt(addr uint64, inThumb bool) function {
 	extent := p.modules.Extent(addr)
 	if extent.Kind == core.NoFile {
 		return function{bounds: report.NoBounds}
@@ -72,7 +73,7 @@ func (p *elfProgram) boundsAt(addr uint64) function {
 	f := function{bounds: report.ByUnwindTable}
 	if extent.Kind == core.Gap {
 		var isFound bool
-		extent, isFound = flow.New(p.modules.CPU(), p.modules).FunctionAround(addr)
+		extent, isFound = flow.New(p.modules.CPU(), p.modules).FunctionAround(arch.CodePointer(p.modules.CPU().CodeAddress(addr), inThumb))
 		if !isFound {
 			return function{bounds: report.NoBounds}
 		}
@@ -84,20 +85,25 @@ func (p *elfProgram) boundsAt(addr uint64) function {
 	return f
 }
 
-// isThumb takes the instruction set from a thread that stopped in the function, or else from the low bit of the function's symbol.
-func (p *elfProgram) isThumb(f function, addr uint64) bool {
-	if hasOneSet := p.modules.CPU().AddressMask&1 != 0; hasOneSet {
+// isThumb takes the instruction set from a thread that stopped at addr, or from the function's symbol. Failing those, the code has to show it.
+func (p *elfProgram) isThumb(addr uint64) bool {
+	cpu := p.modules.CPU()
+	if !cpu.HasThumb() {
 		return false
 	}
 	if p.core != nil {
 		for _, thread := range p.core.Dump.Threads {
-			if thread.PC == addr || f.holds(thread.PC) {
+			if thread.PC == addr {
 				return thread.InThumb
 			}
 		}
 	}
-	m := p.modules.At(addr)
-	return m != nil && m.File() != nil && m.Symbols().IsThumb(addr-m.Bias(), m.File().Entry)
+	if m := p.modules.At(addr); m != nil && m.File() != nil {
+		if symbol, ok := m.Symbols().At(addr - m.Bias()); ok && symbol.IsFunction {
+			return symbol.IsThumb
+		}
+	}
+	return flow.New(cpu, p.modules).SeemsThumb(cpu.CodeAddress(addr))
 }
 
 // otherParts finds a function's cold parts, and a cold part's function, by their symbols.

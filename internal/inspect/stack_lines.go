@@ -166,6 +166,7 @@ func (l *elfLocator) classify(addr uint64, a address.Address) (location, lineRol
 	if cpu.Decode == nil {
 		return locationAt(addr), inAbsentCode
 	}
+	inThumb := cpu.IsThumb(addr)
 	addr &= cpu.AddressMask
 	if l.isTrampoline(addr) {
 		return locationAt(addr), inTrampoline
@@ -176,7 +177,10 @@ func (l *elfLocator) classify(addr uint64, a address.Address) (location, lineRol
 		resumesAt += cpu.ReturnOffset
 	}
 	inCall := location{pc: addr, lookup: cpu.InsideCall(resumesAt)}
-	call, followsCall := cpu.CallBefore(resumesAt, l.modules.Code)
+	call, followsCall := cpu.CallBefore(arch.CodePointer(resumesAt, inThumb), l.modules.Code)
+	if mayHaveLostSet := cpu.HasThumb() && !inThumb; mayHaveLostSet && !followsCall {
+		call, followsCall = cpu.CallBefore(arch.CodePointer(resumesAt, true), l.modules.Code)
+	}
 	switch {
 	case a.Line.IsStopped || l.previousRole == inTrampoline:
 		return locationAt(addr), afterCall
@@ -224,7 +228,7 @@ func (l *elfLocator) wasInterrupted(call arch.Inst, a address.Address) bool {
 	if l.analyzer == nil {
 		l.analyzer = flow.New(cpu, l.modules)
 	}
-	return !l.analyzer.Reaches(call.Target, nowhere)
+	return !l.analyzer.Reaches(call.TargetPointer(), nowhere)
 }
 
 func (l *elfLocator) doubt(addr uint64) {

@@ -66,12 +66,17 @@ func (p *Process) decodeFunction(caller Frame) (code map[uint64]arch.Inst, prede
 	predecessors = map[uint64][]uint64{}
 	link := func(from, to uint64) { predecessors[to] = append(predecessors[to], from) }
 	isDelaySlot := false
-	for at := function.Start; at < function.End; at += code[at].Len + code[at].TableSize {
-		inst, ok := p.CPU.Decode(p.Modules.Code(at), at)
+	pools := arch.Pools{}
+	for at := function.Start; at < function.End; at += max(code[at].Len+code[at].TableSize, p.CPU.CodeAlign) {
+		if pools.Contains(at) {
+			continue
+		}
+		inst, ok := p.CPU.DecodeAt(arch.CodePointer(at, caller.InThumb), p.Modules.Code)
 		if !ok {
 			return nil, nil
 		}
 		code[at] = inst
+		pools.Add(&inst)
 		if isDelaySlot {
 			isDelaySlot = false
 			continue

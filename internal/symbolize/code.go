@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/memory"
 	"corestack/internal/module"
@@ -25,9 +26,19 @@ func (c *code) transfersFrom(entry uint64) *flow.Transfers {
 		c.transfers = map[uint64]*flow.Transfers{}
 	}
 	if _, isRead := c.transfers[entry]; !isRead {
-		c.transfers[entry] = c.analyzer.TransfersFrom(entry)
+		c.transfers[entry] = c.analyzer.TransfersFrom(arch.CodePointer(entry, c.isThumb(entry)))
 	}
 	return c.transfers[entry]
+}
+
+// isThumb goes by the symbol of the function at entry.
+func (c *code) isThumb(entry uint64) bool {
+	m := c.At(entry)
+	if !c.CPU().HasThumb() || m == nil || m.File() == nil {
+		return false
+	}
+	symbol, _ := m.Symbols().At(entry - m.Bias())
+	return symbol.IsThumb
 }
 
 // Extent takes a PLT stub for a function, so that a jump to it is a tail call.

@@ -38,7 +38,7 @@ func (n *Names) findRoute(l link) *route {
 	if !isInCall || l.callee.IsTrampoline || isOtherBuild {
 		return noRoute
 	}
-	call, ok := n.modules.CPU().CallBefore(caller.PC, n.modules.Code)
+	call, ok := n.modules.CPU().CallBefore(caller.Pointer(), n.modules.Code)
 	if !ok {
 		return noRoute
 	}

@@ -16,10 +16,8 @@ const (
 // into it, since a call that never returns can be a function's last instruction.
 func (w *Walker) findCall(s *site) {
 	inCall := w.cpu.InsideCall(s.pc)
-	call, found := w.cpu.CallBefore(s.pc, w.program.Code)
+	call, found := w.cpu.CallBefore(s.pointer(), w.program.Code)
 	switch {
-	case w.isKnownFiberExit(s.pc):
-		s.origin = afterNoCall
 	case found:
 		s.origin = afterCall
 		s.call = call
@@ -32,12 +30,6 @@ func (w *Walker) findCall(s *site) {
 		// The lookup address stays. As at a signal trampoline, the bytes before may belong to another function.
 		s.origin = afterNoCall
 	}
-}
-
-// isKnownFiberExit serves a CPU with no code analysis, whose decoder can also take other bytes for a call.
-func (w *Walker) isKnownFiberExit(pc uint64) bool {
-	const before = 4
-	return w.cpu.IsFiberExit != nil && w.cpu.IsFiberExit(w.program.Code(pc-before))
 }
 
 // followsDirectCall reports whether a call precedes s, and states its target.
@@ -67,9 +59,9 @@ func (w *Walker) CallFits(stack *Stack, i int) bool {
 	}
 	if stack.Activations[i-1].Stopped {
 		// After a trap, the pc may lie past the function's end.
-		return w.canLeadTo(w.returnTo(caller.PC), w.stoppedAt(callee.Lookup))
+		return w.canLeadTo(w.returnTo(caller.Pointer()), w.stoppedAt(callee.Lookup, stack.Activations[i-1].Mode))
 	}
-	return w.canLeadTo(w.returnTo(caller.PC), w.returnTo(callee.PC))
+	return w.canLeadTo(w.returnTo(caller.Pointer()), w.returnTo(callee.Pointer()))
 }
 
 // canLeadTo reports whether the call at one site may have led to another, perhaps through tail calls.
@@ -82,5 +74,5 @@ func (w *Walker) canLeadTo(caller, callee *site) bool {
 	if callee.notCode || callee.isTrampoline() {
 		return true
 	}
-	return w.analyzer.Reaches(caller.call.Target, callee.lookup)
+	return w.analyzer.Reaches(caller.call.TargetPointer(), callee.lookup)
 }

@@ -26,7 +26,7 @@ func (w *Walker) accept(callee, caller *state, method report.Method) error {
 	if method == report.BySignal {
 		// The pc is not checked, since a wild one may be what raised the signal.
 		caller.PC &= w.cpu.AddressMask
-		caller.site = w.stoppedAt(caller.PC)
+		caller.site = w.stoppedAt(caller.PC, caller.Mode)
 	} else if err := w.checkReturnAddress(caller); err != nil {
 		if w.isLastFunction(callee, caller) || w.marksEndByRegister(callee, caller) {
 			return errOutermost
@@ -97,7 +97,7 @@ func (w *Walker) marksEndByRegister(callee, caller *state) bool {
 // checkReturnAddress turns the saved return address in caller.PC into the caller's pc and site, and judges them.
 func (w *Walker) checkReturnAddress(caller *state) error {
 	saved := caller.PC & w.returnMask
-	caller.PC = saved + w.cpu.ReturnOffset
+	caller.PC = w.cpu.CodeAddress(saved) + w.cpu.ReturnOffset
 	if !w.canBeReturnAddress(saved) {
 		// A variant may have shorter instructions.
 		if err := w.unsupportedAt(saved); err != nil {
@@ -105,7 +105,8 @@ func (w *Walker) checkReturnAddress(caller *state) error {
 		}
 		return report.BadFrame.Because("%#x cannot be a return address", saved)
 	}
-	caller.site = w.returnTo(caller.PC)
+	caller.site = w.returnTo(saved + w.cpu.ReturnOffset)
+	caller.Mode = caller.site.mode
 	// The link register holds this frame's own pc, not its return address.
 	caller.Regs.Forget(arch.SetOf(w.cpu.Link))
 	return w.checkReturnSite(caller)
@@ -122,7 +123,7 @@ func (w *Walker) canBeReturnAddress(saved uint64) bool {
 	if pc < saved || pc > w.cpu.AddressMask {
 		return false
 	}
-	return saved%w.cpu.CodeAlign == 0
+	return w.cpu.CanBeInstruction(saved)
 }
 
 // checkReturnSite judges a return address by the code that it leads to.

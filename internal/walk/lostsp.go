@@ -109,7 +109,7 @@ func (w *Walker) countsFromSP(row *cfi.Row) bool {
 
 // spFromRegister uses a register that the code has pointed into its own frame, as at a system call's argument.
 func (w *Walker) spFromRegister(first *state, frameSize uint64) (foundSP, bool) {
-	frame := w.analyzer.Before(first.site.pc)
+	frame := w.analyzer.Before(first.site.pc, first.site.mode)
 	if frame == nil {
 		return foundSP{}, false
 	}

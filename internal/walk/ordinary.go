@@ -30,14 +30,16 @@ func (w *Walker) byCFI(callee, caller *state) error {
 		return w.bySavedContext(callee, caller)
 	case row.Signal:
 		return w.stepByRow(row, report.BySignal, callee, caller)
-	case row.BodyOnly && s.stopped:
-		return w.tryRow(row, report.ByCFI, callee, caller)
 	}
 	err := w.stepByRow(row, report.ByCFI, callee, caller)
 	if w.cpu.Vectors != nil && errors.Is(err, arch.ErrUnknownReg) {
 		err = w.stepByAnyVectorSize(callee, caller)
 	}
 	if w.codeOverrulesTable(callee, caller, err) {
+		return errNotApplicable
+	}
+	// Such a row may not hold at this pc, so a failure says nothing of the stack.
+	if row.BodyOnly && s.stopped && (err != nil || !caller.site.isConfirmed()) {
 		return errNotApplicable
 	}
 	if s.origin == afterNoCall && errors.Is(err, arch.ErrUnknownReg) {
@@ -92,9 +94,6 @@ func (w *Walker) byCode(callee, caller *state) error {
 	row := w.codeRowAt(s)
 	if row == nil {
 		return errNotApplicable
-	}
-	if row.BodyOnly {
-		return w.tryRow(row, report.ByPrologue, callee, caller)
 	}
 	isBaseKnown := callee.Regs.Known.Has(row.CFA.Source)
 	if !isBaseKnown && s.codeRowBySP != nil {

@@ -44,6 +44,7 @@ func (w *Walker) applyRow(row *cfi.Row, bias uint64, callee *arch.Regs, caller *
 	}
 	caller.Regs.Set(w.cpu.SP, callerSP)
 	caller.SPIsFloor = false
+	caller.Mode = arch.Mode{InThumb: w.cpu.IsThumb(caller.PC)}
 	w.restoreSaved(row, frame, cfa, &caller.Regs)
 	return nil
 }

@@ -38,7 +38,7 @@ func (w *Walker) scan(callee, caller *state) bool {
 
 // unknownCallee stands in for the callee in a search for a first frame. Its pc is wild, so any call can lead to it.
 func (w *Walker) unknownCallee(stack core.Mapping) *state {
-	return &state{site: w.stoppedAt(0), stack: stack}
+	return &state{site: w.stoppedAt(0, arch.Mode{}), stack: stack}
 }
 
 // scanFrom searches upwards from start, and takes the first candidate that is not rejected. If that is only
@@ -56,7 +56,7 @@ func (w *Walker) scanFrom(start uint64, callee, caller *state) bool {
 		if w.program.NotCode(saved) {
 			continue
 		}
-		if found && saved+w.cpu.ReturnOffset != caller.PC {
+		if found && saved+w.cpu.ReturnOffset != caller.site.pointer() {
 			continue
 		}
 		candidate, result := w.bestCandidate(slot, saved, callee)

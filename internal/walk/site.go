@@ -58,16 +58,24 @@ type siteKey struct {
 	pc uint64
 	// stopped says that pc is an instruction that was about to run, not a return address.
 	stopped bool
+	mode    arch.Mode
 }
+
+// pointer is the code pointer to the pc.
+func (k siteKey) pointer() uint64 { return arch.CodePointer(k.pc, k.mode.InThumb) }
 
 // recentSiteBits is the size of an index into Walker.recentSites.
 const recentSiteBits = 8
 
 // stoppedAt returns the site of a frame that was about to run the instruction at pc.
-func (w *Walker) stoppedAt(pc uint64) *site { return w.siteFor(siteKey{pc: pc, stopped: true}) }
+func (w *Walker) stoppedAt(pc uint64, mode arch.Mode) *site {
+	return w.siteFor(siteKey{pc: pc, stopped: true, mode: mode})
+}
 
-// returnTo returns the site of a frame that goes on at pc when its callee returns.
-func (w *Walker) returnTo(pc uint64) *site { return w.siteFor(siteKey{pc: pc}) }
+// returnTo returns the site of a frame that goes on at a code pointer when its callee returns.
+func (w *Walker) returnTo(pointer uint64) *site {
+	return w.siteFor(siteKey{pc: w.cpu.CodeAddress(pointer), mode: arch.Mode{InThumb: w.cpu.IsThumb(pointer)}})
+}
 
 // siteFor returns the one site with this key, and makes it if it is new.
 func (w *Walker) siteFor(key siteKey) *site {
@@ -110,8 +118,9 @@ func (w *Walker) newSite(key siteKey) *site {
 	if s.row != nil && w.putsReturnAboveFrame(s.row) {
 		s.row = nil
 	}
-	if leadsToCaller(s.row) && !s.row.Signal && !s.row.BodyOnly && !s.forced {
-		s.rowIsDoubted = w.analyzer.Doubts(s.row, s.lookup, s.stopped)
+	if leadsToCaller(s.row) && !s.row.Signal && !s.forced {
+		inside := arch.CodePointer(w.cpu.CodeAddress(s.lookup), s.mode.InThumb)
+		s.rowIsDoubted = w.analyzer.Doubts(s.row, inside, s.stopped)
 	}
 	s.outermost = s.isBottom || w.isInEntryFunction(s)
 	return s
@@ -138,7 +147,7 @@ func (w *Walker) endsFiber(s *site) bool {
 	if leadsToCaller(s.row) && !s.row.Blank {
 		return false
 	}
-	return w.isKnownFiberExit(s.pc) || w.analyzer.OnlyExits(s.pc)
+	return w.analyzer.OnlyExits(s.pointer())
 }
 
 // isInEntryFunction reports whether s lies in the function at which the kernel started its file.
@@ -156,7 +165,7 @@ func (w *Walker) isInEntryFunction(s *site) bool {
 	if s.stopped || s.lookup-entry >= maxEntrySize {
 		return false
 	}
-	return w.analyzer.CallsFrom(entry, s.pc)
+	return w.analyzer.CallsFrom(arch.CodePointer(entry, s.mode.InThumb), s.pointer())
 }
 
 // functionAt returns the name of the function that holds addr, or nothing.
@@ -194,7 +203,7 @@ func (w *Walker) codeRowAt(s *site) *cfi.Row {
 // analyse returns what analyzer finds of the frame at s, or nil.
 func analyse(analyzer *flow.Analyzer, s *site) *flow.Frame {
 	if s.stopped {
-		return analyzer.Before(s.pc)
+		return analyzer.Before(s.pc, s.mode)
 	}
-	return analyzer.InCall(s.pc)
+	return analyzer.InCall(s.pointer())
 }

@@ -138,5 +138,5 @@ func (w *Walker) inSameFunction(first, second *site) bool {
 	if extent := w.program.Extent(first.lookup); extent.Kind == core.Function {
 		return extent.Contains(second.lookup)
 	}
-	return w.analyzer.InSameFunction(first.pc, second.lookup)
+	return w.analyzer.InSameFunction(first.pointer(), second.lookup)
 }

@@ -21,7 +21,7 @@ func (w *Walker) start(thread *core.Thread, request Request, first *state) error
 		}
 		return nil
 	}
-	first.site = w.stoppedAt(thread.PC - thread.Overshoot)
+	first.site = w.stoppedAt(thread.PC-thread.Overshoot, thread.Mode)
 	w.placeOnStack(first)
 	return nil
 }
@@ -45,9 +45,11 @@ func (w *Walker) startAsRequested(request Request, first *state) error {
 	}
 	// The pc is taken for a return address, unless the code shows that it is none.
 	first.PC = *request.PC & w.cpu.AddressMask
-	first.site = w.returnTo(first.PC)
+	// Reports show a pc without its instruction set, so the code has to show that too.
+	first.Mode = arch.Mode{InThumb: w.cpu.IsThumb(*request.PC) || w.analyzer.SeemsThumb(first.PC)}
+	first.site = w.returnTo(arch.CodePointer(first.PC, first.InThumb))
 	if first.site.origin == afterNoCall {
-		first.site = w.stoppedAt(first.PC)
+		first.site = w.stoppedAt(first.PC, first.Mode)
 	}
 	return nil
 }

@@ -38,6 +38,7 @@ func (s *state) frame() *Frame {
 		MayFollowGap: s.mayFollowGap,
 		IsTrampoline: s.site.isTrampoline(),
 		CodeDiffers:  s.site.codeDiffers,
+		InThumb:      s.site.mode.InThumb,
 	}
 	for _, known := range s.site.frames {
 		if *known == frame {

@@ -53,7 +53,7 @@ func (w *Walker) acceptSavedContext(callee, caller *state) error {
 	if !isPossiblePC {
 		return report.BadFrame.Because("the runtime's saved pc %#x cannot be an instruction's", caller.PC)
 	}
-	caller.site = w.stoppedAt(caller.PC)
+	caller.site = w.stoppedAt(caller.PC, caller.Mode)
 	if caller.site.notCode {
 		return report.BadFrame.Because("the runtime's saved pc %#x is not in code", caller.PC)
 	}

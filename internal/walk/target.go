@@ -58,7 +58,7 @@ func (w *Walker) targetOfCall(caller *state) (uint64, bool) {
 		return 0, false
 	}
 	if s.call.Direct {
-		return s.call.Target, true
+		return s.call.TargetPointer(), true
 	}
 	return caller.Regs.Get((s.call.Via & w.cpu.Preserved).First())
 }

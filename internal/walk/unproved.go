@@ -21,7 +21,7 @@ func (w *Walker) byLinkRegister(callee, caller *state) error {
 	}
 
 	// If the chain gives the same return address, the frame is built, and to take both would show the caller twice.
-	isOnChain := w.stepByChain(callee, caller) == nil && caller.PC == link&w.returnMask
+	isOnChain := w.stepByChain(callee, caller) == nil && caller.site.pointer() == link&w.returnMask
 	if isOnChain && w.calls(caller.site, callee.site) {
 		caller.markDerived()
 		return nil

@@ -55,7 +55,12 @@ type Frame struct {
 	IsTrampoline bool
 	// CodeDiffers says that the file's code at PC is not what left this return address, as when the file was overwritten.
 	CodeDiffers bool
+	// InThumb is the instruction set on Arm.
+	InThumb bool
 }
+
+// Pointer returns the code pointer to the pc.
+func (f *Frame) Pointer() uint64 { return arch.CodePointer(f.PC, f.InThumb) }
 
 // Stack is the result of one walk.
 type Stack struct {
@@ -105,7 +110,7 @@ type Walker struct {
 	program  Program
 	// survey is core.Dump.Survey.
 	survey func(core.Mapping) iter.Seq[memory.Block]
-	// returnMask clears the bits of a saved return address that hold a mode or a signature.
+	// returnMask clears the bits of a saved return address that hold a signature, or a mode other than Thumb.
 	returnMask  uint64
 	trampolines []arch.Trampoline
 	hiddenVDSO  core.Mapping
@@ -161,11 +166,11 @@ func New(dump *core.Dump, program Program) *Walker {
 	}
 }
 
-// returnMask returns the bits of a saved return address that are the address. A signature is taken
+// returnMask returns the bits of a saved return address that are a code pointer. A signature is taken
 // to be whatever lies above the highest mapping's bits, since not every dump has a note of its mask.
 func returnMask(dump *core.Dump) uint64 {
 	if !dump.Arch.SignsReturns || len(dump.Mappings) == 0 {
-		return dump.Arch.AddressMask
+		return dump.Arch.AddressMask | 1
 	}
 	highest := dump.Mappings[len(dump.Mappings)-1]
 	addressBits := bits.Len64(highest.End - 1)

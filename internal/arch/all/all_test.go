@@ -26,8 +26,8 @@ func staysInBounds(t *testing.T, cpu *arch.Arch, code []byte, pc uint64) bool {
 	if checkLength(inst.Len, ok); !ok {
 		inst.Effects = nil
 	}
-	if cpu.Prologue != nil {
-		inst.Effects = append(inst.Effects, cpu.Prologue(code)...)
+	for _, part := range inst.Parts {
+		inst.Effects = append(inst.Effects, part.Effects...)
 	}
 	for _, e := range inst.Effects {
 		check(e.Dst, e.Src, e.Other)
@@ -35,7 +35,7 @@ func staysInBounds(t *testing.T, cpu *arch.Arch, code []byte, pc uint64) bool {
 	if cpu.CanAnalyze() && len(code) > 0 {
 		cpu.FarTransfer(code, pc)
 	}
-	operation, _ := cpu.Operation(code, pc, false)
+	operation, _ := cpu.Operation(code, cpu.CodeAddress(pc), arch.Mode{InThumb: cpu.IsThumb(pc)})
 	for _, operand := range operation.Operands {
 		check(operand.Base, operand.Index)
 	}

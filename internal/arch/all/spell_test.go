@@ -21,7 +21,8 @@ var (
 
 // keepsInStep checks what a listing relies on.
 func keepsInStep(t *testing.T, cpu *arch.Arch, code []byte, addr uint64, inThumb bool) {
-	got := cpu.Spell(code, addr, inThumb)
+	mode := arch.Mode{InThumb: inThumb}
+	got := cpu.Spell(code, addr, mode)
 	if len(code) == 0 {
 		return
 	}
@@ -34,7 +35,7 @@ func keepsInStep(t *testing.T, cpu *arch.Arch, code []byte, addr uint64, inThumb
 	case got.IsData && got.HasTarget:
 		t.Fatalf("%s: the data %x has a target", cpu.Name, code)
 	}
-	if alone := cpu.Spell(code[:got.Len], addr, inThumb); !got.IsData && alone != got {
+	if alone := cpu.Spell(code[:got.Len], addr, mode); !got.IsData && alone != got {
 		t.Fatalf("%s: %x is %+v, but its own bytes alone are %+v", cpu.Name, code, got, alone)
 	}
 }

@@ -22,7 +22,7 @@ type DecodeCase struct {
 	// IsPair says that Code is two instructions that count as one, so that the first alone is valid too.
 	IsPair bool
 
-	// These are as in arch.Inst. A transfer is direct if it has a Target.
+	// These are as in arch.Inst. A transfer is direct if it has a Target, which is a code pointer.
 	Flow        arch.Flow
 	Delay       arch.Delay
 	Target      uint64
@@ -93,7 +93,7 @@ func (c DecodeCase) checkFlow(t *testing.T, cpu *arch.Arch, inst arch.Inst) {
 	expect(t, "delay", inst.Delay, c.Delay)
 	expect(t, "direct", inst.Direct, c.Target != 0)
 	if inst.Direct {
-		expect(t, "target", inst.Target, c.Target)
+		expect(t, "target", inst.TargetPointer(), c.Target)
 	}
 	expect(t, "conditional", inst.Conditional, c.Conditional)
 	expect(t, "pops", inst.Pops, c.Pops)

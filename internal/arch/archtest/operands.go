@@ -15,12 +15,12 @@ type OperandCase struct {
 	Uses string
 }
 
-// Operands checks each case against the CPU's Describe, for an instruction at pc.
+// Operands checks each case against the CPU's Describe, for an instruction at the code pointer pc.
 func Operands(t *testing.T, cpu *arch.Arch, pc uint64, cases []OperandCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.Asm, func(t *testing.T) {
-			op, _ := cpu.Describe(padded(Bytes(t, c.Code)), pc)
+			op, _ := cpu.Operation(padded(Bytes(t, c.Code)), cpu.CodeAddress(pc), arch.Mode{InThumb: cpu.IsThumb(pc)})
 			ExpectOperands(t, cpu, op, c.Uses)
 		})
 	}

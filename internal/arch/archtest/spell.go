@@ -14,8 +14,9 @@ type SpellCase struct {
 	// Rest is the bytes that follow, where they matter.
 	Rest string
 	// Target is zero if there is none.
-	Target  uint64
-	InThumb bool
+	Target     uint64
+	Mode       arch.Mode
+	NextIfThen uint8
 }
 
 // Spell checks each case against the CPU's Spell, and that an instruction is data when it is cut short.
@@ -29,10 +30,11 @@ func Spell(t *testing.T, cpu *arch.Arch, cases []SpellCase) {
 func (c SpellCase) check(t *testing.T, cpu *arch.Arch) {
 	code := Bytes(t, c.Code)
 	want := arch.Spelling{Text: c.Text, Len: uint64(len(code)), Target: c.Target, HasTarget: c.Target != 0, IsData: strings.HasPrefix(c.Text, ".")}
-	expect(t, "spelling", cpu.Spell(padded(Bytes(t, c.Code+c.Rest)), PC, c.InThumb), want)
+	want.NextIfThen = c.NextIfThen
+	expect(t, "spelling", cpu.Spell(padded(Bytes(t, c.Code+c.Rest)), PC, c.Mode), want)
 
 	for size := 1; size < len(code); size++ {
-		cut := cpu.Spell(code[:size:size], PC, c.InThumb)
+		cut := cpu.Spell(code[:size:size], PC, c.Mode)
 		if !cut.IsData || cut.Len == 0 || cut.Len > uint64(size) {
 			t.Errorf("its first %d bytes were spelled as %+v", size, cut)
 		}

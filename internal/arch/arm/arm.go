@@ -1,5 +1,5 @@
-// Package arm describes little-endian 32-bit Arm, in both instruction sets. It
-// decodes only calls and prologues: an address does not say which set its code is in.
+// Package arm describes little-endian 32-bit Arm, in both instruction sets: A32 and Thumb.
+// armasm reads A32, and tables read what it lacks. Both give an instruction, from which the rest is worked out.
 package arm
 
 import (
@@ -11,12 +11,17 @@ import (
 
 const (
 	r0 arch.Reg = 0
-	fp arch.Reg = 11
-	sp arch.Reg = 13
-	lr arch.Reg = 14
+	// thumbFP is the frame pointer of Thumb code.
+	thumbFP arch.Reg = 7
+	fp      arch.Reg = 11
+	sp      arch.Reg = 13
+	lr      arch.Reg = 14
+	pc      arch.Reg = 15
 )
 
-var layout = memory.Layout{Order: memory.LittleEndian, WordSize: 4}
+const wordSize = 4
+
+var layout = memory.Layout{Order: memory.LittleEndian, WordSize: wordSize}
 
 var state = arch.Record{Regs: arch.Sequence(r0, lr), PC: 15, Thumb: 16}
 
@@ -37,16 +42,20 @@ var ARM = &arch.Arch{
 	StackAlign:    4,
 	CodeAlign:     2,
 	ReturnSlot:    -4,
-	CallDistances: []uint64{4, 2},
+	CallDistances: []uint64{4, 2, 8},
 
-	Chain:       chain,
-	Decode:      decodeCall,
-	DecodeStub:  decodeStub,
-	IsFiberExit: isFiberExit,
-	Prologue:    prologue,
-	Describe:    describe,
-	Names:       arch.Named("pc", "r0-12 sp lr"),
-	MaxAlign:    8,
+	LooseFramePointers: arch.SetOf(thumbFP, fp),
+	NoReturnSkipsSaves: true,
+	StaleEpilogueCFI:   true,
+
+	Chain:         chain,
+	Decode:        decode,
+	FarTransfer:   farTransfer,
+	DecodeStub:    decodeStub,
+	Describe:      describeA32,
+	DescribeThumb: describeThumb,
+	Names:         arch.Named("pc", "r0-12 sp lr"),
+	MaxAlign:      8,
 
 	Ports: map[arch.OS]arch.Port{arch.Linux: {
 		Thread:      state,
@@ -81,36 +90,4 @@ func chain(cpu *arch.Arch, callee *arch.Regs, stack *memory.Words, caller *arch.
 		record = arch.FrameRecord{Return: 4, End: 8, Floats: true}
 	}
 	return record.Follow(cpu, callee, stack, caller)
-}
-
-// decodeCall knows bl and blx. Thumb is tried first, since its calls are the less likely to be matched by chance.
-func decodeCall(code []byte, pc uint64) (arch.Inst, bool) {
-	c := layout.Cursor(code)
-	first := c.Uint(2)
-	if first&0xff87 == 0x4780 {
-		return arch.Inst{Len: 2, Flow: arch.Call, Via: arch.SetOf(arch.Reg(first >> 3 & 15))}, true
-	}
-	second, inst := c.Uint(2), arch.Inst{Len: 4}
-	switch word := second<<16 | first; {
-	case c.Err() != nil:
-		return arch.Inst{}, false
-	case first>>11 == 0x1e && second>>14 == 3:
-		sign := first >> 10 & 1
-		offset := sign<<24 | (second>>13^sign^1)&1<<23 | (second>>11^sign^1)&1<<22 | first&0x3ff<<12 | second&0x7ff<<1
-		if toA32 := second>>12&1 == 0; toA32 {
-			pc &^= 3
-		}
-		inst.Transfer(arch.Call, pc+4+uint64(memory.SignExtend(offset, 25)))
-	case pc%4 != 0:
-		return arch.Inst{}, false
-	case word>>25 == 0x7d: // to Thumb
-		inst.Transfer(arch.Call, pc+8+uint64(memory.SignExtend(word<<2|word>>24&1<<1, 26)))
-	case word>>24&15 == 0xb:
-		inst.Transfer(arch.Call, pc+8+uint64(memory.SignExtend(word<<2, 26)))
-	case word&0x0ffffff0 == 0x012fff30:
-		inst.Flow, inst.Via = arch.Call, arch.SetOf(arch.Reg(word&15))
-	default:
-		return arch.Inst{}, false
-	}
-	return inst, true
 }

@@ -1,65 +1,82 @@
 package arm
 
 import (
-	"math/bits"
-	"strings"
-
 	"golang.org/x/arch/arm/armasm"
 
 	"corestack/internal/arch"
 )
 
-var disassemble = arch.OneAtATime(func(code []byte) (armasm.Inst, error) { return armasm.Decode(code, armasm.ModeARM) })
-
-// describe takes an odd pc for Thumb, which armasm lacks. There it knows only where loads and stores go.
-func describe(code []byte, pc uint64) (arch.Operation, bool) {
-	if pc&1 != 0 {
-		return describeThumb(code)
-	}
-	if len(code) < 4 {
-		return arch.Operation{}, false
-	}
-	raw, err := disassemble(code)
-	op := arch.Operation{Spelling: arch.Spelling{Len: 4}}
-	if err == nil {
-		op.Spelling = spell(raw, pc)
-	}
-	if describeWide(&op, word(layout.Order.Uint32(code))) || err != nil {
-		return op, true
-	}
-	access := arch.WriteIf(strings.Contains(op.Text[:min(len(op.Text), 3)], "st"))
-	for _, arg := range raw.Args {
-		switch mem, ok := arg.(armasm.Mem); {
-		case !ok || mem.Base == armasm.PC:
-		case mem.Mode == armasm.AddrPostIndex:
-			op.Uses(access, arch.Reg(mem.Base), 0)
-		case mem.Sign == 0:
-			op.Uses(access, arch.Reg(mem.Base), int64(mem.Offset))
-		case mem.Sign > 0 && mem.Shift == armasm.ShiftLeft:
-			op.Operands = append(op.Operands, arch.Operand{Access: access, Base: arch.Reg(mem.Base), Index: arch.Reg(mem.Index), Shift: mem.Count})
-		}
-	}
-	if strings.HasPrefix(op.Text, "ldrex") || strings.HasPrefix(op.Text, "strex") {
-		const sizeAt = 21
-		op.Needs([...]uint64{4, 8, 1, 2}[raw.Enc>>sizeAt&3])
-	}
-	return op, true
+func describeA32(code []byte, addr uint64) (arch.Operation, bool) {
+	in, isKnown := readA32(code, addr)
+	return in.describe(isKnown), uint64(len(code)) >= in.length
 }
 
-// describeWide notes the operand of an A32 instruction that moves several registers, or a vector. It reports whether this is one.
-func describeWide(op *arch.Operation, w word) bool {
-	isUnconditional := w>>28 == 15
-	switch {
-	case w&0xff100000 == 0xf4000000:
-		usesElements(op, w)
-	case isUnconditional:
-		return false
-	case w&0x0e000000 == 0x08000000:
-		usesMultiple(op, w, 4*bits.OnesCount16(uint16(w)))
-	case w&0x0e000e00 == 0x0c000a00:
-		usesFloats(op, w)
-	default:
-		return false
+func describeThumb(code []byte, addr uint64, ifThen uint8) (arch.Operation, bool) {
+	in, isKnown := readThumb(code, addr, ifThenState(ifThen))
+	op := in.describe(isKnown)
+	following, startsBlock := in.arg(0).(ifThenState)
+	if !startsBlock {
+		following = ifThenState(ifThen).next()
 	}
-	return true
+	op.NextIfThen = uint8(following)
+	return op, uint64(len(code)) >= in.length
+}
+
+func (in *instruction) describe(isKnown bool) arch.Operation {
+	if !isKnown {
+		return arch.Operation{Spelling: arch.Spelling{Len: in.length}}
+	}
+	op := arch.Operation{Spelling: in.spell()}
+	if operand, ok := in.operand(); ok {
+		op.Operands = []arch.Operand{operand}
+	}
+	return op
+}
+
+// operand returns the memory that the instruction uses, unless that is a constant beside the code.
+func (in *instruction) operand() (arch.Operand, bool) {
+	operand := arch.Operand{Access: in.access(), Index: arch.NoReg}
+	if block, ok := in.block(); ok {
+		operand.Base = block.base
+		operand.Offset = block.lowest
+		operand.Size = uint64(block.size)
+		operand.Align = wordSize
+		return operand, true
+	}
+	address, ok := in.memory()
+	if !ok || operand.Access == "" || address.Base == armasm.PC {
+		return operand, false
+	}
+	operand.Base = arch.Reg(address.Base)
+	operand.Align = in.alignment()
+	if in.name == "ldrd" || in.name == "strd" {
+		operand.Size = 2 * wordSize
+	}
+	switch {
+	case address.Mode == armasm.AddrPostIndex:
+	case address.Sign == 0:
+		operand.Offset = int64(address.Offset)
+	case address.Sign > 0 && address.Shift == armasm.ShiftLeft:
+		operand.Index = arch.Reg(address.Index)
+		operand.Shift = address.Count
+	default: // an Operand cannot state it
+		return operand, false
+	}
+	return operand, true
+}
+
+// alignment is zero for the loads and stores that take any address.
+func (in *instruction) alignment() uint64 {
+	if address, ok := in.lastArg().(elementAddress); ok {
+		return uint64(address.alignBits / 8)
+	}
+	switch in.name {
+	case "ldrexh", "strexh", "ldaexh", "stlexh", "ldah", "stlh":
+		return 2
+	case "ldrex", "strex", "ldaex", "stlex", "lda", "stl", "ldrd", "strd", "vldr", "vstr":
+		return 4
+	case "ldrexd", "strexd", "ldaexd", "stlexd":
+		return 8
+	}
+	return 0
 }

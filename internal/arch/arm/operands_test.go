@@ -28,9 +28,9 @@ func TestOperandsInA32(t *testing.T) {
 }
 
 func TestOperandsInThumb(t *testing.T) {
-	archtest.Operands(t, arm.ARM, archtest.PC+1, []archtest.OperandCase{
-		{Asm: "push {r4, r5, lr}", Code: "30b5", Uses: "write [sp-12] size 12"},
-		{Asm: "pop {r4, pc}", Code: "10bd", Uses: "read [sp] size 8"},
+	archtest.Operands(t, arm.ARM, inThumb, []archtest.OperandCase{
+		{Asm: "push {r4, r5, lr}", Code: "30b5", Uses: "write [sp-12] size 12 align 4"},
+		{Asm: "pop {r4, pc}", Code: "10bd", Uses: "read [sp] size 8 align 4"},
 		{Asm: "push {r4-r11, lr}", Code: "2de9f04f", Uses: "write [sp-36] size 36 align 4"},
 		{Asm: "ldm r8, {r0-r3}", Code: "98e80f00", Uses: "read [r8] size 16 align 4"},
 		{Asm: "vpush {d8-d10}", Code: "2ded068b", Uses: "write [sp-24] size 24 align 4"},
@@ -51,6 +51,10 @@ func TestOperandsInThumb(t *testing.T) {
 		{Asm: "strb r2, [r0], #1", Code: "00f8012b", Uses: "write [r0]"},
 		{Asm: "ldr r0, [r1, #4]!", Code: "51f8040f", Uses: "read [r1+4]"},
 		{Asm: "ldr r0, [r1, r2, lsl #2]", Code: "51f82200", Uses: "read [r1+r2*4]"},
+		{Asm: "ldr r0, [r1, #8]", Code: "8868", Uses: "read [r1+8]"},
+		{Asm: "strb r0, [r1, #3]", Code: "c870", Uses: "write [r1+3]"},
+		{Asm: "ldrh r0, [r1, #6]", Code: "c888", Uses: "read [r1+6]"},
+		{Asm: "str r0, [r1, r2]", Code: "8850", Uses: "write [r1+r2]"},
 		{Asm: "pld [r1, #64]", Code: "91f840f0"},
 		{Asm: "tbb [r0, r1]", Code: "d0e801f0"},
 	})

@@ -19,7 +19,7 @@ const (
 	embeddedMask = 0x3f
 	// These two bound what delve copies for each DW_CFA_remember_state.
 	maxRemembered = 64
-	maxColumn     = 255
+	maxColumn     = 287 // d31, the last of Arm's VFP registers
 )
 
 // flags are the parts of a row that delve does not keep.

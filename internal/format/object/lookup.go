@@ -124,7 +124,7 @@ func (s *Symbols) AllAt(addr uint64) (symbols []Symbol) {
 func (s *Symbols) symbolOf(entry *symbolEntry) Symbol {
 	return Symbol{
 		Name: s.name(entry), Start: entry.start, End: entry.end,
-		IsFunction: elf.ST_TYPE(entry.info) != elf.STT_NOTYPE, Binding: s.binding(entry),
+		IsFunction: elf.ST_TYPE(entry.info) != elf.STT_NOTYPE, IsThumb: entry.isThumb, Binding: s.binding(entry),
 	}
 }
 

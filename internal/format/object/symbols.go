@@ -20,7 +20,9 @@ type Symbol struct {
 	Start, End uint64
 	// IsFunction is false for a plain label, which need not be where calls enter.
 	IsFunction bool
-	Binding    Binding
+	// IsThumb says that an Arm function is in that instruction set.
+	IsThumb bool
+	Binding Binding
 }
 
 // Binding says who can use a symbol. Of two names for a function, the one with the earlier Binding is the better.
@@ -62,6 +64,7 @@ type symbolEntry struct {
 	sized bool
 	// isHidden says that the versions mark it so.
 	isHidden bool
+	isThumb  bool
 }
 
 // HasSymbolTable reports whether the file has its full symbol table.
@@ -124,7 +127,7 @@ func (s *Symbols) entryAt(offset int) (symbolEntry, bool) {
 func (s *Symbols) With(functions []Symbol) *Symbols {
 	all := &Symbols{Complete: true, names: slices.Clone(s.names)}
 	for _, f := range functions {
-		entry := symbolEntry{start: f.Start, end: f.End, sized: true, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
+		entry := symbolEntry{start: f.Start, end: f.End, sized: true, isThumb: f.IsThumb, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
 		all.names, all.entries = append(append(all.names, f.Name...), 0), append(all.entries, entry)
 	}
 	all.entries = sortedByStart(slices.Values(append(all.entries, s.index()...)))
@@ -177,6 +180,7 @@ func (s *Symbols) codeSymbol(raw []byte) (symbolEntry, bool) {
 	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
 		return entry, false
 	}
+	entry.isThumb = entry.start&^f.AddressMask() != 0
 	entry.start &= f.AddressMask()
 	isDescribed := false
 	if f.HasDescriptors() && kind != elf.STT_NOTYPE {

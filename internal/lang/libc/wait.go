@@ -45,6 +45,7 @@ type blocked struct {
 	// thread is its index in the dump, and frame that of the physical frame which made the call.
 	thread, frame int
 	regs          *arch.Regs
+	inThumb       bool
 }
 
 // of is lang.Runtime.WaitOf.
@@ -68,7 +69,7 @@ func (w *waits) callOf(index int) (blocked, bool) {
 	}
 	hasDied := index == 0 && w.Dump.Signal.Name != ""
 	if call, ok := w.UnfinishedCall(&thread.Context, thread.Call, hasDied); ok {
-		return blocked{SystemCall: call, thread: index, regs: &thread.Regs}, true
+		return blocked{SystemCall: call, thread: index, regs: &thread.Regs, inThumb: thread.InThumb}, true
 	}
 	// Any other thread's handler may yet leave the wait.
 	if !hasDied {
@@ -79,7 +80,7 @@ func (w *waits) callOf(index int) (blocked, bool) {
 			continue
 		}
 		if call, ok := w.UnfinishedCall(&frame.Context, arch.SavedCall{}, true); ok {
-			return blocked{SystemCall: call, frame: i, regs: &frame.Regs}, true
+			return blocked{SystemCall: call, frame: i, regs: &frame.Regs, inThumb: frame.InThumb}, true
 		}
 	}
 	return blocked{}, false

@@ -37,7 +37,7 @@ type instruction struct {
 }
 
 // listingAround returns the code of the function that holds addr, as far as it lies near.
-func (t *tracer) listingAround(addr uint64) *listing {
+func (t *tracer) listingAround(addr uint64, inThumb bool) *listing {
 	const reach, maxListings = 1 << 10, 256
 	if known := t.listings[addr]; known != nil {
 		return known
@@ -52,12 +52,14 @@ func (t *tracer) listingAround(addr uint64) *listing {
 		list.entry = extent.Start
 	}
 	end := min(extent.End, addr+reach)
+	pools := arch.Pools{}
 	for at := max(extent.Start, addr-min(addr, reach)); at < end; {
-		inst, ok := t.CPU.Decode(t.Modules.Code(at), at)
-		if !ok {
+		inst, ok := t.CPU.DecodeAt(arch.CodePointer(at, inThumb), t.Modules.Code)
+		if !ok || pools.Contains(at) {
 			at += t.CPU.CodeAlign
 			continue
 		}
+		pools.Add(&inst)
 		t.link(list, instruction{Inst: inst, at: at})
 		at += inst.LenWithSlot()
 	}
@@ -111,7 +113,7 @@ func (t *tracer) number(call blocked) (uint64, bool) {
 	if !t.CPU.CanAnalyze() {
 		return 0, false
 	}
-	return only(t.search(call.At, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
+	return only(t.search(call.At, call.inThumb, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
 }
 
 // regsAt returns the registers that are as they were when a call was made.
@@ -139,15 +141,16 @@ func (t *tracer) argument(call blocked, index int) (uint64, bool) {
 	wanted := sum{reg: t.calls.Arguments[index]}
 	regs := t.regsAt(call)
 	// Most calls are settled in their own frame, with no need to walk the thread again.
-	if search := t.search(call.At, 0, wanted, regs); len(search.values) > 0 {
+	if search := t.search(call.At, call.inThumb, 0, wanted, regs); len(search.values) > 0 {
 		return only(search.values)
 	}
 
 	at := call.At
+	inThumb := call.inThumb
 	frames := t.Thread(call.thread).Frames
 	for i := call.frame + 1; i < min(len(frames), call.frame+1+maxCallers); i++ {
 		caller := frames[i]
-		search := t.search(at, caller.Call.Target, wanted, regs)
+		search := t.search(at, inThumb, caller.Call.Target, wanted, regs)
 		if len(search.values) > 0 {
 			return only(search.values)
 		}
@@ -156,6 +159,7 @@ func (t *tracer) argument(call blocked, index int) (uint64, bool) {
 			break
 		}
 		at = caller.PC - caller.Call.Len
+		inThumb = caller.InThumb
 		wanted = inherited
 		regs = caller.Regs
 	}
@@ -175,8 +179,8 @@ func only[T comparable](list []T) (value T, ok bool) {
 	return value, false
 }
 
-func (t *tracer) search(at, entered uint64, wanted sum, regs arch.Regs) *trace {
-	search := &trace{tracer: t, listing: t.listingAround(at), entered: entered, visited: map[uint64]bool{}}
+func (t *tracer) search(at uint64, inThumb bool, entered uint64, wanted sum, regs arch.Regs) *trace {
+	search := &trace{tracer: t, listing: t.listingAround(at, inThumb), entered: entered, visited: map[uint64]bool{}}
 	search.follow(at, wanted, regs)
 	return search
 }

@@ -79,7 +79,7 @@ func (r *Reader) mayDetour() bool {
 
 // isLeaving reports whether the frame stopped at its return, with its frame pointer given back.
 func (f *frame) isLeaving() bool {
-	inst, _ := f.dump.Arch.Decode(f.modules.Code(f.Lookup), f.Lookup)
+	inst, _ := f.dump.Arch.DecodeAt(arch.CodePointer(f.Lookup, f.InThumb), f.modules.Code)
 	return inst.Flow == arch.Return && !f.dump.Arch.BuildsFrameAtOnce
 }
 

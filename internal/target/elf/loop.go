@@ -68,7 +68,7 @@ func (f *loopFinder) functionReturnedTo(lowHalf uint32) (function core.Extent, t
 		frames := f.process.Thread(i).Frames
 		for j := 1; j < len(frames); j++ {
 			callee, caller := frames[j-1], frames[j]
-			if callee.SP <= slot && slot < callee.CFA && f.process.Words.Field(slot, 0) == caller.PC {
+			if callee.SP <= slot && slot < callee.CFA && f.process.Words.Field(slot, 0) == caller.Pointer() {
 				return f.Modules.Extent(caller.Lookup), i
 			}
 		}
@@ -173,14 +173,14 @@ func (f *loopFinder) describe(s *subject, frames []*walk.Frame, first int) (desc
 }
 
 func (f *loopFinder) callsThroughPointer(frame *walk.Frame) bool {
-	call, isFound := f.Dump.Arch.CallBefore(frame.PC, f.Modules.Code)
+	call, isFound := f.Dump.Arch.CallBefore(frame.Pointer(), f.Modules.Code)
 	return !isFound || !call.Direct
 }
 
 func (f *loopFinder) loopAt(frame *walk.Frame) loop {
 	found, isKnown := f.loops[frame.Lookup]
 	if !isKnown {
-		found.instructions, found.mayExist = f.code.LoopThrough(frame.Lookup, frame.PC)
+		found.instructions, found.mayExist = f.code.LoopThrough(frame.Lookup, frame.Pointer())
 		f.loops[frame.Lookup] = found
 	}
 	return found

@@ -27,6 +27,9 @@ type reader struct {
 // readAhead finds a frame without the function's start, from what the code does on its way to a return.
 // It returns nil if that does not show the frame.
 func (a *Analyzer) readAhead(q query) *Frame {
+	if q.mode.IfThen != 0 {
+		return nil // the instructions that follow do not show their conditions
+	}
 	r := reader{Analyzer: a, bounds: a.program.Extent(q.pc), seen: map[uint64]bool{}}
 	if q.stopped {
 		r.beginAtInstruction(q.pc)
@@ -132,7 +135,9 @@ func (r *reader) step(at path, inst *arch.Inst) {
 		if r.callReturns(at.pc, inst, r.bounds) {
 			r.afterCalls = append(r.afterCalls, path{pc: next, state: returned})
 		}
-		return
+		if !inst.Conditional {
+			return
+		}
 	case hasUnknownTargets && taken.hasPoppedFrame(r.cpu):
 		r.noteExit(taken, inst.Via.First())
 	case inst.Direct && r.isOtherFunction(inst.Target, r.bounds):
@@ -161,7 +166,7 @@ func (s *state) hasPoppedFrame(cpu *arch.Arch) bool {
 		}
 	}
 	hasRestoredWindow := s.windows < 0
-	hasRestoredSP := sp.loaded || sp.base == cpu.FP
+	hasRestoredSP := sp.loaded || sp.base == cpu.FP || cpu.LooseFramePointers.Has(sp.base)
 	return hasRisen || hasRestoredWindow || hasRestoredSP
 }
 

@@ -24,6 +24,8 @@ func (a *Analyzer) FunctionAround(addr uint64) (core.Extent, bool) {
 	for _, f := range slices.Backward(r.functions) {
 		extent := a.hull(f, core.Extent{Start: r.Start, End: next})
 		if extent.Contains(addr) {
+			extent.Start = a.cpu.CodeAddress(extent.Start)
+			extent.End = a.cpu.CodeAddress(extent.End)
 			return extent, true
 		}
 		if extent.End > extent.Start && extent.Start > addr {

@@ -1,6 +1,9 @@
 package flow
 
-import "corestack/internal/core"
+import (
+	"corestack/internal/arch"
+	"corestack/internal/core"
+)
 
 // CallsFrom reports whether the code that starts at entry makes a call that returns to pc, before it passes pc.
 func (a *Analyzer) CallsFrom(entry, pc uint64) bool {
@@ -45,7 +48,8 @@ func (a *Analyzer) reachesDirectly(target, addr uint64) (reaches bool, tailCalls
 	if extent.Kind == core.NoFile {
 		return true, nil
 	}
-	if extent.Kind != core.Gap && extent.Contains(addr) {
+	isInExtent := extent.Contains(arch.CodePointer(addr, a.cpu.IsThumb(target)))
+	if extent.Kind != core.Gap && isInExtent {
 		return true, nil
 	}
 	name := a.program.Callee(target)

@@ -20,6 +20,7 @@ func (a *Analyzer) decodeUncached(pc uint64) *arch.Inst {
 	if !ok {
 		return nil
 	}
+	pointToTargets(&inst)
 	if inst.Cases != nil {
 		// A decoder can read past the end of a switch table. A target outside the function shows that it did.
 		bounds := a.program.Extent(pc)
@@ -75,7 +76,7 @@ func (a *Analyzer) paddingAt(pc uint64) uint64 {
 	}
 	code := a.program.Code(pc)
 	isZeroPair := len(code) >= pair && code[0] == 0 && code[1] == 0
-	if isZeroPair && a.cpu.CodeAlign <= pair {
+	if isZeroPair && a.cpu.CodeAlignAt(pc) <= pair {
 		return pair
 	}
 	return 0
@@ -103,5 +104,5 @@ func (a *Analyzer) endsBlock(pc uint64, inst *arch.Inst, bounds core.Extent) boo
 	if !inst.FallsThrough() || a.isTailCall(pc, inst) {
 		return true
 	}
-	return inst.Flow == arch.Call && !a.callReturns(pc, inst, bounds)
+	return inst.Flow == arch.Call && !inst.Conditional && !a.callReturns(pc, inst, bounds)
 }

@@ -21,6 +21,9 @@ func (a *Analyzer) Doubts(row *cfi.Row, addr uint64, stopped bool) bool {
 	if !mayBeFalse || !a.cpu.CanAnalyze() || row.CFA.Kind != cfi.RegOffset {
 		return false
 	}
+	if row.BodyOnly {
+		return stopped
+	}
 	function := a.program.Extent(addr)
 	isFrameless := row.CFA.Source == a.cpu.SP && row.CFA.Offset == entryCFA(a.cpu)
 	switch {

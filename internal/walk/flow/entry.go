@@ -48,7 +48,9 @@ func (a *Analyzer) assign(r *region, addr uint64, current *pass) *pass {
 		}
 		return p
 	}
-	if mayBeOrphan {
+	// A function that fails only by an unknown instruction still ends the one before it.
+	isUnreadable := p.hasPrologue && p.flaws&contradictions == badInstruction && a.isCalled(addr)
+	if mayBeOrphan && !isUnreadable {
 		return current
 	}
 	return nil

@@ -24,6 +24,8 @@ func (p *pass) execute(pc uint64) {
 	if inst.Delay != arch.NoDelay {
 		p.inDelaySlot[pc+inst.Len] = before.after(p.cpu, inst.Effects, inst.Clobbers)
 	}
+	p.noteParts(pc, inst)
+	p.noteLiterals(pc, inst)
 	p.notePrologue(taken)
 	if taken.hasPoppedTooMuch(p.cpu) {
 		p.flaws |= badReturn
@@ -39,8 +41,8 @@ func (p *pass) execute(pc uint64) {
 	} else {
 		p.takeBranch(pc, inst, taken)
 	}
-	fallsThrough := inst.FallsThrough() && inst.Flow != arch.Call // a call has seen to its own return
-	if fallsThrough && !p.startsNextFunction(pc, next) {
+	fallsThrough := inst.FallsThrough() && (inst.Flow != arch.Call || inst.Conditional) // a call has seen to its own return
+	if fallsThrough && !p.startsNextFunction(pc, next) && !p.runsIntoData(next) {
 		p.propagate(next, p.afterProbeLoop(pc, inst, notTaken))
 	}
 }
@@ -110,8 +112,9 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 		p.checkCall(s, returned)
 	}
 	p.inCall[next] = during
+	p.notePrologue(during) // the call puts the link register to use
 
-	if !p.noReturn[pc] && p.callReturns(pc, inst, p.bounds) {
+	if !p.noReturn[pc] && !p.runsIntoData(next) && p.callReturns(pc, inst, p.bounds) {
 		p.precedingCall[next] = pc
 		p.propagate(next, returned)
 	}
@@ -119,7 +122,11 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 
 // checkCall holds a call to the calling convention, given the states before it and after its return.
 func (p *pass) checkCall(before, returned *state) {
-	p.flaws |= returned.registerFlaw(p.cpu)
+	// The call may be in a function that never returns, and so has saved only its return address.
+	maySkipSaves := p.cpu.NoReturnSkipsSaves && returned.canUnwind(p.cpu)
+	if !maySkipSaves {
+		p.flaws |= returned.registerFlaw(p.cpu)
+	}
 	// An outermost function never returns, so a call is all that can confirm it.
 	p.confirmed = p.confirmed || before.isOutermost(p.cpu)
 
@@ -155,12 +162,16 @@ func (p *pass) tailCall(inst *arch.Inst, s *state) {
 // jump follows a direct jump or branch. One that leaves the bounds is a tail call, or enters a cold part.
 func (p *pass) jump(pc uint64, inst *arch.Inst, s *state) {
 	target := inst.Target
+	// A jump with the frame still built is no tail call, whatever is at its target.
+	gone, known := s.isFrameGone(p.cpu)
 	if p.bounds.Contains(target) {
-		p.propagate(target, s)
+		if gone && known && p.startsOtherFunctionInGap(target) {
+			p.tailCall(inst, s)
+		} else {
+			p.propagate(target, s)
+		}
 		return
 	}
-	// A jump with the frame still built is no tail call, whatever is at its target.
-	gone, _ := s.isFrameGone(p.cpu)
 	if gone && p.isOtherFunction(target, p.bounds) {
 		p.tailCall(inst, s)
 		return
@@ -176,9 +187,15 @@ func (p *pass) jump(pc uint64, inst *arch.Inst, s *state) {
 	p.propagate(target, s)
 }
 
+// startsOtherFunctionInGap reports whether calls enter at addr, in the gap that the function shares with others.
+// If that code were followed, an orphan of this function could be given the other's frame.
+func (p *pass) startsOtherFunctionInGap(addr uint64) bool {
+	return p.bounds.Kind == core.Gap && p.before[addr] == nil && p.isCalled(addr)
+}
+
 // jumpThroughTable follows a switch whose targets the decoder has read.
 func (p *pass) jumpThroughTable(pc uint64, inst *arch.Inst, s *state) {
-	if !slices.Contains(p.switches, pc) {
+	if inst.TableSize != 0 && !slices.Contains(p.switches, pc) {
 		p.switches = append(p.switches, pc)
 	}
 	for _, target := range inst.Cases {

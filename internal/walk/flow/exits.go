@@ -39,14 +39,18 @@ func (a *Analyzer) TransfersFrom(entry uint64) *Transfers {
 		return nil
 	}
 	// The analysis follows a jump into the middle of another function, as to a local entry point on POWER.
-	isElsewhere := func(addr uint64) bool { return !extent.Contains(addr) && a.program.Extent(addr).Kind == core.Function }
-	found := &Transfers{Contains: func(addr uint64) bool { return f.contains(a.cpu, addr) && !isElsewhere(addr) }}
+	isElsewhere := func(addr uint64) bool {
+		return !extent.Contains(addr) && a.program.Extent(addr).Kind == core.Function
+	}
+	found := &Transfers{Contains: func(addr uint64) bool {
+		return f.contains(a.cpu, addr) && !isElsewhere(arch.CodePointer(addr, a.cpu.IsThumb(entry)))
+	}}
 	for _, pc := range slices.Sorted(maps.Keys(f.before)) {
 		inst := a.decode(pc)
 		if inst == nil || inst.Flow == arch.Next || isElsewhere(pc) {
 			continue
 		}
-		transfer := Transfer{Inst: inst, At: pc, After: addressAfter(pc, inst)}
+		transfer := a.transferAt(pc, inst)
 		isJump := inst.Flow == arch.Jump || inst.Flow == arch.Branch
 		jumpsOut := isJump && (slices.Contains(f.tailCalls, inst.Target) || isElsewhere(inst.Target))
 		switch {
@@ -57,6 +61,17 @@ func (a *Analyzer) TransfersFrom(entry uint64) *Transfers {
 		}
 	}
 	return found
+}
+
+// transferAt states an instruction with plain addresses, as a decoder does.
+func (a *Analyzer) transferAt(pc uint64, inst *arch.Inst) Transfer {
+	plain := *inst
+	plain.Target = a.cpu.CodeAddress(inst.Target)
+	transfer := Transfer{Inst: &plain, At: a.cpu.CodeAddress(pc), After: a.cpu.CodeAddress(addressAfter(pc, inst))}
+	if count := len(inst.Parts); count > 0 {
+		transfer.At = transfer.After - inst.Parts[count-1].Len
+	}
+	return transfer
 }
 
 // mayLeaveIndirectly reports whether f has an indirect jump at pc, with no frame to show that it is a switch.

@@ -39,7 +39,8 @@ type Program interface {
 	Callee(addr uint64) string
 }
 
-// Analyzer answers for any address of a process. It is not safe for concurrent use.
+// Analyzer answers for any address of a process. That of an instruction is given as a code pointer.
+// It is not safe for concurrent use.
 type Analyzer struct {
 	cpu     *arch.Arch
 	program Program
@@ -66,6 +67,9 @@ type Analyzer struct {
 func New(cpu *arch.Arch, program Program) *Analyzer {
 	// This is two or three seconds, and enough for every function of a C library.
 	const budget = 2_000_000
+	if cpu.HasThumb() {
+		program = thumbView{program}
+	}
 	return &Analyzer{
 		cpu:        cpu,
 		program:    program,
@@ -96,9 +100,10 @@ func AtEntry(cpu *arch.Arch) *cfi.Row {
 	return entryState(cpu).frame(cpu).Row
 }
 
-// Before returns the frame of a function that was stopped at pc, or nil.
-func (a *Analyzer) Before(pc uint64) *Frame {
-	return a.find(query{pc: a.startOfOutlinedCall(pc), stopped: true})
+// Before returns the frame of a function that was stopped at an address in this mode, or nil.
+func (a *Analyzer) Before(addr uint64, mode arch.Mode) *Frame {
+	pc := arch.CodePointer(addr, mode.InThumb)
+	return a.find(query{pc: a.startOfOutlinedCall(pc), stopped: true, mode: mode})
 }
 
 // InCall returns the frame of a function whose call will return to pc, or nil.
@@ -111,20 +116,21 @@ type query struct {
 	pc uint64
 	// stopped says that the instruction at pc is about to run. Otherwise pc is a return address.
 	stopped bool
+	mode    arch.Mode
 }
 
 // address returns an address within the function. A return address may lie just past its end.
-func (q query) address() uint64 {
+func (q query) address(cpu *arch.Arch) uint64 {
 	if q.stopped {
 		return q.pc
 	}
-	return q.pc - 1
+	return q.pc - cpu.CodeAlign
 }
 
 // stateIn returns the state that f has at the place, or nil if f does not reach it.
-func (q query) stateIn(f *function) *state {
+func (q query) stateIn(cpu *arch.Arch, f *function) *state {
 	if q.stopped {
-		return f.before[q.pc].join(f.inDelaySlot[q.pc])
+		return f.before[q.pc].join(f.inDelaySlot[q.pc]).join(f.stateInPart(cpu, q.pc, q.mode.Flags))
 	}
 	return f.inCall[q.pc]
 }
@@ -132,13 +138,13 @@ func (q query) stateIn(f *function) *state {
 // find takes its answer from the likeliest function that reaches the place.
 func (a *Analyzer) find(q query) *Frame {
 	if !a.cpu.CanAnalyze() {
-		return a.afterPrologue(q.address())
+		return nil
 	}
 	granted := a.beginQuery()
 	defer a.endQuery(granted)
 
-	for f := range a.candidates(q.address()) {
-		if s := q.stateIn(f); s != nil {
+	for f := range a.candidates(q.address(a.cpu)) {
+		if s := q.stateIn(a.cpu, f); s != nil {
 			return a.frameIn(f, s, q)
 		}
 	}
@@ -175,24 +181,4 @@ func (a *Analyzer) frameIn(f *function, s *state, q query) *Frame {
 		return frame
 	}
 	return ahead
-}
-
-// afterPrologue serves a CPU that has no code analysis. It takes the frame to be
-// as the function's first instructions left it, if they saved the return address.
-func (a *Analyzer) afterPrologue(addr uint64) *Frame {
-	const maxPrologue = 128
-	extent := a.program.Extent(addr)
-	if a.cpu.Prologue == nil || extent.Kind != core.Function {
-		return nil
-	}
-	code := a.program.Code(extent.Start)
-	size := min(uint64(len(code)), addr-extent.Start, maxPrologue)
-	effects := a.cpu.Prologue(code[:size])
-
-	// The body may have made calls, which overwrite the link register.
-	frame := a.entry.after(a.cpu, effects, arch.SetOf(a.cpu.Link)).frame(a.cpu)
-	if frame != nil {
-		frame.Row.BodyOnly = true
-	}
-	return frame
 }

@@ -204,7 +204,7 @@ func TestRows(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			analyzer := flow.New(test.cpu, program{Block: memory.Block{Data: fixture.Hex(t, test.code)}, stripped: test.stripped, named: test.named})
 			for pc, want := range test.before {
-				if got := spelled(analyzer.Before(pc)); got != want {
+				if got := spelled(analyzer.Before(pc, arch.Mode{})); got != want {
 					t.Errorf("before %#x: got %s, want %s", pc, got, want)
 				}
 			}
@@ -223,7 +223,7 @@ func TestOneHardFunctionLeavesBudgetForTheRest(t *testing.T) {
 	easy := uint64(len(hard))
 	code := program{Block: memory.Block{Data: append(hard, fixture.Hex(t, "53 ffd6 5b c3")...)}, named: map[uint64]string{easy: "easy"}}
 	analyzer := flow.New(x86.AMD64, code)
-	if got := spelled(analyzer.Before(easy - 2)); got != "none" {
+	if got := spelled(analyzer.Before(easy-2, arch.Mode{})); got != "none" {
 		t.Fatalf("the hard function is not hard enough: %s", got)
 	}
 	if got, want := spelled(analyzer.InCall(easy+3)), "cfa=r7+16 ra=[cfa-8] r3=[cfa-16]"; got != want {

@@ -28,6 +28,10 @@ type function struct {
 	before map[uint64]*state
 	// inDelaySlot holds the same for an instruction that runs in a delay slot.
 	inDelaySlot map[uint64]*state
+	// parts has the instructions that run as a part of an earlier one.
+	parts map[uint64]partPlace
+	// literals has the words of data among the instructions.
+	literals arch.Pools
 	// inCall holds the state while a call runs, by the pc that it will return to.
 	inCall map[uint64]*state
 	// atIndirectJump holds the state after each indirect jump whose targets are unknown.
@@ -51,6 +55,8 @@ func newFunction() *function {
 	return &function{
 		before:         map[uint64]*state{},
 		inDelaySlot:    map[uint64]*state{},
+		parts:          map[uint64]partPlace{},
+		literals:       arch.Pools{},
 		inCall:         map[uint64]*state{},
 		atIndirectJump: map[uint64]*state{},
 	}
@@ -58,11 +64,17 @@ func newFunction() *function {
 
 // hasInstructionAt reports whether an instruction of the function starts at addr.
 func (f *function) hasInstructionAt(addr uint64) bool {
-	return f.before[addr] != nil || f.inDelaySlot[addr] != nil
+	_, isPart := f.parts[addr]
+	return f.before[addr] != nil || f.inDelaySlot[addr] != nil || isPart
 }
 
 // contains reports whether addr is one of the function's instructions, or stands for one of its calls.
+// It is a plain address, and may be in either instruction set.
 func (f *function) contains(cpu *arch.Arch, addr uint64) bool {
+	return f.containsPointer(cpu, addr) || cpu.HasThumb() && f.containsPointer(cpu, addr+1)
+}
+
+func (f *function) containsPointer(cpu *arch.Arch, addr uint64) bool {
 	returnPC := addr + max(cpu.ReturnOffset, 1)
 	return f.hasInstructionAt(addr) || f.inCall[returnPC] != nil
 }

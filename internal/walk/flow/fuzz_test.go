@@ -27,8 +27,9 @@ func FuzzAnalysis(f *testing.F) {
 		analyzer := flow.New(cpu, program{Block: memory.Block{Data: code}, stripped: stripped})
 		analyzer.Budget = 20_000
 		for pc := uint64(0); pc < uint64(len(code)); pc += max(cpu.CodeAlign, uint64(len(code))/64*4) {
+			mode := arch.Mode{InThumb: cpu.HasThumb() && choice >= 128}
 			analyzer.Reaches(0, pc)
-			for _, frame := range []*flow.Frame{analyzer.Before(pc), analyzer.InCall(pc)} {
+			for _, frame := range []*flow.Frame{analyzer.Before(pc, mode), analyzer.InCall(arch.CodePointer(pc, mode.InThumb))} {
 				if frame != nil && frame.Row.CFA.Source >= arch.MaxRegs {
 					t.Fatalf("the row at %#x is %v", pc, frame.Row)
 				}

@@ -20,6 +20,8 @@ func (a *Analyzer) LoopThrough(addr, pc uint64) (instructions []uint64, mayLoop 
 	if before := a.decode(pc - a.cpu.CodeAlign); before != nil && before.Delay != arch.NoDelay {
 		pc -= a.cpu.CodeAlign
 	}
+	pc = a.startOfWhole(pc)
+	addr = arch.CodePointer(a.cpu.CodeAddress(addr), a.cpu.IsThumb(pc))
 	bounds := a.program.Extent(addr)
 	cameFrom := map[uint64]uint64{pc: pc}
 	hasSwitched := false
@@ -40,7 +42,7 @@ func (a *Analyzer) LoopThrough(addr, pc uint64) (instructions []uint64, mayLoop 
 		}
 		for _, next := range following {
 			if a.holds(next, addr) {
-				return append(pathTo(at, cameFrom), next), true
+				return a.plainAddresses(append(pathTo(at, cameFrom), next)), true
 			}
 			if _, isSeen := cameFrom[next]; !isSeen {
 				cameFrom[next] = at
@@ -55,6 +57,13 @@ func (a *Analyzer) LoopThrough(addr, pc uint64) (instructions []uint64, mayLoop 
 func (a *Analyzer) holds(pc, addr uint64) bool {
 	inst := a.decode(pc)
 	return inst != nil && pc <= addr && addr < addressAfter(pc, inst)
+}
+
+func (a *Analyzer) plainAddresses(pointers []uint64) []uint64 {
+	for i, pointer := range pointers {
+		pointers[i] = a.cpu.CodeAddress(pointer)
+	}
+	return pointers
 }
 
 func pathTo(last uint64, cameFrom map[uint64]uint64) []uint64 {

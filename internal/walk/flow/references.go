@@ -45,23 +45,16 @@ func chunkAround(text memory.Block, addr uint64) memory.Block {
 // findReferences tries every address at which an instruction could start. That takes about 3 ms for each megabyte.
 func findReferences(cpu *arch.Arch, text memory.Block) *references {
 	refs := &references{}
+	sets := uint64(1)
+	if cpu.HasThumb() {
+		sets = 2
+	}
 	for offset := uint64(0); offset < uint64(len(text.Data)); offset += cpu.CodeAlign {
-		source := text.Start + offset
-		flow, target := cpu.FarTransfer(text.Data[offset:], source)
-		if flow == arch.Next {
-			continue
-		}
-		if target%cpu.CodeAlign != 0 || text.From(target) == nil {
-			continue
-		}
-		if flow == arch.Jump {
-			refs.jumps = append(refs.jumps, jump{target: target, source: source})
-			continue
-		}
-		// A call of the instructions that follow it enters no function.
-		onlyReadsPC := target-source <= 2*cpu.ReturnOffset
-		if !onlyReadsPC {
-			refs.callTargets = append(refs.callTargets, target)
+		for source := text.Start + offset; source < text.Start+offset+sets; source++ {
+			flow, target := cpu.FarTransfer(text.Data[offset:], source)
+			if flow != arch.Next && cpu.CanBeInstruction(target) && text.From(target) != nil && !isSecondHalf(cpu, text, source) {
+				refs.add(cpu, flow, jump{target: target, source: source})
+			}
 		}
 	}
 	slices.Sort(refs.callTargets)
@@ -70,6 +63,28 @@ func findReferences(cpu *arch.Arch, text memory.Block) *references {
 		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.source, b.source))
 	})
 	return refs
+}
+
+// isSecondHalf reports whether a place in Thumb code seems to be the middle of a wide instruction. With the
+// first half of the next, the second half of a shift or a multiplication often looks like a call.
+func isSecondHalf(cpu *arch.Arch, text memory.Block, pointer uint64) bool {
+	const half = 2
+	startsWide := func(at uint64) bool {
+		inst, _ := cpu.DecodeAt(at, text.From)
+		return inst.Len == 2*half && inst.Parts == nil
+	}
+	return cpu.IsThumb(pointer) && startsWide(pointer-half) && !startsWide(pointer-2*half)
+}
+
+func (r *references) add(cpu *arch.Arch, flow arch.Flow, j jump) {
+	if flow == arch.Jump {
+		r.jumps = append(r.jumps, j)
+		return
+	}
+	// A call of the instructions that follow it enters no function.
+	if onlyReadsPC := j.target-j.source <= 2*cpu.ReturnOffset; !onlyReadsPC {
+		r.callTargets = append(r.callTargets, j.target)
+	}
 }
 
 // isCalled reports whether anything looks like a call to addr.

@@ -27,9 +27,17 @@ func (r *region) functionAtStart() *function {
 
 // covers reports whether one of the functions found last has an instruction at addr.
 func (r *region) covers(addr uint64) bool {
-	const maxAsked = 4
-	recent := r.functions[max(0, len(r.functions)-maxAsked):]
-	return slices.ContainsFunc(recent, func(f *function) bool { return f.hasInstructionAt(addr) })
+	return slices.ContainsFunc(r.recentFunctions(), func(f *function) bool { return f.hasInstructionAt(addr) })
+}
+
+// hasLiteralAt reports whether one of them has data there.
+func (r *region) hasLiteralAt(addr uint64) bool {
+	return slices.ContainsFunc(r.recentFunctions(), func(f *function) bool { return f.literals.Contains(addr) })
+}
+
+func (r *region) recentFunctions() []*function {
+	const count = 4
+	return r.functions[max(0, len(r.functions)-count):]
 }
 
 // candidates yields the functions that may hold addr, the likeliest first.
@@ -83,37 +91,53 @@ func (a *Analyzer) likelyJumpsInto(r *region, addr uint64) []jump {
 	after = after[:min(len(after), maxEachSide)]
 
 	// Assembly also branches to code just past the end of its symbol, as clone does for a new thread.
-	fromPrevious := []jump{{source: r.Start - 1}}
+	fromPrevious := []jump{{source: r.Start - a.cpu.CodeAlign}}
 	return slices.Concat(before, after, fromPrevious)
 }
 
 // regionAround returns the region that holds addr, or nil.
 func (a *Analyzer) regionAround(addr uint64) *region {
-	const (
-		maxFalseTargets = 64
-		maxRegionSize   = 1 << 20
-	)
+	const maxRegionSize = 1 << 20
 	extent := a.program.Extent(addr)
 	if extent.Kind == core.NoFile {
 		return nil
 	}
 	if extent.Kind == core.Gap {
-		// The region starts at the nearest call target. One that leads to no
-		// plausible function is passed over, as it may lie inside an instruction.
-		targets := a.referencesAround(addr).callTargetsIn(extent.Start, addr+1)
-		for i, target := range slices.Backward(targets) {
-			if len(targets)-i > maxFalseTargets {
-				return nil
-			}
-			if r := a.regionFrom(target, extent); r.startsWithFunction {
-				return r
-			}
+		called, isComplete := a.calledRegionBefore(addr, extent)
+		switch {
+		case !isComplete:
+			return nil
+		case called == nil:
+		case a.inSameSet(called.Start, addr):
+			return called
+		default:
+			extent.Start = min(a.startAfter(called), addr)
 		}
 	}
 	if addr-extent.Start > maxRegionSize {
 		return nil
 	}
 	return a.regionFrom(extent.Start, extent)
+}
+
+// calledRegionBefore returns the region that starts at the nearest call target in a gap, in either instruction set; or nil. A target
+// that leads to no plausible function is passed over, as it may lie inside an instruction. After too many of those, it gives up.
+func (a *Analyzer) calledRegionBefore(addr uint64, gap core.Extent) (_ *region, isComplete bool) {
+	const maxFalseTargets = 64
+	targets := a.referencesAround(addr).callTargetsIn(a.cpu.CodeAddress(gap.Start), addr+1)
+	for i, target := range slices.Backward(targets) {
+		if len(targets)-i > maxFalseTargets {
+			return nil, false
+		}
+		bounds := gap
+		if !a.inSameSet(target, addr) {
+			bounds = a.program.Extent(target)
+		}
+		if r := a.regionFrom(target, bounds); r.startsWithFunction {
+			return r, true
+		}
+	}
+	return nil, true
 }
 
 // regionFrom returns the region that begins at start, which lies in extent.
@@ -144,7 +168,7 @@ func (a *Analyzer) divide(r *region, startIsGuess bool) bool {
 		switch {
 		case inst == nil && len(a.program.Code(addr)) == 0:
 			r.End = addr
-		case inst == nil:
+		case inst == nil, r.hasLiteralAt(addr):
 			addr += a.cpu.CodeAlign
 		case r.covers(addr):
 			addr += inst.Len + inst.TableSize
@@ -180,6 +204,9 @@ func (a *Analyzer) isPaddingIn(r *region, addr uint64) bool {
 func (a *Analyzer) startsNextRegion(r *region, addr uint64) bool {
 	if addr == r.Start || r.Kind != core.Gap {
 		return false
+	}
+	if a.isCalledInOtherSet(addr) && a.analyze(inOtherSet(addr), a.program.Extent(inOtherSet(addr))).isPlausible() {
+		return true
 	}
 	return a.isCalled(addr) && a.analyze(addr, r.Extent).isPlausible()
 }

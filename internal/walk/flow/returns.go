@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"corestack/internal/arch"
@@ -21,7 +22,7 @@ func neverReturns(name string) bool {
 		"__libc_start_main", "__libc_fatal", "__pthread_unwind", "__pthread_unwind_next",
 		"_dl_signal_error", "_dl_signal_exception", "_dl_fatal_printf",
 		"runtime.morestack", "runtime.morestack_noctxt", "runtime.morestack.abi0", "runtime.morestack_noctxt.abi0",
-		"_Unwind_Resume", "__cxa_throw", "__cxa_rethrow",
+		"_Unwind_Resume", "__cxa_end_cleanup", "__cxa_throw", "__cxa_rethrow",
 		"__cxa_bad_cast", "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length",
 		"__cxa_call_unexpected", "__cxa_call_terminate", "__cxa_pure_virtual", "__cxa_deleted_virtual",
 		"_ZSt9terminatev", "_ZSt10unexpectedv", "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE":
@@ -65,7 +66,7 @@ func (a *Analyzer) isPastFunction(addr uint64, bounds core.Extent) bool {
 	if bounds.Kind != core.NoFile && addr >= bounds.End {
 		return true
 	}
-	if bounds.Kind == core.Gap && a.isCalled(addr) {
+	if bounds.Kind == core.Gap && (a.isCalled(addr) || a.isCalledInOtherSet(addr)) {
 		return true
 	}
 	return bounds.Kind != core.Function && a.startsPrologue(addr)
@@ -81,7 +82,8 @@ func (a *Analyzer) startsPrologue(addr uint64) bool {
 	takesWindow := s.windows > 0
 	setsFramePointer := !a.cpu.BuildsFrameAtOnce && s.hasFramePointer(a.cpu)
 	// A store of the link register alone does not count: on s390, r14 may be a variable that is spilled.
-	savesLinkAndMore := len(s.slots) > 1 && s.savedRegs().Has(a.cpu.Link)
+	doesMore := len(s.slots) > 1 || s.regs[a.cpu.SP] != initialValue(a.cpu.SP)
+	savesLinkAndMore := doesMore && s.savedRegs().Has(a.cpu.Link)
 	return takesWindow || setsFramePointer || savesLinkAndMore
 }
 
@@ -120,9 +122,37 @@ func (a *Analyzer) mayReturn(start uint64, nesting int) bool {
 		return true
 	}
 	a.returns[start] = true // a recursive call gets this answer during the search
-	result := !neverReturns(a.program.Callee(start)) && a.searchForReturn(start, nesting)
+	result := !neverReturns(a.program.Callee(start)) && !a.abandonsStack(start) && a.searchForReturn(start, nesting)
 	a.returns[start] = result
 	return result
+}
+
+// abandonsStack recognizes a routine that goes straight on to another context, as the one does that Arm's unwinder
+// ends with. Its last instruction looks like a return, but it has replaced the stack pointer and kept no way back.
+func (a *Analyzer) abandonsStack(start uint64) bool {
+	const maxLength = 32
+	s := a.entry
+	pc := start
+	for range maxLength {
+		inst := a.decode(pc)
+		if inst == nil || inst.Delay != arch.NoDelay || inst.Parts != nil || s.storesContext(a.cpu, inst) {
+			return false
+		}
+		s = s.after(a.cpu, inst.Effects, inst.Clobbers)
+		if inst.Flow != arch.Next {
+			return inst.Flow == arch.Return && s.regs[a.cpu.SP] == unknown && !s.canRecover(a.cpu, a.cpu.Preserved.First())
+		}
+		pc += inst.Len
+	}
+	return false
+}
+
+// storesContext reports whether an instruction stores an address on the stack, or a value that the caller will need again.
+func (s *state) storesContext(cpu *arch.Arch, inst *arch.Inst) bool {
+	context := cpu.Preserved | arch.SetOf(cpu.SP, cpu.Link)
+	return slices.ContainsFunc(inst.Effects, func(e arch.Effect) bool {
+		return e.Op == arch.Store && context.Has(s.operand(e.Src).base)
+	})
 }
 
 // searchForReturn is the search behind mayReturn. It tries the paths without calls first, since each call is another search.
@@ -167,6 +197,8 @@ func (a *Analyzer) searchForReturn(start uint64, nesting int) bool {
 			if !inst.Direct || a.mayReturn(inst.Target, nesting+1) {
 				return true
 			}
+		case inst.Flow == arch.Call && inst.Conditional:
+			stack = append(stack, addressAfter(pc, inst))
 		case inst.Flow == arch.Call:
 			calls = append(calls, pc)
 		default:

@@ -108,13 +108,23 @@ func (s *state) hasFramePointer(cpu *arch.Arch) bool {
 	return fp.base == cpu.SP && slices.Contains(s.slots, callersFP)
 }
 
+// hasLooseFramePointer reports whether a register that may serve as a frame pointer points into the frame.
+func (s *state) hasLooseFramePointer(cpu *arch.Arch) bool {
+	for reg := range cpu.LooseFramePointers.All {
+		if s.regs[reg].base == cpu.SP {
+			return true
+		}
+	}
+	return false
+}
+
 // cfaRegister picks a register at a known distance from the initial stack pointer, or returns NoReg.
 func (s *state) cfaRegister(cpu *arch.Arch) arch.Reg {
 	var framePointer arch.RegSet
 	if s.hasFramePointer(cpu) {
 		framePointer = arch.SetOf(cpu.FP)
 	}
-	bestFirst := [...]arch.RegSet{framePointer, arch.SetOf(cpu.SP), cpu.Preserved, allRegs}
+	bestFirst := [...]arch.RegSet{framePointer, arch.SetOf(cpu.SP), cpu.LooseFramePointers, cpu.Preserved, allRegs}
 	for _, regs := range bestFirst {
 		for reg := range regs.All {
 			if s.regs[reg].base == cpu.SP {

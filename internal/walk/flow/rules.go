@@ -66,7 +66,7 @@ func (s *state) contradicts(cpu *arch.Arch, other *state) bool {
 	otherSP, otherKnown := other.spOffset(cpu)
 	spDiffers := known && otherKnown && sp != otherSP
 	// Only alloca moves the stack pointer on one path alone, and that needs a frame pointer.
-	return spDiffers && cpu.FP != arch.NoReg && !joined.hasFramePointer(cpu)
+	return spDiffers && cpu.FP != arch.NoReg && !joined.hasFramePointer(cpu) && !joined.hasLooseFramePointer(cpu)
 }
 
 // isOutermost spots the ABI's mark of a thread's first frame: a frame pointer that is cleared, and not saved.

@@ -8,7 +8,7 @@ func (a *Analyzer) InSameFunction(pc, addr uint64) bool {
 	granted := a.beginQuery()
 	defer a.endQuery(granted)
 
-	for f := range a.candidates(query{pc: pc}.address()) {
+	for f := range a.candidates(query{pc: pc}.address(a.cpu)) {
 		if f.inCall[pc] != nil {
 			return f.contains(a.cpu, addr)
 		}

@@ -9,6 +9,10 @@ import (
 // transfer is the transfer function: it applies an instruction and its delay slot to a state. It returns
 // the states for when a branch is taken and when it is not. Both are nil if the slot cannot be decoded.
 func (a *Analyzer) transfer(pc uint64, inst *arch.Inst, before *state) (taken, notTaken *state, isTailCall bool) {
+	if inst.Parts != nil {
+		taken, notTaken = before.transferInParts(a.cpu, inst)
+		return taken, notTaken, false
+	}
 	effects := a.resolveLiteral(inst.Effects, before)
 	afterInst := before.after(a.cpu, effects, inst.Clobbers)
 	if inst.Delay == arch.NoDelay {
