@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"corestack/internal/arch"
 	"corestack/internal/format/object"
+	"corestack/internal/memory"
 )
 
 var armCall = regexp.MustCompile(`^blx?(eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?$`)
@@ -51,4 +53,26 @@ func hideARMIndex(file *object.File, data []byte) {
 		header := data[int(file.Order.Uint32(data[headersAt:]))+i*headerSize:]
 		clear(header[:headerSize])
 	}
+}
+
+// armMode reads a stub's reply with all the registers as a thread's note is read. It has them in the same order.
+func (s *stub) armMode(reply []byte) arch.Mode {
+	var context arch.Context
+	words := &memory.Words{Layout: s.cpu.Layout, Reader: memory.Block{Data: reply}}
+	s.check(s.cpu.Ports[arch.Linux].Thread.Read(s.cpu, words, 0, words, &context))
+	return context.Mode
+}
+
+// armCallReturnsTo returns zero unless a step was a call, which no listing of a stripped library can
+// show. It was one if it went elsewhere, and left the address of the next instruction in the link register.
+func (t target) armCallReturnsTo(before, after arch.Context, code []byte) uint64 {
+	const firstWide = 0xe800
+	next := before.PC + 4
+	if before.InThumb && t.cpu.Order.Uint16(code) < firstWide {
+		next = before.PC + 2
+	}
+	if after.PC == next || after.Regs.Value[t.cpu.Link]&^1 != next {
+		return 0
+	}
+	return next
 }

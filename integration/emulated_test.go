@@ -29,9 +29,6 @@ func TestCoresThatQEMUWrites(t *testing.T) {
 		}
 		for _, s := range append(scenariosNamed("in_handler", "in_nested_handlers"), failedAssert) {
 			for _, linking := range []string{"-pie", "-static"} {
-				if t.Arch == "arm" && linking == "-pie" && s.name == failedAssert.name {
-					continue // one of the C library's functions has neither a symbol nor a table, so the stack is searched
-				}
 				dir := t.TempDir()
 				exe := filepath.Join(dir, s.name)
 				t.tool("gcc", "-O2", "-g", "-fPIE", linking, "-DSCENARIO="+s.name, "testdata/hosted.c", "testdata/records.c", "-o", exe)

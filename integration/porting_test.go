@@ -74,8 +74,8 @@ func (t target) checkPortingFault(want portingFault, r *report.Report) {
 	if isAccess && (fault.Address == nil || r.Crash.Instruction.Access == "") {
 		t.Errorf("%s: %+v at %v, want an access and its address", want.name, r.Crash.Instruction, fault.Address)
 	}
-	// On these CPUs the walk cannot prove who called the static C library's memcpy, and must say so.
-	mayLoseCaller := strings.HasPrefix(want.name, "copy") && (t.CPU == "i686" || t.CPU == "arm")
+	// On i386 the walk cannot prove who called the static C library's memcpy, and must say so.
+	mayLoseCaller := strings.HasPrefix(want.name, "copy") && t.CPU == "i686"
 	if mayLoseCaller && r.Signature.Quality == report.Weak {
 		return
 	}

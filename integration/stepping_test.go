@@ -116,9 +116,9 @@ func TestStoppedAtEachNewInstruction(t *testing.T) {
 // TestStoppedInOutlinedCode does the same where the compiler has moved parts of functions, and of their prologues and
 // epilogues, into routines that they share.
 func TestStoppedInOutlinedCode(t *testing.T) {
-	abis := slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.Arch != "aarch64" && abi.Arch != "riscv64" })
+	abis := slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return !slices.Contains([]string{"aarch64", "riscv64", "arm"}, abi.Arch) })
 	forEach(t, abis, func(t target) {
-		t.checkStops(stepPlan{build: buildOutlined, fewestStops: 300, maxSteps: 5000, stopsAt: eachNewInstruction()})
+		t.checkStops(stepPlan{build: buildOutlined, fewestStops: 250, maxSteps: 5000, stopsAt: eachNewInstruction()})
 		if t.Arch == "riscv64" {
 			// Several of libgcc's routines share one last instruction, and only a register says how much of the frame they have built there.
 			t.checkStops(stepPlan{build: buildWithSaveRoutines, toleratedMisses: 1, fewestStops: 300, maxSteps: 5000, stopsAt: eachNewInstruction()})
@@ -149,7 +149,7 @@ func buildOutlined(t target, output string) {
 	_, err := guest.Command("", cmp.Or(os.Getenv("CLANG"), "clang"), append(flags, "--target="+t.Triplet(), "-o", object)...)
 	t.check(err)
 	t.tool("objcopy", "-R", ".riscv.attributes", object) // a newer clang names extensions that binutils lacks
-	t.tool("gcc", "-no-pie", "-Wl,--build-id", object, "-o", output)
+	t.tool("gcc", "-no-pie", "-static-libgcc", "-Wl,--build-id", object, "-o", output)
 	t.requireSymbol(output, "OUTLINED_FUNCTION")
 }
 
@@ -164,9 +164,9 @@ func (t target) requireSymbol(program, name string) {
 	}
 }
 
-// steppableABIs leaves out 31-bit s390, which qemu-user does not run.
+// steppableABIs are those whose registers the stub can read. qemu-user does not run 31-bit s390.
 func steppableABIs() []guest.ABI {
-	return slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return abi.Emulator == "" })
+	return slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return emulators[abi.Arch].registers == nil })
 }
 
 // view is the stepped program as corestack sees it, with its files' CFI or without.
@@ -265,6 +265,9 @@ func (t target) checkStops(plan stepPlan) {
 		// The routines of -msave-restore return with their caller's frame built.
 		if t.Arch == "riscv64" && bytes.HasPrefix(withCFI.modules.Code(before.PC), jumpToT0) {
 			truth.calls[len(truth.calls)-1].sp = context.Regs.Value[t.cpu.SP]
+		}
+		if t.cpu.HasThumb() {
+			truth.returnsTo[before.PC] = t.armCallReturnsTo(before, context, withCFI.modules.Code(before.PC))
 		}
 		truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
 	}

@@ -43,6 +43,7 @@ var emulators = map[string]emulator{
 	"mipsel":   {registers: arch.Sequence(0, 31), pcAt: 37 * 4},
 	"mips64":   {registers: arch.Sequence(0, 31), pcAt: 37 * 8},
 	"mips64el": {registers: arch.Sequence(0, 31), pcAt: 37 * 8},
+	"arm":      {registers: arch.Sequence(0, 14), pcAt: 15 * 4},
 	"riscv64":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
 	"ppc64le":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
 }
@@ -107,6 +108,9 @@ func (s *stub) context() arch.Context {
 	context := arch.Context{PC: s.cpu.Word(reply[s.pcAt:], 0)}
 	for i, reg := range s.registers {
 		context.Regs.Set(reg, s.cpu.Word(reply[s.firstAt:], i))
+	}
+	if s.cpu.HasThumb() {
+		context.Mode = s.armMode(reply)
 	}
 	if word := s.cpu.WordSize; s.cpu.Window != nil {
 		s.windows[s.cpu.StackAddress(context.Regs.Value[s.cpu.SP])] = reply[16*word : 32*word]

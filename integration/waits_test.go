@@ -176,10 +176,6 @@ func TestWaitsWithReleasesOfQemu(t *testing.T) {
 			if t.cpu.Order == memory.BigEndian {
 				program.unsupported = []string{"on_inheriting", "on_left", "on_right"}
 			}
-			// Arm's code is not analysed, so an overwritten argument can stay lost.
-			if t.Arch == "arm" {
-				program.unsupported = []string{"on_left", "on_right", "main"}
-			}
 			// There glibc keeps no trace of a mutex that the kernel has refused.
 			if t.Arch == "i386" {
 				program.unsupported = []string{"on_left", "on_right"}

@@ -51,9 +51,6 @@ func TestAFibersEntryIsTheBottomOfItsStack(t *testing.T) {
 			t.check(err)
 		}
 		t.expectWholeStack(t.backtrace(core, module.Options{Exe: exe}), `leaf middle entry \S* `)
-		if t.Arch == "arm" {
-			return // with no symbols, nothing unwinds its C code
-		}
 		t.tool("strip", exe)
 		t.expectWholeStack(t.backtrace(core, module.Options{Exe: exe}), " {4}")
 	})

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/core"
 )
 
@@ -175,7 +176,10 @@ func (p *pass) conflictsWith(previous *pass) bool {
 // adoptIfLikelier makes the code at addr an orphan of p, unless it is likelier to be a function of its own,
 // and reports whether it did. alone is the analysis of that code as a function, and isEntry the verdict on it.
 func (p *pass) adoptIfLikelier(addr uint64, alone *pass, isEntry bool) bool {
-	if isEntry && alone.confirmed {
+	// The head of a PLT looks like a switch, but the stubs after it are not its cases.
+	first := p.decode(addr)
+	isStub := first != nil && first.Flow == arch.JumpIndirect && first.Slot != 0
+	if isEntry && (alone.confirmed || isStub) {
 		return false
 	}
 	s, confirmed := p.stateOfOrphan(addr)
