@@ -56,6 +56,8 @@ type Arch struct {
 	CFAOffset int64
 	// StackAlign and CodeAlign divide every stack pointer and instruction address.
 	StackAlign, CodeAlign uint64
+	// MaxMemberAlign is the most that C aligns an integer in a struct; zero if each is aligned to its size.
+	MaxMemberAlign uint64
 	// RedZone is how far below the stack pointer a function may keep data.
 	RedZone uint64
 	// CallAlign divides the distance from one CFA to the next; zero if the ABI asks no more than StackAlign.

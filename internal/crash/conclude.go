@@ -6,6 +6,7 @@ import (
 	"corestack/internal/crash/signature"
 	"corestack/internal/format/object"
 	"corestack/internal/report"
+	"corestack/internal/role"
 	"corestack/internal/symbolize"
 	"corestack/internal/target"
 )
@@ -36,7 +37,21 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 		})
 	}
 	addTailCalls(r, findings)
+	markInterpreter(r.Threads, findings.Judge)
 	return r
+}
+
+// markInterpreter marks the native frames that the frames of scripts stand for, if there are any of those.
+func markInterpreter(threads []report.Thread, judge role.Judge) {
+	hasScript := func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, (*report.Frame).IsScript) }
+	if !slices.ContainsFunc(threads, hasScript) {
+		return
+	}
+	for _, thread := range threads {
+		for _, frame := range thread.Frames {
+			frame.Interpreter = judge.PartOf(frame).IsInterpreter
+		}
+	}
 }
 
 func statusOf(failure *target.Failure) report.Status {

@@ -87,7 +87,22 @@ func (b *bundler) secretsOf(c *elf.Core, r *report.Report) *core.Secrets {
 	for _, file := range c.Dump.Files {
 		paths = append(paths, file.Path)
 	}
+	paths = append(paths, scriptNames(r)...)
 	return c.Dump.Process.Secrets(slices.Compact(paths), cmp.Or(r.Crash, &report.Crash{}).Message)
+}
+
+// scriptNames returns the files and functions of a report's scripts. They lie in the process's memory, and variables such as PWD hold parts of them.
+func scriptNames(r *report.Report) (names []string) {
+	isSeen := map[*report.Frame]bool{}
+	for _, thread := range r.Threads {
+		for _, frame := range thread.Frames {
+			if frame.IsScript() && !isSeen[frame] {
+				isSeen[frame] = true
+				names = append(names, frame.File, frame.Function, frame.QualifiedName)
+			}
+		}
+	}
+	return names
 }
 
 func (b *bundler) ofSpace() error {

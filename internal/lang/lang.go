@@ -10,6 +10,7 @@ import (
 	"corestack/internal/format/cfi"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/symbolize"
 	"corestack/internal/symbolize/values"
 	"corestack/internal/walk"
 )
@@ -22,6 +23,14 @@ type Runtime struct {
 	// SeesSourceNames says that PartOf wants a function's name as it is shown. Otherwise it
 	// gets the one that is signed, so that Ada's log.write is not taken for Go's, nor its main for C's.
 	SeesSourceNames bool
+
+	// AddScriptFrames splices the frames of the code that the runtime interprets into a thread's stack, whose
+	// frames have their roles. memory returns walk.Stack.Memory for the first of its physical frames, at the cost of another walk.
+	AddScriptFrames func(stack *symbolize.Stack, memory func() []core.Mapping)
+	// PartOfScript is PartOf for those frames.
+	PartOfScript func(*report.Frame) Part
+	// Warnings says which of them are missing from the stacks so far.
+	Warnings func() []report.Warning
 
 	// Explain says what failed, and in which words. It returns false if the failure is not one that the runtime reported.
 	Explain func(Failure) (Explanation, bool)
@@ -122,6 +131,16 @@ func (r *Runtimes) PartOf(frame *report.Frame) Part {
 	if isKnown {
 		return part
 	}
+	if frame.IsScript() {
+		part = r.partOfScript(frame)
+	} else {
+		part = r.partOfNative(frame)
+	}
+	r.parts[frame] = part
+	return part
+}
+
+func (r *Runtimes) partOfNative(frame *report.Frame) (part Part) {
 	signed := frame
 	if frame.SignedAs != "" {
 		signed = new(*frame)
@@ -139,7 +158,6 @@ func (r *Runtimes) PartOf(frame *report.Frame) Part {
 	// The user's own function of such a name would have its lines.
 	hasRuntimesName := part.Reports != "" || part.PassesOn
 	part.IsLibrary = part.IsLibrary || hasRuntimesName && frame.File == ""
-	r.parts[frame] = part
 	return part
 }
 

@@ -88,7 +88,8 @@ func TestAThreadsFrames(t *testing.T) {
 	names := symbolize.NewNames(process.Modules, false)
 	names.Add(physical)
 	stack := names.Stack(physical, 10)
-	stack.Splice(1, &report.Frame{Function: "handle"})
+	script := &report.Frame{Function: "max", ZOSFrame: report.ZOSFrame{Language: report.Python}}
+	stack.Splice(symbolize.Insertion{Before: 1, Frames: []*report.Frame{{Function: "handle"}, script}})
 
 	frames := lang.NewThread(stack).Frames
 	got := fmt.Sprintln(len(frames), frames[1].Index, frames[1].Outer().Function, frames.IndexOf(lang.Named("handle")), frames.IndexOf(lang.EndsWith("x")), process.ValuesIn(frames))

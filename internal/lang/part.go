@@ -44,6 +44,8 @@ type Part struct {
 	StartsUserCode bool
 	// IsMain says that it is the function that every program of the language has.
 	IsMain bool
+	// IsTest says that it is a script's function that a test runner would call.
+	IsTest bool
 }
 
 func (p *Part) add(other Part) {
@@ -63,4 +65,5 @@ func (p *Part) add(other Part) {
 	p.IsStartup = p.IsStartup || other.IsStartup
 	p.StartsUserCode = p.StartsUserCode || other.StartsUserCode
 	p.IsMain = p.IsMain || other.IsMain
+	p.IsTest = p.IsTest || other.IsTest
 }

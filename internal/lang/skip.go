@@ -29,8 +29,9 @@ func (p Pattern) matches(function string) bool {
 
 // Skipping returns a runtime for the program's own functions that only report a failure, such as the class behind its CHECK.
 func Skipping(patterns []Pattern) Runtime {
-	return Runtime{SeesSourceNames: true, PartOf: func(frame *report.Frame) Part {
+	partOf := func(frame *report.Frame) Part {
 		isSkipped := frame.Function != "" && slices.ContainsFunc(patterns, func(p Pattern) bool { return p.matches(frame.Function) })
 		return Part{IsLibrary: isSkipped, JoinsReport: isSkipped}
-	}}
+	}
+	return Runtime{SeesSourceNames: true, PartOf: partOf, PartOfScript: partOf}
 }

@@ -21,7 +21,7 @@ type Thread struct {
 type Frame struct {
 	*walk.Activation
 	*walk.Frame
-	// Calls are its named frames, innermost first, and Index is the place of the first in Stack.Frames.
+	// Calls are its named frames, innermost first, but for a script's. Index is where it starts in Stack.Frames.
 	Calls []*report.Frame
 	Index int
 }
@@ -35,7 +35,11 @@ func NewThread(stack *symbolize.Stack) *Thread {
 	activations := stack.Physical.Activations
 	for i := range min(len(activations), MaxFrames) {
 		first, limit := stack.Span(i)
-		t.Frames = append(t.Frames, Frame{Activation: &activations[i], Frame: stack.Physical.Frames[i], Calls: stack.Frames[first:limit], Index: first})
+		calls := stack.Frames[first:limit]
+		if slices.ContainsFunc(calls, (*report.Frame).IsScript) {
+			calls = slices.DeleteFunc(slices.Clone(calls), (*report.Frame).IsScript)
+		}
+		t.Frames = append(t.Frames, Frame{Activation: &activations[i], Frame: stack.Physical.Frames[i], Calls: calls, Index: first})
 	}
 	return t
 }

@@ -14,12 +14,13 @@ func (t *textWriter) sourceLines(r *report.Report) {
 	if r.Crash == nil || r.Crash.Source == nil || r.Crash.Frame == nil || *r.Crash.Frame >= len(crashedFrames(r)) {
 		return
 	}
-	source, marked := r.Crash.Source, crashedFrames(r)[*r.Crash.Frame].Line
+	source := r.Crash.Source
+	blamed := crashedFrames(r)[*r.Crash.Frame]
 	t.line("")
 	width := len(strconv.Itoa(source.FirstLine + len(source.Lines) - 1))
 	for i, line := range source.Lines {
 		text := strings.TrimRight(fmt.Sprintf("%*d | %s", width, source.FirstLine+i, Printable(strings.ReplaceAll(line, "\t", "    "))), " ")
-		if source.FirstLine+i == marked {
+		if source.FirstLine+i == blamed.Line {
 			t.line(t.heading.Sprint("  > " + text))
 		} else {
 			t.line(t.aside.Sprint("    " + text))
@@ -28,7 +29,10 @@ func (t *textWriter) sourceLines(r *report.Report) {
 	if source.Unproved {
 		t.line(t.aside.Sprint("    (from " + Printable(source.Path) + ", which is matched by its name)"))
 	}
-	if source.Newer {
+	switch {
+	case source.Newer && blamed.IsScript():
+		t.line(t.doubt.Sprint("    (this file is newer than the dump)"))
+	case source.Newer:
 		t.line(t.doubt.Sprint("    (this file is newer than the program)"))
 	}
 }

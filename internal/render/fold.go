@@ -52,7 +52,7 @@ type span struct {
 }
 
 // fold divides a stack into runs. With explain, no frame that has particulars is folded.
-func fold(frames []*report.Frame, explain bool) []span {
+func fold(frames []*report.Frame, explain bool, isHidden func(*report.Frame) bool) []span {
 	var spans []span
 	seen := map[likeness]bool{}
 	var previous *report.Frame
@@ -64,6 +64,11 @@ func fold(frames []*report.Frame, explain bool) []span {
 			kind = startup
 		case frame.Role == report.Runtime, isWithinReport(frames, i):
 			kind = handling
+		case isHidden(frame):
+			// It neither starts a recursion nor ends one.
+			if len(spans) > 0 && spans[len(spans)-1].kind == recursion {
+				kind = recursion
+			}
 		case frame == previous || seen[likenessOf(frame)]:
 			kind = recursion
 		default:
@@ -76,7 +81,9 @@ func fold(frames []*report.Frame, explain bool) []span {
 		spans[len(spans)-1].limit = i + 1
 	}
 	for i, s := range spans {
-		if length := s.limit - s.first; s.kind == recursion && length < minRecursionRun || length < minRoleRun {
+		run := frames[s.first:s.limit]
+		isShortRecursion := s.kind == recursion && len(without(run, isHidden)) < minRecursionRun
+		if isShortRecursion || len(run) < minRoleRun {
 			spans[i].kind = shown
 		}
 	}

@@ -28,8 +28,9 @@ func (t *textWriter) shortened(name string) string {
 }
 
 func (t *textWriter) describe(frame *report.Frame) string {
-	text := t.name(cmp.Or(frame.Function, "??"))
-	if address := frameAddress(frame); address != "" {
+	text := t.name(cmp.Or(frame.QualifiedName, frame.Function, "??"))
+	// A script's pc is only the interpreter's.
+	if address := frameAddress(frame); address != "" && !frame.IsScript() {
 		text = address + " in " + text
 	}
 	// A statement from a z/OS listing has no file, and its offset still says which instruction it is.
@@ -44,7 +45,7 @@ func (t *textWriter) describe(frame *report.Frame) string {
 	if frame.Role == report.Trampoline {
 		text += " " + t.heading.Sprint("<signal handler called>")
 	}
-	if frame.Inlined {
+	if frame.Inlined && !frame.IsScript() {
 		text += " " + t.aside.Sprint("(inlined)")
 	}
 	if frame.TailCall {

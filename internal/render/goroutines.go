@@ -52,7 +52,7 @@ func isShownAsThread(group []*report.Goroutine, r *report.Report) bool {
 func (t *textWriter) goroutineStack(group ...*report.Goroutine) {
 	t.line("")
 	t.line(t.heading.Sprint(Printable(goroutinesHeading(group...))))
-	t.stack(group[0].Frames, group[0].Stop, group[0].StopDetail)
+	t.stack(group[0].Frames, nil, group[0].Stop, group[0].StopDetail)
 }
 
 func goroutinesHeading(group ...*report.Goroutine) string {

@@ -155,7 +155,7 @@ func (t *textWriter) crashPlace(r *report.Report) string {
 }
 
 func (t *textWriter) framePlace(frame *report.Frame) string {
-	place := " in " + t.name(frame.Function) + t.source(frame)
+	place := " in " + t.name(cmp.Or(frame.QualifiedName, frame.Function)) + t.source(frame)
 	if frame.Function == "" {
 		place = " at " + cmp.Or(frameAddress(frame), "an unknown address") + t.source(frame)
 	}

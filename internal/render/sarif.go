@@ -236,7 +236,8 @@ func (s *sarifWriter) locationOf(frame *report.Frame, r *report.Report) (locatio
 		return location
 	}
 	artifact := sarifArtifact{URI: uriOf(path.Join(frame.Directory, frame.File))}
-	if relative, ok := s.InCheckout(frame, frame.Module == path.Base(r.Dump.Executable)); ok {
+	isInProgram := frame.Module == path.Base(r.Dump.Executable) && !frame.Interpreter
+	if relative, ok := s.InCheckout(frame, isInProgram); ok {
 		artifact = sarifArtifact{URI: uriOf(relative), Base: "%SRCROOT%"}
 	}
 	location.Physical = &sarifPhysicalLocation{Artifact: artifact, Region: sarifRegion{StartLine: max(frame.Line, 1)}}
@@ -258,6 +259,7 @@ func uriOf(name string) string {
 // addStack gives it twice: as a stack, and as the flow from caller to callee that GitHub shows instead.
 func (s *sarifWriter) addStack(result *sarifResult, r *report.Report) {
 	frames, _ := stackOf(r)
+	frames = without(frames, hiderOf(frames, blamedFrame(r)))
 	if len(frames) == 0 {
 		return
 	}

@@ -15,38 +15,58 @@ func (t *textWriter) threads(r *report.Report, group ...*report.Thread) {
 	t.line("")
 	t.line(t.heading.Sprint(Printable(heading(r, group))))
 	t.registers(thread.Registers)
-	t.stack(thread.Frames, thread.Stop, thread.StopDetail)
+	t.stack(thread.Frames, blamedFrame(r), thread.Stop, thread.StopDetail)
 }
 
-// stack writes frames, and why they end.
-func (t *textWriter) stack(all []*report.Frame, stop report.Stop, detail string) {
+// stack writes frames, and why they end. blamed may be nil.
+func (t *textWriter) stack(all []*report.Frame, blamed *report.Frame, stop report.Stop, detail string) {
 	spans := []span{{kind: shown, limit: len(all)}}
-	if !t.raw {
-		spans = fold(all, t.explain)
+	isHidden := hidesNothing
+	if !t.raw && !t.explain {
+		isHidden = hiderOf(all, blamed)
 	}
+	if !t.raw {
+		spans = fold(all, t.explain, isHidden)
+	}
+	hidden := 0
 	for _, s := range spans {
 		frames := all[s.first:s.limit]
 		switch s.kind {
 		case shown:
-			for i, frame := range frames {
-				if number := s.first + i; frame.Trust == report.Guessed && (number == 0 || all[number-1].Trust != report.Guessed) {
-					t.remark(t.doubt.Sprint("(the frames from here on are guesses, and may be wrong)"))
-				}
-				t.frame(s.first+i, frame)
-			}
+			hidden += t.unfolded(all, s, isHidden)
 		case recursion:
-			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), frames)
+			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), without(frames, isHidden))
 		case handling:
 			t.folded(s, handlingSummary(frames), frames)
 		case startup:
 			t.folded(s, fmt.Sprintf("%d start-up frames", len(frames)), frames)
 		}
 	}
+	if hidden > 0 {
+		t.remark(t.aside.Sprintf("(and %s of the interpreter, which --raw shows)", plural(hidden, "frame")))
+	}
 	if stop == report.Outermost {
 		t.remark(t.aside.Sprint(strings.TrimSuffix("end of stack (outermost): "+Printable(detail), ": ")))
 	} else {
 		t.remark(t.doubt.Sprintf("stopped early (%s): %s", Printable(string(stop)), Printable(detail)))
 	}
+}
+
+// unfolded writes a span's frames one by one, and counts those that it hides.
+func (t *textWriter) unfolded(all []*report.Frame, s span, isHidden func(*report.Frame) bool) (hidden int) {
+	for number := s.first; number < s.limit; number++ {
+		frame := all[number]
+		isFirstGuess := frame.Trust == report.Guessed && (number == 0 || all[number-1].Trust != report.Guessed)
+		if isFirstGuess {
+			t.remark(t.doubt.Sprint("(the frames from here on are guesses, and may be wrong)"))
+		}
+		if isHidden(frame) {
+			hidden++
+		} else {
+			t.frame(number, frame)
+		}
+	}
+	return hidden
 }
 
 func handlingSummary(frames []*report.Frame) string {
@@ -130,7 +150,10 @@ func (t *textWriter) frame(number int, frame *report.Frame) {
 	if t.raw && frame.DSA != nil {
 		text += " DSA " + frame.DSA.String() + " " + Printable(string(frame.DSAFormat))
 	}
-	if frame.MayFollowGap && frame.Method != report.ByScan {
+	switch {
+	case frame.MayFollowGap && frame.Method == report.ByInterpreter:
+		t.remark(t.doubt.Sprint("(the native frames that run these Python frames were not found)"))
+	case frame.MayFollowGap && frame.Method != report.ByScan:
 		t.remark(t.doubt.Sprint("(frames may be missing here)"))
 	}
 	label := strconv.AppendInt(append(t.out.AvailableBuffer(), '#'), int64(number), 10)

@@ -23,6 +23,7 @@ const (
 	UnsupportedCPU    WarningCode = "unsupported-cpu"
 	EmulatorCore      WarningCode = "emulator-core"
 	UnknownLayout     WarningCode = "unknown-layout"
+	BadPythonState    WarningCode = "bad-python-state"
 	RenumberedThreads WarningCode = "renumbered-threads"
 	NoFileList        WarningCode = "no-file-list"
 	BadDirectory      WarningCode = "bad-directory"

@@ -37,6 +37,8 @@ type Place struct {
 	Parameters string `json:"parameters,omitempty"`
 	// SymbolParameters stand in for those where only a mangled name has them.
 	SymbolParameters string `json:"symbol_parameters,omitempty"`
+	// QualifiedName tells Python's methods of one name apart.
+	QualifiedName string `json:"qualified_name,omitempty"`
 	// Statement and Offset are for a z/OS program that is one routine.
 	Statement string `json:"statement,omitempty"`
 	Offset    string `json:"offset,omitempty"`
@@ -46,8 +48,8 @@ type Place struct {
 	Callers string `json:"callers,omitempty"`
 }
 
-func (p Place) parts() [7]string {
-	return [...]string{p.File, p.Parameters, p.SymbolParameters, p.Statement, p.Offset, p.Build, p.Callers}
+func (p Place) parts() [8]string {
+	return [...]string{p.File, p.Parameters, p.SymbolParameters, p.QualifiedName, p.Statement, p.Offset, p.Build, p.Callers}
 }
 
 // WithoutSpareOffset leaves out the offset where the statement is known, since a statement outlasts a new build.
@@ -90,7 +92,7 @@ func countEmpty(parts []string) (count int) {
 // String spells a place for people.
 func (p Place) String() string {
 	var words []string
-	labels := [...]string{"", "", "", "statement ", "offset ", "build ", "callers "}
+	labels := [...]string{"", "", "", "", "statement ", "offset ", "build ", "callers "}
 	for i, part := range p.WithoutSpareOffset().parts() {
 		if part != "" {
 			words = append(words, labels[i]+part)

@@ -59,10 +59,12 @@ func TooManyFrames(count int) error {
 
 // Frame is one call, real or inlined.
 type Frame struct {
-	// PC is nil only on z/OS, where a text or a saved stack pointer can show a frame without it.
+	// PC is nil on z/OS where a text or a saved stack pointer shows a frame without it, and for a script's frame whose native one was not found.
 	PC       *Address `json:"pc,omitempty"`
 	Function string   `json:"function,omitempty"`
 	Symbol   string   `json:"symbol,omitempty"`
+	// QualifiedName is a Python function's name with its class and the functions around it.
+	QualifiedName string `json:"qualified_name,omitempty"`
 	// SignedAs is what a signature calls the function, where that is its name as the linker spells it.
 	SignedAs string `json:"-"`
 	// CalledAs is, for a frame with no Function, the name that its caller's call went to.
@@ -83,6 +85,8 @@ type Frame struct {
 	Method   Method `json:"method,omitempty"`
 	Trust    Trust  `json:"trust,omitempty"`
 	Role     Role   `json:"role,omitempty"`
+	// Interpreter says that it is one of the native frames which run the report's scripts.
+	Interpreter bool `json:"interpreter,omitempty"`
 	// MayFollowGap says that calls may be missing between this frame and the one before it.
 	MayFollowGap bool `json:"may_follow_gap,omitempty"`
 	// Mismatch says that the names come from a file of another build.
@@ -92,6 +96,12 @@ type Frame struct {
 	*Particulars
 	ZOSFrame
 }
+
+// Python is the Language of a frame of Python code.
+const Python = "python"
+
+// IsScript reports whether an interpreter runs the frame, so that it has no machine code of its own.
+func (f *Frame) IsScript() bool { return f.Language == Python }
 
 // Folding is given where several functions share a frame's code, and its caller does not tell which one it is.
 type Folding struct {
@@ -132,6 +142,8 @@ const (
 	ByPrologue Method = "prologue"
 	ByScan     Method = "scan"
 	ByReport   Method = "report"
+	// ByInterpreter is for a script's frame whose native one was not found.
+	ByInterpreter Method = "interpreter"
 )
 
 // Trust is the weakest step between the top of the stack and a frame.

@@ -87,6 +87,7 @@ const (
 )
 
 // ZOSFrame holds the fields of a Frame that only z/OS has: those that CELQTBCK returns, and two that date the code.
+// A script's frame has a Language too.
 type ZOSFrame struct {
 	DSAFormat          DSAFormat `json:"dsa_format,omitempty"`
 	CallInstruction    *Address  `json:"call_instruction,omitempty"`

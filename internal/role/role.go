@@ -148,25 +148,33 @@ func (j Judge) IsSigned(frames []*report.Frame) bool {
 	return isProgramCode(frames[0]) && !j.isLibrary(frames)
 }
 
-// Blame returns the index of the first frame of the user's own code, from the fault's on. Failing that, it is the first of
-// a dependency, or else the first that does more than report a failure. There is none if the stack ends before it.
+// Blame returns the index of the first frame of the user's own code, from the fault's on. Failing that, it is the first of a
+// script, of a dependency, or that does more than report a failure. There is none if the stack ends before it.
 func (j Judge) Blame(frames []*report.Frame, fault int) *int {
 	const searched = 4 * maxReportingFrames
-	var dependency, library *int
+	var script, dependency, library *int
+	// Whoever started an interpreter did not choose what it runs, but a script did choose the scripts that it calls.
+	isBelowInterpreter := false
 	for i := fault; i < min(len(frames), fault+searched); i++ {
+		if isBelowInterpreter && !frames[i].IsScript() {
+			continue
+		}
 		part := j.PartOf(frames[i])
 		isSigned := j.IsSigned(frames[i:])
 		switch {
 		case isSigned && !part.IsDependency:
 			return new(i)
+		case isSigned && frames[i].IsScript():
+			script = cmp.Or(script, new(i))
 		case isSigned:
 			dependency = cmp.Or(dependency, new(i))
 		case isProgramCode(frames[i]):
 			library = cmp.Or(library, new(i))
 		}
-		if part.RunsOtherCode {
+		if part.RunsOtherCode && !part.IsInterpreter {
 			break
 		}
+		isBelowInterpreter = isBelowInterpreter || part.RunsOtherCode
 	}
-	return cmp.Or(dependency, library)
+	return cmp.Or(script, dependency, library)
 }

@@ -17,6 +17,11 @@ import (
 // level of optimization and in every build folder. call is what DWARF says of the frame, if anything.
 func Place(frame *report.Frame, call debuginfo.Call) report.Place {
 	place := report.Place{File: baseName(cmp.Or(call.DefinedIn, frame.File))}
+	if frame.IsScript() {
+		// Python 3.12 has stopped making a function of a comprehension.
+		place.QualifiedName = comprehension().ReplaceAllString(frame.QualifiedName, "")
+		return place
+	}
 	if list, qualifier, ok := cutList(call.Parameters); ok {
 		types := strings.Split(list, debuginfo.ParameterSeparator)
 		place.Parameters = spellParameters(frame.Function, types, qualifier)
@@ -127,7 +132,8 @@ var (
 	anyInteger = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:unsigned |long )*(?:long|int)(?: (?:unsigned|long|int))*\b`)
 	})
-	numberSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(\d+)[ulUL]+\b`) })
+	comprehension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<(list|set|dict)comp>\.`) })
+	numberSuffix  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(\d+)[ulUL]+\b`) })
 	// gcc's spellings of the integers, and the inner namespaces of the C++ libraries.
 	respelling = strings.NewReplacer(
 		"long long unsigned int", "unsigned long long", "long unsigned int", "unsigned long", "short unsigned int", "unsigned short",

@@ -14,6 +14,8 @@ type Stack struct {
 	Physical walk.Stack
 	// Frames come innermost first. Alike frames are one pointer, so one is changed only through SetRole or Own.
 	Frames []*report.Frame
+	// Beyond has a script's frames that belong to no physical one. They are shown last, and are neither blamed nor signed.
+	Beyond []*report.Frame
 
 	names *Names
 	// starts has the index in Frames at which each physical frame begins, and then the number of Frames.
@@ -64,14 +66,26 @@ func (s *Stack) IsSpliced(i int) bool {
 	return !isNative
 }
 
-// Splice puts frames before the i'th, as part of its physical frame. It is for the calls that leave no
-// frame of their own, such as an interpreter's.
-func (s *Stack) Splice(i int, frames ...*report.Frame) {
-	physical := s.PhysicalIndex(i)
-	s.Frames = slices.Insert(s.Frames, i, frames...)
-	for later := physical + 1; later < len(s.starts); later++ {
-		s.starts[later] += int32(len(frames))
+// Insertion is frames that go before a named one, as part of its physical frame.
+type Insertion struct {
+	Before int
+	Frames []*report.Frame
+}
+
+// Splice is for the calls that leave no frame of their own, such as an interpreter's. The insertions must be in order.
+func (s *Stack) Splice(insertions ...Insertion) {
+	var frames []*report.Frame
+	copied := 0
+	for physical := range len(s.starts) - 1 {
+		limit := int(s.starts[physical+1])
+		for ; len(insertions) > 0 && insertions[0].Before < limit; insertions = insertions[1:] {
+			frames = append(frames, s.Frames[copied:insertions[0].Before]...)
+			frames = append(frames, insertions[0].Frames...)
+			copied = insertions[0].Before
+		}
+		s.starts[physical+1] = int32(len(frames) + limit - copied)
 	}
+	s.Frames = append(frames, s.Frames[copied:]...)
 }
 
 // SetRole gives a role to the named frames from first up to limit, and to no others that are like them.

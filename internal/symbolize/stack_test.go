@@ -47,8 +47,10 @@ func spelled(t *testing.T, s *Stack) string {
 
 func TestSplicedFramesJoinAPhysicalOne(t *testing.T) {
 	s := stackOf("ab c c de", 100)
-	s.Splice(3, &report.Frame{Function: "X"}, &report.Frame{Function: "Y"})
-	s.Splice(1, &report.Frame{Function: "Z"})
+	s.Splice(
+		Insertion{Before: 1, Frames: []*report.Frame{{Function: "Z"}}},
+		Insertion{Before: 3, Frames: []*report.Frame{{Function: "X"}}},
+		Insertion{Before: 3, Frames: []*report.Frame{{Function: "Y"}}})
 	if got := spelled(t, s); got != "aZb c XYc de" || !s.IsSpliced(4) || s.IsSpliced(6) || s.Call(6).Name != "c" {
 		t.Errorf("got %s", got)
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 // sourceSuffixes keep a stranger's binary from having any other file of this machine printed.
-var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx")
+var sourceSuffixes = strings.Fields(".c .h .cc .cp .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .m .mm .s .asm .go .rs .zig .d .swift .f .for .f90 .f95 .adb .ads .pas .y .yy .l .ll .vala .pyx .py")
 
 // maxSourceSize bounds a source file, which is read whole for its checksum.
 const maxSourceSize = 64 << 20

@@ -90,3 +90,16 @@ func frameMemory(frame, caller *state, stop report.Stop) core.Mapping {
 	}
 	return core.Mapping{Start: max(start, frame.stack.Start), End: min(end, frame.stack.End)}
 }
+
+// ownMemory is a frame's entry in Stack.Memory. Unlike frameMemory, it holds nothing of any other frame that the walk finds.
+func ownMemory(frame, caller *state, stop report.Stop) core.Mapping {
+	// After an overflow, the stack pointer lies a little below the stack.
+	const largestOverflow = 1 << 20
+	own := core.Mapping{Start: frame.sp, End: frame.sp}
+	hasCaller := stop == "" && !caller.site.stopped && caller.sp > frame.sp
+	hasOverflowed := frame.isOffStack() && caller.sp-frame.sp < largestOverflow
+	if hasCaller && (frame.stack.Contains(caller.sp) || hasOverflowed) {
+		own.End = caller.sp
+	}
+	return own
+}

@@ -72,6 +72,8 @@ type Stack struct {
 	Detail string
 	// Activations go with the first frames, as many as were asked for.
 	Activations []Activation
+	// Memory has, on request, each frame's part of the stack. That is empty, at its stack pointer, if no caller shows its end.
+	Memory []core.Mapping
 }
 
 // Cut keeps only the innermost frames.
@@ -86,6 +88,8 @@ func (s *Stack) Cut(count int) {
 type Request struct {
 	// Keep is how many of the innermost frames get an Activation.
 	Keep int
+	// KeepMemory asks for Stack.Memory.
+	KeepMemory bool
 	// Verify checks by the code that a register which the CFI leaves alone was not overwritten.
 	Verify bool
 	// Explain asks for words on how each Activation was found, and on why the outermost frame is the last.
@@ -217,6 +221,9 @@ func (w *Walker) walkFrom(first *state, request Request) Stack {
 		}
 		if stack.Stop == "" && len(frames) == limit {
 			stack.Stop, stack.Detail = w.stopReason(callee, report.TooManyFrames(limit))
+		}
+		if request.KeepMemory {
+			stack.Memory = append(stack.Memory, ownMemory(callee, caller, stack.Stop))
 		}
 		if w.OnStack != nil {
 			w.OnStack(frameMemory(callee, caller, stack.Stop))

@@ -37,6 +37,7 @@ var M68k = &arch.Arch{
 	PreservedFloats: arch.Span(fp0+2, fp0+7),
 
 	StackAlign:      2,
+	MaxMemberAlign:  2,
 	CodeAlign:       2,
 	PushesArguments: true,
 	ReturnSlot:      -4,

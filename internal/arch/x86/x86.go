@@ -75,6 +75,7 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 
 		StackAlign:      uint64(slot),
 		CodeAlign:       1,
+		MaxMemberAlign:  uint64(slot),
 		PushesArguments: m.bits == 32,
 		ReturnSlot:      -slot,
 		CallDistances:   []uint64{5, 2, 3, 6, 4, 7, 8},

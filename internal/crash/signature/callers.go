@@ -29,6 +29,9 @@ func (b *builder) takeCallers(first int) {
 			break
 		}
 	}
+	if b.lacksScript(first) {
+		b.weaken("the script that led the interpreter here is not known")
+	}
 	if len(b.Frames) > 0 {
 		return
 	}
@@ -36,6 +39,18 @@ func (b *builder) takeCallers(first int) {
 	if first < len(b.frames) && b.frames[first].Trust != report.Guessed && b.frames[first].Module != "" {
 		b.Frames = []string{nameOf(b.frames[first])}
 	}
+}
+
+// lacksScript reports whether an interpreter is blamed although it was running a script, whose frames would tell bugs apart.
+func (b *builder) lacksScript(first int) bool {
+	if !b.blamedPart().IsInterpreter {
+		return false
+	}
+	runsScript := func(frame *report.Frame) bool {
+		part := b.judge.PartOf(frame)
+		return part.IsInterpreter && part.RunsOtherCode
+	}
+	return slices.ContainsFunc(b.frames[first:min(len(b.frames), first+searched)], runsScript)
 }
 
 // consider takes the i'th frame if it helps, and reports whether those after it may.
@@ -68,6 +83,8 @@ func (b *builder) consider(i int) bool {
 		return false
 	case part.IsInterpreter && !blamed.IsInterpreter:
 		b.note("#%d %s: left out, as an interpreter's frames vary from run to run", b.failure.NumberOf(i), name)
+	case frame.IsScript() && part.IsDependency && !blamed.IsDependency:
+		b.note("#%d %s: left out, as it would change with each release of that library", b.failure.NumberOf(i), name)
 	case part.IsDependency && frame.Function == "" && !blamed.IsDependency:
 		b.note("#%d %s: left out, as it would change with each build of that library", b.failure.NumberOf(i), name)
 	case !b.judge.IsSigned(b.frames[i:]):
@@ -110,6 +127,9 @@ func (b *builder) take(i int, name string) {
 // isRoot reports whether the i'th frame is main, or the function that its thread was started with.
 func (b *builder) isRoot(i int) bool {
 	const mostBelow = 64
+	if b.frames[i].IsScript() {
+		return b.judge.PartOf(b.frames[i]).IsMain
+	}
 	if role.IsEntry(b.frames[i]) {
 		return true
 	}

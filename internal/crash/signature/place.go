@@ -70,7 +70,13 @@ func (b *builder) hashCallers() string {
 			b.weaken("nameless frames need their callers, and #%d is a guess", b.failure.NumberOf(i))
 			break
 		}
-		isStable := b.judge.IsSigned(frames[i:]) && !b.judge.PartOf(frames[i]).IsInterpreter
+		part := b.judge.PartOf(frames[i])
+		// How a script was started, as by a test runner, tells no bug.
+		if frames[i].IsScript() && part.IsMain {
+			break
+		}
+		isLibraryScript := frames[i].IsScript() && part.IsDependency
+		isStable := b.judge.IsSigned(frames[i:]) && !part.IsInterpreter && !isLibraryScript
 		if name := nameOf(frames[i]); isStable && !slices.Contains(callers, name) {
 			callers = append(callers, name)
 		}

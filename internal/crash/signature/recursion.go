@@ -6,11 +6,13 @@ import (
 	"corestack/internal/report"
 )
 
+// fewestRounds make a recursion. A scan guesses where such a run of frames starts, but it cannot make one up.
+const fewestRounds = 16
+
 // takeRecursion takes the functions that fill the stack, in an order that does not depend
 // on where it overflowed. It reports whether there is such a recursion.
 func (b *builder) takeRecursion(first int) bool {
-	// A scan guesses where such a run of frames starts, but it cannot make one up.
-	const fewestRounds, rarestShare, most = 16, 20, 8
+	const rarestShare, most = 20, 8
 	first = min(first, len(b.frames))
 	names := b.ownNames(first)
 	counts := map[string]int{}
@@ -56,6 +58,7 @@ func (b *builder) takeRecursion(first int) bool {
 
 // ownNames returns the names of the frames that are searched, from first on. That of a frame which is not the program's own is empty.
 func (b *builder) ownNames(first int) (names []string) {
+	scriptRecurs := b.scriptRecurs(first)
 	// Each function is judged once, where it first appears.
 	byFunction := map[string]string{}
 	for i := first; i < min(len(b.frames), first+searched); i++ {
@@ -64,11 +67,27 @@ func (b *builder) ownNames(first int) (names []string) {
 			function = nameOf(b.frames[i])
 		}
 		name, isJudged := byFunction[function]
-		if !isJudged && b.judge.IsSigned(b.frames[i:]) {
+		standsForScript := scriptRecurs && b.judge.PartOf(b.frames[i]).IsInterpreter
+		if !isJudged && !standsForScript && b.judge.IsSigned(b.frames[i:]) {
 			name = nameOf(b.frames[i])
 		}
 		byFunction[function] = name
 		names = append(names, name)
 	}
 	return names
+}
+
+// scriptRecurs reports whether a function of a script takes part in a recursion.
+func (b *builder) scriptRecurs(first int) bool {
+	counts := map[string]int{}
+	for _, frame := range b.frames[first:min(len(b.frames), first+searched)] {
+		if !frame.IsScript() {
+			continue
+		}
+		counts[frame.Function]++
+		if counts[frame.Function] == fewestRounds {
+			return true
+		}
+	}
+	return false
 }

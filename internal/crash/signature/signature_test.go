@@ -136,11 +136,13 @@ func TestWhichOfADependencysFramesAreSigned(t *testing.T) {
 	for _, test := range []struct {
 		module, frames, want string
 		// own is the frame that is not in module.
-		own int
+		own    int
+		isWeak bool
 	}{
 		{module: "libglib-2.0.so.0", frames: "compare, , g_list_sort, g_test_run, g_main", want: "compare | g_list_sort | g_test_run"},
 		{module: "python3.12", frames: "PyObject_Repr, name_of, builtin_repr, _PyEval_EvalFrameDefault, run_mod", own: 1, want: "name_of"},
-		{module: "python3.12", frames: "merge, list_sort, method_vectorcall, _PyEval_EvalFrameDefault, run_mod, main", own: 5, want: "merge | list_sort"},
+		{module: "python3.12", frames: "merge, list_sort, method_vectorcall, _PyEval_EvalFrameDefault, run_mod, main", own: 5, want: "merge | list_sort", isWeak: true},
+		{module: "python3.12", frames: "visit_decref, gc_collect_main, Py_FinalizeEx, Py_RunMain", own: -1, want: "visit_decref | gc_collect_main | Py_FinalizeEx"},
 	} {
 		thread := stack(test.frames, report.Outermost)
 		for i, frame := range thread.Frames {
@@ -149,7 +151,7 @@ func TestWhichOfADependencysFramesAreSigned(t *testing.T) {
 			}
 		}
 		got := sign(&report.Crash{Kind: report.BadAccess, Frame: judge().Blame(thread.Frames, 0)}, thread, "")
-		if strings.Join(got.Frames, " | ") != test.want || got.Quality != report.Strong {
+		if strings.Join(got.Frames, " | ") != test.want || (got.Quality == report.Weak) != test.isWeak {
 			t.Errorf("%s: got %+v", test.frames, got)
 		}
 	}

@@ -1,74 +1,105 @@
-// Package python knows CPython: the interpreter's own frames, and the text of a fatal error.
+// Package python knows CPython: the frames of the Python code that it runs, its own frames, and the text of a fatal error.
 package python
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
+	"corestack/internal/core"
 	"corestack/internal/lang"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	"corestack/internal/symbolize"
 )
 
-type interpreter struct {
+// process is one that may hold an interpreter.
+type process struct {
 	*lang.Process
-	// embeds says of each module that was asked about whether the interpreter is linked into it.
-	embeds map[*module.Module]bool
+	// named are the modules that have an interpreter's name.
+	named []*module.Module
+	// usesLibffi says that ctypes or cffi is loaded.
+	usesLibffi bool
+	// interpreters has nil for a module that was asked about, and holds none.
+	interpreters map[*module.Module]*interpreter
+	warnings     []report.Warning
 }
 
 // New returns the interpreter of a process.
-func New(process *lang.Process) lang.Runtime {
-	p := interpreter{Process: process, embeds: map[*module.Module]bool{}}
-	return lang.Runtime{PartOf: p.partOf, Explain: p.explain}
+func New(native *lang.Process) lang.Runtime {
+	p := &process{Process: native, interpreters: map[*module.Module]*interpreter{}}
+	if native != nil {
+		p.noteModules()
+	}
+	return lang.Runtime{
+		PartOf: p.partOf, Explain: p.explain,
+		AddScriptFrames: p.addFrames, PartOfScript: partOfScript, Warnings: func() []report.Warning { return p.warnings },
+	}
+}
+
+func (p *process) noteModules() {
+	for _, m := range p.Modules.All {
+		if isInterpreterFile(m.Name) {
+			p.named = append(p.named, m)
+		}
+		p.usesLibffi = p.usesLibffi || lang.HasAnyPrefix(m.Name, "_ctypes.", "_cffi_backend.")
+	}
+}
+
+// interpreterIn returns the one that is linked into a module, or nil. The module may be nil.
+func (p *process) interpreterIn(m *module.Module) *interpreter {
+	in, isKnown := p.interpreters[m]
+	if isKnown || m == nil {
+		return in
+	}
+	if runtime, hasRuntime := m.Variable("_PyRuntime"); hasRuntime {
+		in = &interpreter{Process: p.Process, module: m, runtime: runtime}
+	}
+	p.interpreters[m] = in
+	return in
+}
+
+// interpreterOf returns the one that may have run Python on a stack, or nil. It opens no file that a whole stack does not run through.
+func (p *process) interpreterOf(stack *symbolize.Stack) *interpreter {
+	for _, frame := range stack.Frames {
+		isNamed := func(m *module.Module) bool { return m.Name == frame.Module }
+		if !hasReservedName(frame) && !slices.ContainsFunc(p.named, isNamed) {
+			continue
+		}
+		if in := p.interpreterIn(p.ModuleOf(frame)); in != nil {
+			return in
+		}
+	}
+	if stack.Physical.Stop == report.Outermost {
+		return nil
+	}
+	for _, m := range p.named {
+		if in := p.interpreterIn(m); in != nil {
+			return in
+		}
+	}
+	return nil
+}
+
+// addFrames is lang.Runtime.AddScriptFrames.
+func (p *process) addFrames(stack *symbolize.Stack, memory func() []core.Mapping) {
+	in := p.interpreterOf(stack)
+	if in == nil {
+		return
+	}
+	in.load()
+	if in.warning != nil {
+		p.warnings = report.AppendNew(p.warnings, *in.warning)
+	}
+	if len(in.anchors) > 0 {
+		in.splice(stack, memory())
+	}
 }
 
 // messageArgument says which argument of each function that reports a fatal error is the text.
 var messageArgument = map[string]int{"Py_FatalError": 0, "_Py_FatalErrorFunc": 1, "_Py_FatalErrorFormat": 1}
 
-func (p interpreter) partOf(frame *report.Frame) lang.Part {
-	if !p.owns(frame) {
-		return lang.Part{}
-	}
-	name := frame.Function
-	evaluates := strings.HasPrefix(name, "_PyEval_EvalFrame")
-	part := lang.Part{IsDependency: true, IsInterpreter: true, IsLibrary: evaluates || onlyMakesCall(name), RunsOtherCode: evaluates}
-	if _, isFatal := messageArgument[name]; isFatal {
-		part.Reports = report.Abort
-	}
-	return part
-}
-
-// onlyMakesCall reports whether a function is one of those that a call site goes through until it is warm.
-func onlyMakesCall(name string) bool {
-	return lang.ContainsAny(name, "vectorcall", "Vectorcall") || lang.HasAnyPrefix(name, "_PyObject_MakeTpCall", "cfunction_call")
-}
-
-var fileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(lib)?python([23](\.\d+)?[a-z]{0,2})?(\.so[.\d]*)?$`)
-})
-
-// owns reports whether a frame is the interpreter's, and not an extension's or an embedding program's.
-func (p interpreter) owns(frame *report.Frame) bool {
-	if strings.Contains(frame.Module, "python") && fileName().MatchString(frame.Module) {
-		return true
-	}
-	if strings.Contains(frame.File, "/include/python3") {
-		return true
-	}
-	isReserved := lang.HasAnyPrefix(frame.Function, "Py", "_Py") && !strings.HasPrefix(frame.Function, "PyInit_")
-	return isReserved && p.isLinkedInto(p.ModuleOf(frame))
-}
-
-func (p interpreter) isLinkedInto(m *module.Module) bool {
-	if _, isKnown := p.embeds[m]; !isKnown && m != nil {
-		_, p.embeds[m] = m.Variable("_PyRuntime")
-	}
-	return p.embeds[m]
-}
-
 // explain takes the text from the call, since the interpreter prints it and keeps no copy.
-func (p interpreter) explain(failure lang.Failure) (lang.Explanation, bool) {
+func (p *process) explain(failure lang.Failure) (lang.Explanation, bool) {
 	for function, argument := range messageArgument {
 		caller, isFatal := failure.CallerOf(function)
 		if !isFatal {

@@ -155,14 +155,17 @@ func (a *analysis) findings() *target.Findings {
 		findings.Threads = append(findings.Threads, first.Thread)
 	}
 	for i, thread := range a.shown {
-		findings.Threads = append(findings.Threads, a.reportThread(thread, stacks[i]))
+		shown := a.reportThread(thread, stacks[i])
+		shown.Frames = append(slices.Clip(shown.Frames), stacks[i].Beyond...)
+		findings.Threads = append(findings.Threads, shown)
 	}
 
 	goroutines, goroutineWarnings := a.goroutines()
 	findings.Goroutines = goroutines
 
 	programWarnings := a.programWarnings() // which may be the first to ask a server
-	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, sourceWarnings, detailWarnings, goroutineWarnings)
+	findings.Warnings = slices.Concat(a.Warnings(), a.Modules.Warnings(), programWarnings, a.names.Warnings, a.judge.Warnings(),
+		sourceWarnings, detailWarnings, goroutineWarnings)
 	if a.notes.Doubt != "" {
 		findings.Warnings = append(findings.Warnings, report.UnknownLayout.Warn(
 			"%s, so the signature is weak; if the dump is whole, this release may be one that corestack does not know yet", a.notes.Doubt))

@@ -37,6 +37,7 @@ func (a *analysis) scope(number *int, result *report.Values) (*values.Scope, err
 	stack := a.shownStack(0)
 	frames := a.names.WithTailCalls(stack.Frames)
 	numbers := target.FrameNumbers(frames)
+	frames = slices.Concat(frames, stack.Beyond)
 	result.Thread = thread.ReportID()
 	if number == nil && len(frames) > 0 {
 		number = new(numberAt(numbers, a.defaultFrame(stack)))
@@ -52,8 +53,8 @@ func (a *analysis) scope(number *int, result *report.Values) (*values.Scope, err
 	result.Function = frames[*number].Function
 
 	scope := reader.GlobalScope(thread)
-	// A tail call has no frame on the stack.
-	if index := slices.Index(numbers, *number); index >= 0 {
+	// A tail call has no frame on the stack, and nor has a script.
+	if index := slices.Index(numbers, *number); index >= 0 && !stack.IsSpliced(index) {
 		calls := a.callsOf(0, stack, stack.PhysicalIndex(index))
 		scope = reader.FrameScope(calls, stack.Frames[index])
 	}

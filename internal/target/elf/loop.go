@@ -44,7 +44,7 @@ func newLoopFinder(a *analysis, subjects []subject, mark core.Mark) *loopFinder 
 	// Of several threads in one loop, each is caught at another depth.
 	for i := range subjects {
 		stack := subjects[i].Stack
-		if at, isInLoop := f.stuckFrame(&subjects[i]); isInLoop && at != nil {
+		if at, isInLoop := f.stuckFrame(&subjects[i]); isInLoop && at != nil && !stack.IsSpliced(*at) {
 			spinning[f.Modules.Extent(stack.Physical.Frames[stack.PhysicalIndex(*at)].Lookup)] = true
 		}
 	}
@@ -96,6 +96,8 @@ func (f *loopFinder) suspect(s *subject) target.Suspect {
 	isInTool := frame.File == "" && f.isTool
 	if isInTool || f.judge.PartOf(frame).IsDependency {
 		suspect.Doubt = "it is stuck in an interpreter, a system's command or a library, which looks the same in many hangs"
+	} else if s.Wait == nil && f.mayLoopInScript(stack, *at) {
+		suspect.Doubt = "it is busy in a script, and nothing shows which of its functions has the loop"
 	}
 	return suspect
 }
@@ -129,7 +131,8 @@ func (f *loopFinder) stuckFrame(s *subject) (index *int, isInLoop bool) {
 	}
 	first = f.outermostSpinning(frames, first)
 	stuck := first + max(hang.StuckFrame(f.describe(s, frames, first)), 0)
-	return f.judge.Blame(stack.Frames, max(f.callWithLoop(stack, stuck), f.firstOwn(s))), true
+	blamed := f.judge.Blame(stack.Frames, max(f.callWithLoop(stack, stuck), f.firstOwn(s)))
+	return f.testAround(stack, blamed), true
 }
 
 // outermostSpinning returns the index of the innermost call of the outermost function that is spinning, or else first.
@@ -189,7 +192,8 @@ func (f *loopFinder) loopAt(frame *walk.Frame) loop {
 // callWithLoop returns the innermost named frame of a physical one that holds the whole loop. Any before it were inlined into the loop.
 func (f *loopFinder) callWithLoop(stack *symbolize.Stack, physical int) int {
 	first, limit := stack.Span(physical)
-	if limit-first == 1 {
+	runsScript := slices.ContainsFunc(stack.Frames[first:limit], (*report.Frame).IsScript)
+	if limit-first == 1 || runsScript {
 		return first
 	}
 	var body walk.Stack

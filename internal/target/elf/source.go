@@ -61,14 +61,10 @@ type sourceFile struct {
 // FindSource looks for the source file of a frame in m, which may be nil. checksum is the file's MD5 sum, or empty.
 func (c *Core) FindSource(frame *report.Frame, checksum string, m *module.Module) *SourceLookup {
 	l := &SourceLookup{core: c, frame: frame, module: m, checksum: checksum, recorded: path.Join(frame.Directory, frame.File)}
-	if m == nil || m.File() == nil || !target.HasSource(frame) {
+	if !target.HasSource(frame) {
 		return l
 	}
-	steps := []func(){l.tryMaps, l.tryRecordedPath, l.trySearch, l.tryServers}
-	if m.Origin() == module.FromServer {
-		steps = []func(){l.tryMaps, l.tryServers, l.tryRecordedPath, l.trySearch}
-	}
-	for _, step := range steps {
+	for _, step := range l.steps() {
 		step()
 		if l.found != nil {
 			l.Warnings = nil
@@ -76,6 +72,36 @@ func (c *Core) FindSource(frame *report.Frame, checksum string, m *module.Module
 		}
 	}
 	return l
+}
+
+// steps returns the ways to look for the file, in order.
+func (l *SourceLookup) steps() []func() {
+	switch {
+	case l.frame.IsScript():
+		return []func(){l.tryMaps, l.tryScriptPath, l.trySearch}
+	case l.module == nil || l.module.File() == nil:
+		return nil
+	case l.module.Origin() == module.FromServer:
+		return []func(){l.tryMaps, l.tryServers, l.tryRecordedPath, l.trySearch}
+	}
+	return []func(){l.tryMaps, l.tryRecordedPath, l.trySearch, l.tryServers}
+}
+
+// isStrangers reports whether the recorded path came in a bundle, or in a file that only the dump holds.
+func (l *SourceLookup) isStrangers() bool {
+	if l.frame.IsScript() {
+		return l.core.options.Files.Bundle != nil
+	}
+	return l.module.Origin() == module.FromStranger
+}
+
+// isNewer reports whether a file was changed after it was compiled. A script was compiled by the process itself.
+func (l *SourceLookup) isNewer(file *sourceFile) bool {
+	if l.frame.IsScript() {
+		written := l.core.Dump.Written
+		return !written.IsZero() && file.changed.After(written)
+	}
+	return l.module.IsOlderThan(file.changed)
 }
 
 // Around returns the lines around one, with their secrets blanked unless those were asked for. It is nil if there is no such line.
@@ -89,7 +115,7 @@ func (l *SourceLookup) Around(line int) *report.Source {
 	}
 	source.Path = l.found.path
 	if isProved := l.checksum != "" || l.found.isFetched; !isProved {
-		source.Newer = l.module.IsOlderThan(l.found.changed)
+		source.Newer = l.isNewer(l.found)
 		source.Unproved = l.found.isUnproved
 	}
 	if !l.core.options.KeepSecrets {
@@ -144,7 +170,7 @@ func (l *SourceLookup) tryMaps() {
 				continue
 			}
 			candidate := filepath.Join(mapping.New, rest)
-			if l.module.Origin() == module.FromStranger && l.core.options.Files.Sysroot == disk.Host {
+			if l.isStrangers() && l.core.options.Files.Sysroot == disk.Host {
 				candidate = disk.Root(cmp.Or(mapping.New, ".")).Find(rest) // which no link leads out of
 			}
 			if l.take(l.readLocal(candidate)) {
@@ -171,6 +197,22 @@ func (l *SourceLookup) tryRecordedPath() {
 	default:
 		l.tryHostForForeignBuild(onHost)
 	}
+}
+
+// tryScriptPath reads a path that the dump itself records, and so only in the sysroot or in the dump's own folder.
+func (l *SourceLookup) tryScriptPath() {
+	files := &l.core.options.Files
+	if files.Sysroot != disk.Host && l.take(l.readLocal(files.Sysroot.Find(l.recorded))) {
+		return
+	}
+	dir, _ := filepath.Abs(files.DumpDir) // after a failure, nothing is in it
+	rest, isInDir := target.SourceMap{Old: dir}.Match(l.recorded)
+	isRoot := dir == filepath.Dir(dir)
+	if l.isStrangers() || !isInDir || isRoot {
+		l.note(l.recorded, "not read, since it does not lie in a core's own folder; --source-map allows it")
+		return
+	}
+	l.take(l.readLocal(disk.Root(dir).Find(rest)))
 }
 
 // tryHostForForeignBuild is for a program that may have been built on another machine, where the same path held another file.
@@ -204,7 +246,7 @@ func isSystemPath(recorded string) bool {
 // trySearch takes the file whose path ends most like the recorded one. Where files that differ do so equally, it takes none.
 func (l *SourceLookup) trySearch() {
 	const maxRead = 64
-	if l.module.Origin() == module.FromStranger && l.checksum == "" {
+	if l.isStrangers() && l.checksum == "" {
 		return
 	}
 	matches := l.core.Modules.SearchSources(l.frame.Directory, l.frame.File)
@@ -220,7 +262,8 @@ func (l *SourceLookup) trySearch() {
 			return
 		}
 		// A name such as util.c says little of a file in some library's tree.
-		if match.Shared == 1 && !match.IsAtRoot && !l.module.IsMain && l.checksum == "" {
+		isPrograms := !l.frame.IsScript() && l.module.IsMain
+		if match.Shared == 1 && !match.IsAtRoot && !isPrograms && l.checksum == "" {
 			l.note(match.Path, "not used, since only its base name is the recorded one; --source-map allows it")
 			continue
 		}

@@ -42,9 +42,8 @@ func (a *analysis) walkThreads() walk.Stack {
 	a.walks = make([]walk.Stack, len(a.shown))
 	for i, thread := range a.shown {
 		request := a.request(kept)
-		if i == 0 {
-			request.SP, request.PC = a.options.SP, a.options.PC
-		}
+		start := a.startOf(i)
+		request.SP, request.PC = start.sp, start.pc
 		a.walks[i] = first
 		if !a.showsFirstAsItIs(i) {
 			a.walks[i] = a.walker.Walk(&a.Dump.Threads[thread], request)
@@ -64,18 +63,49 @@ func (a *analysis) shownStack(i int) *symbolize.Stack {
 	if a.showsFirstAsItIs(i) {
 		return a.first
 	}
-	return a.nameThread(a.shown[i], a.walks[i])
+	return a.nameWalk(a.shown[i], a.walks[i], a.startOf(i))
+}
+
+// walkStart has what replaces a thread's own registers, as in walk.Request.
+type walkStart struct{ sp, pc *uint64 }
+
+// startOf says where the walk of the i'th thread that is shown starts.
+func (a *analysis) startOf(i int) walkStart {
+	if i > 0 {
+		return walkStart{}
+	}
+	return walkStart{sp: a.options.SP, pc: a.options.PC}
 }
 
 func (a *analysis) hasCrashed(thread int) bool { return a.crash != nil && thread == a.blamed.thread }
 
-// nameThread returns the named frames of a thread's walk, with their roles.
+// nameThread returns the named frames of a thread's own walk, with their roles.
 func (a *analysis) nameThread(thread int, physical walk.Stack) *symbolize.Stack {
+	return a.nameWalk(thread, physical, walkStart{})
+}
+
+func (a *analysis) nameWalk(thread int, physical walk.Stack, start walkStart) *symbolize.Stack {
 	stack := a.names.Stack(physical, max(maxNamedFrames-a.listed, reservedNamedFrames))
-	a.listed += len(stack.Frames)
 	aborted := thread == 0 && a.Dump.Signal.Name == arch.SIGABRT && a.Dump.Signal.Mark.Kind == 0
 	a.giveRoles(stack, aborted)
+	a.judge.AddScriptFrames(stack, func() []core.Mapping { return a.memoryOf(thread, stack.Physical.Frames, start) })
+	a.listed += len(stack.Frames)
 	return stack
+}
+
+// memoryOf walks a thread again for walk.Stack.Memory. That ends early if a limit makes the second walk another.
+func (a *analysis) memoryOf(thread int, frames []*walk.Frame, start walkStart) []core.Mapping {
+	again := a.walker.Walk(&a.Dump.Threads[thread], walk.Request{KeepMemory: true, SP: start.sp, PC: start.pc})
+	count := 0
+	for count < min(len(frames), len(again.Frames)) && frames[count].PC == again.Frames[count].PC {
+		count++
+	}
+	memory := again.Memory[:count]
+	if count > 0 {
+		last := &memory[count-1]
+		last.End = last.Start // the two walks share no caller of it
+	}
+	return memory
 }
 
 func (a *analysis) giveRoles(stack *symbolize.Stack, aborted bool) {
