@@ -81,6 +81,9 @@ func emulatedPrograms(abi guest.ABI) []program {
 	if abi.Arch == "arm" {
 		chainFlags += " -marm"
 		programs = append(programs, program{name: "exidx", source: "chain.c", flags: "-funwind-tables" + fixedAddress})
+		programs = append(programs, program{
+			name: "thumb", source: "chain.c", flags: "-mthumb" + noUnwinding + fixedAddress, finish: []string{"strip thumb -o thumb.stripped"},
+		})
 	}
 	return append(programs, program{name: "chain", source: "chain.c", flags: chainFlags + noUnwinding + fixedAddress})
 }

@@ -57,6 +57,10 @@ func TestRows(t *testing.T) {
 			rows: map[uint64]string{0x1000: "cfa=r15+16 ra=[cfa-4]", 0x1002: "cfa=r15+32 ra=[cfa-4]"},
 		},
 		{
+			name: "clang saves d8 and d31 of Arm's VFP", program: "0e18 05880204 059f0206",
+			rows: map[uint64]string{0x1000: "cfa=r15+24 ra=[cfa-4]"},
+		},
+		{
 			name: "val_offset is scaled", program: "140f18",
 			rows: map[uint64]string{0x1000: initial + " r15=cfa-96"},
 		},
