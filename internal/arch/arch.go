@@ -64,6 +64,9 @@ type Arch struct {
 	CallAlign int64
 	// PushesArguments says that even a call's first arguments are pushed, so that no call shows the bare frame.
 	PushesArguments bool
+	// ResultPopAlign is for an ABI in which a callee pops the address of a struct that it returns. Most compilers
+	// keep the distance from one CFA to the next a multiple of it, though the ABI of some systems does not ask that.
+	ResultPopAlign int64
 	// CallsNeedFrame says that a function always builds a frame before it makes a call,
 	// although the call pushes nothing. It matters only where there is a Link.
 	CallsNeedFrame bool

@@ -87,6 +87,7 @@ const (
 	Load                    // Dst = [Src + Imm]
 	Store                   // [Dst + Imm] = Src
 	AddLiteral              // Dst += the constant of Size bytes at [Src + Imm]
+	AlignSP                 // Dst, which is the stack pointer, &= Imm
 	SaveWindow              // the outs become the ins
 	RestoreWindow           // the ins become the outs
 )

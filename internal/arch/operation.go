@@ -9,6 +9,8 @@ type Operation struct {
 	Operands []Operand
 	// MayTrap says that it raises an arithmetic signal or a trap if some condition holds. Optional for a division.
 	MayTrap bool
+	// ReadsDescriptor says that its operand is the descriptor of a function that is about to be called.
+	ReadsDescriptor bool
 }
 
 // Access is what an instruction does to an operand, as reports spell it. One that does both writes.

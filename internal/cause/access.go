@@ -42,6 +42,8 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 	storesNewFrame := isFound && access.Base == d.CPU.SP && access.Access == arch.Write
 	if d.overflows(i, frame.SP, signal) || storesNewFrame && d.overflows(i, access.At, signal) {
 		f.kind = report.StackOverflow
+	} else if isFound && instruction.ReadsDescriptor {
+		d.explainBadDescriptor(f, instruction, access)
 	} else if !isFound && instruction.Shown != nil {
 		d.explainRefusedJump(f, frame, instruction)
 	}

@@ -32,7 +32,7 @@ func positionsIn(r *report.Report, p program) []position {
 		}
 	}
 	at, hasFault := faultIndex(r)
-	if !hasFault || positions[at].frame == nil || r.Crash.Instruction == nil || r.Crash.Kind == report.BadCall {
+	if !hasFault || positions[at].frame == nil || r.Crash.Instruction == nil || hasWildFrame(r, at) {
 		return positions
 	}
 	// Some CPUs stop past the instruction that failed. The frames that are inlined there share it.
@@ -106,10 +106,17 @@ func (d *disassembler) chosenFrame(r *report.Report, positions []position) (posi
 		return position{}, report.Unreadable.Fail("frame %d has no address; choose another with --frame, or name an address", index)
 	}
 	at, hasFault := faultIndex(r)
-	if isBadCall := hasFault && r.Crash.Kind == report.BadCall && index == at+1; isBadCall {
+	if isBadCall := hasFault && hasWildFrame(r, at) && index == at+1; isBadCall {
 		chosen.frame.BadTarget = r.Threads[0].Frames[at].PC
 	}
 	return chosen, nil
+}
+
+// hasWildFrame reports whether the frame at the fault stands at a bad call's target. Some CPUs fault before they go there.
+func hasWildFrame(r *report.Report, at int) bool {
+	failed, pc := r.Crash.Instruction, r.Threads[0].Frames[at].PC
+	stoppedAtCall := failed != nil && pc != nil && failed.Address == *pc
+	return r.Crash.Kind == report.BadCall && !stoppedAtCall
 }
 
 func defaultFrame(r *report.Report) int {
@@ -117,7 +124,7 @@ func defaultFrame(r *report.Report) int {
 	switch {
 	case !hasFault:
 		return 0
-	case r.Crash.Kind == report.BadCall && at+1 < len(r.Threads[0].Frames):
+	case hasWildFrame(r, at) && at+1 < len(r.Threads[0].Frames):
 		return at + 1
 	case r.Crash.Instruction != nil || r.Crash.Address != nil || r.Crash.Frame == nil:
 		return at

@@ -141,7 +141,7 @@ func (s *Set) Callee(addr uint64) string {
 	if m.imports == nil {
 		m.imports = m.file.Imports()
 	}
-	if name := m.imports.At(addr - m.bias); name != "" || !m.file.InPLT(addr-m.bias) {
+	if name := m.imports.At(addr - m.bias); name != "" || !m.mayHaveStubAt(addr-m.bias) {
 		return name
 	}
 	if stub, isStub := m.decodeStub(addr); isStub {

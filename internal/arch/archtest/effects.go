@@ -40,6 +40,8 @@ func (m *machine) run(e arch.Effect) {
 		m.set(e.Dst, term(fmt.Sprintf("%v|%v", src, imm)))
 	case arch.Xor:
 		m.set(e.Dst, term(fmt.Sprintf("%v^%v", src, imm)))
+	case arch.AlignSP:
+		m.set(e.Dst, term(fmt.Sprintf("%v&%v", src, imm)))
 	case arch.Load:
 		m.set(e.Dst, term(fmt.Sprintf("[%v]", src.offset(e.Imm))))
 	case arch.AddLiteral:

@@ -26,6 +26,7 @@ func (d decoder) describe(code []byte, pc uint64) (arch.Operation, bool) {
 	case raw.Enc>>26 == indexedForms && !strings.HasPrefix(name, "lvs"):
 		op.Operands = []arch.Operand{{Access: access, Base: base(raw.Args[1]), Index: general(raw.Args[2])}}
 	}
+	op.ReadsDescriptor = d.readsDescriptor(raw, code)
 	op.Needs(alignmentOf(raw.Op))
 	return op, true
 }

@@ -133,6 +133,8 @@ func (m *mode) decodeFrameOp(inst *arch.Inst, raw x86asm.Inst) bool {
 		inst.Do(arch.Add, dst, loadBase, loadOffset)
 	case op == x86asm.ADD && hasImm:
 		inst.Do(arch.Add, dst, dst, int64(imm))
+	case op == x86asm.AND && hasImm && dst == m.sp:
+		inst.Do(arch.AlignSP, dst, dst, int64(imm))
 	case op == x86asm.SUB && hasImm:
 		inst.Do(arch.Add, dst, dst, -int64(imm))
 	default:

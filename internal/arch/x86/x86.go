@@ -96,6 +96,8 @@ func describe(name arch.Name, machine elf.Machine, wordSize int, m mode, ports m
 	if m.bits == 64 {
 		a.CallAlign = 16
 		a.Names = arch.Named("rip", "rax rdx rcx rbx rsi rdi rbp rsp r8-15")
+	} else {
+		a.ResultPopAlign = 16
 	}
 	return a
 }

@@ -38,7 +38,7 @@ func TestDecodeFrames(t *testing.T) {
 		{Asm: "pop %r12", Code: "415c", Does: "r12 = [rsp], rsp = rsp+8"},
 		{Asm: "leave", Code: "c9", Does: "rbp = [rbp], rsp = rbp+8"},
 
-		{Asm: "and $-32,%rsp", Code: "4883e4e0", Overwrites: "rsp", MayOverwrite: scratch64},
+		{Asm: "and $-32,%rsp", Code: "4883e4e0", Does: "rsp = rsp&-32"},
 		{Asm: "sub %rax,%rsp", Code: "4829c4", Overwrites: "rsp", MayOverwrite: scratch64},
 		{Asm: "enter $16,$0", Code: "c8100000", Overwrites: "rsp rbp"},
 	})

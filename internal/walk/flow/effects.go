@@ -73,6 +73,8 @@ func (s *state) apply(cpu *arch.Arch, e arch.Effect) {
 		s.saveWindow(cpu.Window)
 	case arch.RestoreWindow:
 		s.restoreWindow(cpu.Window)
+	case arch.AlignSP:
+		s.regs[cpu.SP] = s.alignedSP(cpu)
 	default:
 		if e.Dst == arch.NoReg {
 			return
@@ -127,6 +129,9 @@ func (s *state) compute(cpu *arch.Arch, e arch.Effect) value {
 func (s *state) load(cpu *arch.Arch, address value) value {
 	if address.base == cpu.SP {
 		for _, saved := range s.slots {
+			if saved.offset == address.offset && saved.holds == savedCFA {
+				return cfaValue(cpu)
+			}
 			if saved.offset == address.offset {
 				return initialValue(saved.holds)
 			}
@@ -153,6 +158,10 @@ func (s *state) store(cpu *arch.Arch, e arch.Effect) {
 	stored := s.operand(e.Src)
 	worthTracking := cpu.Preserved | cpu.PreservedFloats | arch.SetOf(cpu.SP, cpu.Link, pushedReturn)
 	isSave := stored == initialValue(stored.base) && worthTracking.Has(stored.base)
+	if stored == cfaValue(cpu) && isRealigned(offset) {
+		isSave = true
+		stored.base = savedCFA
+	}
 	if isSave && len(s.slots) < maxSlots {
 		// Clip makes append copy the slice, which other states share.
 		s.slots = append(slices.Clip(s.slots), slot{offset: offset, holds: stored.base})

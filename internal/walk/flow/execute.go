@@ -110,6 +110,7 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 		during = during.withReturnAddressOf(p.cpu, s, inst)
 	} else {
 		p.checkCall(s, returned)
+		returned = p.afterUnknownPop(pc, inst, returned)
 	}
 	p.inCall[next] = during
 	p.notePrologue(during) // the call puts the link register to use

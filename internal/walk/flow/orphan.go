@@ -51,6 +51,7 @@ func (p *pass) runTrial(addr uint64, s *state) *pass {
 		trial := p.newPass(p.bounds)
 		trial.owner = p.function
 		trial.noReturn = noReturn
+		trial.guessesNoPops = p.guessesNoPops || p.isUnaligned
 		trial.run(addr, s)
 		if !trial.hasNewSuspect() {
 			return trial

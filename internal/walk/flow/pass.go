@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"corestack/internal/arch"
@@ -29,6 +30,9 @@ type pass struct {
 	// suspectCall would explain a contradiction if it did not return. It is zero if there is none.
 	suspectCall uint64
 
+	// These are for popped.go. isUnaligned says that a call has shown that the code keeps no alignment.
+	guessesNoPops, hasGuessedPop, isUnaligned bool
+
 	// savedEarly are the registers that were stored on the stack before any call.
 	savedEarly arch.RegSet
 	// excessPop is how far above its entry value the stack pointer is at an indirect jump.
@@ -55,14 +59,28 @@ func (a *Analyzer) analyze(start uint64, bounds core.Extent) *pass {
 }
 
 // analyzeAssuming is analyze, given some calls that do not return.
+func (a *Analyzer) analyzeAssuming(start uint64, bounds core.Extent, noReturn map[uint64]bool) *pass {
+	given := maps.Clone(noReturn)
+	guessing := a.settle(start, bounds, noReturn, false)
+	if !guessing.doubtsItsPops() {
+		return guessing
+	}
+	if plain := a.settle(start, bounds, given, true); !plain.isContradicted() {
+		return plain
+	}
+	return guessing
+}
+
+// settle runs passes until one finds nothing more to assume.
 //
 // If a call seems to return, but another path reaches its next instruction with a
 // different frame, then it does not. It is added to noReturn, and the analysis starts again.
-func (a *Analyzer) analyzeAssuming(start uint64, bounds core.Extent, noReturn map[uint64]bool) *pass {
+func (a *Analyzer) settle(start uint64, bounds core.Extent, noReturn map[uint64]bool, guessesNoPops bool) *pass {
 	const maxRetries = 32
 	for {
 		p := a.newPass(bounds)
 		p.noReturn = noReturn
+		p.guessesNoPops = guessesNoPops
 		p.run(start, a.entry)
 		if p.trimTables() {
 			continue

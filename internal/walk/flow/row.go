@@ -23,7 +23,7 @@ func (f *Frame) CFAFrom(reg arch.Reg) (int64, bool) {
 		return f.Row.CFA.Offset, reg == f.Row.CFA.Source
 	}
 	v := f.state.regs[reg]
-	return entryCFA(f.cpu) - v.offset, v.base == f.cpu.SP
+	return entryCFA(f.cpu) - v.offset, v.base == f.cpu.SP && !isRealigned(v.offset)
 }
 
 // hasSameCFA reports whether two frames are known to agree on the CFA.
@@ -58,7 +58,9 @@ func (s *state) canUnwind(cpu *arch.Arch) bool { return s.canUnwindTo(cpu, retur
 
 // canUnwindTo is canUnwind for a function that returns to the initial value of link.
 func (s *state) canUnwindTo(cpu *arch.Arch, link arch.Reg) bool {
-	return s.windows != lostWindows && s.cfaRegister(cpu) != arch.NoReg && s.canRecover(cpu, link)
+	source := s.cfaRegister(cpu)
+	hasCFA := source != arch.NoReg && !s.hasLostCFA(cpu, source)
+	return s.windows != lostWindows && hasCFA && s.canRecover(cpu, link)
 }
 
 // frame states how to reach the caller from this state. It returns nil if the state does not say.
@@ -78,6 +80,7 @@ func (s *state) frameReturningTo(cpu *arch.Arch, link arch.Reg) *Frame {
 	if !row.WindowSaved { // a window holds all the preserved registers
 		row.Saved = s.savedRules(cpu)
 	}
+	s.restateRealigned(cpu, row)
 	return &Frame{Row: row, cpu: cpu, state: s}
 }
 

@@ -19,6 +19,8 @@ type value struct {
 const (
 	// pushedReturn is the return address that a call left on the stack.
 	pushedReturn arch.Reg = arch.MaxRegs + iota
+	// savedCFA is what a slot of a realigned frame holds. No value has it as its base.
+	savedCFA
 	// constantBase is zero, so that the offset is the whole value.
 	constantBase
 	// unknownBase marks a value that is not tracked.
