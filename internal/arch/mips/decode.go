@@ -12,7 +12,7 @@ func (a abi) decode(code []byte, pc uint64) (arch.Inst, bool) {
 		return arch.Inst{}, false
 	}
 	inst := arch.Inst{Len: instSize, Padding: w == nop}
-	if a.decodeTransfer(&inst, w, pc) || a.decodeEffects(&inst, w) {
+	if a.decodeTransfer(&inst, code, pc) || a.decodeEffects(&inst, w) {
 		return inst, true
 	}
 	if f.written != 0 {
@@ -28,12 +28,13 @@ func (a abi) decode(code []byte, pc uint64) (arch.Inst, bool) {
 }
 
 // decodeTransfer returns false for an instruction that always goes on to the next.
-func (a abi) decodeTransfer(inst *arch.Inst, w word, pc uint64) bool {
+func (a abi) decodeTransfer(inst *arch.Inst, code []byte, pc uint64) bool {
+	w, _ := a.fetch(code, 0)
 	if t, isDirect := directTransfer(w, pc); isDirect {
 		if t.links {
 			inst.Clobbers = arch.SetOf(ra)
 		}
-		if t.flow != arch.Next {
+		if t.flow != arch.Next && !a.onlyReadsPC(t, code, pc) {
 			inst.Transfer(t.flow, t.target&a.WordMask())
 			inst.Delay = t.delay
 		}
@@ -51,6 +52,25 @@ func (a abi) decodeTransfer(inst *arch.Inst, w word, pc uint64) bool {
 		return false
 	}
 	return true
+}
+
+// onlyReadsPC recognizes a call of what follows its delay slot, where the code goes on to compute with ra.
+// Without that use, it is a function's last call, of the next function.
+func (a abi) onlyReadsPC(t transfer, code []byte, pc uint64) bool {
+	const searched = 8
+	if !t.links || t.target != pc+2*instSize {
+		return false
+	}
+	for i := 1; i <= searched; i++ {
+		w, _ := a.fetch(code, i)
+		if _, isDirect := directTransfer(w, pc); isDirect || w.jumpsToRegister() {
+			return false
+		}
+		if w.rs() == ra || w.opcode() == opSpecial && w.rt() == ra {
+			return true
+		}
+	}
+	return false
 }
 
 func (w word) jumpsToRegister() bool {
@@ -111,10 +131,6 @@ func directTransfer(w word, pc uint64) (transfer, bool) {
 		}
 		t.links = w&links != 0
 		t.flow = flowOfSignTest(w.rs(), w&ifTrue != 0, t.links)
-		// A call of what follows its delay slot only reads the pc.
-		if t.links && t.target == pc+2*instSize {
-			t.flow = arch.Next
-		}
 	default:
 		return transfer{}, false
 	}
@@ -184,7 +200,7 @@ func (a abi) decodeSpecial(inst *arch.Inst, w word) bool {
 // farTransfer leaves jumps out, since gcc splits off no cold parts for MIPS.
 func (a abi) farTransfer(code []byte, pc uint64) (arch.Flow, uint64) {
 	w, _ := a.fetch(code, 0)
-	if t, _ := directTransfer(w, pc); t.flow == arch.Call {
+	if t, _ := directTransfer(w, pc); t.flow == arch.Call && !a.onlyReadsPC(t, code, pc) {
 		return arch.Call, t.target
 	}
 	return arch.Next, 0

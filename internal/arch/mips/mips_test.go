@@ -58,7 +58,8 @@ func TestDecodeTransfers(t *testing.T) {
 		{Asm: "beql a0,a1,.+0x20", Code: "50850007", Flow: arch.Branch, Delay: arch.DelayIfTaken, Target: 0x10020},
 		{Asm: "bgezl a0,.+0x20", Code: "04830007", Flow: arch.Branch, Delay: arch.DelayIfTaken, Target: 0x10020},
 		{Asm: "bc1fl .+0x20", Code: "45020007", Flow: arch.Branch, Delay: arch.DelayIfTaken, Target: 0x10020},
-		{Asm: "bal .+8", Code: "04110001", Overwrites: "ra"},
+		{Asm: "bal .+8", Code: "04110001", Then: "00000000 3c1c0002 279c8374 039fe021", Overwrites: "ra"}, // addu gp,gp,ra
+		{Asm: "bal .+8, the next function", Code: "04110001", Then: "00000000 27bdffe0 afbf001c", Flow: arch.Call, Delay: arch.DelayAlways, Target: 0x10008, Far: true},
 		{Asm: "bltzal zero,.+4", Code: "04100000", Overwrites: "ra"},
 		{Asm: "break 255", Code: "00ff000d", Flow: arch.Halt},
 		{Asm: "teq zero,zero", Code: "00000034", Flow: arch.Halt},

@@ -66,6 +66,9 @@ func (w *waits) futexWait(call blocked) *report.Wait {
 	if !sleeps {
 		return nil
 	}
+	if f.Lost[timeoutArgument] && f.isPI() && w.isInUntimedLock(call) {
+		f.Lost[timeoutArgument] = false
+	}
 	isHeldPI := f.isPI() && f.current != 0
 	if call.Unconfirmed && !f.isUnchanged() && !isHeldPI {
 		return nil
@@ -73,6 +76,15 @@ func (w *waits) futexWait(call blocked) *report.Wait {
 	wait := w.objectOf(&f)
 	wait.Timed = f.isTimed()
 	return &wait
+}
+
+func (w *waits) isInUntimedLock(call blocked) bool {
+	for name := range w.innermostNames(call) {
+		if strings.HasPrefix(name, "pthread_mutex_lock") {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *waits) futexOf(call blocked) (futex, bool) {
