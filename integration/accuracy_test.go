@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,9 @@ func judge(derived *flow.Frame, stated *cfi.Row) verdict {
 	return right
 }
 
+// mipsStubKeepsReturn comes before the call by which a stub enters the dynamic linker. That never returns to the stub.
+var mipsStubKeepsReturn = regexp.MustCompile(`move\tt[37],ra`)
+
 // calls gives the code pointer that each of objdump's calls returns to. A SPARC call that restores in its delay slot is a jump.
 func (t target) calls(path string) map[uint64]uint64 {
 	sites := map[uint64]uint64{}
@@ -67,9 +71,9 @@ func (t target) calls(path string) map[uint64]uint64 {
 		if t.cpu.HasDelaySlots {
 			length *= 2
 		}
-		// On MIPS, a call of what follows it only reads the pc.
 		returnsTo := t.hex(match[1]) + length
-		if t.isMIPS() && strings.Contains(match[3], fmt.Sprintf("%x <", returnsTo)) {
+		readsPC := strings.Contains(match[3], fmt.Sprintf("%x <", returnsTo))
+		if t.isMIPS() && (readsPC || mipsStubKeepsReturn.MatchString(lines[i-1]+lines[i-2])) {
 			continue
 		}
 		sites[t.hex(match[1])] = arch.CodePointer(returnsTo, t.isThumb(match[2]))

@@ -234,6 +234,10 @@ func TestStubsAreNamedAsObjdumpDoes(t *testing.T) {
 	forEach(t, slices.Concat(guest.ABIs, guest.EmulatedABIs), func(t target) {
 		var names tally
 		for _, flags := range []string{"-fPIE -pie", "-fno-PIE -no-pie"} {
+			// On MIPS objdump names only the stubs of a PLT, which gcc makes on request.
+			if t.isMIPS() {
+				flags = strings.Replace(flags, "-no-pie", "-no-pie -mplt -msym32 -Wl,-Ttext-segment=0x10000000", 1)
+			}
 			program := t.build(t.TempDir(), "stubs", t.gcc()+" "+flags+" stubs.c")
 			var addrs []uint64
 			var want []string

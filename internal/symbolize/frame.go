@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"corestack/internal/arch"
 	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/object"
 	"corestack/internal/module"
@@ -65,7 +66,7 @@ func (n *Names) findPlaces(m *module.Module, addrs []uint64, places []debuginfo.
 
 // nameFrame names a frame by what DWARF says of it and by its symbol, either of which may be empty.
 func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginfo.Place, symbol object.Symbol) *naming {
-	named := &naming{physical: physical, site: siteOf(physical, m, place)}
+	named := &naming{physical: physical, site: siteOf(n.modules.CPU(), physical, m, place)}
 	calls := place.Calls
 	if len(calls) == 0 {
 		calls = make([]debuginfo.Call, 1)
@@ -110,9 +111,10 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 }
 
 // siteOf returns the record of the call or the jump that a frame is at, or nil.
-func siteOf(frame *walk.Frame, m *module.Module, place debuginfo.Place) *debuginfo.CallSite {
+func siteOf(cpu *arch.Arch, frame *walk.Frame, m *module.Module, place debuginfo.Place) *debuginfo.CallSite {
+	returnPCs := cpu.RecordedReturns(frame.PC - m.Bias())
 	for i, site := range place.Sites {
-		if site.ReturnPC == frame.PC-m.Bias() || site.CallPC == frame.Lookup-m.Bias() {
+		if slices.Contains(returnPCs, site.ReturnPC) || site.CallPC == frame.Lookup-m.Bias() {
 			return &place.Sites[i]
 		}
 	}

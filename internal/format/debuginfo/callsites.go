@@ -26,10 +26,11 @@ func (n Node) MakesTailCalls() bool {
 	})
 }
 
-// Passed returns the expression for what the function's call that returns to pc passed in a location, or nil.
-func (n Node) Passed(pc uint64, location []byte) []byte {
+// Passed returns the expression for what the function's call that returns to one of pcs passed in a location, or nil.
+func (n Node) Passed(pcs []uint64, location []byte) []byte {
 	for _, site := range n.callSites(0) {
-		if n.unit.address(site.own(dwarf.AttrCallReturnPC).value) != pc && n.unit.address(site.own(dwarf.AttrLowpc).value) != pc {
+		returnsThere := func(attr dwarf.Attr) bool { return slices.Contains(pcs, n.unit.address(site.own(attr).value)) }
+		if !returnsThere(dwarf.AttrCallReturnPC) && !returnsThere(dwarf.AttrLowpc) {
 			continue
 		}
 		for parameter := range site.Children {

@@ -54,7 +54,7 @@ func readScope(scope Scope, addr uint64) {
 	for _, call := range scope.Calls {
 		scope.InPrologue()
 		call.MakesTailCalls()
-		call.Passed(addr, []byte{0x52})
+		call.Passed([]uint64{addr}, []byte{0x52})
 		for _, variable := range slices.Concat(call.Variables(addr)) {
 			variable.Location(dwarf.AttrLocation, addr)
 			variable.Type().Name()

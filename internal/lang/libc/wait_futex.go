@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"corestack/internal/arch"
+	"corestack/internal/lang"
 	"corestack/internal/report"
 )
 
@@ -78,13 +79,15 @@ func (w *waits) futexWait(call blocked) *report.Wait {
 	return &wait
 }
 
+// isInUntimedLock goes by what the frames have called, since pthread_mutex_lock jumps to a function that may have no name.
 func (w *waits) isInUntimedLock(call blocked) bool {
-	for name := range w.innermostNames(call) {
-		if strings.HasPrefix(name, "pthread_mutex_lock") {
-			return true
-		}
-	}
-	return false
+	const maxCallers = 4
+	frames := w.Thread(call.thread).Frames
+	frames = frames[min(call.frame, len(frames)):]
+	return slices.ContainsFunc(frames[:min(maxCallers, len(frames))], func(frame lang.Frame) bool {
+		called := w.FunctionAt(cmp.Or(frame.Call.Target, frame.Call.Slot))
+		return frame.Trust != report.Guessed && lang.PlainName(called) == "pthread_mutex_lock"
+	})
 }
 
 func (w *waits) futexOf(call blocked) (futex, bool) {
@@ -124,7 +127,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 // lostAddress recovers the address of a futex, where the call's result has overwritten it.
 func (w *waits) lostAddress(f *futex) (uint64, bool) {
 	if w.CPU.CanAnalyze() {
-		return w.tracer.argument(f.blocked, addressArgument)
+		return w.tracer.firstArgument(f.blocked)
 	}
 	// Without the code, two cases are still safe. The function that sleeps on a plain lock does so in a
 	// loop, and so has its address in a register. And only one descriptor holds a joined thread's id.

@@ -106,6 +106,8 @@ type trace struct {
 	// values are what the paths gave, and inherited what they led to at the function's entry.
 	values    []uint64
 	inherited []sum
+	// hasLostPath says that some path gave neither.
+	hasLostPath bool
 }
 
 // number returns that of a system call, if its own function shows it.
@@ -113,7 +115,7 @@ func (t *tracer) number(call blocked) (uint64, bool) {
 	if !t.CPU.CanAnalyze() {
 		return 0, false
 	}
-	return only(t.search(call.At, call.inThumb, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
+	return only(t.search(instruction{at: call.At}, call.inThumb, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
 }
 
 // regsAt returns the registers that are as they were when a call was made.
@@ -123,34 +125,47 @@ func (t *tracer) regsAt(call blocked) arch.Regs {
 	return regs
 }
 
-// recover fills in an argument if it is lost, and the code shows it.
+// recover fills in a timeout if it is lost. Every path must show it, since a function may pass one only on some.
 func (t *tracer) recover(call *blocked, index int) {
 	if !call.Lost[index] || !t.CPU.CanAnalyze() {
 		return
 	}
-	if value, isKnown := t.argument(*call, index); isKnown {
+	if value, isKnown := t.argument(*call, index, (*trace).isComplete); isKnown {
 		call.Arguments[index] = value
 		call.Lost[index] = false
 	}
 }
 
-// argument returns false unless the paths that give a value agree on it. A value that the
+// firstArgument is the address that a thread waits on. Any path that shows it will do, since each has it from the same place.
+func (t *tracer) firstArgument(call blocked) (uint64, bool) {
+	return t.argument(call, 0, func(*trace) bool { return true })
+}
+
+// isComplete reports whether all paths gave a value, or all led to the function's entry.
+func (t *trace) isComplete() bool {
+	return !t.hasLostPath && (len(t.values) == 0 || len(t.inherited) == 0)
+}
+
+// argument returns false unless the paths that give a value agree on it, and each search suffices. A value that the
 // function was called with is looked for in its caller.
-func (t *tracer) argument(call blocked, index int) (uint64, bool) {
+func (t *tracer) argument(call blocked, index int, suffices func(*trace) bool) (uint64, bool) {
 	const maxCallers = 4
 	wanted := sum{reg: t.calls.Arguments[index]}
 	regs := t.regsAt(call)
 	// Most calls are settled in their own frame, with no need to walk the thread again.
-	if search := t.search(call.At, call.inThumb, 0, wanted, regs); len(search.values) > 0 {
+	if search := t.search(instruction{at: call.At}, call.inThumb, 0, wanted, regs); len(search.values) > 0 && suffices(search) {
 		return only(search.values)
 	}
 
-	at := call.At
+	from := instruction{at: call.At}
 	inThumb := call.inThumb
 	frames := t.Thread(call.thread).Frames
 	for i := call.frame + 1; i < min(len(frames), call.frame+1+maxCallers); i++ {
 		caller := frames[i]
-		search := t.search(at, inThumb, caller.Call.Target, wanted, regs)
+		search := t.search(from, inThumb, caller.Call.Target, wanted, regs)
+		if !suffices(search) {
+			break
+		}
 		if len(search.values) > 0 {
 			return only(search.values)
 		}
@@ -158,7 +173,7 @@ func (t *tracer) argument(call blocked, index int) (uint64, bool) {
 		if !isInherited || !isTraceable(caller) {
 			break
 		}
-		at = caller.PC - caller.Call.Len
+		from = t.callOf(caller)
 		inThumb = caller.InThumb
 		wanted = inherited
 		regs = caller.Regs
@@ -168,7 +183,22 @@ func (t *tracer) argument(call blocked, index int) (uint64, bool) {
 
 func isTraceable(caller lang.Frame) bool {
 	isCertain := caller.Trust != report.Guessed && !caller.MayFollowGap
-	return isCertain && caller.Call.Flow == arch.Call && caller.Call.Delay == arch.NoDelay
+	return isCertain && caller.Call.Flow == arch.Call
+}
+
+// callOf returns what runs between the start of a frame's call and its callee, which is the delay slot or nothing.
+func (t *tracer) callOf(caller lang.Frame) instruction {
+	call := instruction{at: caller.PC - caller.Call.LenWithSlot()}
+	if caller.Call.Delay == arch.NoDelay {
+		return call
+	}
+	slotAt := call.at + caller.Call.Len
+	slot, ok := t.CPU.Decode(t.Modules.Code(slotAt), slotAt)
+	if !ok {
+		slot.Clobbers = ^arch.RegSet(0)
+	}
+	call.Inst = slot
+	return call
 }
 
 // only returns the value of which a list holds nothing but copies.
@@ -179,9 +209,10 @@ func only[T comparable](list []T) (value T, ok bool) {
 	return value, false
 }
 
-func (t *tracer) search(at uint64, inThumb bool, entered uint64, wanted sum, regs arch.Regs) *trace {
-	search := &trace{tracer: t, listing: t.listingAround(at, inThumb), entered: entered, visited: map[uint64]bool{}}
-	search.follow(at, wanted, regs)
+// search starts where last has run.
+func (t *tracer) search(last instruction, inThumb bool, entered uint64, wanted sum, regs arch.Regs) *trace {
+	search := &trace{tracer: t, listing: t.listingAround(last.at, inThumb), entered: entered, visited: map[uint64]bool{}}
+	search.undo(&last, wanted, regs)
 	return search
 }
 
@@ -198,6 +229,9 @@ func (t *trace) follow(at uint64, wanted sum, regs arch.Regs) {
 	if at == t.entry || at == t.entered {
 		t.inherited = append(t.inherited, wanted)
 		return
+	}
+	if len(t.before[at]) == 0 {
+		t.hasLostPath = true
 	}
 	for _, previous := range t.before[at] {
 		t.undo(&previous, wanted, regs)
@@ -217,6 +251,7 @@ func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
 		lost |= ^(t.CPU.Preserved | arch.SetOf(t.CPU.SP))
 	}
 	if lost.Has(wanted.reg) {
+		t.hasLostPath = true
 		return
 	}
 	regs.Forget(lost)
@@ -225,6 +260,7 @@ func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
 			continue
 		}
 		if effect.Op == arch.SaveWindow || effect.Op == arch.RestoreWindow {
+			t.hasLostPath = true
 			return
 		}
 		result, hasResult := regs.Get(effect.Dst)
@@ -244,6 +280,7 @@ func (t *trace) undo(inst *instruction, wanted sum, regs arch.Regs) {
 			t.load(effect, wanted, &regs)
 			return
 		default:
+			t.hasLostPath = true
 			return
 		}
 	}
@@ -265,10 +302,10 @@ func copiedBy(effect arch.Effect) (arch.Reg, bool) {
 // load takes wanted from the stack slot that an effect read.
 func (t *trace) load(effect arch.Effect, wanted sum, regs *arch.Regs) {
 	base, isKnown := regs.Get(effect.Src)
-	if !isKnown {
+	value, err := t.Words.At(base, effect.Imm)
+	if !isKnown || err != nil {
+		t.hasLostPath = true
 		return
 	}
-	if value, err := t.Words.At(base, effect.Imm); err == nil {
-		t.found(value + wanted.offset)
-	}
+	t.found(value + wanted.offset)
 }

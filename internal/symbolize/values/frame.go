@@ -90,7 +90,7 @@ func (f *frame) atEntry(location []byte) (uint64, error) {
 	if !isInCall || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
 		return 0, expr.ErrOptimizedOut
 	}
-	program := caller.function().Passed(caller.PC-caller.module.Bias(), location)
+	program := caller.function().Passed(f.dump.Arch.RecordedReturns(caller.PC-caller.module.Bias()), location)
 	if len(program) == 0 {
 		return 0, expr.ErrOptimizedOut
 	}
