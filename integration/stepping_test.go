@@ -30,21 +30,21 @@ type activeCall struct{ returnsTo, sp uint64 }
 
 // shadow follows calls by objdump's listing, and returns by the pc and stack pointer. It uses nothing of corestack's.
 type shadow struct {
-	// returnsTo is keyed by the address of a call, or on SPARC of its delay slot.
+	// returnsTo is keyed by the address of a call, or of its delay slot.
 	returnsTo map[uint64]uint64
 	calls     []activeCall
 }
 
 // step notes that the instruction at from has run, with this stack pointer, and where that led.
-func (s *shadow) step(from, spBefore, pc, sp uint64, isSPARC bool) {
+func (s *shadow) step(from, spBefore, pc, sp uint64, hasDelaySlots bool) {
 	if returnsTo := s.returnsTo[from]; returnsTo != 0 {
-		if isSPARC {
+		if hasDelaySlots {
 			spBefore = sp // the delay slot may have moved it
 		}
 		s.calls = append(s.calls, activeCall{returnsTo: returnsTo, sp: spBefore})
 	}
 	// A V8 function that returns a struct skips a word.
-	if last := len(s.calls) - 1; last >= 0 && sp == s.calls[last].sp && (pc == s.calls[last].returnsTo || isSPARC && pc == s.calls[last].returnsTo+4) {
+	if last := len(s.calls) - 1; last >= 0 && sp == s.calls[last].sp && (pc == s.calls[last].returnsTo || hasDelaySlots && pc == s.calls[last].returnsTo+4) {
 		s.calls = s.calls[:last]
 	}
 }
@@ -205,7 +205,10 @@ func (t target) newShadow(modules *module.Set) *shadow {
 	truth := &shadow{returnsTo: map[uint64]uint64{}}
 	for _, m := range modules.All {
 		for at, returnsTo := range t.calls(m.File().Path) {
-			truth.returnsTo[at+m.Bias()+t.cpu.ReturnOffset/2] = returnsTo + m.Bias()
+			if t.cpu.HasDelaySlots {
+				at += t.cpu.CodeAlign
+			}
+			truth.returnsTo[at+m.Bias()] = returnsTo + m.Bias()
 		}
 	}
 	return truth
@@ -269,7 +272,7 @@ func (t target) checkStops(plan stepPlan) {
 		if t.cpu.HasThumb() {
 			truth.returnsTo[before.PC] = t.armCallReturnsTo(before, context, withCFI.modules.Code(before.PC))
 		}
-		truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.Window != nil)
+		truth.step(before.PC, before.Regs.Value[t.cpu.SP], context.PC, context.Regs.Value[t.cpu.SP], t.cpu.HasDelaySlots)
 	}
 	for _, v := range views {
 		t.Logf("%-8s %-10s %v", t.Arch, v.name, v.score)
