@@ -149,6 +149,8 @@ func (m *mode) overwritten(raw x86asm.Inst) arch.RegSet {
 	switch raw.Op {
 	case x86asm.CMP, x86asm.TEST, x86asm.BT, x86asm.NOP:
 		return 0
+	case x86asm.MOV, x86asm.MOVZX, x86asm.MOVSX, x86asm.LEA, x86asm.ADD, x86asm.SUB, x86asm.AND, x86asm.OR, x86asm.XOR, x86asm.PXOR:
+		return first // a prologue has these among its own, while a scratch register holds the CFA
 	case x86asm.XCHG, x86asm.XADD:
 		return first | arch.SetOf(m.containingReg(raw.Args[1]))
 	case x86asm.CPUID:

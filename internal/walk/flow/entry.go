@@ -3,6 +3,7 @@ package flow
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
@@ -64,7 +65,8 @@ func (a *Analyzer) evidenceAt(r *region, addr uint64, current *pass) entryEviden
 		evidence.isCalled = evidence.isStated || a.isCalled(addr)
 	}
 	if !evidence.isCalled {
-		evidence.isCalled = a.program.Callee(addr) != ""
+		name := a.program.Callee(addr)
+		evidence.isCalled = name != "" && !strings.Contains(name, ".cold")
 	}
 	if !evidence.isCalled {
 		evidence.isJumpTarget = a.hasJumpFromElsewhere(r, addr, current)

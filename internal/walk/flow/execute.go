@@ -69,6 +69,7 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 			p.jumpIndirectly(pc, inst, s)
 		}
 	case arch.Jump, arch.Branch:
+		p.noteRest(s)
 		p.jump(pc, inst, s)
 	}
 }
@@ -76,7 +77,7 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 // notePrologue looks for a register that is saved. Unlike the push of an
 // argument, a save comes before any call, and its register is then put to use.
 func (p *pass) notePrologue(s *state) {
-	if len(p.inCall) == 0 {
+	if !p.hasCalled {
 		p.savedEarly |= s.savedRegs() & allRegs
 	}
 	if s.windows == 1 {
@@ -113,6 +114,7 @@ func (p *pass) call(pc uint64, inst *arch.Inst, s *state) {
 		returned = p.afterUnknownPop(pc, inst, returned)
 	}
 	p.inCall[next] = during
+	p.hasCalled = p.hasCalled || !isThunk
 	p.notePrologue(during) // the call puts the link register to use
 
 	if !p.noReturn[pc] && !p.runsIntoData(next) && p.callReturns(pc, inst, p.bounds) {

@@ -141,7 +141,7 @@ func addHypothesis(cpu *arch.Arch, found []*state, s *state) []*state {
 func (p *pass) bodyState() *state {
 	var best *state
 	for _, pc := range slices.Sorted(maps.Keys(p.inCall)) {
-		s := p.inCall[pc].withoutArguments(p.cpu)
+		s := p.withoutArguments(p.inCall[pc])
 		if !s.canUnwind(p.cpu) {
 			continue
 		}
@@ -168,17 +168,34 @@ func (s *state) saveCount() int {
 	return bits.OnesCount64(uint64(s.savedRegs())) + int(s.windows)
 }
 
-// withoutArguments pops the stack up to the lowest saved register, on a CPU that pushes all arguments.
-func (s *state) withoutArguments(cpu *arch.Arch) *state {
+// noteRest is given the state at a jump or a branch. Compilers pop a call's arguments before those, and keep the frame aligned.
+func (p *pass) noteRest(s *state) {
+	if p.cpu.ResultPopAlign == 0 {
+		return
+	}
+	excess, known := s.excessAtCall(p.cpu)
+	if known && excess == 0 && (p.atRest == nil || s.isBetterBody(p.cpu, p.atRest)) {
+		p.atRest = s
+	}
+}
+
+// withoutArguments pops those of a call, on a CPU that pushes them all.
+func (p *pass) withoutArguments(s *state) *state {
+	cpu := p.cpu
 	_, known := s.spOffset(cpu)
 	if !known || !cpu.PushesArguments {
 		return s
 	}
+	// Where the stack is kept aligned, the locals lie below the saved registers. Elsewhere they lie above them.
+	localsAreLowest := cpu.ResultPopAlign != 0
 	popped := *s
-	if len(s.slots) > 1 {
+	switch {
+	case localsAreLowest && p.atRest != nil:
+		popped.regs[cpu.SP] = p.atRest.regs[cpu.SP]
+	case !localsAreLowest && len(s.slots) > 1:
 		popped.regs[cpu.SP].offset = s.lowestSave()
-	} else {
-		// With only the return address on the stack, nothing marks where the locals end.
+	default:
+		// Nothing marks where the locals end.
 		popped.regs[cpu.SP] = unknown
 	}
 	return &popped

@@ -33,8 +33,11 @@ type pass struct {
 	// These are for popped.go. isUnaligned says that a call has shown that the code keeps no alignment.
 	guessesNoPops, hasGuessedPop, isUnaligned bool
 
-	// savedEarly are the registers that were stored on the stack before any call.
+	// savedEarly are the registers that were stored on the stack before any call. A thunk's does not count.
 	savedEarly arch.RegSet
+	hasCalled  bool
+	// atRest is the likeliest state to have the whole frame and no arguments, or nil.
+	atRest *state
 	// excessPop is how far above its entry value the stack pointer is at an indirect jump.
 	excessPop int64
 	// coldEntries are the targets of the jumps that leave the bounds with the frame built.
