@@ -29,9 +29,7 @@ func (b *builder) takeCallers(first int) {
 			break
 		}
 	}
-	if b.lacksScript(first) {
-		b.weaken("the script that led the interpreter here is not known")
-	}
+	b.requireScript(first, searched)
 	if len(b.Frames) > 0 {
 		return
 	}
@@ -39,18 +37,6 @@ func (b *builder) takeCallers(first int) {
 	if first < len(b.frames) && b.frames[first].Trust != report.Guessed && b.frames[first].Module != "" {
 		b.Frames = []string{nameOf(b.frames[first])}
 	}
-}
-
-// lacksScript reports whether an interpreter is blamed although it was running a script, whose frames would tell bugs apart.
-func (b *builder) lacksScript(first int) bool {
-	if !b.blamedPart().IsInterpreter {
-		return false
-	}
-	runsScript := func(frame *report.Frame) bool {
-		part := b.judge.PartOf(frame)
-		return part.IsInterpreter && part.RunsOtherCode
-	}
-	return slices.ContainsFunc(b.frames[first:min(len(b.frames), first+searched)], runsScript)
 }
 
 // consider takes the i'th frame if it helps, and reports whether those after it may.

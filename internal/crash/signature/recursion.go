@@ -50,6 +50,8 @@ func (b *builder) takeRecursion(first int) bool {
 	if !isReliable {
 		b.weaken("their names cannot be relied on")
 	}
+	const longestRound = 64
+	b.requireScript(first, longestRound)
 	if b.frames[0].Trust == report.Guessed {
 		b.weaken("nothing shows that the recursion was still running")
 	}
@@ -75,19 +77,4 @@ func (b *builder) ownNames(first int) (names []string) {
 		names = append(names, name)
 	}
 	return names
-}
-
-// scriptRecurs reports whether a function of a script takes part in a recursion.
-func (b *builder) scriptRecurs(first int) bool {
-	counts := map[string]int{}
-	for _, frame := range b.frames[first:min(len(b.frames), first+searched)] {
-		if !frame.IsScript() {
-			continue
-		}
-		counts[frame.Function]++
-		if counts[frame.Function] == fewestRounds {
-			return true
-		}
-	}
-	return false
 }

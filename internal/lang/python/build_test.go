@@ -221,8 +221,10 @@ func anchorIn(i int) uint64 { return uint64(langtest.StackAt + i*langtest.FrameS
 
 // addThread takes, for each native frame from the innermost, the functions that it runs.
 func (b *builder) addThread(runs ...string) {
+	next := b.thread
+	b.thread = b.Page()
 	var frame uint64
-	cFrame := b.allocate()
+	cFrame := b.at(b.thread, python.ThreadRootCFrame)
 	for i, run := range slices.Backward(runs) {
 		if run == "" {
 			continue
@@ -241,8 +243,6 @@ func (b *builder) addThread(runs ...string) {
 		b.set(anchor, python.CFrameFrame, frame)
 		cFrame = anchor
 	}
-	next := b.thread
-	b.thread = b.allocate()
 	b.set(b.thread, python.NextThread, next)
 	b.set(b.thread, python.ThreadInterpreter, b.interpreter)
 	b.set(b.thread, python.ThreadFrame, frame)

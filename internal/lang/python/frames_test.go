@@ -45,6 +45,24 @@ func TestAnEvaluatorThatHasNotStartedRunsNothing(t *testing.T) {
 	})
 }
 
+func TestAnEvaluatorThatHasNotFilledInItsCFrame(t *testing.T) {
+	isStopped := func(stack *walk.Stack) { stack.Frames[0].Method = report.ByContext }
+	for minor := 10; minor <= 12; minor++ {
+		b := newBuilder(langtest.New(t, "m68k"), release{minor: minor})
+		b.addThread("", "", "x", "y")
+		older := b.Open().Words.Field(b.at(b.thread, python.ThreadCFrame), 0)
+		newest := older - 2*langtest.FrameSize
+		b.set(b.thread, python.ThreadCFrame, newest)
+		b.expect(t, "EaEEb", isStopped, "E a x E y E b")
+		b.expect(t, "EaEEb", nil, "E a E E b", report.BadPythonState)
+
+		// What an earlier call has left there can look sound.
+		b.set(newest, python.PreviousCFrame, older+langtest.FrameSize)
+		b.set(newest, python.CFrameFrame, b.frames["y"])
+		b.expect(t, "EaEEb", isStopped, "E a x E y E b")
+	}
+}
+
 func TestSubinterpretersShareAThread(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, b *builder) {
 		b.addThread("x", "", "z")
@@ -146,8 +164,8 @@ func FuzzInterpreterState(f *testing.F) {
 		b.addThread("", "x", "", "y")
 		// A record's number and an offset in it make an address.
 		address := func(record, offset byte) uint64 {
-			const firstOnStack, records = 128, 32
-			start := b.interpreter - 3*objectSize
+			const firstOnStack, records = 128, 64
+			start := b.interpreter - 3*objectSize // the first on the heap
 			if record >= firstOnStack {
 				start = langtest.StackAt
 			}

@@ -18,18 +18,14 @@ type interpreter struct {
 	runtime uint64
 
 	isLoaded bool
-	// anchors are those of all thread states, by address.
-	anchors []anchor
+	reader   *reader
+	states   []*threadState
+	// unknown says why its version is not read, and damage why some of its thread states were not found.
+	unknown, damage error
+	anchors         anchorIndex
 	// stackPointers are those of all threads, in order.
 	stackPointers []uint64
 	frames        map[frameKey]*report.Frame
-	// warning is nil unless frames are missing.
-	warning *report.Warning
-}
-
-type anchor struct {
-	addr  uint64
-	state *threadState
 }
 
 // load reads the Python stacks of all threads, once.
@@ -40,43 +36,37 @@ func (in *interpreter) load() {
 	in.isLoaded = true
 	version, err := in.readVersion()
 	if err != nil {
-		in.warning = new(report.UnknownLayout.Warn(
-			"the Python frames of %s are not shown, since %v; corestack reads those of Python 3.%d to 3.%d", in.module.Name, err, oldestMinor, newestMinor))
+		in.unknown = err
 		return
 	}
 	l, err := in.readLayout(version)
 	if err != nil {
-		in.warnOfDamage(err)
+		in.damage = err
 		return
 	}
-	states, err := newReader(in.Process, l).threadStates(in.runtime)
-	if err != nil {
-		in.warnOfDamage(err)
-	}
-	for _, state := range states {
-		for _, addr := range state.anchors {
-			in.anchors = append(in.anchors, anchor{addr: addr, state: state})
-		}
-	}
-	slices.SortStableFunc(in.anchors, func(a, b anchor) int { return cmp.Compare(a.addr, b.addr) })
+	in.reader = newReader(in.Process, l)
+	in.states, in.damage = in.reader.threadStates(in.runtime)
+	in.anchors = indexAnchors(in.states...)
 }
 
-func (in *interpreter) warnOfDamage(err error) {
-	if errors.Is(err, errLimit) {
-		in.warning = new(report.LimitReached.Warn(
-			"some threads lack their Python frames, since at most %d frames and %d MiB of names and line tables are read", maxNodes, maxBytes>>20))
-		return
+// warnings has one that says why frames are missing, if any are.
+func (in *interpreter) warnings() (warnings []report.Warning) {
+	err := in.damage
+	for _, state := range in.states {
+		err = cmp.Or(err, state.err)
 	}
-	in.warning = new(report.BadPythonState.Warn(
-		"Python frames are missing, since the interpreter's state cannot be read: %v; if the dump is whole, an extension may have overwritten it", err))
-}
-
-// anchorsIn returns those from start up to end.
-func (in *interpreter) anchorsIn(start, end uint64) []anchor {
-	compare := func(a anchor, addr uint64) int { return cmp.Compare(a.addr, addr) }
-	first, _ := slices.BinarySearchFunc(in.anchors, start, compare)
-	count, _ := slices.BinarySearchFunc(in.anchors[first:], end, compare)
-	return in.anchors[first : first+count]
+	switch {
+	case in.unknown != nil:
+		return append(warnings, report.UnknownLayout.Warn("the Python frames of %s are not shown, since %v; corestack reads those of Python 3.%d to 3.%d",
+			in.module.Name, in.unknown, oldestMinor, newestMinor))
+	case errors.Is(err, errLimit):
+		return append(warnings, report.LimitReached.Warn("some threads lack their Python frames, since at most %d frames and %d MiB of names and line tables are read",
+			maxNodes, maxBytes>>20))
+	case err != nil:
+		return append(warnings, report.BadPythonState.Warn("Python frames are missing, since the interpreter's state cannot be read: %v; "+
+			"if the dump is whole, an extension may have overwritten it", err))
+	}
+	return nil
 }
 
 // restOfStack returns where the stack that sp lies in ends, or else where that of another thread starts.

@@ -21,7 +21,7 @@ const (
 	ThreadFrame
 	// A C frame is a record that each call of the evaluator keeps on the native stack, up to 3.12.
 	ThreadCFrame
-	// ThreadRootCFrame ends their list. It is part of the thread state, and 3.10 leaves its link unset.
+	// ThreadRootCFrame ends their list. It is part of the thread state.
 	ThreadRootCFrame
 	PreviousCFrame
 	CFrameFrame
@@ -143,6 +143,7 @@ var rowsByMinor = [firstToPublish][]row{
 		{FirstInterpreter, "_PyRuntimeState.interpreters.head", columns{40, 28, 28, 28}},
 		{FirstThread, "PyInterpreterState.threads.head", columns{16, 16, 12, 12}},
 		{ThreadCFrame, "PyThreadState.cframe", columns{56, 40, 40, 40}},
+		{ThreadRootCFrame, "PyThreadState.root_cframe", columns{336, 192, 192, 192}},
 		{PreviousCFrame, "_PyCFrame.previous", columns{16, 8, 8, 6}},
 		{CFrameFrame, "_PyCFrame.current_frame", columns{8, 4, 4, 2}},
 		{PreviousFrame, "_PyInterpreterFrame.previous", columns{48, 24, 24, 24}},
@@ -161,6 +162,7 @@ var rowsByMinor = [firstToPublish][]row{
 		{FirstInterpreter, "_PyRuntimeState.interpreters.head", columns{40, 28, 28, 28}},
 		{FirstThread, "PyInterpreterState.threads.head", columns{72, 64, 60, 60}},
 		{ThreadCFrame, "PyThreadState.cframe", columns{56, 40, 40, 40}},
+		{ThreadRootCFrame, "PyThreadState.root_cframe", columns{272, 156, 156, 156}},
 		{PreviousCFrame, "_PyCFrame.previous", columns{8, 4, 4, 4}},
 		{CFrameFrame, "_PyCFrame.current_frame", columns{0, 0, 0, 0}},
 		{PreviousFrame, "_PyInterpreterFrame.previous", columns{8, 4, 4, 4}},

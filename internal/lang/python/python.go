@@ -21,7 +21,6 @@ type process struct {
 	usesLibffi bool
 	// interpreters has nil for a module that was asked about, and holds none.
 	interpreters map[*module.Module]*interpreter
-	warnings     []report.Warning
 }
 
 // New returns the interpreter of a process.
@@ -32,7 +31,7 @@ func New(native *lang.Process) lang.Runtime {
 	}
 	return lang.Runtime{
 		PartOf: p.partOf, Explain: p.explain,
-		AddScriptFrames: p.addFrames, PartOfScript: partOfScript, Warnings: func() []report.Warning { return p.warnings },
+		AddScriptFrames: p.addFrames, PartOfScript: partOfScript, Warnings: p.warnings,
 	}
 }
 
@@ -87,12 +86,18 @@ func (p *process) addFrames(stack *symbolize.Stack, memory func() []core.Mapping
 		return
 	}
 	in.load()
-	if in.warning != nil {
-		p.warnings = report.AppendNew(p.warnings, *in.warning)
-	}
 	if len(in.anchors) > 0 {
 		in.splice(stack, memory())
 	}
+}
+
+func (p *process) warnings() (warnings []report.Warning) {
+	for _, m := range p.Modules.All {
+		if in := p.interpreters[m]; in != nil {
+			warnings = append(warnings, in.warnings()...)
+		}
+	}
+	return warnings
 }
 
 // messageArgument says which argument of each function that reports a fatal error is the text.

@@ -13,6 +13,8 @@ import (
 type splicer struct {
 	*interpreter
 	stack *symbolize.Stack
+	// memory is that of the physical frames, or of the first few.
+	memory []core.Mapping
 	// holders has the physical frame whose memory each anchor lies in.
 	holders map[uint64]int
 	runs    []placedRun
@@ -29,11 +31,10 @@ type placedRun struct {
 	followsGap bool
 }
 
-// splice takes the memory of each of a stack's physical frames, or of the first few.
 func (in *interpreter) splice(stack *symbolize.Stack, memory []core.Mapping) {
-	s := &splicer{interpreter: in, stack: stack, holders: map[uint64]int{}}
-	for _, state := range s.findStates(memory) {
-		s.place(state)
+	s := &splicer{interpreter: in, stack: stack, memory: memory, holders: map[uint64]int{}}
+	for _, state := range s.findStates(in.anchors) {
+		s.place(s.withoutPrologue(state))
 	}
 	// The runs of subinterpreters lie between each other's.
 	slices.SortStableFunc(s.runs, func(a, b placedRun) int {
@@ -47,7 +48,7 @@ func (in *interpreter) splice(stack *symbolize.Stack, memory []core.Mapping) {
 }
 
 // findStates returns the thread states that have an anchor in this thread's stack, and notes which frame holds each anchor.
-func (s *splicer) findStates(memory []core.Mapping) (states []*threadState) {
+func (s *splicer) findStates(index anchorIndex) (states []*threadState) {
 	isFound := map[*threadState]bool{}
 	note := func(state *threadState) {
 		if !isFound[state] {
@@ -55,15 +56,15 @@ func (s *splicer) findStates(memory []core.Mapping) (states []*threadState) {
 			states = append(states, state)
 		}
 	}
-	for physical, frame := range memory {
-		for _, a := range s.anchorsIn(frame.Start, frame.End) {
+	for physical, frame := range s.memory {
+		for _, a := range index.between(frame.Start, frame.End) {
 			s.holders[a.addr] = physical
 			note(a.state)
 		}
 	}
-	if endsEarly := s.stack.Physical.Stop != report.Outermost; endsEarly && len(memory) > 0 {
-		last := memory[len(memory)-1].Start
-		for _, a := range s.anchorsIn(last, s.restOfStack(last)) {
+	if endsEarly := s.stack.Physical.Stop != report.Outermost; endsEarly && len(s.memory) > 0 {
+		last := s.memory[len(s.memory)-1].Start
+		for _, a := range index.between(last, s.restOfStack(last)) {
 			note(a.state)
 		}
 	}
@@ -108,7 +109,7 @@ func (s *splicer) isHeld(addr uint64) bool {
 // pair gives each run of 3.10 its anchor, if the native frames explain why there are more of one than of the other.
 func (s *splicer) pair(state *threadState) (anchors []uint64, runs [][]*call) {
 	anchors, runs = state.anchors, state.runs
-	if len(anchors) == len(runs) {
+	if len(anchors) <= len(runs) {
 		return anchors, runs
 	}
 	// greenlet keeps a C frame of its own below the first evaluator's.

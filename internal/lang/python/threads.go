@@ -1,22 +1,21 @@
 package python
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// Each call of the evaluator, _PyEval_EvalFrameDefault, keeps a record on the native stack that the interpreter's lists lead to.
-// Its address is that call's anchor. It shows which thread and which native frame run some Python frames, with no name or id.
-
-// threadState is the Python stack of one thread in one interpreter. Both its lists come innermost first.
+// threadState is the Python stack of one thread in one interpreter. Its lists come innermost first.
 type threadState struct {
+	addr uint64
+	// cFrames lacks the root. After an error it still has the first.
+	cFrames []uint64
 	anchors []uint64
 	// runs has the frames that each call of the evaluator runs. Only in 3.10 can it be longer or shorter than anchors.
 	runs [][]*call
+	// err says why there are no anchors and runs.
+	err error
 }
 
-// threadStates returns those of all subinterpreters that run any Python. The error is the first that cost any.
-func (r *reader) threadStates(runtime uint64) (states []*threadState, first error) {
+// threadStates returns those of all subinterpreters, as far as their lists can be read.
+func (r *reader) threadStates(runtime uint64) (states []*threadState, err error) {
 	var addrs []uint64
 	for interpreter := range r.list(r.word(runtime, FirstInterpreter), NextInterpreter) {
 		for addr := range r.list(r.word(interpreter, FirstThread), NextThread) {
@@ -27,37 +26,59 @@ func (r *reader) threadStates(runtime uint64) (states []*threadState, first erro
 			addrs = append(addrs, addr)
 		}
 	}
-	first = r.takeError()
+	err = r.takeError()
 	// A list that runs in a circle has given some twice.
 	slices.Sort(addrs)
 	for _, addr := range slices.Compact(addrs) {
-		state := r.threadState(addr)
-		err := r.takeError()
-		first = cmp.Or(first, err)
-		if err == nil && len(state.runs) > 0 {
-			states = append(states, state)
+		var newestCFrame uint64
+		if r.hasCFrames() {
+			newestCFrame = r.word(addr, ThreadCFrame)
 		}
+		states = append(states, r.threadState(addr, newestCFrame))
 	}
-	return states, first
+	return states, err
 }
 
-func (r *reader) threadState(addr uint64) *threadState {
+func (l *layout) hasCFrames() bool { return l.minor <= 12 }
+
+func (r *reader) threadState(addr, newestCFrame uint64) *threadState {
+	state := &threadState{addr: addr}
+	if r.hasCFrames() {
+		state.cFrames = r.cFrames(addr, newestCFrame)
+	}
 	switch r.minor {
 	case 10:
-		return r.pairedByCount(addr)
+		r.pairByCount(state)
 	case 11:
-		return r.dividedByCFrames(addr)
+		r.divideByCFrames(state)
 	case 12:
-		return r.dividedByEntries(r.word(r.word(addr, ThreadCFrame), CFrameFrame))
+		r.divideByEntries(state, r.word(newestCFrame, CFrameFrame))
+	default:
+		r.divideByEntries(state, r.word(addr, ThreadFrame))
 	}
-	return r.dividedByEntries(r.word(addr, ThreadFrame))
+	if state.err = r.takeError(); state.err != nil {
+		state.anchors = nil
+		state.runs = nil
+	}
+	return state
 }
 
-// dividedByEntries is for 3.12 and later. There the list of frames has an entry frame, on the native stack, below each run.
-func (r *reader) dividedByEntries(innermost uint64) *threadState {
+// cFrames returns those of a thread, from the newest up to its root.
+func (r *reader) cFrames(addr, newest uint64) (cFrames []uint64) {
+	for cFrame := range r.list(newest, PreviousCFrame) {
+		if cFrame == addr+r.offsets[ThreadRootCFrame] {
+			return cFrames
+		}
+		cFrames = append(cFrames, cFrame)
+	}
+	r.fail("the evaluators of the thread state at %#x do not lead back to it", addr)
+	return cFrames
+}
+
+// divideByEntries is for 3.12 and later. There the list of frames has an entry frame, on the native stack, below each run.
+func (r *reader) divideByEntries(state *threadState, innermost uint64) {
 	// Lower values say that a thread, a generator or a frame object owns it.
 	const firstEntryOwner, lastEntryOwner = 3, 4
-	state := &threadState{}
 	var run []*call
 	for frame := range r.list(innermost, PreviousFrame) {
 		owner := r.byteAt(frame + r.offsets[FrameOwner])
@@ -75,7 +96,6 @@ func (r *reader) dividedByEntries(innermost uint64) *threadState {
 	if len(run) > 0 {
 		r.fail("the frames from %#x end before their evaluator's", innermost)
 	}
-	return state
 }
 
 func (r *reader) appendCall(run []*call, frame uint64) []*call {
@@ -86,23 +106,11 @@ func (r *reader) appendCall(run []*call, frame uint64) []*call {
 	return append(run, c)
 }
 
-// cFrames returns a thread's, innermost first. The last is its root, which is no anchor.
-func (r *reader) cFrames(addr uint64) (all, anchors []uint64) {
-	for cFrame := range r.list(r.word(addr, ThreadCFrame), PreviousCFrame) {
-		all = append(all, cFrame)
-		if r.minor == 10 && cFrame == addr+r.offsets[ThreadRootCFrame] {
-			break
-		}
-	}
-	return all, all[:max(len(all)-1, 0)]
-}
-
-// dividedByCFrames is for 3.11. There each C frame points at the innermost frame of its run, which ends where the next starts.
-func (r *reader) dividedByCFrames(addr uint64) *threadState {
-	all, anchors := r.cFrames(addr)
-	state := &threadState{anchors: anchors}
-	for i, cFrame := range anchors {
-		next := r.word(all[i+1], CFrameFrame)
+// divideByCFrames is for 3.11. There each C frame points at the innermost frame of its run, which ends where the next starts.
+func (r *reader) divideByCFrames(state *threadState) {
+	state.anchors = state.cFrames
+	for _, cFrame := range state.cFrames {
+		next := r.word(r.word(cFrame, PreviousCFrame), CFrameFrame)
 		hasReachedNext := next == 0
 		var run []*call
 		for frame := range r.list(r.word(cFrame, CFrameFrame), PreviousFrame) {
@@ -117,19 +125,17 @@ func (r *reader) dividedByCFrames(addr uint64) *threadState {
 		}
 		state.runs = append(state.runs, run)
 	}
-	return state
 }
 
-// pairedByCount is for 3.10. There each frame has an evaluator of its own, but no pointer leads from one to the other.
-func (r *reader) pairedByCount(addr uint64) *threadState {
-	_, anchors := r.cFrames(addr)
-	frames := slices.Collect(r.list(r.word(addr, ThreadFrame), PreviousFrame))
-	state := &threadState{anchors: anchors}
+// pairByCount is for 3.10. There each frame has an evaluator of its own, but no pointer leads from one to the other.
+func (r *reader) pairByCount(state *threadState) {
+	state.anchors = state.cFrames
+	frames := slices.Collect(r.list(r.word(state.addr, ThreadFrame), PreviousFrame))
 	var run []*call
 	for _, frame := range frames {
 		// Only a frame that is being evaluated has no depth. The others are generators that pass
 		// an exception on, or else have not started, like those that Cython makes for a profiler.
-		isEvaluated := len(frames) <= len(anchors) || r.int32(frame, FrameStackDepth) < 0
+		isEvaluated := len(frames) <= len(state.anchors) || r.int32(frame, FrameStackDepth) < 0
 		hasStarted := r.int32(frame, FrameInstruction) >= 0
 		if isEvaluated || hasStarted {
 			run = r.appendCall(run, frame)
@@ -142,5 +148,4 @@ func (r *reader) pairedByCount(addr uint64) *threadState {
 	if len(run) > 0 {
 		state.runs = append(state.runs, run)
 	}
-	return state
 }
