@@ -53,7 +53,8 @@ func (p *process) owns(frame *report.Frame) bool {
 	if p.isStandardModule(frame) || p.makesForeignCall(frame) {
 		return true
 	}
-	return hasReservedName(frame) && p.interpreterIn(p.ModuleOf(frame)) != nil
+	hasOwnName := hasReservedName(frame) || onlyMakesCall(frame.Function) || strings.HasPrefix(frame.Function, "_TAIL_CALL_")
+	return hasOwnName && p.interpreterIn(p.ModuleOf(frame)) != nil
 }
 
 // isStandardModule reports whether a frame lies in one of the extensions that come with Python.

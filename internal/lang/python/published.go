@@ -1,18 +1,14 @@
 package python
 
-import (
-	"errors"
-
-	"corestack/internal/memory"
-)
+import "errors"
 
 // From 3.13 on, _PyRuntime starts with a _Py_DebugOffsets. All its members have 64 bits, on every CPU.
 const (
 	publishedSize = 8
-	// The indexes of those that are no offsets.
-	cookieIndex, versionIndex, freeThreadedIndex = 0, 1, 2
-
-	cookie = "xdebugpy"
+	// The cookie comes first, and then these two.
+	cookie         = "xdebugpy"
+	versionAt      = 1 * publishedSize
+	freeThreadedAt = 2 * publishedSize
 )
 
 // publishedRows have the index of each member in 3.13 and in 3.14. It is zero where a version lacks the member.
@@ -58,21 +54,26 @@ func publishedMembers(minor int) (members []Member) {
 	return members
 }
 
-func (in *interpreter) readPublished(version Version) (*layout, error) {
-	const longest = 1 << 10
-	stored := make([]byte, longest)
-	if in.Words.Read(stored, in.runtime) != nil {
-		return nil, errors.New("_PyRuntime is not in the dump")
+// published returns the member at an offset in _Py_DebugOffsets, or zero if the dump lacks it.
+func (in *interpreter) published(offset uint64) uint64 {
+	var stored [publishedSize]byte
+	if in.Words.Read(stored[:], in.runtime+offset) != nil {
+		return 0
 	}
-	published := memory.Layout{Order: in.CPU.Order, WordSize: publishedSize}
-	hasCookie := string(stored[cookieIndex:len(cookie)]) == cookie
-	if !hasCookie || published.Word(stored, versionIndex) != uint64(version) {
+	return in.CPU.Order.Uint64(stored[:])
+}
+
+func (in *interpreter) publishedVersion() (version Version, isPublished bool) {
+	return Version(in.published(versionAt)), in.Text(in.runtime, uint64(len(cookie))) == cookie
+}
+
+func (in *interpreter) readPublished(version Version) (*layout, error) {
+	if published, isPublished := in.publishedVersion(); !isPublished || published != version {
 		return nil, errors.New("_PyRuntime does not start with this version's offsets")
 	}
-
-	l := &layout{minor: version.minor(), isFreeThreaded: published.Word(stored, freeThreadedIndex) != 0}
+	l := &layout{minor: version.minor(), isFreeThreaded: in.published(freeThreadedAt) != 0}
 	for _, member := range publishedMembers(l.minor) {
-		l.offsets[member.Field] = published.Word(stored[member.Offset:], 0)
+		l.offsets[member.Field] = in.published(member.Offset)
 	}
 	// The longer header adds utf8_length and utf8.
 	l.offsets[CompactHeaderSize] = l.offsets[ASCIIHeaderSize] + 2*uint64(in.CPU.WordSize)

@@ -4,6 +4,7 @@ package python
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"corestack/internal/core"
 	"corestack/internal/lang"
@@ -21,11 +22,14 @@ type process struct {
 	usesLibffi bool
 	// interpreters has nil for a module that was asked about, and holds none.
 	interpreters map[*module.Module]*interpreter
+	// linkedIn returns the program's own, or nil.
+	linkedIn func() *interpreter
 }
 
 // New returns the interpreter of a process.
 func New(native *lang.Process) lang.Runtime {
 	p := &process{Process: native, interpreters: map[*module.Module]*interpreter{}}
+	p.linkedIn = sync.OnceValue(p.findLinkedIn)
 	if native != nil {
 		p.noteModules()
 	}
@@ -50,14 +54,31 @@ func (p *process) interpreterIn(m *module.Module) *interpreter {
 	if isKnown || m == nil {
 		return in
 	}
-	if runtime, hasRuntime := m.Variable("_PyRuntime"); hasRuntime {
+	if runtime, hasRuntime := findRuntime(m); hasRuntime {
 		in = &interpreter{Process: p.Process, module: m, runtime: runtime}
 	}
 	p.interpreters[m] = in
 	return in
 }
 
-// interpreterOf returns the one that may have run Python on a stack, or nil. It opens no file that a whole stack does not run through.
+// findRuntime returns the address of _PyRuntime.
+func findRuntime(m *module.Module) (uint64, bool) {
+	if addr, hasSymbol := m.Variable("_PyRuntime"); hasSymbol {
+		return addr, true
+	}
+	return runtimeSection(m)
+}
+
+// runtimeSection serves in a stripped program that exports nothing. _PyRuntime has that section to itself.
+func runtimeSection(m *module.Module) (uint64, bool) {
+	if m == nil || m.File() == nil {
+		return 0, false
+	}
+	section := m.File().Section(".PyRuntime")
+	return section.Addr + m.Bias(), section.Size > 0
+}
+
+// interpreterOf returns the one that may have run Python on a stack, or nil. It opens no library that a whole stack does not run through.
 func (p *process) interpreterOf(stack *symbolize.Stack) *interpreter {
 	for _, frame := range stack.Frames {
 		isNamed := func(m *module.Module) bool { return m.Name == frame.Module }
@@ -68,13 +89,20 @@ func (p *process) interpreterOf(stack *symbolize.Stack) *interpreter {
 			return in
 		}
 	}
-	if stack.Physical.Stop == report.Outermost {
-		return nil
+	if in := p.linkedIn(); in != nil || stack.Physical.Stop == report.Outermost {
+		return in
 	}
 	for _, m := range p.named {
 		if in := p.interpreterIn(m); in != nil {
 			return in
 		}
+	}
+	return nil
+}
+
+func (p *process) findLinkedIn() *interpreter {
+	if _, isLinkedIn := runtimeSection(p.Modules.Main); isLinkedIn {
+		return p.interpreterIn(p.Modules.Main)
 	}
 	return nil
 }

@@ -48,9 +48,15 @@ func (in *interpreter) readVersion() (Version, error) {
 		version := Version(in.Words.Field(addr, 0))
 		return version, version.check()
 	}
+	if version, isPublished := in.publishedVersion(); isPublished {
+		return version, version.check()
+	}
 	// Py_Version came with 3.11, and this exception with 3.10.
 	if _, hasException := in.module.Variable("PyExc_EncodingWarning"); hasException {
 		return Final(10), nil
+	}
+	if _, hasSymbols := in.module.Variable("_PyRuntime"); !hasSymbols {
+		return 0, errors.New("it is older than Python 3.13, and lacks the symbols that would tell its version")
 	}
 	return 0, errors.New("it is older than Python 3.10")
 }
