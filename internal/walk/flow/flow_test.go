@@ -200,6 +200,53 @@ func TestRows(t *testing.T) {
 			},
 			inCall: map[uint64]string{0x14: "cfa=r30+2047 ra=r31 window"},
 		},
+		{
+			name: "i386: an unknown callee pops the address of its result", cpu: x86.I386,
+			code: `83ec14 50 51 # 00 sub esp, 20; push eax; push ecx
+				ffd2         # 05 call edx
+				83ec04       # 07 sub esp, 4
+				ffd3         # 0a call ebx
+				83c41c c3    # 0c add esp, 28; ret`,
+			before: map[uint64]string{0x07: "cfa=r4+28 ra=[cfa-4]"},
+			inCall: map[uint64]string{0x07: "cfa=r4+32 ra=[cfa-4]", 0x0c: "cfa=r4+32 ra=[cfa-4]"},
+		},
+		{
+			name: "i386: code that keeps no alignment only looks like that", cpu: x86.I386,
+			code: `83ec0c ffd2 # 00 sub esp, 12; call edx
+				50 ffd3     # 05 push eax; call ebx
+				83c410 c3   # 08 add esp, 16; ret`,
+			inCall: map[uint64]string{0x05: "cfa=r4+16 ra=[cfa-4]", 0x08: "cfa=r4+20 ra=[cfa-4]"},
+		},
+		{
+			name: "i386: main realigns the stack", cpu: x86.I386,
+			code: `8d4c2404    # 00 lea ecx, [esp+4]
+				83e4f0      # 04 and esp, -16
+				ff71fc      # 07 push [ecx-4]
+				55 89e5     # 0a push ebp; mov ebp, esp
+				53 31db     # 0d push ebx; xor ebx, ebx
+				51          # 10 push ecx
+				ffd0        # 11 call eax
+				59 5b 5d    # 13 pop ecx; pop ebx; pop ebp
+				8d61fc c3   # 16 lea esp, [ecx-4]; ret`,
+			before: map[uint64]string{
+				0x07: "cfa=r1 ra=[cfa-4]",
+				0x10: "cfa=r1 ra=[cfa-4] r3=[expr(757c)] r5=[expr(7500)]",
+				0x19: "cfa=r4+4 ra=[cfa-4]",
+			},
+			// The CFA is at ebp-8, ebx at ebp-4, and the caller's ebp at ebp.
+			inCall: map[uint64]string{0x13: "cfa=expr(757806) ra=[cfa-4] r3=[expr(757c)] r5=[expr(7500)]"},
+		},
+		{
+			name: "i386: a landing pad has the locals, which lie below the saves", cpu: x86.I386,
+			code: `53 83ec18       # 00 push ebx; sub esp, 24
+				85c0 7409       # 04 test; je 11
+				83ec0c 50 ffd2  # 08 sub esp, 12; push eax; call edx
+				83c410          # 0e add esp, 16
+				83c418 5b c3    # 11 add esp, 24; pop ebx; ret
+				83ec0c 50 ffd1  # 16 sub esp, 12; push eax; call ecx
+				0f0b            # 1c ud2`,
+			inCall: map[uint64]string{0x1c: "cfa=r4+48 ra=[cfa-4] r3=[cfa-8]"},
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			analyzer := flow.New(test.cpu, program{Block: memory.Block{Data: fixture.Hex(t, test.code)}, stripped: test.stripped, named: test.named})

@@ -45,8 +45,8 @@ func (p *pass) isWordTooDeep(start uint64, s *state) bool {
 	const maxSteps = 400
 	word := int64(p.cpu.WordSize)
 	seen := map[uint64]bool{}
-	// A call of the file's own code need not be aligned, so one that never returns is only the last resort.
-	atDeadEnd := false
+	// A call of the file's own code need not be aligned, so the first of those is only the last resort.
+	var atOwnCalls []int64
 	for paths := []path{{pc: start, state: s}}; len(paths) > 0 && len(seen) < maxSteps; {
 		at := paths[len(paths)-1]
 		paths = paths[:len(paths)-1]
@@ -68,11 +68,14 @@ func (p *pass) isWordTooDeep(start uint64, s *state) bool {
 			return sp == -word
 		case inst.Flow == arch.Call && p.hasUnknownPops(inst):
 			return excess == word
-		case inst.Flow == arch.Call && !p.callReturns(at.pc, inst, p.bounds):
-			atDeadEnd = atDeadEnd || excess == word
-			continue
 		case inst.Flow == arch.Call:
-			after, _ = p.returnFrom(inst, after)
+			var isThunk bool
+			if after, isThunk = p.returnFrom(inst, after); !isThunk {
+				atOwnCalls = append(atOwnCalls, excess)
+			}
+			if !p.callReturns(at.pc, inst, p.bounds) {
+				continue
+			}
 		case inst.Direct:
 			paths = append(paths, path{pc: inst.Target, state: after})
 		}
@@ -80,7 +83,7 @@ func (p *pass) isWordTooDeep(start uint64, s *state) bool {
 			paths = append(paths, path{pc: addressAfter(at.pc, inst), state: after})
 		}
 	}
-	return atDeadEnd
+	return len(atOwnCalls) > 0 && atOwnCalls[0] == word
 }
 
 // doubtsItsPops reports whether the pass has guessed that a callee pops a word, in code that may not keep the stack aligned.

@@ -162,6 +162,7 @@ func (a *Analyzer) searchForReturn(start uint64, nesting int) bool {
 	seen := map[uint64]bool{}
 	stack := []uint64{start}
 	var calls []uint64
+	jumpsAway := false
 	for len(stack) > 0 || len(calls) > 0 {
 		if len(stack) == 0 {
 			pc := calls[0]
@@ -190,7 +191,9 @@ func (a *Analyzer) searchForReturn(start uint64, nesting int) bool {
 			a.pops[start] = inst.Pops
 			return true
 		case inst.Flow == arch.JumpIndirect && inst.Cases == nil:
-			if a.indirectTargetMayReturn(inst) {
+			jumpsAway = jumpsAway || a.indirectTargetMayReturn(inst)
+			// It may be a switch, and only a return says what the function pops.
+			if jumpsAway && a.cpu.ResultPopAlign == 0 {
 				return true
 			}
 		case a.isTailCall(pc, inst):
@@ -205,7 +208,7 @@ func (a *Analyzer) searchForReturn(start uint64, nesting int) bool {
 			stack = a.appendSuccessors(stack, pc, inst, bounds)
 		}
 	}
-	return false
+	return jumpsAway
 }
 
 // appendSuccessors adds the addresses that an instruction leads to, except for a jump to a function that never returns.
