@@ -72,6 +72,11 @@ func bigDWARF(compression string) workload {
 
 var goroutines = scripted("goroutines", `go build -o app "$src/goroutines.go"; export COUNT=$count GOTRACEBACK=crash; crash app core`)
 
+var python = scripted("python", `
+	ln -s /usr/bin/python3 app
+	! (ulimit -c unlimited; ./app -c 'import ctypes, json, sqlite3, ssl; ctypes.string_at(0)'; exit) 2>/dev/null
+	test -f core`)
+
 var zstdCore = scripted("zstd", `gcc $flags -o app "$src/bigheap.c"; crash app core; zstd -q --rm core`)
 
 // batch is the cores of ten builds.

@@ -209,7 +209,7 @@ func (l *SourceLookup) tryScriptPath() {
 	rest, isInDir := target.SourceMap{Old: dir}.Match(l.recorded)
 	isRoot := dir == filepath.Dir(dir)
 	if l.isStrangers() || !isInDir || isRoot {
-		l.note(l.recorded, "not read, since it does not lie in a core's own folder; --source-map allows it")
+		l.note(l.recorded, "not read, since it does not lie in a core's own folder; --search or --source-map allows it")
 		return
 	}
 	l.take(l.readLocal(disk.Root(dir).Find(rest)))
@@ -249,7 +249,12 @@ func (l *SourceLookup) trySearch() {
 	if l.isStrangers() && l.checksum == "" {
 		return
 	}
-	matches := l.core.Modules.SearchSources(l.frame.Directory, l.frame.File)
+	directory, name := l.frame.Directory, l.frame.File
+	// A script's path is whole, and nothing says where the project's tree starts in it.
+	if l.frame.IsScript() {
+		directory, name = path.Split(name)
+	}
+	matches := l.core.Modules.SearchSources(directory, name)
 	slices.SortStableFunc(matches, compareMatches)
 	var best *sourceFile
 	for i, match := range matches {
