@@ -96,7 +96,7 @@ lint:
 integration: $(KERNEL_IMAGES)
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration
 
-# The first run downloads about 4 GB of other releases into RELEASES.
+# The first run downloads about 6 GB of other releases into RELEASES.
 versions:
 	testdata/releases/fetch $(RELEASES)
 	RELEASES=$(abspath $(RELEASES)) $(GO) test -tags integration -count=1 -timeout 60m -v -run Releases ./integration

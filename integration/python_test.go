@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"corestack/internal/crash"
 	"corestack/internal/disk"
@@ -271,4 +272,61 @@ func TestReleasesOfPythonHaveTheLayoutsOfTheirHeaders(t *testing.T) {
 			t.tool("gcc", "-fsyntax-only", "-w", "-I", includes[0], fixture.Write(t, []byte(source), t.TempDir(), "layout.c"))
 		})
 	})
+}
+
+func TestWhereAPythonFileIsRead(t *testing.T) {
+	in := onHost(t).interpreterIn("/usr", "")
+	const source = "import os\nos.abort()\n"
+	project, checkout := t.TempDir(), t.TempDir()
+	script := fixture.Write(t, []byte(source), project, "shop.py")
+	fixture.Write(t, []byte(source), checkout, "shop.py")
+	elsewhere := in.crash("-S", script)
+	beside := fixture.Write(t, fixture.Read(t, elsewhere), project, "core")
+	bundle := fixture.Write(t, fixture.Read(t, in.bundle(beside, analysis.Options{})), project, "crash.zip")
+
+	searching := analysis.Options{Files: module.Options{Search: []string{checkout}}}
+	for _, test := range []struct {
+		name, dump string
+		options    analysis.Options
+		isShown    bool
+	}{
+		{name: "beside the core", dump: beside, isShown: true},
+		{name: "elsewhere", dump: elsewhere},
+		{name: "searched for", dump: elsewhere, options: searching, isShown: true},
+		{name: "beside a bundle", dump: bundle, options: searching},
+		{name: "mapped", dump: bundle, options: analysis.Options{SourceMaps: []analysis.SourceMap{{Old: project, New: checkout}}}, isShown: true},
+	} {
+		got := in.analyze(test.dump, test.options).Crash.Source
+		if test.isShown != (got != nil) || got != nil && (got.Lines[1] != "os.abort()" || got.Newer) {
+			t.Errorf("%s: got %+v", test.name, got)
+		}
+	}
+	later := time.Now().Add(time.Hour)
+	in.check(os.Chtimes(script, later, later))
+	if got := in.analyze(beside, analysis.Options{}).Crash.Source; got == nil || !got.Newer {
+		t.Errorf("after a change, got %+v", got)
+	}
+}
+
+func TestAThreadThatIsBusyInPython(t *testing.T) {
+	// The signal comes from another process, and is let in where the thread waits for nothing.
+	const busy = `
+import os, signal
+def step():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGABRT])
+    os.system(f"kill -ABRT {os.getpid()}")
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGABRT])
+def test_totals(): step()
+def serve(): step()
+`
+	in := onHost(t).interpreterIn("/usr", "")
+	for call, want := range map[string]report.Signature{
+		"test_totals()": {Text: "hang | test_totals", Quality: report.Strong},
+		"serve()":       {Text: "hang | step | serve", Quality: report.Weak},
+	} {
+		got := in.analyze(in.crash("-S", "-c", busy+call), analysis.Options{Hang: true}).Signature
+		if got.Text != want.Text || got.Quality != want.Quality {
+			t.Errorf("%s: got %+v", call, got)
+		}
+	}
 }

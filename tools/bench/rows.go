@@ -66,7 +66,7 @@ var rows = []row{
 		name: "print", workload: bigDWARF("none"), arguments: "print --exe app core hop", count: 256, growsFrom: 256, unit: "units", answer: " = 8\n",
 		peers: []peer{{name: "gdb", command: []string{"gdb", "-nx", "-batch", "app", "core", "-ex", "print hop"}}},
 	},
-	{name: "python", workload: python, arguments: backtrace, peers: []peer{euStack}, frames: 20, lacksLines: true},
+	{name: "python", workload: python, arguments: backtrace, peers: []peer{euStack}, frames: 15, lacksLines: true},
 	smallOn("sparc64"), smallOn("s390x"), smallOn("m68k"),
 	deepOn("sparc64"), deepOn("s390x"), deepOn("m68k"),
 	{

@@ -80,7 +80,10 @@ func runtimeSection(m *module.Module) (uint64, bool) {
 
 // interpreterOf returns the one that may have run Python on a stack, or nil. It opens no library that a whole stack does not run through.
 func (p *process) interpreterOf(stack *symbolize.Stack) *interpreter {
-	for _, frame := range stack.Frames {
+	for i, frame := range stack.Frames {
+		if isRepeat := i > 0 && frame == stack.Frames[i-1]; isRepeat {
+			continue
+		}
 		isNamed := func(m *module.Module) bool { return m.Name == frame.Module }
 		if !hasReservedName(frame) && !slices.ContainsFunc(p.named, isNamed) {
 			continue
