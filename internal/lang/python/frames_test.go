@@ -96,6 +96,21 @@ func TestCFramesOf310ThatRunNothing(t *testing.T) {
 	b.expect(t, "EEEab", func(stack *walk.Stack) { stack.Frames[0].Method = report.ByContext }, "E x E y E a b")
 }
 
+func TestAFrameOf310ThatHasReturned(t *testing.T) {
+	const returned = 1
+	b := newBuilder(langtest.New(t, "arm"), release{minor: 10})
+	b.addThread("", "x y")
+	b.setInt(b.frames["x"], python.FrameStackDepth, 4, 0)
+	b.setInt(b.frames["x"], python.FrameState, 1, returned)
+	b.expect(t, "EEa", nil, "E y E a")
+}
+
+func TestATailCallingInterpreter(t *testing.T) {
+	b := newBuilder(langtest.New(t, "x86-64"), release{minor: 14})
+	b.addThread("", "", "x y")
+	b.expect(t, "a?Eb", nil, "a ? x y E b")
+}
+
 func TestUnknownVersions(t *testing.T) {
 	for _, minor := range []int{9, 15} {
 		b := newBuilder(langtest.New(t, "x86-64"), release{minor: minor})

@@ -32,6 +32,7 @@ const (
 	FrameInstruction
 	FrameOwner
 	FrameStackDepth
+	FrameState
 	// FrameCopy says which of CodeCopies a frame runs, in a free-threaded 3.14.
 	FrameCopy
 
@@ -132,6 +133,7 @@ var rowsByMinor = [firstToPublish][]row{
 		{FrameCode, "PyFrameObject.f_code", columns{32, 16, 16, 16}},
 		{FrameInstruction, "PyFrameObject.f_lasti", columns{96, 52, 52, 50}},
 		{FrameStackDepth, "PyFrameObject.f_stackdepth", columns{80, 40, 40, 40}},
+		{FrameState, "PyFrameObject.f_state", columns{108, 64, 64, 62}},
 		{CodeFile, "PyCodeObject.co_filename", columns{104, 64, 64, 64}},
 		{CodeName, "PyCodeObject.co_name", columns{112, 68, 68, 68}},
 		{CodeLineTable, "PyCodeObject.co_linetable", columns{120, 72, 72, 72}},

@@ -133,11 +133,11 @@ func (r *reader) pairByCount(state *threadState) {
 	frames := slices.Collect(r.list(r.word(state.addr, ThreadFrame), PreviousFrame))
 	var run []*call
 	for _, frame := range frames {
-		// Only a frame that is being evaluated has no depth. The others are generators that pass
-		// an exception on, or else have not started, like those that Cython makes for a profiler.
+		// Only a frame that is being evaluated has no depth. Of the others, a generator that passes an
+		// exception on counts as executing. The rest are starting or ending, or are what Cython makes for a profiler.
+		const executing = 0 // FRAME_EXECUTING
 		isEvaluated := len(frames) <= len(state.anchors) || r.int32(frame, FrameStackDepth) < 0
-		hasStarted := r.int32(frame, FrameInstruction) >= 0
-		if isEvaluated || hasStarted {
+		if isEvaluated || r.byteAt(frame+r.offsets[FrameState]) == executing {
 			run = r.appendCall(run, frame)
 		}
 		if isEvaluated {
