@@ -94,6 +94,9 @@ func TestCFramesOf310ThatRunNothing(t *testing.T) {
 	b.set(b.thread, python.ThreadFrame, b.frames["x"])
 	b.expect(t, "EEEab", nil, "E E E a b ... [x] [y]")
 	b.expect(t, "EEEab", func(stack *walk.Stack) { stack.Frames[0].Method = report.ByContext }, "E x E y E a b")
+
+	b.set(b.thread, python.ThreadFrame, b.frames["y"])
+	b.expect(t, "EEEab", nil, "E E E a b", report.BadPythonState)
 }
 
 func TestAFrameOf310ThatHasReturned(t *testing.T) {

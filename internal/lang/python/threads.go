@@ -148,4 +148,9 @@ func (r *reader) pairByCount(state *threadState) {
 	if len(run) > 0 {
 		state.runs = append(state.runs, run)
 	}
+	// One evaluator may be starting or ending, and greenlet adds a C frame.
+	const mostSpare = 2
+	if len(state.anchors) > len(state.runs)+mostSpare {
+		r.fail("the thread state at %#x has far fewer frames than evaluators", state.addr)
+	}
 }

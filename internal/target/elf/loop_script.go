@@ -28,7 +28,7 @@ func (f *loopFinder) mayLoopInScript(stack *symbolize.Stack, i int) bool {
 	if frame := stack.Frames[i]; frame.IsScript() {
 		return !f.judge.PartOf(frame).IsTest
 	}
-	return slices.ContainsFunc(stack.Frames[i:], (*report.Frame).IsScript) && !f.hasNativeLoop(stack, i)
+	return hasScript(stack.Frames[i:]) && !f.hasNativeLoop(stack, i)
 }
 
 func (f *loopFinder) hasNativeLoop(stack *symbolize.Stack, i int) bool {
@@ -36,4 +36,8 @@ func (f *loopFinder) hasNativeLoop(stack *symbolize.Stack, i int) bool {
 		return false
 	}
 	return f.loopAt(stack.Physical.Frames[stack.PhysicalIndex(i)]).mayExist
+}
+
+func hasScript(frames []*report.Frame) bool {
+	return slices.ContainsFunc(frames, (*report.Frame).IsScript)
 }
