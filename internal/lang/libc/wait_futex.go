@@ -108,7 +108,7 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 	address := call.Arguments[addressArgument]
 	isKnown := !call.Lost[addressArgument]
 	if !isKnown {
-		address, isKnown = w.lostAddress(&f)
+		address, isKnown = w.tracer.firstArgument(call)
 	}
 	address &= w.CPU.AddressMask | 1 // which drops a mode bit only at the top
 	_, isMapped := w.Dump.Mappings.At(address)
@@ -122,28 +122,6 @@ func (w *waits) futexOf(call blocked) (futex, bool) {
 		f.isRead = true
 	}
 	return f, true
-}
-
-// lostAddress recovers the address of a futex, where the call's result has overwritten it.
-func (w *waits) lostAddress(f *futex) (uint64, bool) {
-	if w.CPU.CanAnalyze() {
-		return w.tracer.firstArgument(f.blocked)
-	}
-	// Without the code, two cases are still safe. The function that sleeps on a plain lock does so in a
-	// loop, and so has its address in a register. And only one descriptor holds a joined thread's id.
-	isPlainLock := f.command == futexWait && f.expected == contended && w.kindByFunction(f.blocked) == report.Mutex
-	var candidates []uint64
-	for reg := range f.regs.Known.All {
-		address := f.regs.Value[reg]
-		if uint32(w.Int32At(address)) != f.expected {
-			continue
-		}
-		if _, isID := w.threads.idAt(address); isID || isPlainLock {
-			candidates = append(candidates, address)
-		}
-	}
-	slices.Sort(candidates)
-	return only(candidates)
 }
 
 // objectOf says what a futex is part of.

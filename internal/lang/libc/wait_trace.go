@@ -112,9 +112,6 @@ type trace struct {
 
 // number returns that of a system call, if its own function shows it.
 func (t *tracer) number(call blocked) (uint64, bool) {
-	if !t.CPU.CanAnalyze() {
-		return 0, false
-	}
 	return only(t.search(instruction{at: call.At}, call.inThumb, 0, sum{reg: t.calls.Number}, t.regsAt(call)).values)
 }
 
@@ -127,7 +124,7 @@ func (t *tracer) regsAt(call blocked) arch.Regs {
 
 // recover fills in a timeout if it is lost. Every path must show it, since a function may pass one only on some.
 func (t *tracer) recover(call *blocked, index int) {
-	if !call.Lost[index] || !t.CPU.CanAnalyze() {
+	if !call.Lost[index] {
 		return
 	}
 	if value, isKnown := t.argument(*call, index, (*trace).isComplete); isKnown {
