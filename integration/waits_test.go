@@ -177,7 +177,7 @@ func TestWaitsWithReleasesOfQemu(t *testing.T) {
 				program.unsupported = []string{"on_inheriting", "on_left", "on_right"}
 			}
 			// There glibc keeps no trace of a mutex that the kernel has refused.
-			if t.Arch == "i386" {
+			if t.Arch == "i386" || t.Arch == "arm" {
 				program.unsupported = []string{"on_left", "on_right"}
 			}
 			for _, variant := range []string{"locking", "joining-resumed"} {

@@ -44,6 +44,8 @@ type pass struct {
 	coldEntries []uint64
 	// switches are the jumps whose tables follow them.
 	switches []uint64
+	// searchedForLiterals is how far isLaterLiteral has read.
+	searchedForLiterals uint64
 }
 
 func (a *Analyzer) newPass(bounds core.Extent) *pass {

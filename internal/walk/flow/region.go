@@ -176,6 +176,8 @@ func (a *Analyzer) divide(r *region, startIsGuess bool) bool {
 			addr = a.skipPadding(addr)
 		case a.startsNextRegion(r, addr):
 			r.End = addr
+		case current != nil && current.isLaterLiteral(addr):
+			addr += a.cpu.CodeAlign
 		default:
 			current = a.assign(r, addr, current)
 			if startIsGuess && !r.startsWithFunction {
