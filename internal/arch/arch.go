@@ -32,6 +32,8 @@ type Arch struct {
 	LooseFramePointers RegSet
 	// Link is where a call leaves its return address; NoReg if it pushes it.
 	Link Reg
+	// ResolverLink holds the register in which the stubs of lazy binding leave the return address, if they overwrite Link.
+	ResolverLink RegSet
 	// PrologueRenamesLink says that building a frame gives Link another name, as SPARC's save turns
 	// o7 into i7. Link then holds no return address, even in a function that has made no call.
 	PrologueRenamesLink bool
@@ -195,7 +197,7 @@ func (a *Arch) InstructionAtFault(pc uint64, code func(addr uint64) []byte) uint
 	}
 	slotAt := pc + branch.Len
 	slot, isWhole := a.Operation(code(slotAt), slotAt, Mode{})
-	if isWhole && (slot.IsData || slot.MayTrap || len(slot.Operands) > 0) {
+	if isWhole && (slot.IsData || slot.Raises != "" || len(slot.Operands) > 0) {
 		return slotAt
 	}
 	return pc

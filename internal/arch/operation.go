@@ -7,8 +7,8 @@ type Operation struct {
 	Spelling
 	// Operands are those in memory, implied ones too.
 	Operands []Operand
-	// MayTrap says that it raises an arithmetic signal or a trap if some condition holds. Optional for a division.
-	MayTrap bool
+	// Raises is the signal that a kernel makes of it, if it exists to trap or does so on some condition. Optional.
+	Raises Signal
 	// ReadsDescriptor says that its operand is the descriptor of a function that is about to be called.
 	ReadsDescriptor bool
 }

@@ -106,8 +106,13 @@ func (d *diagnosis) explainTrap(f *fault, frame lang.Frame, signal core.Signal) 
 		f.Misaligned = true
 		d.locate(f, access.At)
 	}
-	// On some CPUs __builtin_trap raises this signal.
-	if signal.Name == arch.SIGTRAP && existsToFault {
+	switch {
+	case signal.Name != arch.SIGTRAP:
+	case instruction.Raises == arch.SIGFPE:
+		// Some releases of qemu-user do not read the code in such a trap.
+		f.kind = report.Arithmetic
+	case existsToFault || instruction.Raises == arch.SIGTRAP:
+		// On some CPUs __builtin_trap raises this signal.
 		f.kind = report.IllegalInstruction
 	}
 }

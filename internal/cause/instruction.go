@@ -44,8 +44,8 @@ func show(spelling arch.Spelling, addr uint64, code []byte) *report.Instruction 
 	return &report.Instruction{Address: report.Address(addr), Bytes: hex.EncodeToString(code[:spelling.Len]), Text: spelling.Text}
 }
 
-// mayTrap reports whether the instruction can be what raised an arithmetic signal.
-func (in *Instruction) mayTrap() bool { return in.MayTrap || strings.Contains(in.Text, "div") }
+// mayTrap reports whether the instruction can be what raised an arithmetic signal or a trap.
+func (in *Instruction) mayTrap() bool { return in.Raises != "" || strings.Contains(in.Text, "div") }
 
 // Access is an operand in memory, and where it lies.
 type Access struct {

@@ -79,7 +79,7 @@ func (d *diagnosis) canRaise(state *arch.Context, signal arch.Signal) bool {
 		return instruction.mayTrap()
 	}
 	decoded, ok := d.CPU.DecodeAt(arch.CodePointer(addr, state.InThumb), d.Modules.Code)
-	return ok && decoded.Flow == arch.Halt || signal == arch.SIGTRAP && instruction.MayTrap
+	return ok && decoded.Flow == arch.Halt || signal == arch.SIGTRAP && instruction.Raises != ""
 }
 
 // instructionsBefore returns those that can end at the pc. Code whose instructions vary in length cannot be read backwards.

@@ -24,6 +24,11 @@ func (s *Set) ResolveTransfer(addr uint64, inst *arch.Inst) {
 	if m == nil || m.forced {
 		return
 	}
+	// A stub enters the dynamic linker by a call that never returns to it.
+	if inst.Flow == arch.Call && m.file.InPLT(addr-m.bias) {
+		inst.Flow = arch.JumpIndirect
+		return
+	}
 	entry, isFound := m.gotEntryAt(addr - m.bias)
 	if !isFound {
 		return

@@ -75,6 +75,12 @@ func (s *Set) Extent(addr uint64) core.Extent {
 	if m == nil {
 		return core.Extent{}
 	}
+	// Stubs that overwrite the link register must not be taken for parts of one function.
+	if s.CPU().ResolverLink != 0 {
+		if stub, name := s.StubAround(addr); name != "" {
+			return core.Extent{Start: stub.Start, End: stub.Start + stub.Size, Kind: core.Function}
+		}
+	}
 	extent := m.extent(addr - m.bias)
 	extent.Start, extent.End = extent.Start+m.bias, extent.End+m.bias
 	return extent

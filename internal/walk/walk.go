@@ -34,8 +34,6 @@ type Program interface {
 	InModule(addr uint64) bool
 	// IsForced reports whether addr lies in a file that is used although it is another build.
 	IsForced(addr uint64) bool
-	// ResolveTransfer gives the indirect call or jump at addr its target or its slot, if earlier instructions show that.
-	ResolveTransfer(addr uint64, inst *arch.Inst)
 	// UnsupportedVariant names that of the CPU which the file at addr is built for, if it is one.
 	UnsupportedVariant(addr uint64) string
 	// EntryPoint returns where the kernel started the file that holds addr, if it did.

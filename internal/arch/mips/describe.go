@@ -36,11 +36,28 @@ func (a abi) describe(code []byte, pc uint64) (arch.Operation, bool) {
 	for _, letter := range []byte(f.operands) {
 		s.op.Text += s.spell(letter)
 	}
-	s.op.MayTrap = f.use.traps
+	s.op.Raises = f.signal(w)
 	if f.use.access != "" {
 		s.op.Operands = []arch.Operand{f.memoryOperand(w)}
 	}
 	return s.op, true
+}
+
+// signal returns the one that Linux raises if the instruction traps. It takes two of a trap's codes for arithmetic faults.
+func (f *form) signal(w word) arch.Signal {
+	const overflow, divisionByZero = 6, 7
+	if f.use.raises != arch.SIGTRAP || w.opcode() != opSpecial {
+		return f.use.raises
+	}
+	code := w.bits(saAt, 10)
+	// Assemblers put the code of a break in the upper of its two fields.
+	if w.function() == fnBreak && code == 0 {
+		code = w.bits(rtAt, 10)
+	}
+	if code == overflow || code == divisionByZero {
+		return arch.SIGFPE
+	}
+	return arch.SIGTRAP
 }
 
 func (f *form) memoryOperand(w word) arch.Operand {

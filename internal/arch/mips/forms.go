@@ -21,8 +21,8 @@ type use struct {
 	access arch.Access
 	// size is how many bytes it reaches, and align what their address must be a multiple of.
 	size, align uint64
-	// traps says that it raises a signal if a condition holds.
-	traps bool
+	// raises is the signal for a trap or an overflow.
+	raises arch.Signal
 }
 
 func reads(size uint64) use  { return use{access: arch.Read, size: size, align: size} }
@@ -32,7 +32,8 @@ var (
 	// These reach only the part of a word that lies on one side of the address.
 	readsPart  = use{access: arch.Read, size: 1}
 	writesPart = use{access: arch.Write, size: 1}
-	traps      = use{traps: true}
+	traps      = use{raises: arch.SIGTRAP}
+	overflows  = use{raises: arch.SIGFPE}
 	plain      = use{}
 )
 

@@ -15,6 +15,7 @@ const (
 	v1   arch.Reg = 3
 	a0   arch.Reg = 4
 	a3   arch.Reg = 7
+	t7   arch.Reg = 15 // t3 in n64
 	s0   arch.Reg = 16
 	s7   arch.Reg = 23
 	t8   arch.Reg = 24
@@ -44,8 +45,9 @@ func newArch(name arch.Name, triplet string, order memory.Order, wordSize int) *
 
 		SP: sp,
 		// s8 may serve as a frame pointer, but it points at no record.
-		FP:   arch.NoReg,
-		Link: ra,
+		FP:           arch.NoReg,
+		Link:         ra,
+		ResolverLink: arch.SetOf(t7),
 		// In o32 a caller restores gp itself.
 		Preserved: choose(a, preserved, preserved|arch.SetOf(gp)),
 		Arguments: arch.Sequence(a0, a3),
@@ -53,9 +55,11 @@ func newArch(name arch.Name, triplet string, order memory.Order, wordSize int) *
 		StackAlign:     uint64(wordSize), // Go's
 		CodeAlign:      instSize,
 		CallsNeedFrame: true,
-		CallDistances:  []uint64{2 * instSize},
-		HasDelaySlots:  true,
-		StopsAtBranch:  true,
+		// Compilers save ra at the top of a frame, unless floating-point registers lie above it.
+		ReturnSlot:    -int64(wordSize),
+		CallDistances: []uint64{2 * instSize},
+		HasDelaySlots: true,
+		StopsAtBranch: true,
 
 		Chain:              noChain,
 		Decode:             a.decode,

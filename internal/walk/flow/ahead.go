@@ -61,7 +61,8 @@ func (r *reader) beginAfterCall(pc uint64) {
 	if !ok {
 		return
 	}
-	callPC := pc - max(call.Len, r.cpu.ReturnOffset)
+	callPC := pc - call.LenWithSlot()
+	r.program.ResolveTransfer(callPC, &call)
 	if r.callReturns(callPC, &call, r.bounds) {
 		r.paths = []path{{pc: pc, state: midwayState().afterCall(r.cpu)}}
 	}

@@ -21,6 +21,7 @@ func (a *Analyzer) decodeUncached(pc uint64) *arch.Inst {
 		return nil
 	}
 	pointToTargets(&inst)
+	a.program.ResolveTransfer(pc, &inst)
 	if inst.Cases != nil {
 		// A decoder can read past the end of a switch table. A target outside the function shows that it did.
 		bounds := a.program.Extent(pc)

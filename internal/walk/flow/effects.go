@@ -156,7 +156,7 @@ func (s *state) store(cpu *arch.Arch, e arch.Effect) {
 	})
 
 	stored := s.operand(e.Src)
-	worthTracking := cpu.Preserved | cpu.PreservedFloats | arch.SetOf(cpu.SP, cpu.Link, pushedReturn)
+	worthTracking := cpu.Preserved | cpu.PreservedFloats | cpu.ResolverLink | arch.SetOf(cpu.SP, cpu.Link, pushedReturn)
 	isSave := stored == initialValue(stored.base) && worthTracking.Has(stored.base)
 	if stored == cfaValue(cpu) && isRealigned(offset) {
 		isSave = true

@@ -80,6 +80,7 @@ func (p *pass) notePrologue(s *state) {
 	if !p.hasCalled {
 		p.savedEarly |= s.savedRegs() & allRegs
 	}
+	p.savesLink = p.savesLink || s.savedRegs().Has(p.cpu.Link)
 	if s.windows == 1 {
 		p.hasPrologue = true
 	}
@@ -218,6 +219,10 @@ func (p *pass) jumpIndirectly(pc uint64, inst *arch.Inst, s *state) {
 		return
 	}
 
+	// The dynamic linker's resolver goes on to the function that was called, with the return address that the stub has left it.
+	if link := p.cpu.ResolverLink; link != 0 && s.regs[p.cpu.Link] == initialValue(link.First()) {
+		p.otherLink = link
+	}
 	p.atIndirectJump[pc] = s
 	if sp, known := s.spOffset(p.cpu); known && !p.cpu.BuildsFrameAtOnce {
 		p.excessPop = max(p.excessPop, sp)

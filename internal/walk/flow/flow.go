@@ -37,6 +37,8 @@ type Program interface {
 	Text(addr uint64) memory.Block
 	// Callee returns the name of the function that starts at addr, or that a PLT stub or GOT slot there leads to.
 	Callee(addr uint64) string
+	// ResolveTransfer gives the indirect call or jump at addr its target or its slot, if earlier instructions show that.
+	ResolveTransfer(addr uint64, inst *arch.Inst)
 }
 
 // Analyzer answers for any address of a process. That of an instruction is given as a code pointer.
@@ -157,7 +159,7 @@ func (a *Analyzer) frameIn(f *function, s *state, q query) *Frame {
 		return s.frameReturningTo(a.cpu, f.otherLink.First())
 	}
 	isSound := !f.isContradicted()
-	startsThread := isSound && f.confirmed && s.hasDiscardedLink(a.cpu)
+	startsThread := isSound && f.confirmed && s.hasDiscardedLink(a.cpu, f.savesLink)
 	if startsThread || s.isOutermost(a.cpu) {
 		return outermostFrame(a.cpu)
 	}

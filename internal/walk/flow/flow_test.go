@@ -26,6 +26,8 @@ func (p program) Code(addr uint64) []byte   { return p.From(addr) }
 func (p program) Text(uint64) memory.Block  { return p.Block }
 func (p program) Callee(addr uint64) string { return p.named[addr] }
 
+func (p program) ResolveTransfer(uint64, *arch.Inst) {}
+
 func (p program) Extent(addr uint64) core.Extent {
 	extent := core.Extent{End: uint64(len(p.Data)), Kind: core.Function}
 	if p.stripped {

@@ -42,6 +42,8 @@ type function struct {
 	confirmed bool
 	// hasPrologue says that the function saves a register and then uses it, or takes a register window.
 	hasPrologue bool
+	// savesLink says that some path stores the return address on the stack.
+	savesLink bool
 	// otherLink holds the register that it returns through, if that is not the CPU's Link.
 	otherLink arch.RegSet
 	// tailCalls are the targets of the direct tail calls.

@@ -78,11 +78,15 @@ func (s *state) isOutermost(cpu *arch.Arch) bool {
 }
 
 // hasDiscardedLink spots a thread's first frame where no register is cleared. A new
-// thread takes only the stack that its callee needs, and does not save its return address.
-func (s *state) hasDiscardedLink(cpu *arch.Arch) bool {
+// thread does not save its return address. It takes only the stack that its callee needs,
+// unless it seems to have the frame of the function that made it, which then saves none either.
+func (s *state) hasDiscardedLink(cpu *arch.Arch, functionSavesLink bool) bool {
 	if cpu.Link == arch.NoReg || cpu.PrologueRenamesLink {
 		return false
 	}
-	hasLeastFrame := s.cfaRegister(cpu) == cpu.SP && s.regs[cpu.SP].offset == -cpu.CFAOffset
-	return hasLeastFrame && !s.canRecover(cpu, cpu.Link)
+	if s.cfaRegister(cpu) != cpu.SP || s.canRecover(cpu, cpu.Link) {
+		return false
+	}
+	hasLeastFrame := s.regs[cpu.SP].offset == -cpu.CFAOffset
+	return hasLeastFrame || !functionSavesLink
 }
