@@ -2,6 +2,8 @@ GO ?= go
 # Where the guest kernels are, or are to be built. Only `cores`, `integration` and `bench` need them.
 KERNELS ?= build/kernels
 KERNEL_IMAGES := $(foreach cpu,sparc64 s390x m68k x86_64 aarch64 riscv64 ppc64le,$(KERNELS)/$(cpu).xz)
+# The integration tests need these only with ALL_ABIS=1.
+OPTIONAL_IMAGES := $(KERNELS)/mips64.xz
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 SCRIPTS := .ci/run testdata/guest/build-kernel testdata/releases/fetch
@@ -93,7 +95,7 @@ lint:
 	shellcheck $(SCRIPTS)
 
 # StoppedAnywhere is slow, and is left to `accuracy`. StoppedAtEachNewInstruction is its short form.
-integration: $(KERNEL_IMAGES)
+integration: $(KERNEL_IMAGES) $(if $(ALL_ABIS),$(OPTIONAL_IMAGES))
 	KERNELS=$(abspath $(KERNELS)) $(GO) test -tags integration -count=1 -timeout 30m -skip StoppedAnywhere ./integration
 
 # The first run downloads about 6 GB of other releases into RELEASES.
@@ -102,7 +104,7 @@ versions:
 	RELEASES=$(abspath $(RELEASES)) $(GO) test -tags integration -count=1 -timeout 60m -v -run Releases ./integration
 
 accuracy:
-	$(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere|StoppedAtEachNewInstruction' ./integration
+	ALL_ABIS=1 $(GO) test -tags integration -count=1 -timeout 30m -v -run 'Accuracy|StoppedAnywhere|StoppedAtEachNewInstruction' ./integration
 
 # ONLY is a pattern for the targets' names. An input that fails is left in its package's testdata/fuzz.
 fuzz:
@@ -117,7 +119,7 @@ damage: build
 bench: build $(foreach cpu,sparc64 s390x m68k,$(KERNELS)/$(cpu).xz)
 	$(GO) run ./tools/bench $(KERNELS) build/bench $(ROWS)
 
-cores: $(KERNEL_IMAGES)
+cores: $(KERNEL_IMAGES) $(OPTIONAL_IMAGES)
 	$(GO) run ./tools/mkcores $(KERNELS)
 
 $(KERNELS)/%.xz:

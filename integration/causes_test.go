@@ -75,7 +75,7 @@ func abisNamed(names ...string) []guest.ABI {
 // homeABIs are those whose causes and values are tested on every run. ALL_ABIS=1 adds the others.
 func homeABIs() []guest.ABI {
 	if os.Getenv("ALL_ABIS") != "" {
-		return guest.ABIs
+		return kernelABIs()
 	}
 	return abisNamed("sparc64", "s390x", "m68k", "x86-64")
 }
@@ -166,6 +166,10 @@ func (t target) checkBlame(label, function, source string, r *report.Report) {
 	}
 	mark := function[strings.LastIndex(function, ":")+1:]
 	frame, line := r.Threads[0].Frames[*r.Crash.Frame], fixture.MarkedLine(t, source, mark)
+	// gcc gives a delay slot on MIPS the line of its branch.
+	if failed := r.Crash.Instruction; t.isMIPS() && function == "wild_write" && failed != nil && failed.Address == *frame.PC+4 {
+		return
+	}
 	if frame.Function != function || frame.Line != line || frame.Role != report.Program {
 		t.Errorf("%s: %s at line %d is blamed, want %s at %d", label, frame.Function, frame.Line, function, line)
 	} else if s := r.Crash.Source; s == nil || !strings.Contains(s.Lines[line-s.FirstLine], "@"+mark) {

@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"corestack/internal/arch"
+	"corestack/tools/guest"
 )
 
 // plainAccesses match objdump's text of a load and of a store, with a base register and an offset.
@@ -20,13 +20,15 @@ var plainAccesses = map[string][2]string{
 	"m68k":    {`^(move|add|cmp|fmove)[bwld] %BASE@\(OFFSET\),%\w+$`, `^(move|add|or|fmove)[bwld] %\w+,%BASE@\(OFFSET\)$`},
 	"x86-64":  {`^(mov|add|cmp|movups)\s+OFFSET\(%BASE\),%\w+$`, `^(mov|add|or|movups)\s+%\w+,OFFSET\(%BASE\)$`},
 	"aarch64": {`^ld(r|rb|ur|p)\s+[\w, ]+\[BASE, #OFFSET\]$`, `^st(r|rb|ur|p)\s+[\w, ]+\[BASE, #OFFSET\]$`},
+	"mipsel":  {`^l(w|hu|bu|dc1)\s+[$\w]+,OFFSET\(BASE\)$`, `^s(w|h|b|dc1)\s+[$\w]+,OFFSET\(BASE\)$`},
 	"riscv64": {`^f?l[bhwd]u?\s+\w+,OFFSET\(BASE\)$`, `^f?s[bhwd]\s+\w+,OFFSET\(BASE\)$`},
 	"ppc64le": {`^l(d|wz|bz|fd)\s+\w+,OFFSET\(BASE\)$`, `^st(d|w|b|fd|du)\s+\w+,OFFSET\(BASE\)$`},
 }
 
 func TestOperandsMatchObjdump(t *testing.T) {
 	groups := strings.NewReplacer("BASE", `(?P<base>[a-z]+\d*)`, "OFFSET", `(?P<offset>-?(0x[0-9a-f]+|\d+))`)
-	forEach(t, abisNamed(slices.Collect(maps.Keys(plainAccesses))...), func(t target) {
+	abis := slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return plainAccesses[abi.Arch] == [2]string{} })
+	forEach(t, abis, func(t target) {
 		var operands tally
 		path := t.library("libc.so.6")
 		file, listing := t.open(path), t.tool("objdump", "-d", "-w", "--insn-width=22", "-j", ".text", path)

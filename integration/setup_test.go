@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -22,7 +23,15 @@ type target struct {
 	cpu *arch.Arch
 }
 
-func forEachABI(t *testing.T, test func(target)) { forEach(t, guest.ABIs, test) }
+// kernelABIs are those that have a kernel. ALL_ABIS=1 adds the optional ones.
+func kernelABIs() []guest.ABI {
+	if os.Getenv("ALL_ABIS") != "" {
+		return slices.Concat(guest.ABIs, guest.OptionalABIs)
+	}
+	return guest.ABIs
+}
+
+func forEachABI(t *testing.T, test func(target)) { forEach(t, kernelABIs(), test) }
 
 func forEach(t *testing.T, abis []guest.ABI, test func(target)) {
 	for _, abi := range abis {

@@ -23,7 +23,7 @@ var spellingGoals = map[string]float64{
 	"arm":     0.995,
 }
 
-func everyABI() []guest.ABI { return slices.Concat(guest.ABIs, guest.EmulatedABIs) }
+func everyABI() []guest.ABI { return slices.Concat(kernelABIs(), guest.EmulatedABIs) }
 
 func TestSpellingOfLibrariesMatchesObjdump(t *testing.T) {
 	forEach(t, everyABI(), func(t target) {
@@ -37,12 +37,14 @@ func TestSpellingOfLibrariesMatchesObjdump(t *testing.T) {
 
 // The libraries are built for old CPUs. These builds add what compilers use on others.
 var spellingBuilds = map[string][]string{
-	"sparc64": {"-O0", "-O2 -mhard-quad-float", "-O3 -mcpu=niagara4", "-O3 -mcpu=m8"},
-	"sparc":   {"-O2 -mcpu=v7", "-O2 -mcpu=leon3", "-O3 -mcpu=ultrasparc3"},
-	"m68k":    {"-O0", "-Os -m68000", "-O2 -m68020 -ffast-math", "-O3 -m68040", "-O2 -m68060"},
-	"s390x":   {"-O3 -march=z15"},
-	"x86-64":  {"-O3 -march=haswell", "-O3 -march=skylake-avx512"},
-	"arm":     {"-O0", "-Os", "-O2 -marm", "-O2 -mcpu=cortex-a7 -ffast-math", "-O2 -marm -march=armv8-a+simd"},
+	"sparc64":  {"-O0", "-O2 -mhard-quad-float", "-O3 -mcpu=niagara4", "-O3 -mcpu=m8"},
+	"sparc":    {"-O2 -mcpu=v7", "-O2 -mcpu=leon3", "-O3 -mcpu=ultrasparc3"},
+	"m68k":     {"-O0", "-Os -m68000", "-O2 -m68020 -ffast-math", "-O3 -m68040", "-O2 -m68060"},
+	"mipsel":   {"-O0", "-O2 -mips2 -mfp32 -mdivide-breaks -mbranch-likely", "-O3 -ffast-math -mmadd4"},
+	"mips64el": {"-O0", "-O2 -mips4 -mbranch-likely", "-O3 -ffast-math -mmadd4"},
+	"s390x":    {"-O3 -march=z15"},
+	"x86-64":   {"-O3 -march=haswell", "-O3 -march=skylake-avx512"},
+	"arm":      {"-O0", "-Os", "-O2 -marm", "-O2 -mcpu=cortex-a7 -ffast-math", "-O2 -marm -march=armv8-a+simd"},
 }
 
 func TestSpellingOfCompiledCodeMatchesObjdump(t *testing.T) {
@@ -56,7 +58,7 @@ func TestSpellingOfCompiledCodeMatchesObjdump(t *testing.T) {
 			result.compare(t, path)
 		}
 		goal := 0.9
-		if hasOwnTables := strings.HasPrefix(t.Arch, "sparc") || t.Arch == "m68k"; hasOwnTables {
+		if hasOwnTables := strings.HasPrefix(t.Arch, "sparc") || t.Arch == "m68k" || t.isMIPS(); hasOwnTables {
 			goal = 0.999 // objdump takes the bit for xcc into the number of a trap
 		}
 		result.require(t, 1000, goal)

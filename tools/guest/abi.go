@@ -24,11 +24,13 @@ type ABI struct {
 	// Loader is the path of the dynamic linker.
 	Loader string
 
-	machine, console string
+	// kernel is set where that is not the CPU's own.
+	kernel, machine, console string
 }
 
 const (
 	sun4u = "sparc64 -M sun4u -vga none"
+	malta = "mips64 -M malta -cpu MIPS64R2-generic"
 	ccw   = "s390x -M s390-ccw-virtio"
 )
 
@@ -48,11 +50,19 @@ var ABIs = []ABI{
 	{Arch: "ppc64le", CPU: "ppc64le", Emulator: "qemu-ppc64le", Loader: "/lib64/ld64.so.2", machine: "ppc64 -M pseries,x-vof=on -cpu power9", console: "hvc0"},
 }
 
+// OptionalABIs have a kernel too, and test cores from it. To keep CI short, the integration tests run them only on request.
+var OptionalABIs = []ABI{
+	{Arch: "mips", CPU: "mips", Emulator: "qemu-mips", Loader: "/lib/ld.so.1", kernel: "mips64", machine: malta, console: "ttyS0"},
+	{Arch: "mips64", CPU: "mips64", Emulator: "qemu-mips64", Loader: "/lib64/ld.so.1", machine: malta, console: "ttyS0"},
+}
+
 // EmulatedABIs run only under qemu-user.
 var EmulatedABIs = []ABI{
 	{Arch: "i386", CPU: "i686", Emulator: "qemu-i386", Loader: "/lib/ld-linux.so.2"},
 	{Arch: "arm", CPU: "arm", Emulator: "qemu-arm", Loader: "/lib/ld-linux-armhf.so.3"},
 	{Arch: "ppc", CPU: "ppc", Emulator: "qemu-ppc", Loader: "/lib/ld.so.1"},
+	{Arch: "mipsel", CPU: "mipsel", Emulator: "qemu-mipsel", Loader: "/lib/ld.so.1"},
+	{Arch: "mips64el", CPU: "mips64el", Emulator: "qemu-mips64el", Loader: "/lib64/ld.so.1"},
 }
 
 // Triplet is Debian's name for the toolchain.

@@ -2,6 +2,7 @@ package guest
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -64,7 +65,7 @@ func (m Machine) prepare(scratch string, programs []string) error {
 		return err
 	}
 	const pack = `xz -dc <"$1" >"$3/kernel" && cd "$2" && find . | cpio --quiet -o -H newc -R 0:0 >"$3/initramfs"`
-	_, err := Command("", "sh", "-c", pack, "sh", filepath.Join(m.Kernels, m.ABI.CPU+".xz"), m.Root, scratch)
+	_, err := Command("", "sh", "-c", pack, "sh", filepath.Join(m.Kernels, cmp.Or(m.ABI.kernel, m.ABI.CPU)+".xz"), m.Root, scratch)
 	return err
 }
 

@@ -31,7 +31,20 @@ type program struct {
 	finish []string
 }
 
+// mipsPrograms have no position-independent one, since only a dynamic linker would fill in its GOT.
+func mipsPrograms() (programs []program) {
+	for _, name := range []string{"orders", "hook", "recursion", "threads", "trap", "slot"} {
+		programs = append(programs, program{name: name, source: name + ".c", flags: "-g" + fixedAddress})
+	}
+	return append(programs, program{
+		name: "chain", source: "chain.c", flags: noUnwinding + fixedAddress, finish: []string{"strip chain -o chain.stripped"},
+	})
+}
+
 func programsFor(abi guest.ABI) []program {
+	if strings.HasPrefix(abi.CPU, "mips") {
+		return mipsPrograms()
+	}
 	chainFlags, overflowFlags := " -fno-omit-frame-pointer", ""
 	var extra []program
 	switch abi.CPU {
@@ -108,7 +121,7 @@ func main() {
 	if len(os.Args) < 2 {
 		log.Fatal("usage: mkcores KERNELS_DIR [ABI...]")
 	}
-	for _, abi := range slices.Concat(guest.ABIs, guest.EmulatedABIs) {
+	for _, abi := range slices.Concat(guest.ABIs, guest.OptionalABIs, guest.EmulatedABIs) {
 		if wanted := os.Args[2:]; len(wanted) > 0 && !slices.Contains(wanted, abi.Arch) {
 			continue
 		}

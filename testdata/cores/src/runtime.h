@@ -117,9 +117,11 @@ FOLDED void system_call(long number, long a, long b)
 #elif defined __mips__
 #ifdef __mips64
 #define ADD_IMMEDIATE "daddiu"
+#define SYS_CLONE "5055"
 enum { SYS_MUNMAP = 5011, SYS_NANOSLEEP = 5034 };
 #else
 #define ADD_IMMEDIATE "addiu"
+#define SYS_CLONE "4120"
 enum { SYS_MUNMAP = 4091, SYS_NANOSLEEP = 4166 };
 #endif
 /* A function finds the GOT from its own address, in t9. */

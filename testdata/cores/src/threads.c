@@ -58,3 +58,8 @@ int main(void)
 	sleep_for(1);
 	return dispatch(0) + 1; /* @main */
 }
+
+#ifdef __mips__
+__asm__(FUNCTION(spawn, ADD_IMMEDIATE " $5, $4, -16\n li $4, 0x10900\n li $2, " SYS_CLONE "\n syscall\n beqz $2, thread_start\n jr $31\n")
+	FUNCTION(thread_start, OUTERMOST("31", CALL(worker) "break\n")));
+#endif
