@@ -28,7 +28,7 @@ var goArches = map[string]string{
 }
 
 func forEachGoCPU(t *testing.T, test func(target)) {
-	abis := slices.Concat(guest.ABIs, guest.EmulatedABIs)
+	abis := slowTestABIs()
 	forEach(t, slices.DeleteFunc(abis, func(abi guest.ABI) bool { return goArches[abi.Arch] == "" }), test)
 }
 

@@ -58,6 +58,18 @@ func TestFaultsOnMIPS(t *testing.T) {
 	})
 }
 
+func TestALeafInAMissingLibraryOfMIPSHasItsCallerGuessed(t *testing.T) {
+	forEachMIPS(t, func(t target) {
+		exe := t.buildMIPS("faults.c", "-fPIE -pie")
+		core, err := t.Emulate(t.TempDir(), "-s", "256k", "-L", "/usr/"+t.Triplet(), exe, "library")
+		t.check(err)
+		frames := t.backtrace(core, module.Options{Exe: exe, Sysroot: disk.Root(t.TempDir())}).Threads[0].Frames
+		if len(frames) < 3 || frames[1].Function != "in_library" || frames[1].Trust != report.Guessed || frames[2].Function != "main" {
+			t.Errorf("of %d frames, the second is %+v", len(frames), frames[min(1, len(frames)-1)])
+		}
+	})
+}
+
 func TestCallsThroughTheGOTOfMIPSAreNamed(t *testing.T) {
 	forEachMIPS(t, func(t target) {
 		exe := t.buildMIPS("faults.c", "-fPIE -pie -fno-inline")

@@ -38,7 +38,7 @@ func TestOperandsMatchObjdump(t *testing.T) {
 				fields := strings.SplitN(strings.TrimSpace(line), "\t", 3)
 				match := form.FindStringSubmatch(fields[len(fields)-1])
 				isInHex := t.Arch == "m68k" && len(strings.Fields(fields[min(1, len(fields)-1)])) > 3 // a long offset, with no 0x
-				if match == nil || isInHex || !slices.Contains(t.cpu.Names.General, match[form.SubexpIndex("base")]) || strings.Contains(line, "%rip") {
+				if match == nil || isInHex || !slices.Contains(t.cpu.Names.General, match[form.SubexpIndex("base")]) || strings.Contains(line, "%rip") || strings.Contains(line, "(zero)") {
 					continue
 				}
 				addr := t.hex(strings.TrimSuffix(fields[0], ":"))

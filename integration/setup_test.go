@@ -31,6 +31,11 @@ func kernelABIs() []guest.ABI {
 	return guest.ABIs
 }
 
+// slowTestABIs are for the tests that take long on each. Of MIPS they have only one, unless ALL_ABIS is set.
+func slowTestABIs() []guest.ABI {
+	return slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return abi.Arch == "mips64el" && os.Getenv("ALL_ABIS") == "" })
+}
+
 func forEachABI(t *testing.T, test func(target)) { forEach(t, kernelABIs(), test) }
 
 func forEach(t *testing.T, abis []guest.ABI, test func(target)) {

@@ -166,7 +166,7 @@ func (t target) requireSymbol(program, name string) {
 
 // steppableABIs are those whose registers the stub can read. qemu-user does not run 31-bit s390.
 func steppableABIs() []guest.ABI {
-	return slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return emulators[abi.Arch].registers == nil })
+	return slices.DeleteFunc(slowTestABIs(), func(abi guest.ABI) bool { return emulators[abi.Arch].registers == nil })
 }
 
 // view is the stepped program as corestack sees it, with its files' CFI or without.

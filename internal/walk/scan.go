@@ -33,7 +33,24 @@ const (
 // callee's return address. Stale ones abound, so a candidate must follow a call
 // that can lead to the callee, and a trial walk from it must go well.
 func (w *Walker) scan(callee, caller *state) bool {
-	return callee.sp != 0 && w.scanFrom(callee.sp, callee, caller)
+	return callee.sp != 0 && (w.guessByLinkRegister(callee, caller) || w.scanFrom(callee.sp, callee, caller))
+}
+
+// guessByLinkRegister takes a stopped function whose code is missing for one with no frame, if a trial walk confirms that.
+func (w *Walker) guessByLinkRegister(callee, caller *state) bool {
+	if !callee.site.stopped || w.cpu.Link == arch.NoReg || w.cpu.PrologueRenamesLink || w.hasCodeAt(callee.site.lookup) {
+		return false
+	}
+	candidate := &state{}
+	if w.applyRow(w.rowAtEntry, 0, &callee.Regs, &candidate.Context) != nil {
+		return false
+	}
+	if !w.acceptCandidate(callee, candidate) || w.trialWalk(*candidate) != confirmed {
+		return false
+	}
+	candidate.mayFollowGap = true
+	*caller = *candidate
+	return true
 }
 
 // unknownCallee stands in for the callee in a search for a first frame. Its pc is wild, so any call can lead to it.
