@@ -10,8 +10,10 @@ import (
 	"testing"
 
 	"corestack/internal/disk"
+	"corestack/internal/inspect"
 	"corestack/internal/module"
 	"corestack/internal/report"
+	analysis "corestack/internal/target"
 	"corestack/tools/guest"
 )
 
@@ -77,9 +79,17 @@ func TestCallsThroughTheGOTOfMIPSAreNamed(t *testing.T) {
 		core, err := t.Emulate(t.TempDir(), "-s", "256k", "-L", root, exe, "print")
 		t.check(err)
 		// That function only jumps to one that has no symbol.
-		frames := t.backtrace(core, module.Options{Exe: exe, Sysroot: disk.Root(root)}).Threads[0].Frames
+		files := module.Options{Exe: exe, Sysroot: disk.Root(root)}
+		frames := t.backtrace(core, files).Threads[0].Frames
 		if !slices.ContainsFunc(frames, func(f *report.Frame) bool { return f.CalledAs == "vprintf" }) {
 			t.Error("no frame is called as vprintf")
+		}
+
+		caller := slices.IndexFunc(frames, func(f *report.Frame) bool { return f.Function == "print" })
+		listed, err := inspect.Disassemble(core, inspect.Selection{Frame: &caller}, analysis.Options{Files: files})
+		t.check(err)
+		if !slices.ContainsFunc(listed.Instructions, func(i report.ListedInstruction) bool { return i.Text == "jalr t9" && i.TargetName == "vprintf@got" }) {
+			t.Errorf("no call of vprintf is named in %+v", listed.Instructions)
 		}
 
 		// An undefined function's symbol has the address of its lazy stub.

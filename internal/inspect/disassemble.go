@@ -25,6 +25,8 @@ type program interface {
 	missingCode(addr uint64) error
 	// functionAt returns one with no bounds if none is known to hold addr.
 	functionAt(addr uint64) function
+	// loadedTarget returns where the call or jump at addr goes, or the slot that it takes that from, if earlier instructions show it.
+	loadedTarget(addr uint64) (uint64, bool)
 	// nameOf spells an address as FUNCTION+0x10 or the like, or returns nothing.
 	nameOf(addr uint64) string
 	// addLines gives instructions their files, lines and sources, and returns all the warnings about the code.
@@ -167,6 +169,9 @@ func (d *disassembler) describe(p program, f function, wanted, current position)
 		if current.frame != nil && inst.Holds(report.Address(current.inside)) {
 			inst.Current = true
 			result.Current = current.frame
+		}
+		if loaded, isKnown := p.loadedTarget(uint64(inst.Address)); isKnown && inst.Target == nil {
+			inst.Target = new(report.Address(loaded))
 		}
 		if inst.Target != nil {
 			inst.TargetName = p.nameOf(uint64(*inst.Target))

@@ -133,6 +133,17 @@ func otherParts(m *module.Module, own object.Symbol) (parts []report.FunctionPar
 	return parts
 }
 
+func (p *elfProgram) loadedTarget(addr uint64) (uint64, bool) {
+	cpu := p.modules.CPU()
+	if cpu.NewGOTReader == nil {
+		return 0, false
+	}
+	inst, _ := cpu.Decode(p.code(addr), addr)
+	p.modules.ResolveTransfer(addr, &inst)
+	target := max(inst.Target, inst.Slot)
+	return target, target != 0
+}
+
 func (p *elfProgram) nameOf(addr uint64) string {
 	withOffset := func(name string, offset uint64) string {
 		if offset == 0 {

@@ -89,6 +89,8 @@ func (p *zosProgram) nextEntry(addr uint64) uint64 {
 	return end
 }
 
+func (*zosProgram) loadedTarget(uint64) (uint64, bool) { return 0, false }
+
 func (p *zosProgram) nameOf(addr uint64) string {
 	frame := p.frameAt(addr)
 	switch {
@@ -132,6 +134,8 @@ func (printedProgram) missingCode(addr uint64) error {
 }
 
 func (printedProgram) functionAt(uint64) function { return function{bounds: report.NoBounds} }
+
+func (printedProgram) loadedTarget(uint64) (uint64, bool) { return 0, false }
 
 func (printedProgram) nameOf(uint64) string { return "" }
 
