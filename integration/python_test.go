@@ -208,7 +208,7 @@ func TestReleasesOfPythonSignEachBugAlike(t *testing.T) {
 	forEachPython(t, func(in interpreter) {
 		dir := in.TempDir()
 		library := filepath.Join(dir, "libnative.so")
-		in.tool("gcc", "-g", "-shared", "-fPIC", "-funwind-tables", "-Wl,--build-id", "-o", library, in.pythonFile("native.c"))
+		in.tool("gcc", "-g", "-O1", "-fno-inline", "-shared", "-fPIC", "-funwind-tables", "-Wl,--build-id", "-o", library, in.pythonFile("native.c"))
 		options := in.options()
 		options.Brief = true
 		options.Files.Search = []string{dir}
