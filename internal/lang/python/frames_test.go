@@ -182,7 +182,7 @@ func FuzzInterpreterState(f *testing.F) {
 		b.addThread("", "x", "", "y")
 		// A record's number and an offset in it make an address.
 		address := func(record, offset byte) uint64 {
-			const firstOnStack, records = 128, 64
+			const firstOnStack, records = 128, 60
 			start := b.interpreter - 3*objectSize // the first on the heap
 			if record >= firstOnStack {
 				start = langtest.StackAt
