@@ -72,7 +72,7 @@ type Arch struct {
 	// CallsNeedFrame says that a function always builds a frame before it makes a call,
 	// although the call pushes nothing. It matters only where there is a Link.
 	CallsNeedFrame bool
-	// NoReturnSkipsSaves says that gcc lets a function that never returns overwrite the Preserved without saving them.
+	// NoReturnSkipsSaves says that code which never returns may overwrite the Preserved without saving them, and with clang the Link too.
 	NoReturnSkipsSaves bool
 	// BuildsFrameAtOnce says that one instruction builds a frame and sets FP, and that one takes the
 	// frame down as the function returns. FP is then always a frame pointer, and nothing is popped.

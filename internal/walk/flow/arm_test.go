@@ -108,6 +108,14 @@ func TestRowsOnArm(t *testing.T) {
 			before: map[stop]string{{pc: 0x0c, mode: arch.Mode{InThumb: true}}: "cfa=r13 ra=r14"},
 			inCall: map[uint64]string{0x07: "cfa=r13+8 ra=[cfa-4]", 0x18: "cfa=r13+16 ra=[cfa-4] r4=[cfa-16] r5=[cfa-12] r6=[cfa-8]"},
 		},
+		{
+			name: "clang saves nothing before abort, which does not make this the outermost frame", stripped: true,
+			code: `00b9     # 00 cbnz r0, 04
+				7047     # 02 bx lr
+				00f000f8 # 04 bl 08
+				00de     # 08 udf #0`,
+			inCall: map[uint64]string{0x09: "none"},
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			analyzer := flow.New(arm.ARM, program{Block: memory.Block{Data: fixture.Hex(t, test.code)}, stripped: test.stripped})

@@ -159,7 +159,9 @@ func (a *Analyzer) frameIn(f *function, s *state, q query) *Frame {
 		return s.frameReturningTo(a.cpu, f.otherLink.First())
 	}
 	isSound := !f.isContradicted()
-	startsThread := isSound && f.confirmed && s.hasDiscardedLink(a.cpu, f.savesLink)
+	// A new thread goes on to exit after its call. Before a call that never returns, any function may let its return address go.
+	mayOnlyEnd := a.cpu.NoReturnSkipsSaves && !q.stopped && f.before[q.pc] == nil
+	startsThread := isSound && f.confirmed && !mayOnlyEnd && s.hasDiscardedLink(a.cpu, f.savesLink)
 	if startsThread || s.isOutermost(a.cpu) {
 		return outermostFrame(a.cpu)
 	}
