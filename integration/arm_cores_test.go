@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"corestack/internal/module"
+	"corestack/internal/report"
 	"corestack/tools/guest"
 )
 
@@ -65,6 +67,24 @@ func TestArmTextsThatACallPassed(t *testing.T) {
 		t.tool("g++", set, "-std=c++17", "-g", "-O2", "-static", "-D_GLIBCXX_ASSERTIONS", checksSource, "-o", exe)
 		for _, want := range checks {
 			t.checkBug(want, checksSource, t.crashEmulated(exe, want.argument))
+		}
+	})
+}
+
+func TestArmCallsOfNullAndDivisions(t *testing.T) {
+	forEachArmSet(t, func(t target, set string) {
+		for source, want := range map[string]string{
+			"void (*volatile hook)(void); int main(void) { hook(); return 1; }": "bad-call, blx r3",
+			"volatile int zero; int main(void) { return 5 / zero; }":            "arithmetic, ",
+		} {
+			exe := filepath.Join(t.TempDir(), "program")
+			t.check(os.WriteFile(exe+".c", []byte(source), 0o600))
+			t.tool("gcc", set, "-O2", "-static", exe+".c", "-o", exe)
+			crash := t.backtrace(t.crashEmulated(exe), module.Options{Exe: exe}).Crash
+			instruction := cmp.Or(crash.Instruction, &report.Instruction{})
+			if got := fmt.Sprintf("%s, %s", crash.Kind, instruction.Text); got != want {
+				t.Errorf("%s %s: got %q, want %q", set, source, got, want)
+			}
 		}
 	})
 }

@@ -76,6 +76,8 @@ type LinuxQuirks struct {
 	Traps []Trap
 	// Misalignment is how a misaligned access is reported, if not by SIGBUS with BUS_ADRALN.
 	Misalignment Raised
+	// MisalignmentOvershoot is how far past such an access the pc can be, where the kernel has tried to emulate it.
+	MisalignmentOvershoot uint64
 	// UncodedFault is a signal that the kernel can raise for an instruction with the code of one that was sent.
 	UncodedFault Signal
 	// SharedSP says that the kernel may write the dumping thread's stack pointer for every thread.

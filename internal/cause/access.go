@@ -13,7 +13,7 @@ const probeReach = 32 << 10
 // explainMemoryFault is for SIGSEGV and SIGBUS, at an instruction of the i'th frame.
 func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 	frame := d.frames[i]
-	instruction := d.instructionAt(frame, frame.Lookup)
+	instruction := d.instructionOfMemoryFault(frame, signal)
 	f.instruction = instruction.Shown
 	access, isFound := d.misalignedAccess(instruction, signal)
 	address := access.At

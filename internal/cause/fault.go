@@ -138,7 +138,9 @@ func (d *diagnosis) wildCall(i int) *report.Instruction {
 	if caller.Call.Flow != arch.Call || caller.Trust == report.Guessed {
 		return nil
 	}
-	call := d.instructionAt(wild, caller.PC-caller.Call.LenWithSlot())
+	// The registers are still those of the call, but the instruction set may have changed with it.
+	atCall := arch.Context{Regs: wild.Regs, Mode: caller.Mode}
+	call := d.instructionIn(&atCall, caller.PC-caller.Call.LenWithSlot())
 	if call.Shown == nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/core"
+	"corestack/internal/lang"
 )
 
 // misalignment returns how the dump's system reports a misaligned access on its CPU.
@@ -26,4 +27,18 @@ func (d *diagnosis) misalignedAccess(instruction *Instruction, signal core.Signa
 		}
 	}
 	return Access{}, false
+}
+
+// instructionOfMemoryFault returns the one at the pc, unless the kernel has left the pc past a misaligned access at the signal's address.
+func (d *diagnosis) instructionOfMemoryFault(frame lang.Frame, signal core.Signal) *Instruction {
+	atPC := d.instructionAt(frame, frame.Lookup)
+	overshoot := d.Dump.Port().MisalignmentOvershoot
+	if _, isAtPC := d.misalignedAccess(atPC, signal); isAtPC || overshoot == 0 || !signal.HasAddress {
+		return atPC
+	}
+	previous := d.instructionAt(frame, frame.Lookup-overshoot)
+	if access, ok := d.misalignedAccess(previous, signal); ok && access.At == signal.Address {
+		return previous
+	}
+	return atPC
 }

@@ -64,6 +64,8 @@ var ARM = &arch.Arch{
 		LinuxQuirks: arch.LinuxQuirks{
 			Roots:  []string{"/usr/arm-linux-gnueabihf", "/usr/arm-linux-gnueabi", "/etc/qemu-binfmt/arm"},
 			Status: []arch.Status{{Name: "cpsr", Word: 16}},
+			// It moves the pc on before it finds that it cannot emulate ldrex or vldr.
+			MisalignmentOvershoot: 4,
 		},
 		// svc #0, in A32 and in Thumb
 		QEMU: arch.Emulation{StatusSize: 148, IsSystemCall: arch.OneOf("\x00\x00\x00\xef", "\x00\xdf")},

@@ -42,6 +42,10 @@ var (
 		"fortify_fail":         report.Abort,
 		"chk_fail":             report.Abort,
 
+		// Many Arm CPUs cannot divide, and the routines that do it for them raise SIGFPE through these.
+		"aeabi_idiv0": report.Arithmetic,
+		"aeabi_ldiv0": report.Arithmetic,
+
 		"assert_fail":        report.Assert,
 		"assert_fail_base":   report.Assert,
 		"assert_perror_fail": report.Assert,
