@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -35,15 +36,18 @@ func judge(derived *flow.Frame, stated *cfi.Row) verdict {
 	if isLast := stated.Return.Kind == cfi.Undefined; isLast || derived.Row.Return.Kind == cfi.Undefined {
 		return map[bool]verdict{true: right, false: wrong}[isLast && derived.Row.Return.Kind == cfi.Undefined]
 	}
-	sameRule := func(a, b cfi.Rule) bool { return a.Kind == b.Kind && a.Source == b.Source && a.Offset == b.Offset }
 	for _, saved := range derived.Row.Saved {
 		i := slices.IndexFunc(stated.Saved, func(other cfi.SavedReg) bool { return other.Reg == saved.Reg })
-		if saved.Kind == cfi.AtCFA && i >= 0 && stated.Saved[i].Kind == cfi.AtCFA && !sameRule(saved.Rule, stated.Saved[i].Rule) {
+		isInSlot := saved.Kind == cfi.AtCFA || saved.Kind == cfi.AtExpr
+		if isInSlot && i >= 0 && stated.Saved[i].Kind == saved.Kind && !sameRule(saved.Rule, stated.Saved[i].Rule) {
 			return wrong
 		}
 	}
 	if !sameRule(derived.Row.Return, stated.Return) || derived.Row.WindowSaved != stated.WindowSaved {
 		return wrong
+	}
+	if stated.CFA.Kind == cfi.ValueOfExpr && bytes.Equal(derived.Row.CFA.Expr, stated.CFA.Expr) {
+		return right
 	}
 	// A CFA that counts from another register, and so cannot be shown to be the same, is held against the analysis.
 	if offset, known := derived.CFAFrom(stated.CFA.Source); !known || stated.CFA.Kind != cfi.RegOffset || offset != stated.CFA.Offset {
@@ -54,6 +58,10 @@ func judge(derived *flow.Frame, stated *cfi.Row) verdict {
 
 // mipsStubKeepsReturn comes before the call by which a stub enters the dynamic linker. That never returns to the stub.
 var mipsStubKeepsReturn = regexp.MustCompile(`move\tt[37],ra`)
+
+func sameRule(a, b cfi.Rule) bool {
+	return a.Kind == b.Kind && a.Source == b.Source && a.Offset == b.Offset && bytes.Equal(a.Expr, b.Expr)
+}
 
 // calls gives the code pointer that each of objdump's calls returns to. A SPARC call that restores in its delay slot is a jump.
 func (t target) calls(path string) map[uint64]uint64 {
@@ -94,6 +102,33 @@ func (s score) String() string {
 	return fmt.Sprintf("%7d judged  %6.2f%% right  %4d declined  %3d wrong (%.3f%%)", s.total(), s.share(right), s[declined], s[wrong], s.share(wrong))
 }
 
+// withoutFalseEntries leaves out the functions whose CFI cannot be true, since it has a register in the very slot that a call pushes into.
+func (t target) withoutFalseEntries(calls []uint64, table *cfi.Table) []uint64 {
+	if t.cpu.Link != arch.NoReg {
+		return calls
+	}
+	entryOf := func(pc uint64) uint64 {
+		start, _, _ := table.Extent(pc - 1)
+		return start
+	}
+	isFalse := map[uint64]bool{}
+	for _, pc := range calls {
+		row, _ := table.Row(pc - 1)
+		if row == nil || row.CFA.Kind != cfi.RegOffset || row.CFA.Source != t.cpu.SP {
+			continue
+		}
+		pushedAt := -row.CFA.Offset - int64(t.cpu.WordSize)
+		if slices.ContainsFunc(row.Saved, func(saved cfi.SavedReg) bool { return saved.Kind == cfi.AtCFA && saved.Offset == pushedAt }) {
+			isFalse[entryOf(pc)] = true
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(calls), func(pc uint64) bool { return isFalse[entryOf(pc)] })
+	if len(isFalse) > 0 {
+		t.Logf("%-8s %d calls are left out, in the functions with false CFI at %x", t.Arch, len(calls)-len(kept), slices.Sorted(maps.Keys(isFalse)))
+	}
+	return kept
+}
+
 // scoreFile hides a file's CFI, and judges the analysis at every call that the CFI covers. EXPLAIN=1 lists those that are not right.
 func (t target) scoreFile(path string) score {
 	file, s := t.open(path), score{}
@@ -101,7 +136,8 @@ func (t target) scoreFile(path string) score {
 	analyzer := flow.New(t.cpu, modules)
 	analyzer.Budget = math.MaxInt // it is meant for the frames of one dump
 	// On Arm, objdump needs the symbols to tell the instruction sets and the data apart.
-	for _, pc := range slices.Sorted(maps.Values(t.calls(strings.TrimSuffix(path, stripped)))) {
+	calls := slices.Sorted(maps.Values(t.calls(strings.TrimSuffix(path, stripped))))
+	for _, pc := range t.withoutFalseEntries(calls, table) {
 		inCall := t.cpu.InsideCall(t.cpu.CodeAddress(pc))
 		stated, _ := table.Row(inCall)
 		stated = cmp.Or(stated, cfi.ARMRow(file, inCall))

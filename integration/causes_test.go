@@ -69,7 +69,7 @@ var throws = []failure{
 }
 
 func abisNamed(names ...string) []guest.ABI {
-	return slices.DeleteFunc(slices.Clone(guest.ABIs), func(abi guest.ABI) bool { return !slices.Contains(names, abi.Arch) })
+	return slices.DeleteFunc(slices.Clone(kernelABIs()), func(abi guest.ABI) bool { return !slices.Contains(names, abi.Arch) })
 }
 
 // homeABIs are those whose causes and values are tested on every run. ALL_ABIS=1 adds the others.
@@ -105,7 +105,7 @@ func TestCauses(t *testing.T) {
 				exe := fixture.Write(t, nil, root, filepath.Base(source)+linking, "program")
 				t.tool(map[string]string{".c": "gcc", ".cc": "g++"}[filepath.Ext(source)], "-O2", "-g", "-fPIE", "-fstack-protector-explicit", "-Wl,--build-id", linking, source, "-o", exe)
 				for _, way := range ways {
-					if way.kind == report.Arithmetic && slices.Contains([]string{"aarch64", "riscv64", "ppc64le"}, t.Arch) {
+					if way.kind == report.Arithmetic && slices.Contains([]string{"aarch64", "riscv64", "ppc64le", "ppc64"}, t.Arch) {
 						continue // they divide by zero without a fault
 					}
 					link := filepath.Join(filepath.Dir(exe), way.name)

@@ -85,7 +85,12 @@ func (t target) checkGoCallsC(root string) {
 }
 
 func TestCgoOnEachCPU(t *testing.T) {
-	forEachGoCPU(t, func(t target) { t.checkGoCallsC(t.goRoot()) })
+	forEachGoCPU(t, func(t target) {
+		if t.cpu.MayHaveDescriptors {
+			t.Skip("Go has no cgo for ELFv1")
+		}
+		t.checkGoCallsC(t.goRoot())
+	})
 }
 
 func TestReleasesOfCgo(t *testing.T) {

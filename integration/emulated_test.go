@@ -19,7 +19,7 @@ var failedAssert = scenario{name: "failed_assert", frames: []string{"check", "fa
 
 func TestCoresThatQEMUWrites(t *testing.T) {
 	// It writes none for the others.
-	abis := slices.DeleteFunc(slices.Concat(guest.ABIs, guest.EmulatedABIs), func(abi guest.ABI) bool {
+	abis := slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool {
 		return slices.Contains([]string{"sparc64", "sparc", "s390", "riscv64"}, abi.Arch)
 	})
 	forEach(t, abis, func(t target) {

@@ -23,7 +23,7 @@ const goroutinesSource = "testdata/goroutines/main.go"
 
 // goArches has Go's name for each CPU that it shares with corestack, but for riscv64, of which Debian 12's qemu-user writes no core.
 var goArches = map[string]string{
-	"x86-64": "amd64", "s390x": "s390x", "aarch64": "arm64", "ppc64le": "ppc64le", "i386": "386", "arm": "arm",
+	"x86-64": "amd64", "s390x": "s390x", "aarch64": "arm64", "ppc64le": "ppc64le", "ppc64": "ppc64", "i386": "386", "arm": "arm",
 	"mips": "mips", "mipsel": "mipsle", "mips64": "mips64", "mips64el": "mips64le",
 }
 

@@ -98,7 +98,7 @@ func TestTailCallsOnEachCPU(t *testing.T) {
 		}
 		for i, core := range t.crashInGuest(root, links...) {
 			// There gcc makes no tail call through a pointer.
-			if tailCases[i] == throughPointer && (t.CPU == "sparc64" || t.CPU == "ppc64le") {
+			if tailCases[i] == throughPointer && (t.CPU == "sparc64" || t.isPOWER64()) {
 				continue
 			}
 			t.expectTailCalls(links[i], t.backtrace(core, module.Options{Exe: program}), tailCases[i])
@@ -231,7 +231,7 @@ func (t target) placesOf(path string, addrs []uint64, options analysis.Options) 
 
 func TestStubsAreNamedAsObjdumpDoes(t *testing.T) {
 	stub := regexp.MustCompile(`(?m)^([0-9a-f]+) <(?:\w+\.plt_call\.([a-z]\w+)@.*|([a-z]\w+)@plt)>:$`)
-	forEach(t, slices.Concat(guest.ABIs, guest.EmulatedABIs), func(t target) {
+	forEach(t, everyABI(), func(t target) {
 		var names tally
 		for _, flags := range []string{"-fPIE -pie", "-fno-PIE -no-pie"} {
 			// On MIPS objdump names only the stubs of a PLT, which gcc makes on request.
@@ -243,7 +243,7 @@ func TestStubsAreNamedAsObjdumpDoes(t *testing.T) {
 			var want []string
 			for _, match := range stub.FindAllStringSubmatch(t.tool("objdump", "-d", program), -1) {
 				// Under that name objdump lists POWER's branches to the resolver, which no call goes to.
-				if t.Arch == "ppc64le" && match[3] != "" {
+				if t.isPOWER64() && match[3] != "" {
 					continue
 				}
 				const inside = 6

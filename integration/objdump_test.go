@@ -33,7 +33,7 @@ func (t target) withoutNames(text string) (string, []uint64) {
 
 // commentStarts are for the CPUs whose listings have comments.
 var commentStarts = map[string]string{
-	"sparc": "!", "sparc64": "!", "aarch64": "//", "arm": "\t@", "x86-64": "#", "riscv64": "#", "ppc64le": "#",
+	"sparc": "!", "sparc64": "!", "aarch64": "//", "arm": "\t@", "x86-64": "#", "riscv64": "#", "ppc64le": "#", "ppc64": "#",
 }
 
 // disassemble returns what objdump takes for instructions in a file's .text.
@@ -56,7 +56,7 @@ func (t target) disassemble(path string) (instructions []listed) {
 		text, in.targets = t.withoutNames(text)
 		in.targetInText = len(in.targets) > 0
 		// A comment may give an address with no name after it.
-		if word, _, _ := strings.Cut(strings.TrimLeft(comment, " \t("), " "); word != "" {
+		if word, _, _ := strings.Cut(strings.Trim(comment, " \t(\n"), " "); word != "" {
 			if addr, err := strconv.ParseUint(word, 16, 64); err == nil {
 				in.targets = append(in.targets, addr)
 			}

@@ -127,7 +127,7 @@ func manySymbols() (flags string) {
 }
 
 func TestTheLoaderUnderQEMUUser(t *testing.T) {
-	forEach(t, abisNamed("s390x", "m68k", "ppc64le"), func(t target) {
+	forEach(t, abisNamed("s390x", "m68k", "ppc64le", "ppc64"), func(t target) {
 		dir := t.TempDir()
 		root := "/usr/" + t.Triplet()
 		files := module.Options{Search: []string{dir}}
@@ -149,7 +149,7 @@ func TestTheLoaderUnderQEMUUser(t *testing.T) {
 }
 
 func TestACallThroughAnIfuncRaisesNoDoubt(t *testing.T) {
-	forEach(t, abisNamed("s390x", "ppc64le"), func(t target) {
+	forEach(t, abisNamed("s390x", "ppc64le", "ppc64"), func(t target) {
 		dir := t.TempDir()
 		files := module.Options{Search: []string{dir}}
 		const sources = " -Wl,--build-id=none ifunc.c chain.c"

@@ -101,7 +101,7 @@ func TestPortingFaultsUnderAKernel(t *testing.T) {
 
 // The emulators are those on the PATH, so that any release can be put in front.
 func TestPortingFaultsUnderQEMU(t *testing.T) {
-	abis := slices.DeleteFunc(slices.Concat(guest.ABIs, guest.EmulatedABIs), func(abi guest.ABI) bool { return abi.Emulator == "" })
+	abis := slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return abi.Emulator == "" })
 	forEach(t, abis, func(t target) {
 		exe := t.buildPorting(t.TempDir())
 		for i, fault := range t.portingFaults() {

@@ -188,9 +188,9 @@ func TestPrintOfEachLongDouble(t *testing.T) {
 	builds := map[string][]string{
 		"ppc64le": {"-mabi=ieeelongdouble", "-mabi=ibmlongdouble", "-mabi=ieeelongdouble -gno-record-gcc-switches", "-gno-record-gcc-switches"},
 		"x86-64":  {"", "-mlong-double-128"},
-		"s390x":   {""}, "m68k": {""}, "aarch64": {""}, "i386": {""}, "ppc": {""}, "mips64el": {""}, "arm": {""},
+		"s390x":   {""}, "m68k": {""}, "aarch64": {""}, "i386": {""}, "ppc": {""}, "ppc64": {""}, "mips64el": {""}, "arm": {""},
 	}
-	abis := slices.DeleteFunc(slices.Concat(guest.ABIs, guest.EmulatedABIs), func(abi guest.ABI) bool { return builds[abi.Arch] == nil })
+	abis := slices.DeleteFunc(everyABI(), func(abi guest.ABI) bool { return builds[abi.Arch] == nil })
 	forEach(t, abis, func(t target) {
 		for _, flags := range builds[t.Arch] {
 			dir := t.TempDir()

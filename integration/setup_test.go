@@ -50,6 +50,8 @@ func forEach(t *testing.T, abis []guest.ABI, test func(target)) {
 
 func (t target) isMIPS() bool { return strings.HasPrefix(t.Arch, "mips") }
 
+func (t target) isPOWER64() bool { return strings.HasPrefix(t.Arch, "ppc64") }
+
 func (t target) check(err error) {
 	t.Helper()
 	if err != nil {

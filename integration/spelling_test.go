@@ -17,7 +17,7 @@ import (
 // spellingGoals give the least share of instructions that must have objdump's very text.
 var spellingGoals = map[string]float64{
 	"sparc64": 0.995, "sparc": 0.995, "m68k": 0.995,
-	"s390x": 0.995, "s390": 0.995, "x86-64": 0.99, "i386": 0.995, "aarch64": 0.995, "ppc64le": 0.97, "ppc": 0.99,
+	"s390x": 0.995, "s390": 0.995, "x86-64": 0.99, "i386": 0.995, "aarch64": 0.995, "ppc64le": 0.97, "ppc64": 0.995, "ppc": 0.99,
 	"mips": 1, "mipsel": 1, "mips64": 1, "mips64el": 1,
 	"riscv64": 0.85, // objdump 2.40 writes addi as add
 	"arm":     0.995,

@@ -166,7 +166,10 @@ func (t target) requireSymbol(program, name string) {
 
 // steppableABIs are those whose registers the stub can read. qemu-user does not run 31-bit s390.
 func steppableABIs() []guest.ABI {
-	return slices.DeleteFunc(slowTestABIs(), func(abi guest.ABI) bool { return emulators[abi.Arch].registers == nil })
+	return slices.DeleteFunc(slowTestABIs(), func(abi guest.ABI) bool {
+		isLeftOutOfCI := abi.Arch == "i386" && os.Getenv("ALL_ABIS") == ""
+		return emulators[abi.Arch].registers == nil || isLeftOutOfCI
+	})
 }
 
 // view is the stepped program as corestack sees it, with its files' CFI or without.
@@ -218,7 +221,7 @@ func (t target) newShadow(modules *module.Set) *shadow {
 // walk must match the shadow stack.
 func (t target) checkStops(plan stepPlan) {
 	startupFrames := 3
-	if t.CPU == "ppc64le" {
+	if t.isPOWER64() {
 		startupFrames = 2 // its _start jumps
 	}
 	program, roots := t.installProgram(plan.build)
@@ -348,7 +351,7 @@ func (s *stub) continueTo(addr uint64) {
 // step runs one instruction. On POWER a step loses a reservation, so it passes a conditional store's loop whole.
 func (s *stub) step(pc uint64, code []byte) {
 	const mask, storeWord, storeDoubleword = 0xfc0007ff, 0x7c00012d, 0x7c0001ad
-	if s.CPU == "ppc64le" && slices.Contains([]uint32{storeWord, storeDoubleword}, s.cpu.Order.Uint32(code)&mask) {
+	if s.isPOWER64() && slices.Contains([]uint32{storeWord, storeDoubleword}, s.cpu.Order.Uint32(code)&mask) {
 		s.continueTo(pc + 8)
 	} else {
 		s.ask("s")

@@ -46,6 +46,8 @@ var emulators = map[string]emulator{
 	"arm":      {registers: arch.Sequence(0, 14), pcAt: 15 * 4},
 	"riscv64":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8},
 	"ppc64le":  {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
+	"i386":     {registers: arch.Sequence(0, 8), pcAt: 8 * 4},
+	"ppc64":    {registers: arch.Sequence(0, 31), pcAt: 32 * 8, others: []arch.Reg{arch.SpecialLink}, firstOther: 67},
 }
 
 // stub is a program under qemu-user's gdb stub, on a Unix socket.

@@ -166,7 +166,7 @@ func TestWaitsInKernelCores(t *testing.T) {
 func TestWaitsWithReleasesOfQemu(t *testing.T) {
 	abis := abisNamed("s390x", "m68k", "x86-64")
 	if os.Getenv("ALL_ABIS") != "" {
-		abis = slices.Concat(abis, abisNamed("aarch64", "ppc64le"), guest.EmulatedABIs)
+		abis = slices.Concat(abis, abisNamed("aarch64", "ppc64le", "ppc64"), guest.EmulatedABIs)
 	}
 	forEachRelease(t, "debian-*", "/", func(t *testing.T, root string) {
 		forEach(t, abis, func(t target) {

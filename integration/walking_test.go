@@ -38,7 +38,7 @@ func (t target) expectWholeStack(r *report.Report, pattern string) {
 
 func TestAFibersEntryIsTheBottomOfItsStack(t *testing.T) {
 	hasNoEmulatedCore := []string{"sparc64", "sparc", "s390", "riscv64"}
-	forEach(t, slices.Concat(guest.ABIs, guest.EmulatedABIs), func(t target) {
+	forEach(t, everyABI(), func(t target) {
 		root := t.TempDir()
 		exe := filepath.Join(root, "fiber")
 		t.tool("gcc", "-O2", "-g", "-static", "-Wl,--build-id", "testdata/fiber.c", "-o", exe)
@@ -57,7 +57,7 @@ func TestAFibersEntryIsTheBottomOfItsStack(t *testing.T) {
 }
 
 func TestTheChainLeadsPastAnOverwrittenLibrary(t *testing.T) {
-	forEach(t, abisNamed("sparc", "ppc64le"), func(t target) {
+	forEach(t, abisNamed("sparc", "ppc64le", "ppc64"), func(t target) {
 		root := t.TempDir()
 		fixture.Write(t, fixture.Read(t, t.loader()), root, t.Loader)
 		fixture.Write(t, fixture.Read(t, t.library("libc.so.6")), root, "srv/app/libc.so.6")

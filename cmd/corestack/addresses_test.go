@@ -13,7 +13,7 @@ import (
 	"corestack/tools/fixture"
 )
 
-// symbolIn is as debug/elf reads it.
+// symbolIn is as debug/elf reads it. One that names a descriptor gets the address of the code.
 func symbolIn(t *testing.T, path, name string) elf.Symbol {
 	t.Helper()
 	file := must(elf.Open(path))
@@ -23,7 +23,13 @@ func symbolIn(t *testing.T, path, name string) elf.Symbol {
 	if i < 0 {
 		t.Fatalf("%s has no symbol %s", path, name)
 	}
-	return symbols[i]
+	symbol := symbols[i]
+	program := must(elf.Open(strings.TrimSuffix(path, ".debug")))
+	defer program.Close()
+	if opd := program.Section(".opd"); opd != nil && symbol.Value-opd.Addr < opd.Size {
+		symbol.Value = file.ByteOrder.Uint64(must(opd.Data())[symbol.Value-opd.Addr:])
+	}
+	return symbol
 }
 
 func allFrames(named report.Places) (thread report.Thread) {

@@ -90,11 +90,15 @@ func TestDisassembleBlamesAsBtDoes(t *testing.T) {
 }
 
 func TestDisassembleACallThroughABadPointer(t *testing.T) {
-	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
+	forEachCPU(t, func(t *testing.T, cpu *arch.Arch, dir string) {
 		core := fixture.Path(dir, "hook.core")
 		d := disassembled(t, core)
 		expectFunction(t, d, fixture.Path(dir, "hook"), "run_hook")
 		expect(t, "the call's line", currentIn(t, d).Line, fixture.MarkedLine(t, fixture.Path("src", "hook.c"), "run_hook"))
+		if cpu.MayHaveDescriptors {
+			expect(t, "the load from the descriptor", currentIn(t, d).Text, "ld r10,0(r9)")
+			return
+		}
 		expect(t, "the target", *d.Current.BadTarget, 0)
 		got := corestack("disassemble", core, "--frame", "0")
 		expect(t, "the exit status for the bad address", got.status, exitNoReport)

@@ -78,8 +78,12 @@ func TestSignedReturnAddresses(t *testing.T) {
 }
 
 func TestNullCallShowsItsCaller(t *testing.T) {
-	forEachCPU(t, func(t *testing.T, _ *arch.Arch, dir string) {
+	forEachCPU(t, func(t *testing.T, cpu *arch.Arch, dir string) {
 		thread := backtrace(t, fixture.Path(dir, "hook.core")).Threads[0]
+		if cpu.MayHaveDescriptors {
+			expectAll(t, "the stack, which faults before the call", places(thread), marked(t, "hook.c", "run_hook", "save_document", "main", "_start"))
+			return
+		}
 		expect(t, "the first frame's pc", *thread.Frames[0].PC, 0)
 		expect(t, "the rest of it", *thread.Frames[0], report.Frame{PC: thread.Frames[0].PC, Method: report.ByContext, Trust: report.Exact, Role: report.Program})
 		expectAll(t, "the callers", places(thread)[1:], marked(t, "hook.c", "run_hook", "save_document", "main", "_start"))
@@ -149,7 +153,7 @@ func TestSignalNumberAndTrappingInstruction(t *testing.T) {
 		switch dir {
 		case "sparc", "sparc64":
 			signal, mark = arch.SIGBUS, "reject on SPARC" // 10 there, which is SIGUSR1 elsewhere
-		case "aarch64", "riscv64", "ppc64le":
+		case "aarch64", "riscv64", "ppc64le", "ppc64":
 			signal = arch.SIGTRAP
 		}
 		r := backtrace(t, fixture.Path(dir, "trap.core"))

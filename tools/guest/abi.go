@@ -29,9 +29,10 @@ type ABI struct {
 }
 
 const (
-	sun4u = "sparc64 -M sun4u -vga none"
-	malta = "mips64 -M malta -cpu MIPS64R2-generic"
-	ccw   = "s390x -M s390-ccw-virtio"
+	sun4u   = "sparc64 -M sun4u -vga none"
+	malta   = "mips64 -M malta -cpu MIPS64R2-generic"
+	pseries = "ppc64 -M pseries,x-vof=on -cpu power9"
+	ccw     = "s390x -M s390-ccw-virtio"
 )
 
 // ABIs are those that have a kernel.
@@ -47,13 +48,14 @@ var ABIs = []ABI{
 		machine: "aarch64 -M virt -cpu max,pauth-impdef=on", console: "ttyAMA0",
 	},
 	{Arch: "riscv64", CPU: "riscv64", Emulator: "qemu-riscv64", Loader: "/lib/ld-linux-riscv64-lp64d.so.1", machine: "riscv64 -M virt", console: "ttyS0"},
-	{Arch: "ppc64le", CPU: "ppc64le", Emulator: "qemu-ppc64le", Loader: "/lib64/ld64.so.2", machine: "ppc64 -M pseries,x-vof=on -cpu power9", console: "hvc0"},
+	{Arch: "ppc64le", CPU: "ppc64le", Emulator: "qemu-ppc64le", Loader: "/lib64/ld64.so.2", machine: pseries, console: "hvc0"},
 }
 
 // OptionalABIs have a kernel too, and test cores from it. To keep CI short, the integration tests run them only on request.
 var OptionalABIs = []ABI{
 	{Arch: "mips", CPU: "mips", Emulator: "qemu-mips", Loader: "/lib/ld.so.1", kernel: "mips64", machine: malta, console: "ttyS0"},
 	{Arch: "mips64", CPU: "mips64", Emulator: "qemu-mips64", Loader: "/lib64/ld.so.1", machine: malta, console: "ttyS0"},
+	{Arch: "ppc64", CPU: "ppc64", Emulator: "qemu-ppc64", Loader: "/lib64/ld64.so.1", machine: pseries, console: "hvc0"},
 }
 
 // EmulatedABIs run only under qemu-user.

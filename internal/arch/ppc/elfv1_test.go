@@ -62,3 +62,11 @@ func TestLoadsFromADescriptorBeforeACall(t *testing.T) {
 		}
 	}
 }
+
+func TestInvalidFormsAreData(t *testing.T) {
+	for asm, code := range map[string]string{"lwzu r0,0(0)": "84000000", "lwzu r3,8(r3)": "84630008", "lq r31,0(r1)": "e3e10000"} {
+		if got := ppc.PPC64.Spell(archtest.Bytes(t, code), 0, arch.Mode{}); !got.IsData {
+			t.Errorf("%s is spelled %q", asm, got.Text)
+		}
+	}
+}

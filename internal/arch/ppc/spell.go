@@ -24,6 +24,9 @@ var endInOption = []ppc64asm.Op{ppc64asm.SC, ppc64asm.DCBF, ppc64asm.DCBT, ppc64
 func (d decoder) spell(raw ppc64asm.Inst, pc uint64) (spelling arch.Spelling) {
 	raw = withoutOldHint(raw)
 	spelling.Len = uint64(raw.Len)
+	if isInvalidForm(raw) {
+		return spelling
+	}
 	spelling.Text = shorthand(raw)
 	if spelling.Text != "" {
 		return spelling
@@ -57,6 +60,26 @@ func (d decoder) spell(raw ppc64asm.Inst, pc uint64) (spelling arch.Spelling) {
 	}
 	spelling.Text = strings.TrimSpace(name + " " + strings.Join(texts, ","))
 	return spelling
+}
+
+// isInvalidForm knows the operands that the architecture forbids, and that a word of a table among the code can seem to have.
+func isInvalidForm(raw ppc64asm.Inst) bool {
+	// A pair of registers starts at an even one. These are the lowest bits of the three fields.
+	const firstIsOdd, secondIsOdd, thirdIsOdd = 1 << 21, 1 << 16, 1 << 11
+	switch raw.Op {
+	case ppc64asm.LQ, ppc64asm.STQ, ppc64asm.LFDP, ppc64asm.STFDP:
+		return raw.Enc&firstIsOdd != 0
+	case ppc64asm.DCMPUQ, ppc64asm.DCMPOQ:
+		return raw.Enc&(secondIsOdd|thirdIsOdd) != 0
+	}
+	name := raw.Op.String()
+	_, hasOffset := raw.Args[1].(ppc64asm.Offset)
+	if updatesBase := hasOffset && strings.HasSuffix(name, "u"); !updatesBase {
+		return false
+	}
+	from := base(raw.Args[2])
+	loadsIntoBase := strings.HasPrefix(name, "l") && general(raw.Args[0]) == from
+	return from == arch.NoReg || loadsIntoBase
 }
 
 // withoutOldHint is for the hint that branches had before version 2 of the architecture, which ppc64asm writes as a

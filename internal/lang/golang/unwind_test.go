@@ -7,6 +7,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/arch/all"
 	"corestack/internal/format/cfi"
+	"corestack/internal/lang"
 )
 
 func cpuNamed(name arch.Name) *arch.Arch {
@@ -51,5 +52,14 @@ func TestAnInjectedCallHidesTheLinkRegister(t *testing.T) {
 	link := row.Saved[len(row.Saved)-1]
 	if !row.Signal || row.Saved[0].Reg != cpu.SP || row.Saved[0].Offset != 16 || link.Reg != cpu.Link || link.Kind != cfi.AtCFA {
 		t.Errorf("got %v", row)
+	}
+}
+
+func TestTheSignalHandlerHasAPrivateNameOnlyWithDescriptors(t *testing.T) {
+	for cpu, want := range map[arch.Name]string{"ppc64": "runtime.sigtramp", "ppc64le": "sigtramp"} {
+		r := runtime{Process: &lang.Process{CPU: cpuNamed(cpu)}}
+		if got := r.usualName("sigtramp"); got != want {
+			t.Errorf("%s: got %s, want %s", cpu, got, want)
+		}
 	}
 }
