@@ -19,17 +19,8 @@ func expectBSD(t *testing.T, c *fixture.Core, dir, os string, notes ...[]byte) *
 	r := backtrace(t, fixture.Write(t, c.Bytes(t), t.TempDir(), "core"), "--search", fixture.Path(dir))
 	expectAll(t, dir, functions(r.Threads[0]), chainStack)
 	expect(t, "the process", fmt.Sprintln(r.Dump.OS, r.Dump.Arch, r.Dump.PID, r.Crash.Signal, r.Crash.Thread, len(r.Threads), r.Status),
-		fmt.Sprintln(os, dir, "77 SIGBUS 2 2", chainStatus(dir)))
+		fmt.Sprintln(os, dir, "77 SIGBUS 2 2", report.Complete))
 	return r
-}
-
-// chainStatus is that of the program chain, which has no CFI. On i386 its main aligns the
-// stack, so that only the frame chain leads on from there, and that may skip a function.
-func chainStatus(dir string) report.Status {
-	if dir == "i386" {
-		return report.Partial
-	}
-	return report.Complete
 }
 
 func TestNetBSDCores(t *testing.T) {

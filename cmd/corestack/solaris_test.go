@@ -69,7 +69,7 @@ func TestSolarisCoresNeedNoOtherFile(t *testing.T) {
 					Format: "elf", OS: "solaris", Arch: arch.Name(dir), PID: 77, Executable: "chain", Command: "chain -v",
 				}))
 				expect(t, "the crash", fmt.Sprintln(r.Crash.Signal, r.Crash.Address, r.Crash.Thread, len(r.Threads)), "SIGSEGV 0x24 2 2\n")
-				expect(t, "the status", r.Status, chainStatus(dir))
+				expect(t, "the status", r.Status, report.Complete)
 			})
 		}
 	}

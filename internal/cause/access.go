@@ -40,11 +40,12 @@ func (d *diagnosis) explainMemoryFault(f *fault, i int, signal core.Signal) {
 
 	// POWER stores as it moves the stack pointer, which then still has its old value.
 	storesNewFrame := isFound && access.Base == d.CPU.SP && access.Access == arch.Write
-	if d.overflows(i, frame.SP, signal) || storesNewFrame && d.overflows(i, access.At, signal) {
+	switch {
+	case d.overflows(i, frame.SP, signal), storesNewFrame && d.overflows(i, access.At, signal):
 		f.kind = report.StackOverflow
-	} else if isFound && instruction.ReadsDescriptor {
+	case isFound && instruction.ReadsDescriptor:
 		d.explainBadDescriptor(f, instruction, access)
-	} else if !isFound && instruction.Shown != nil {
+	case !isFound && instruction.Shown != nil:
 		d.explainRefusedJump(f, frame, instruction)
 	}
 }
