@@ -18,7 +18,7 @@ type decoder struct {
 	code []byte
 }
 
-func effectsOf(in *instruction, code []byte) arch.Inst {
+func newDecoder(in *instruction, code []byte) *decoder {
 	d := &decoder{Inst: arch.Inst{Len: in.length}, in: in, code: code}
 	if block, ok := in.block(); ok {
 		d.moveBlock(block)
@@ -30,7 +30,7 @@ func effectsOf(in *instruction, code []byte) arch.Inst {
 	if d.Writes().Has(pc) {
 		d.followWriteOfPC()
 	}
-	return d.Inst
+	return d
 }
 
 // results returns the registers that an instruction writes, other than a base. They are its first operands.
