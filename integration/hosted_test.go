@@ -120,12 +120,14 @@ func (t target) checkScenario(s scenario, r *report.Report) {
 		t.Errorf("%s: %d frames were interrupted, want %d", s.name, signals, s.signals)
 	}
 	for _, m := range r.Modules {
-		if m.Match != report.Verified {
+		// On n64, the build IDs of glibc's files lie beyond the one page that a kernel dumps.
+		lacksBuildID := t.isMIPS() && t.cpu.WordSize == 8 && (m.Name == "libc.so.6" || m.Name == "ld.so.1")
+		if m.Match != report.Verified && !lacksBuildID {
 			t.Errorf("%s: %s is %s", s.name, m.Name, m.Match)
 		}
 	}
-	// A 32-bit C library converts the time itself, and so faults outside the vDSO.
-	if innermost := thread.Frames[0]; s.name == "in_vdso" && t.cpu.WordSize == 8 && innermost.Module != "[vdso]" {
+	// A 32-bit C library converts the time itself, and so faults outside the vDSO. The one for n64 faults there too.
+	if innermost := thread.Frames[0]; s.name == "in_vdso" && t.cpu.WordSize == 8 && !t.isMIPS() && innermost.Module != "[vdso]" {
 		t.Errorf("%s: the innermost frame is in %q", s.name, innermost.Module)
 	}
 }

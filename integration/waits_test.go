@@ -151,6 +151,11 @@ func TestWaitsInKernelCores(t *testing.T) {
 		root := t.TempDir()
 		static := t.buildWaiting(filepath.Join(root, "static"), "-static")
 		dynamic := t.buildWaiting(filepath.Join(root, "dynamic"), "-pie", "-fPIE")
+		// On o32 the code does not show whether a priority-inheriting lock has a timeout, nor which one was refused.
+		if t.Arch == "mips" {
+			static.unsupported = []string{"on_inheriting", "on_left", "on_right"}
+			dynamic.unsupported = static.unsupported
+		}
 		programs := []string{"/dynamic/" + waitVariants[0]}
 		for _, variant := range waitVariants {
 			programs = append(programs, "/static/"+variant)
@@ -177,7 +182,7 @@ func TestWaitsWithReleasesOfQemu(t *testing.T) {
 				program.unsupported = []string{"on_inheriting", "on_left", "on_right"}
 			}
 			// There glibc keeps no trace of a mutex that the kernel has refused.
-			if t.Arch == "i386" || t.Arch == "arm" {
+			if t.Arch == "i386" || t.Arch == "arm" || t.Arch == "mipsel" {
 				program.unsupported = []string{"on_left", "on_right"}
 			}
 			for _, variant := range []string{"locking", "joining-resumed"} {

@@ -99,11 +99,12 @@ func (w *Walker) newSite(key siteKey) *site {
 	s.forced = w.program.IsForced(key.pc)
 	s.unsupported = w.unsupportedAt(key.pc)
 	s.trampoline = cmp.Or(w.trampolineByCode(key), w.trampolineByPlace(key))
-	if s.trampoline != nil {
+	switch {
+	case s.trampoline != nil:
 		s.origin = afterNoCall
-	} else if key.stopped {
+	case key.stopped:
 		s.lookup = w.cpu.InstructionAtFault(key.pc, w.program.Code)
-	} else {
+	default:
 		w.findCall(s)
 	}
 	if named := w.trampolineByName(s); named != nil {

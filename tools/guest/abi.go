@@ -63,6 +63,8 @@ var EmulatedABIs = []ABI{
 	{Arch: "i386", CPU: "i686", Emulator: "qemu-i386", Loader: "/lib/ld-linux.so.2"},
 	{Arch: "arm", CPU: "arm", Emulator: "qemu-arm", Loader: "/lib/ld-linux-armhf.so.3"},
 	{Arch: "ppc", CPU: "ppc", Emulator: "qemu-ppc", Loader: "/lib/ld.so.1"},
+	{Arch: "mipsel", CPU: "mipsel", Emulator: "qemu-mipsel", Loader: "/lib/ld.so.1"},
+	{Arch: "mips64el", CPU: "mips64el", Emulator: "qemu-mips64el", Loader: "/lib64/ld.so.1"},
 }
 
 // Triplet is Debian's name for the toolchain.

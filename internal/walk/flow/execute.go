@@ -27,6 +27,9 @@ func (p *pass) execute(pc uint64) {
 	p.noteParts(pc, inst)
 	p.noteLiterals(pc, inst)
 	p.notePrologue(taken)
+	if !p.savesLink && p.bounds.Contains(pc) {
+		p.savesLink = taken.savedRegs().Has(p.cpu.Link)
+	}
 	if taken.hasPoppedTooMuch(p.cpu) {
 		p.flaws |= badReturn
 	}
@@ -80,7 +83,6 @@ func (p *pass) notePrologue(s *state) {
 	if !p.hasCalled {
 		p.savedEarly |= s.savedRegs() & allRegs
 	}
-	p.savesLink = p.savesLink || s.savedRegs().Has(p.cpu.Link)
 	if s.windows == 1 {
 		p.hasPrologue = true
 	}

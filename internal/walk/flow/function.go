@@ -42,7 +42,7 @@ type function struct {
 	confirmed bool
 	// hasPrologue says that the function saves a register and then uses it, or takes a register window.
 	hasPrologue bool
-	// savesLink says that some path stores the return address on the stack.
+	// savesLink says that its own code, and not code that it jumps to, stores the return address on the stack.
 	savesLink bool
 	// otherLink holds the register that it returns through, if that is not the CPU's Link.
 	otherLink arch.RegSet
