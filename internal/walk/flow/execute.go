@@ -60,6 +60,9 @@ func (p *pass) takeBranch(pc uint64, inst *arch.Inst, s *state) {
 			p.returnByOtherLink(pc, inst, s)
 			return
 		}
+		if p.jumpsByReturn(pc, inst, s) {
+			return
+		}
 		// A conditional return through the link register is checked only where the caller can be found.
 		mayNotReturn := inst.Conditional && p.cpu.Link != arch.NoReg
 		if !mayNotReturn || s.canUnwind(p.cpu) {

@@ -220,6 +220,15 @@ func TestRows(t *testing.T) {
 			inCall: map[uint64]string{0x05: "cfa=r4+16 ra=[cfa-4]", 0x08: "cfa=r4+20 ra=[cfa-4]"},
 		},
 		{
+			name: "i386: the lazy resolver is entered below two words, and jumps by a return", cpu: x86.I386,
+			code: `50 51 52    # 00 push eax; push ecx; push edx
+				ffd6 5a     # 03 call esi; pop edx
+				890424      # 06 mov [esp], eax
+				c20c00      # 09 ret 12`,
+			before: map[uint64]string{0x00: "cfa=r4+12 ra=[cfa-4]", 0x09: "cfa=r4+20 ra=[cfa-4]"},
+			inCall: map[uint64]string{0x05: "cfa=r4+24 ra=[cfa-4]"},
+		},
+		{
 			name: "i386: main realigns the stack", cpu: x86.I386,
 			code: `8d4c2404    # 00 lea ecx, [esp+4]
 				83e4f0      # 04 and esp, -16

@@ -90,3 +90,20 @@ func (p *pass) isWordTooDeep(start uint64, s *state) bool {
 func (p *pass) doubtsItsPops() bool {
 	return p.hasGuessedPop && (p.isUnaligned || p.isContradicted())
 }
+
+// jumpsByReturn follows a return that goes to an address which the function has pushed, and reports whether this is one.
+// i386's lazy resolver leaves so, and pops with the same instruction its own words and the two that the PLT pushed.
+func (p *pass) jumpsByReturn(pc uint64, inst *arch.Inst, s *state) bool {
+	word := int64(p.cpu.WordSize)
+	sp, known := s.spOffset(p.cpu)
+	popsMoreThanResult := inst.Pops > word
+	if !popsMoreThanResult || !known || sp >= 0 || sp+word+inst.Pops < 0 {
+		return false
+	}
+	jumped := s.withSP(p.cpu, p.cpu.SP, word+inst.Pops)
+	if jumped.hasPoppedTooMuch(p.cpu) {
+		p.flaws |= badReturn
+	}
+	p.jumpIndirectly(pc, inst, jumped)
+	return true
+}
