@@ -59,6 +59,8 @@ func (t target) checkPrinted(label, source, core string, files module.Options, m
 		for i, got := range t.printIn(function, core, files, wants) {
 			switch want := wants[i]; {
 			case want.isMetBy(got):
+			case t.Arch == "mips" && want.expression == "(int)packet->ratio" && got.Value == "0":
+				// There a long double is a double, which can be cast.
 			case got.Value == "":
 				lacking = append(lacking, want.expression+": "+got.Unavailable)
 			default:
