@@ -29,7 +29,7 @@ func (w *Walker) findCall(s *site) {
 	default:
 		// The lookup address stays. As at a signal trampoline, the bytes before may belong to another function.
 		s.origin = afterNoCall
-		if at, jump, isComputed := w.findComputedCall(s.pc); isComputed {
+		if at, jump, isComputed := w.findComputedCall(s.pc, s.mode.InThumb); isComputed {
 			s.origin = afterCall
 			s.call = jump
 			s.lookup = at
