@@ -132,7 +132,11 @@ func (j Judge) isLibrary(frames []*report.Frame) bool {
 		return false
 	}
 	isUsersWithLines := func(caller *report.Frame) bool {
-		return caller.Module == frame.Module && caller.File != "" && !j.PartOf(caller).IsLibrary
+		if caller.Module != frame.Module || caller.File == "" {
+			return false
+		}
+		part := j.PartOf(caller)
+		return !part.IsLibrary && !part.IsStartup
 	}
 	return slices.ContainsFunc(frames[:min(len(frames), maxReportingFrames)], isUsersWithLines)
 }

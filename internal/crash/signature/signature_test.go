@@ -96,6 +96,17 @@ func TestVersion1(t *testing.T) {
 	}
 }
 
+// musl's start-up code can bring its own lines into a program that was built without any.
+func TestLinesOfStartupCodeMakeNoLibraryOfTheProgram(t *testing.T) {
+	thread := stack("parse, main, !, _start_c, _start", report.Outermost)
+	thread.Frames[0].File = ""
+	thread.Frames[1].File = ""
+	crash := &report.Crash{Kind: report.NullDereference, Frame: judge().Blame(thread.Frames, 0)}
+	if got := sign(crash, thread, "").Text; got != "null-dereference | parse" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func judge() role.Judge { return role.Judge{Runtimes: all.Runtimes(nil)} }
 
 // sign puts each frame in a file that is named after its function. build is that of every module.

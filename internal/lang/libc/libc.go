@@ -67,7 +67,7 @@ var (
 )
 
 var startupFunctions = []string{
-	"_start", "__libc_start_main", "__libc_start_call_main", "libc_start_main_stage2", "generic_start_main",
+	"_start", "_start_c", "__libc_start_main", "__libc_start_call_main", "libc_start_main_stage2", "generic_start_main",
 	"start_thread", "thread_start", "__thread_start", "clone", "__clone", "clone3", "__clone3",
 	// Solaris
 	"_start_crt", "_lwp_start", "_thrp_setup", "_thr_setup",
