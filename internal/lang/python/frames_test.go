@@ -97,6 +97,10 @@ func TestCFramesOf310ThatRunNothing(t *testing.T) {
 
 	b.set(b.thread, python.ThreadFrame, b.frames["y"])
 	b.expect(t, "EEEab", nil, "E E E a b", report.BadPythonState)
+
+	// The list of 3.10.0 ends at a generator that passes an exception on.
+	b.setInt(b.frames["y"], python.FrameStackDepth, 4, 1)
+	b.expect(t, "EEEab", nil, "E E E a b ... [y]")
 }
 
 func TestAFrameOf310ThatHasReturned(t *testing.T) {

@@ -135,9 +135,8 @@ func (r *reader) pairByCount(state *threadState) {
 	for _, frame := range frames {
 		// Only a frame that is being evaluated has no depth. Of the others, a generator that passes an
 		// exception on counts as executing. The rest are starting or ending, or are what Cython makes for a profiler.
-		const executing = 0 // FRAME_EXECUTING
 		isEvaluated := len(frames) <= len(state.anchors) || r.int32(frame, FrameStackDepth) < 0
-		if isEvaluated || r.byteAt(frame+r.offsets[FrameState]) == executing {
+		if isEvaluated || r.isExecuting(frame) {
 			run = r.appendCall(run, frame)
 		}
 		if isEvaluated {
@@ -150,7 +149,21 @@ func (r *reader) pairByCount(state *threadState) {
 	}
 	// One evaluator may be starting or ending, and greenlet adds a C frame.
 	const mostSpare = 2
-	if len(state.anchors) > len(state.runs)+mostSpare {
+	if len(state.anchors) > len(state.runs)+mostSpare && !r.endsAtThrow(frames) {
 		r.fail("the thread state at %#x has far fewer frames than evaluators", state.addr)
 	}
+}
+
+func (r *reader) isExecuting(frame uint64) bool {
+	const executing = 0 // FRAME_EXECUTING
+	return r.byteAt(frame+r.offsets[FrameState]) == executing
+}
+
+// endsAtThrow reports whether the outermost frame is a generator that passes an exception on. In 3.10.0 that has no link to its caller.
+func (r *reader) endsAtThrow(frames []uint64) bool {
+	if len(frames) == 0 {
+		return false
+	}
+	outermost := frames[len(frames)-1]
+	return r.isExecuting(outermost) && r.int32(outermost, FrameStackDepth) >= 0
 }
