@@ -56,7 +56,7 @@ type Arch struct {
 	StackBias int64
 	// CFAOffset is the DWARF CFA minus the caller's stack pointer.
 	CFAOffset int64
-	// StackAlign and CodeAlign divide every stack pointer and instruction address.
+	// StackAlign and CodeAlign divide every stack pointer and instruction address. Both are powers of two.
 	StackAlign, CodeAlign uint64
 	// MaxMemberAlign is the most that C aligns an integer in a struct; zero if each is aligned to its size.
 	MaxMemberAlign uint64

@@ -73,7 +73,8 @@ func (a *Arch) CodeAlignAt(pointer uint64) uint64 {
 
 // CanBeInstruction reports whether a code pointer is aligned as its instruction set asks.
 func (a *Arch) CanBeInstruction(pointer uint64) bool {
-	return a.CodeAddress(pointer)%a.CodeAlignAt(pointer) == 0
+	lowBits := a.CodeAlignAt(pointer) - 1 // a division would slow every step of a walk
+	return a.CodeAddress(pointer)&lowBits == 0
 }
 
 // DecodeAt decodes the instruction at a code pointer. code returns the bytes from an address on.

@@ -52,7 +52,7 @@ type span struct {
 }
 
 // fold divides a stack into runs. With explain, no frame that has particulars is folded.
-func fold(frames []*report.Frame, explain bool, isHidden func(*report.Frame) bool) []span {
+func fold(frames []*report.Frame, explain bool, h hider) []span {
 	var spans []span
 	seen := map[likeness]bool{}
 	var previous *report.Frame
@@ -64,7 +64,7 @@ func fold(frames []*report.Frame, explain bool, isHidden func(*report.Frame) boo
 			kind = startup
 		case frame.Role == report.Runtime, isWithinReport(frames, i):
 			kind = handling
-		case isHidden(frame):
+		case h.hides(frame):
 			// It neither starts a recursion nor ends one.
 			if len(spans) > 0 && spans[len(spans)-1].kind == recursion {
 				kind = recursion
@@ -82,7 +82,7 @@ func fold(frames []*report.Frame, explain bool, isHidden func(*report.Frame) boo
 	}
 	for i, s := range spans {
 		run := frames[s.first:s.limit]
-		isShortRecursion := s.kind == recursion && len(without(run, isHidden)) < minRecursionRun
+		isShortRecursion := s.kind == recursion && len(h.visible(run)) < minRecursionRun
 		if isShortRecursion || len(run) < minRoleRun {
 			spans[i].kind = shown
 		}

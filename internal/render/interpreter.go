@@ -6,24 +6,30 @@ import (
 	"corestack/internal/report"
 )
 
-func hidesNothing(*report.Frame) bool { return false }
-
-// hiderOf returns a test for the frames of an interpreter that the scripts in a stack make needless. blamed may be nil.
-func hiderOf(frames []*report.Frame, blamed *report.Frame) func(*report.Frame) bool {
-	if !slices.ContainsFunc(frames, (*report.Frame).IsScript) {
-		return hidesNothing
-	}
-	return func(frame *report.Frame) bool {
-		isStopped := frame.Method == report.ByContext || frame.Method == report.BySignal
-		isTelling := isStopped || frame == blamed || frame.MayFollowGap
-		return frame.Interpreter && !isTelling
-	}
+// hider hides the frames of an interpreter that the scripts in a stack make needless. The zero value hides none.
+type hider struct {
+	hasScripts bool
+	blamed     *report.Frame
 }
 
-// without makes no copy if it has nothing to leave out.
-func without(frames []*report.Frame, isHidden func(*report.Frame) bool) []*report.Frame {
-	if !slices.ContainsFunc(frames, isHidden) {
+// hiderOf returns the hider for a stack. blamed may be nil.
+func hiderOf(frames []*report.Frame, blamed *report.Frame) hider {
+	return hider{hasScripts: slices.ContainsFunc(frames, (*report.Frame).IsScript), blamed: blamed}
+}
+
+func (h hider) hides(frame *report.Frame) bool {
+	return h.hasScripts && frame.Interpreter && !h.isTelling(frame)
+}
+
+func (h hider) isTelling(frame *report.Frame) bool {
+	isStopped := frame.Method == report.ByContext || frame.Method == report.BySignal
+	return isStopped || frame == h.blamed || frame.MayFollowGap
+}
+
+// visible returns the frames that are not hidden.
+func (h hider) visible(frames []*report.Frame) []*report.Frame {
+	if !h.hasScripts {
 		return frames
 	}
-	return slices.DeleteFunc(slices.Clone(frames), isHidden)
+	return slices.DeleteFunc(slices.Clone(frames), h.hides)
 }

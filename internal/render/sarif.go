@@ -259,7 +259,7 @@ func uriOf(name string) string {
 // addStack gives it twice: as a stack, and as the flow from caller to callee that GitHub shows instead.
 func (s *sarifWriter) addStack(result *sarifResult, r *report.Report) {
 	frames, _ := stackOf(r)
-	frames = without(frames, hiderOf(frames, blamedFrame(r)))
+	frames = hiderOf(frames, blamedFrame(r)).visible(frames)
 	if len(frames) == 0 {
 		return
 	}

@@ -21,21 +21,21 @@ func (t *textWriter) threads(r *report.Report, group ...*report.Thread) {
 // stack writes frames, and why they end. blamed may be nil.
 func (t *textWriter) stack(all []*report.Frame, blamed *report.Frame, stop report.Stop, detail string) {
 	spans := []span{{kind: shown, limit: len(all)}}
-	isHidden := hidesNothing
+	var h hider
 	if !t.raw && !t.explain {
-		isHidden = hiderOf(all, blamed)
+		h = hiderOf(all, blamed)
 	}
 	if !t.raw {
-		spans = fold(all, t.explain, isHidden)
+		spans = fold(all, t.explain, h)
 	}
 	hidden := 0
 	for _, s := range spans {
 		frames := all[s.first:s.limit]
 		switch s.kind {
 		case shown:
-			hidden += t.unfolded(all, s, isHidden)
+			hidden += t.unfolded(all, s, h)
 		case recursion:
-			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), without(frames, isHidden))
+			t.folded(s, fmt.Sprintf("%d more frames of recursion", len(frames)), h.visible(frames))
 		case handling:
 			t.folded(s, handlingSummary(frames), frames)
 		case startup:
@@ -53,14 +53,14 @@ func (t *textWriter) stack(all []*report.Frame, blamed *report.Frame, stop repor
 }
 
 // unfolded writes a span's frames one by one, and counts those that it hides.
-func (t *textWriter) unfolded(all []*report.Frame, s span, isHidden func(*report.Frame) bool) (hidden int) {
+func (t *textWriter) unfolded(all []*report.Frame, s span, h hider) (hidden int) {
 	for number := s.first; number < s.limit; number++ {
 		frame := all[number]
 		isFirstGuess := frame.Trust == report.Guessed && (number == 0 || all[number-1].Trust != report.Guessed)
 		if isFirstGuess {
 			t.remark(t.doubt.Sprint("(the frames from here on are guesses, and may be wrong)"))
 		}
-		if isHidden(frame) {
+		if h.hides(frame) {
 			hidden++
 		} else {
 			t.frame(number, frame)

@@ -74,23 +74,24 @@ func (w *Walker) stoppedAt(pc uint64, mode arch.Mode) *site {
 
 // returnTo returns the site of a frame that goes on at a code pointer when its callee returns.
 func (w *Walker) returnTo(pointer uint64) *site {
-	return w.siteFor(siteKey{pc: w.cpu.CodeAddress(pointer), mode: arch.Mode{InThumb: w.cpu.IsThumb(pointer)}})
+	// Fibonacci hashing: multiply by 2^64 over the golden ratio, and keep the top bits.
+	const multiplier = 0x9e3779b97f4a7c15
+	index := (pointer * multiplier) >> (64 - recentSiteBits)
+	if recent := w.recentSites[index]; recent != nil && recent.pointer() == pointer {
+		return recent
+	}
+	s := w.siteFor(siteKey{pc: w.cpu.CodeAddress(pointer), mode: arch.Mode{InThumb: w.cpu.IsThumb(pointer)}})
+	w.recentSites[index] = s
+	return s
 }
 
 // siteFor returns the one site with this key, and makes it if it is new.
 func (w *Walker) siteFor(key siteKey) *site {
-	// Fibonacci hashing: multiply by 2^64 over the golden ratio, and keep the top bits.
-	const multiplier = 0x9e3779b97f4a7c15
-	index := (key.pc * multiplier) >> (64 - recentSiteBits)
-	if recent := w.recentSites[index]; recent != nil && recent.siteKey == key {
-		return recent
-	}
 	s := w.sites[key]
 	if s == nil {
 		s = w.newSite(key)
 		w.sites[key] = s
 	}
-	w.recentSites[index] = s
 	return s
 }
 

@@ -136,7 +136,7 @@ type Walker struct {
 
 	sites    map[siteKey]*site
 	callFits map[callPath]callFit
-	// recentSites is a cache in front of sites, which spares most frames a look-up in the map.
+	// recentSites is a cache of the sites of return addresses, which spares most frames a look-up in the map.
 	recentSites [1 << recentSiteBits]*site
 	// frameBuffer collects the frames of each walk in turn.
 	frameBuffer []*Frame
