@@ -82,7 +82,9 @@ func (d *diagnosis) faultingAccess(instruction *Instruction, signal core.Signal)
 func (d *diagnosis) explainRefusedJump(f *fault, frame lang.Frame, instruction *Instruction) {
 	decoded, _ := d.CPU.DecodeAt(arch.CodePointer(frame.Lookup, frame.InThumb), d.Modules.Code)
 	isTransfer := decoded.Flow == arch.Call || decoded.Flow == arch.Return || decoded.Flow == arch.JumpIndirect
-	if isLater := len(decoded.Parts) > 1; !isTransfer || decoded.Direct || isLater {
+	// In a run of conditional instructions the transfer comes last, and so is not the one that faulted.
+	transferIsLater := len(decoded.Parts) > 1
+	if !isTransfer || decoded.Direct || transferIsLater {
 		return
 	}
 	f.kind = report.BadCall

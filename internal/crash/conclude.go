@@ -43,7 +43,7 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 
 // markInterpreter marks the native frames that the frames of scripts stand for, if there are any of those.
 func markInterpreter(threads []report.Thread, judge role.Judge) {
-	hasScript := func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, (*report.Frame).IsScript) }
+	hasScript := func(t report.Thread) bool { return report.HasScript(t.Frames) }
 	if !slices.ContainsFunc(threads, hasScript) {
 		return
 	}

@@ -64,7 +64,7 @@ func positionOf(frame *report.Frame, p program) position {
 	}
 	at.inside = at.pc
 	at.boundary = at.pc
-	if frame.Method == report.ByContext || frame.Method == report.BySignal || frame.Role == report.Trampoline {
+	if frame.Method.FindsStopped() || frame.Role == report.Trampoline {
 		at.frame.State = report.Stopped
 	}
 	switch {

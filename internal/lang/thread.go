@@ -36,7 +36,7 @@ func NewThread(stack *symbolize.Stack) *Thread {
 	for i := range min(len(activations), MaxFrames) {
 		first, limit := stack.Span(i)
 		calls := stack.Frames[first:limit]
-		if slices.ContainsFunc(calls, (*report.Frame).IsScript) {
+		if report.HasScript(calls) {
 			calls = slices.DeleteFunc(slices.Clone(calls), (*report.Frame).IsScript)
 		}
 		t.Frames = append(t.Frames, Frame{Activation: &activations[i], Frame: stack.Physical.Frames[i], Calls: calls, Index: first})

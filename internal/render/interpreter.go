@@ -14,7 +14,7 @@ type hider struct {
 
 // hiderOf returns the hider for a stack. blamed may be nil.
 func hiderOf(frames []*report.Frame, blamed *report.Frame) hider {
-	return hider{hasScripts: slices.ContainsFunc(frames, (*report.Frame).IsScript), blamed: blamed}
+	return hider{hasScripts: report.HasScript(frames), blamed: blamed}
 }
 
 func (h hider) hides(frame *report.Frame) bool {
@@ -22,8 +22,7 @@ func (h hider) hides(frame *report.Frame) bool {
 }
 
 func (h hider) isTelling(frame *report.Frame) bool {
-	isStopped := frame.Method == report.ByContext || frame.Method == report.BySignal
-	return isStopped || frame == h.blamed || frame.MayFollowGap
+	return frame.Method.FindsStopped() || frame == h.blamed || frame.MayFollowGap
 }
 
 // visible returns the frames that are not hidden.

@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // ThreadID is a thread's decimal id, or the address of a z/OS task's TCB.
 type ThreadID string
@@ -103,6 +106,9 @@ const Python = "python"
 // IsScript reports whether an interpreter runs the frame, so that it has no machine code of its own.
 func (f *Frame) IsScript() bool { return f.Language == Python }
 
+// HasScript reports whether an interpreter runs any of frames.
+func HasScript(frames []*Frame) bool { return slices.ContainsFunc(frames, (*Frame).IsScript) }
+
 // Folding is given where several functions share a frame's code, and its caller does not tell which one it is.
 type Folding struct {
 	// Alternatives are those other than the frame's Function.
@@ -145,6 +151,9 @@ const (
 	// ByInterpreter is for a script's frame whose native one was not found.
 	ByInterpreter Method = "interpreter"
 )
+
+// FindsStopped reports whether a frame that was found so can be at any instruction, and not only at a call.
+func (m Method) FindsStopped() bool { return m == ByContext || m == BySignal }
 
 // Trust is the weakest step between the top of the stack and a frame.
 type Trust string

@@ -28,7 +28,10 @@ type placedCall struct{ pc, sp uint64 }
 // startAfterOverflow puts first at the innermost frame that is sure to be live, or else at the lowest that a search finds.
 func (w *Walker) startAfterOverflow(thread *core.Thread, first *state) bool {
 	pointer, isKnown := thread.Regs.Get(w.cpu.SP)
-	return isKnown && w.searchAbove(w.cpu.StackAddress(pointer), first)
+	if !isKnown {
+		return false
+	}
+	return w.searchAbove(w.cpu.StackAddress(pointer), first)
 }
 
 // searchAbove is startAfterOverflow for the address that a stack pointer stands for.
@@ -49,7 +52,8 @@ func (w *Walker) searchAbove(sp uint64, first *state) bool {
 
 // resumeAfterOverflow goes on from a frame whose window was lost, but only at a frame that is sure to be live.
 func (w *Walker) resumeAfterOverflow(sp uint64, caller *state) bool {
-	return w.searchAbove(sp, caller) && caller.foundBy == &byRecursion
+	isFound := w.searchAbove(sp, caller)
+	return isFound && caller.foundBy == &byRecursion
 }
 
 // stackAbove returns the first writable memory above sp; empty if none is near.

@@ -34,7 +34,7 @@ type Program interface {
 	InModule(addr uint64) bool
 	// IsForced reports whether addr lies in a file that is used although it is another build.
 	IsForced(addr uint64) bool
-	// UnsupportedVariant names that of the CPU which the file at addr is built for, if it is one.
+	// UnsupportedVariant names the CPU variant that the file at addr is built for, if that is not supported.
 	UnsupportedVariant(addr uint64) string
 	// EntryPoint returns where the kernel started the file that holds addr, if it did.
 	EntryPoint(addr uint64) (uint64, bool)
@@ -172,7 +172,8 @@ func New(dump *core.Dump, program Program) *Walker {
 // to be whatever lies above the highest mapping's bits, since not every dump has a note of its mask.
 func returnMask(dump *core.Dump) uint64 {
 	if !dump.Arch.SignsReturns || len(dump.Mappings) == 0 {
-		return dump.Arch.AddressMask | 1
+		const thumbBit = 1
+		return dump.Arch.AddressMask | thumbBit
 	}
 	highest := dump.Mappings[len(dump.Mappings)-1]
 	addressBits := bits.Len64(highest.End - 1)
@@ -251,10 +252,12 @@ func appendFrame(frames []*Frame, frame *Frame) []*Frame {
 // ends, or nothing if no rule applied and a scan has found the caller.
 func (w *Walker) scanOrStop(callee, caller *state, err error) (report.Stop, string) {
 	stop, detail := w.stopReason(callee, err)
-	if w.isWindowLost && callee.isOffStack() && w.resumeAfterOverflow(callee.sp, caller) {
+	hasOverflowed := w.isWindowLost && callee.isOffStack()
+	if hasOverflowed && w.resumeAfterOverflow(callee.sp, caller) {
 		return "", ""
 	}
-	if stop == report.NoUnwindRule && !isUnsupported(err) && w.scan(callee, caller) {
+	mayScan := stop == report.NoUnwindRule && !isUnsupported(err)
+	if mayScan && w.scan(callee, caller) {
 		return "", ""
 	}
 	return stop, detail

@@ -146,7 +146,7 @@ func (r *reader) linuxSiginfo(data []byte) {
 	c := r.Arch.Cursor(data)
 	name := r.Signals.Name(c.Uint(4))
 	if !r.port.CodeBeforeErrno {
-		c.Skip(4)
+		c.Skip(4) // errno
 	}
 	code := c.Int(4)
 	c.Seek(r.byClass(12, 16))

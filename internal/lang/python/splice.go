@@ -129,8 +129,7 @@ func (s *splicer) isOwn(physical int) bool {
 }
 
 func (s *splicer) isStopped(physical int) bool {
-	method := s.stack.Physical.Frames[physical].Method
-	return method == report.ByContext || method == report.BySignal
+	return s.stack.Physical.Frames[physical].Method.FindsStopped()
 }
 
 // placeIn returns the named frame that follows the calls whose anchor a physical frame holds, and whether it runs them.

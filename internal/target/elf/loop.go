@@ -93,7 +93,7 @@ func (f *loopFinder) suspect(s *subject) target.Suspect {
 	// A helper that waits, or that a loop calls, may serve several threads' functions.
 	suspect.SignsRoot = s.thread != noThread && (s.Wait != nil || f.rootLoops(stack))
 	frame := stack.Frames[*at]
-	isInTool := frame.File == "" && f.isTool && !hasScript(stack.Frames[*at:])
+	isInTool := frame.File == "" && f.isTool && !report.HasScript(stack.Frames[*at:])
 	if isInTool || f.judge.PartOf(frame).IsDependency {
 		suspect.Doubt = "it is stuck in an interpreter, a system's command or a library, which looks the same in many hangs"
 	} else if s.Wait == nil && f.mayLoopInScript(stack, *at) {
@@ -192,7 +192,7 @@ func (f *loopFinder) loopAt(frame *walk.Frame) loop {
 // callWithLoop returns the innermost named frame of a physical one that holds the whole loop. Any before it were inlined into the loop.
 func (f *loopFinder) callWithLoop(stack *symbolize.Stack, physical int) int {
 	first, limit := stack.Span(physical)
-	if limit-first == 1 || hasScript(stack.Frames[first:limit]) {
+	if limit-first == 1 || report.HasScript(stack.Frames[first:limit]) {
 		return first
 	}
 	var body walk.Stack

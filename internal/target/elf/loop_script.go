@@ -1,8 +1,6 @@
 package elf
 
 import (
-	"slices"
-
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
@@ -28,7 +26,7 @@ func (f *loopFinder) mayLoopInScript(stack *symbolize.Stack, i int) bool {
 	if frame := stack.Frames[i]; frame.IsScript() {
 		return !f.judge.PartOf(frame).IsTest
 	}
-	return hasScript(stack.Frames[i:]) && !f.hasNativeLoop(stack, i)
+	return report.HasScript(stack.Frames[i:]) && !f.hasNativeLoop(stack, i)
 }
 
 func (f *loopFinder) hasNativeLoop(stack *symbolize.Stack, i int) bool {
@@ -36,8 +34,4 @@ func (f *loopFinder) hasNativeLoop(stack *symbolize.Stack, i int) bool {
 		return false
 	}
 	return f.loopAt(stack.Physical.Frames[stack.PhysicalIndex(i)]).mayExist
-}
-
-func hasScript(frames []*report.Frame) bool {
-	return slices.ContainsFunc(frames, (*report.Frame).IsScript)
 }
