@@ -111,3 +111,8 @@ func FuzzPrint(f *testing.F) {
 		}
 	})
 }
+
+func TestPrintShowsAGlobalsNameWithoutAnEscape(t *testing.T) {
+	got := corestack("print", fixture.Path("s390x", "deadlock.core"), "::accounts.owner")
+	expectText(t, got.stdout, "(::accounts.owner) = 23\n")
+}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"strings"
 
 	"corestack/internal/report"
 )
@@ -10,7 +11,11 @@ import (
 func ValuesText(w io.Writer, values *report.Values, options TextOptions) error {
 	t := newTextWriter(w, options)
 	for _, v := range values.Values {
-		variable := report.Variable{Name: v.Expression, Value: v.Value, Unavailable: v.Unavailable, MayBeUnset: v.MayBeUnset}
+		name := v.Expression
+		if strings.HasPrefix(name, "::") {
+			name = "(" + name + ")" // a line that starts with :: would have to be escaped, for a CI service's log
+		}
+		variable := report.Variable{Name: name, Value: v.Value, Unavailable: v.Unavailable, MayBeUnset: v.MayBeUnset}
 		t.line(t.assignment(variable))
 		about := v.Type
 		if v.Type != "" && v.Origin != "" {
