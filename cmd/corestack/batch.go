@@ -29,8 +29,8 @@ func (b *batch) addFlags(command *cobra.Command) {
 	addSecretsFlag(command, &b.options.Crash, "show secret arguments, and the variables in saved reports")
 	flags := command.Flags()
 	flags.StringVar(&b.knownPath, "known", "", "a `file` that lists the signatures of known bugs")
-	flags.BoolVar(&b.writeKnown, "write-known", false, "add the new signatures to that file")
-	flags.BoolVar(&b.pruneKnown, "prune-known", false, "remove from that file the bugs that did not occur")
+	flags.BoolVar(&b.writeKnown, "write-known", false, "add the new signatures to the file of --known")
+	flags.BoolVar(&b.pruneKnown, "prune-known", false, "remove the bugs that did not occur from the file of --known")
 	addChoice(command, &b.options.FailOn, "fail-on", "exit 3 on this `kind` of bug, or on anything that may hide one", report.FailNever, report.FailOnNew, report.FailOnAny)
 	flags.Func("ignore-program", "leave out the dumps of programs that match this `pattern` (repeatable)", func(pattern string) error {
 		b.options.Ignored = append(b.options.Ignored, pattern)

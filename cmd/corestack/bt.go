@@ -16,18 +16,24 @@ func newBacktraceCommand(out *output) *cobra.Command {
 		Short: "Show where a process crashed, and every thread's stack",
 		Long: `Show where a process crashed, and every thread's stack.
 
-DUMP is an ELF core, a z/OS dump, or a CEEDUMP or job log. It may be compressed
-or inside a bundle or an apport report; - is standard input.
+DUMP is an ELF core, a z/OS dump, a CEEDUMP or a z/OS job's output. It may be
+compressed, or inside a bundle or an apport report; - is standard input. EXE is
+the program that crashed, and a PART is a further file of a z/OS dump.
 
 A core's executable and libraries are looked for at the paths that it records,
 then beside it, then under --search, which also looks inside .deb and .rpm
 packages and tar and zip archives. A file that differs from the one that ran is
-not used.`,
+not used.
+
+The stacks include a Go program's goroutines, and Python's frames. In a process
+that is stuck, bt says what each thread waits for, and finds deadlocks.`,
 		Example: `  corestack bt core.1234
   corestack bt core.1234 build/app --sysroot /usr/s390x-linux-gnu
   corestack bt core.zst --search artifacts/ --json
   coredumpctl dump | corestack bt -
-  corestack bt PAYROLL.SYSMDUMP.TRS --format celqtbck`,
+  corestack bt core.1234 --hang
+  corestack bt PAYROLL.SYSMDUMP.TRS --format celqtbck
+  corestack bt JOB04417.txt --listing PAYROLL.lst`,
 		RunE: func(command *cobra.Command, args []string) error {
 			dump, err := sortArguments(args, &options)
 			if err != nil {

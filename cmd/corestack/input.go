@@ -77,6 +77,7 @@ func addZOSFlags(command *cobra.Command, options *target.Options) {
 		}
 		return nil
 	})
+	_ = command.RegisterFlagCompletionFunc("codepage", cobra.FixedCompletions(strings.Fields(pages), cobra.ShellCompDirectiveNoFileComp)) // the flag is new
 }
 
 func addSecretsFlag(command *cobra.Command, options *target.Options, usage string) {
