@@ -1,5 +1,6 @@
 # Each shard triages its own cores, and one job merges the results and gates.
-# It assumes that corestack is installed, and that `make test` takes a shard's number.
+# It assumes that corestack is installed, that `make test` takes a shard's number, and that the
+# repository has known-crashes.txt, which may be empty.
 name: tests
 on: [push, pull_request]
 
