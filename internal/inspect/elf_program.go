@@ -21,12 +21,11 @@ import (
 // elfProgram is the program of a core or of one ELF file.
 type elfProgram struct {
 	*elfScope
-	options   target.Options
-	variables *module.VariableIndex
+	options target.Options
 }
 
 func newELFProgram(scope *elfScope, options target.Options) *elfProgram {
-	return &elfProgram{elfScope: scope, options: options, variables: scope.modules.IndexVariables()}
+	return &elfProgram{elfScope: scope, options: options}
 }
 
 func (p *elfProgram) cpuAt(addr uint64) *arch.Arch { return p.modules.CPUAt(addr) }
@@ -151,7 +150,7 @@ func (p *elfProgram) nameOf(addr uint64) string {
 		}
 		return fmt.Sprintf("%s+%#x", name, offset)
 	}
-	if variable, ok := p.variables.At(addr); ok {
+	if variable, ok := p.modules.VariableAt(addr); ok {
 		return withOffset(symbolize.FunctionName(variable.Name()), addr-variable.Start)
 	}
 	m := p.modules.At(addr)

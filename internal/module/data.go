@@ -41,24 +41,15 @@ func (m *Module) fileWithVariables() *object.File {
 	return file
 }
 
-// variables yields those in that table, at the process's addresses.
-func (m *Module) variables(yield func(object.Variable) bool) {
-	file := m.fileWithVariables()
-	if file == nil {
-		return
-	}
-	for v := range file.Variables {
-		if v.Start += m.bias; !yield(v) {
-			return
-		}
-	}
-}
-
 // Variable returns the address of the one with this name.
 func (m *Module) Variable(name string) (uint64, bool) {
-	for v := range m.variables {
+	file := m.fileWithVariables()
+	if file == nil {
+		return 0, false
+	}
+	for v := range file.Variables {
 		if v.Is(name) {
-			return v.Start, true
+			return v.Start + m.bias, true
 		}
 	}
 	return 0, false

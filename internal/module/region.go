@@ -57,10 +57,8 @@ func (s *Set) SymbolAt(addr uint64) (name string, start uint64) {
 	if symbol, ok := m.Symbols().At(addr - m.bias); ok {
 		return symbol.Name, symbol.Start + m.bias
 	}
-	for v := range m.variables {
-		if addr-v.Start < v.Size {
-			return v.Name(), v.Start
-		}
+	if variable, ok := s.VariableAt(addr); ok {
+		return variable.Name(), variable.Start
 	}
 	if isDescriptor := s.CodeOf(addr) != addr; isDescriptor {
 		return s.Callee(addr), addr

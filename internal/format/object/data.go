@@ -31,7 +31,6 @@ func (f *File) Exports(yield func(DataSymbol) bool) {
 }
 
 func (f *File) dataSymbolsIn(table, names []byte, yield func(DataSymbol) bool) {
-	const startWord, sizeWord = 1, 2
 	size := f.symbolSize()
 	for index := range len(table) / size {
 		raw := table[index*size:]
@@ -44,7 +43,7 @@ func (f *File) dataSymbolsIn(table, names []byte, yield func(DataSymbol) bool) {
 		}
 		name := elfraw.Slice(names, uint64(f.Order.Uint32(raw)), MaxNameLength)
 		symbol := DataSymbol{
-			Variable: Variable{Start: f.Word(raw, startWord), Size: f.Word(raw, sizeWord), name: name},
+			Variable: Variable{Start: f.Word(raw, symbolValueWord), Size: f.Word(raw, symbolSizeWord), name: name},
 			IsLocal:  elf.ST_BIND(info) == elf.STB_LOCAL, IsThreadLocal: kind == elf.STT_TLS,
 			isLabel: kind == elf.STT_NOTYPE, index: uint64(index),
 		}

@@ -15,20 +15,16 @@ type Defined struct {
 
 // Defined yields every symbol that has an address, aliases too. One that does not state its size ends at its start.
 func (s *Symbols) Defined(yield func(Defined) bool) {
-	if s.table == nil {
-		// These were put together from several tables, or there are none.
-		for _, entry := range s.index() {
-			if !yield(s.definedBy(entry)) {
-				return
-			}
+	for _, entry := range s.added {
+		if !yield(s.definedBy(entry)) {
+			return
 		}
-		return
 	}
 	var sourceFile string
-	for at := 0; at < len(s.table); at += s.file.symbolSize() {
-		raw := s.table[at:]
+	for number := range s.tableCount {
+		raw := s.raw(number)
 		info, section := s.file.symbolKind(raw)
-		entry, isCode := s.entryAt(at)
+		entry, isCode := s.decode(number)
 		kind := elf.ST_TYPE(info)
 		if kind == elf.STT_FILE {
 			sourceFile = s.name(&entry)
@@ -39,8 +35,8 @@ func (s *Symbols) Defined(yield func(Defined) bool) {
 			continue
 		}
 		if !isCode {
-			entry.start = s.file.Word(raw, 1)
-			entry.end = entry.start + s.file.Word(raw, 2)
+			entry.start = s.file.Word(raw, symbolValueWord)
+			entry.end = entry.start + s.file.Word(raw, symbolSizeWord)
 			entry.sized = true
 		}
 		defined := s.definedBy(entry)

@@ -3,78 +3,41 @@ package object
 import (
 	"cmp"
 	"debug/elf"
+	"math"
 	"slices"
-	"sort"
 	"strings"
 )
 
-func (s *Symbols) index() []symbolEntry {
+func (s *Symbols) index() *index {
 	s.indexed.Do(func() {
-		s.scans.Store(maxScans)
-		if s.table != nil {
-			s.entries = sortedByStart(s.inTable)
+		var low, high uint64
+		if s.file != nil {
+			low, high = s.file.loadedRange(elf.PF_X)
 		}
-		s.arrange()
+		s.byAddress = newIndex(s, low, high)
 	})
-	return s.entries
+	return s.byAddress
 }
 
-// arrange ends each symbol without a size at the next symbol. In a table
-// without local symbols the next function may be unlisted, so there it covers one byte.
-func (s *Symbols) arrange() {
-	next := ^uint64(0)
-	for i := len(s.entries) - 1; i >= 0; i-- {
-		entry := &s.entries[i]
-		if i+1 < len(s.entries) && s.entries[i+1].start > entry.start {
-			next = s.entries[i+1].start
-		}
-		if !entry.sized && s.Complete {
-			entry.end = min(entry.end, next)
+// nearest returns the symbols with the highest start at or before addr. One without a size ends at the next symbol.
+// In a table without local symbols the next function may be unlisted, so there it covers one byte.
+func (s *Symbols) nearest(addr uint64) []symbolEntry {
+	entries := s.index().nearest(addr)
+	for i := range entries {
+		if entry := &entries[i]; !entry.sized && s.Complete {
+			entry.end = min(entry.end, s.index().nextStart(addr))
 		} else if !entry.sized {
 			entry.end = entry.start + 1
 		}
 	}
-	var reach uint64
-	for i := range s.entries {
-		reach = max(reach, s.entries[i].end)
-		s.entries[i].reach = reach
-	}
+	return entries
 }
 
-// scan returns the symbols that have a size and cover addr, the last first. None without a size could be better.
-func (s *Symbols) scan(addr uint64) (found []symbolEntry) {
-	f := s.file
-	layout, size, mask := f.Layout, f.symbolSize(), f.AddressMask()
-	hasDescriptors := f.HasDescriptors()
-	for at := len(s.table) - size; at >= 0; at -= size {
-		if raw := s.table[at:]; hasDescriptors || addr-layout.Word(raw, 1)&mask < layout.Word(raw, 2) {
-			entry, ok := s.entryAt(at)
-			if ok && entry.sized && entry.start <= addr && addr < entry.end {
-				found = append(found, entry)
-			}
-		}
-	}
-	return found
-}
-
-func (s *Symbols) search(addr uint64) (found []symbolEntry) {
-	entries := s.index()
-	i := sort.Search(len(entries), func(i int) bool { return entries[i].start > addr })
-	for i--; i >= 0 && entries[i].reach > addr; i-- {
-		if entries[i].end > addr {
-			found = append(found, entries[i])
-		}
-	}
-	return found
-}
-
-// covering returns the symbols that cover addr, the best first.
-func (s *Symbols) covering(addr uint64) (found []symbolEntry) {
-	if s.table != nil && s.scans.Add(1) <= maxScans {
-		found = s.scan(addr)
-	}
+// covering returns the symbols that cover addr, the best first. Those without a size count only if no other does.
+func (s *Symbols) covering(addr uint64) []symbolEntry {
+	found := s.index().covering(addr)
 	if found == nil {
-		found = s.search(addr)
+		found = slices.DeleteFunc(s.nearest(addr), func(entry symbolEntry) bool { return entry.end <= addr })
 	}
 	if len(found) > 1 {
 		found = s.withoutSuperseded(found)
@@ -103,7 +66,7 @@ func (s *Symbols) withoutSuperseded(entries []symbolEntry) []symbolEntry {
 // At returns the best symbol that covers addr.
 func (s *Symbols) At(addr uint64) (Symbol, bool) {
 	found := s.covering(addr)
-	if found == nil {
+	if len(found) == 0 {
 		return Symbol{}, false
 	}
 	return s.symbolOf(&found[0]), true
@@ -130,25 +93,26 @@ func (s *Symbols) symbolOf(entry *symbolEntry) Symbol {
 
 // Gap returns the range around addr, which no symbol covers, up to the nearest symbols.
 func (s *Symbols) Gap(addr uint64) (start, end uint64) {
-	entries := s.index()
-	i := sort.Search(len(entries), func(i int) bool { return entries[i].start > addr })
-	if end = ^uint64(0); i < len(entries) {
-		end = entries[i].start
+	before := s.nearest(addr)
+	if before != nil {
+		// A longer symbol may enclose the nearest.
+		before = append(before, s.index().covering(before[0].start)...)
 	}
-	if i > 0 {
-		start = entries[i-1].reach
+	for _, entry := range before {
+		start = max(start, entry.end)
 	}
-	return start, end
+	return start, s.index().nextStart(addr)
 }
 
 // Functions returns the functions by address, each under its best name.
 func (s *Symbols) Functions() []Symbol {
 	var functions []Symbol
-	entries := s.index()
-	for i, entry := range entries {
-		if i > 0 && entries[i-1].start == entry.start {
+	previous := uint64(math.MaxUint64)
+	for entry := range s.index().all {
+		if entry.start == previous {
 			continue
 		}
+		previous = entry.start
 		if best, ok := s.At(entry.start); ok && best.IsFunction && best.Start == entry.start {
 			functions = append(functions, best)
 		}
@@ -156,16 +120,10 @@ func (s *Symbols) Functions() []Symbol {
 	return functions
 }
 
-// compare is given an entry and a later one. It puts first a sized symbol, then the innermost; among aliases the
+// compare is given an entry and a later one. It puts first the innermost; among aliases the
 // one with the fewest leading underscores, then the one with the earliest Binding.
 func (s *Symbols) compare(a, b *symbolEntry) int {
 	nameA, nameB := s.name(a), s.name(b)
-	if a.sized != b.sized {
-		if a.sized {
-			return -1
-		}
-		return 1
-	}
 	// Of mangled names for the same code, the last is what LLVM's tools show.
 	folded := 0
 	if IsMangled(nameA) && IsMangled(nameB) {

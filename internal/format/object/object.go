@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -35,8 +36,10 @@ type File struct {
 	// offset is where Data starts in mapped. It is zero unless the file lies inside another.
 	offset uint64
 	// The dumps of a batch share a file, and so its symbols.
-	located sync.Once
-	symbols *Symbols
+	located          sync.Once
+	symbols          *Symbols
+	variablesIndexed sync.Once
+	variables        *index
 	// opd is the section of function descriptors, if there is one.
 	opd                  *elf.Section
 	relocatedDescriptors func() map[uint64]uint64
@@ -145,6 +148,18 @@ func (f *File) BytesAt(addr uint64) []byte {
 		}
 	}
 	return nil
+}
+
+// loadedRange returns the lowest and the highest address of the segments that have these flags.
+func (f *File) loadedRange(flags elf.ProgFlag) (low, high uint64) {
+	low = math.MaxUint64
+	for _, load := range f.Loads {
+		if load.Flags&flags == flags {
+			low = min(low, load.Vaddr)
+			high = max(high, load.Vaddr+load.Memsz)
+		}
+	}
+	return low, high
 }
 
 // IsWritable reports whether addr lies in a segment that the process could change.

@@ -2,7 +2,6 @@ package object
 
 import (
 	"bytes"
-	"cmp"
 	"compress/zlib"
 	"debug/elf"
 	"encoding/binary"
@@ -72,7 +71,7 @@ func TestChoiceOfSymbol(t *testing.T) {
 		if size == 0 {
 			entry.end = 0x1000 // its section's end
 		}
-		s.entries, s.names = append(s.entries, entry), append(s.names, name+"\x00"...)
+		s.added, s.names = append(s.added, entry), append(s.names, name+"\x00"...)
 	}
 	add("__qsort_r", 0x10, 0x10, elf.STB_GLOBAL)
 	add("qsort_r", 0x10, 0x10, elf.STB_WEAK)
@@ -82,7 +81,6 @@ func TestChoiceOfSymbol(t *testing.T) {
 	add("label", 0x48, 0, elf.STB_LOCAL)
 	add("_start", 0x50, 0, elf.STB_GLOBAL)
 	add("next", 0x90, 0x10, elf.STB_GLOBAL)
-	s.arrange()
 
 	for addr, want := range map[uint64]string{0x0f: "", 0x1f: "qsort_r", 0x20: "", 0x4c: "raise", 0x8f: "_start", 0x90: "next", 0xa0: ""} {
 		if got, _ := s.At(addr); got.Name != want {
@@ -90,25 +88,8 @@ func TestChoiceOfSymbol(t *testing.T) {
 		}
 	}
 	s.Complete = false
-	s.arrange()
 	if got, ok := s.At(0x60); ok {
 		t.Errorf("with local functions unlisted, %s must not reach 0x60", got.Name)
-	}
-}
-
-func TestSymbolsSortAsByComparing(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, spread := range []uint64{1, 10, 1 << 20, math.MaxUint64} {
-		for _, count := range []int{0, 1, 2, 1000} {
-			entries := make([]symbolEntry, count)
-			for i := range entries {
-				entries[i] = symbolEntry{start: random.Uint64N(spread) >> random.IntN(64), name: uint32(i)}
-			}
-			got := sortedByStart(slices.Values(entries))
-			if slices.SortStableFunc(entries, func(a, b symbolEntry) int { return cmp.Compare(a.start, b.start) }); !slices.Equal(got, entries) {
-				t.Errorf("%d entries below %#x are out of order", count, spread)
-			}
-		}
 	}
 }
 
@@ -135,36 +116,6 @@ func TestSectionReadsTheSameAfterItsPagesAreGivenUp(t *testing.T) {
 	}
 	if s.pages.released != s.Size-10 {
 		t.Errorf("gave up %d of %d bytes", s.pages.released, s.Size)
-	}
-}
-
-func TestScanningAndIndexChooseTheSameSymbol(t *testing.T) {
-	const text = 1
-	random, names := rand.New(rand.NewPCG(1, 2)), []byte("\x00_Z1a\x00_Z2bb\x00__c\x00d\x00$x\x00")
-	file := &File{elf: &elf.File{Sections: []*elf.Section{{}, {SectionHeader: elf.SectionHeader{Flags: elf.SHF_EXECINSTR, Size: 300}}}}}
-	file.WordSize = 8
-	var table []byte
-	for range 80 {
-		kind := []elf.SymType{elf.STT_FUNC, elf.STT_FUNC, elf.STT_NOTYPE, elf.STT_OBJECT}[random.IntN(4)]
-		table, _ = binary.Append(table, binary.LittleEndian, elf.Sym64{
-			Name: []uint32{1, 6, 12, 16, 18}[random.IntN(5)], Info: elf.ST_INFO(elf.SymBind(random.IntN(3)), kind), Shndx: text,
-			Value: 10 * random.Uint64N(25), Size: 7 * random.Uint64N(4),
-		})
-	}
-	indexed, scanned := file.SymbolsIn(table, names, true), 0
-	indexed.index()
-	for addr := range uint64(320) {
-		fresh := file.SymbolsIn(table, names, true)
-		got, _ := fresh.At(addr)
-		if want, _ := indexed.At(addr); got != want {
-			t.Errorf("at %d: %v, but by the index %v", addr, got, want)
-		}
-		if fresh.entries == nil {
-			scanned++
-		}
-	}
-	if scanned < 100 {
-		t.Errorf("only %d addresses were found by scanning", scanned)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/ulikunitz/xz"
 
@@ -45,19 +44,19 @@ type Symbols struct {
 	// file has the table, and program the descriptors that its symbols may name.
 	file, program *File
 	table, names  []byte
+	tableCount    int
 	// versions has two bytes for each symbol of a dynamic table.
 	versions []byte
-	// The first few addresses are looked for in the table itself, which costs a small part of indexing it.
-	scans   atomic.Int64
-	indexed sync.Once
-	entries []symbolEntry // by start, and then in the table's order
-}
+	// added are the functions that the table was stripped of. They are numbered after its entries.
+	added []symbolEntry
 
-const maxScans = 16
+	indexed   sync.Once
+	byAddress *index
+}
 
 type symbolEntry struct {
 	start, end uint64
-	// reach is the highest end up to this entry, which bounds a search backwards.
+	// reach is the highest end in its bucket up to this entry, which bounds a search backwards.
 	reach uint64
 	name  uint32
 	info  byte
@@ -92,7 +91,7 @@ func (f *File) SymbolsIn(table, names []byte, isFull bool) *Symbols {
 }
 
 func (f *File) newSymbols(program *File, table, names []byte, isFull bool) *Symbols {
-	s := &Symbols{file: f, program: program, table: table[:len(table)-len(table)%f.symbolSize()], names: names}
+	s := &Symbols{file: f, program: program, table: table, tableCount: len(table) / f.symbolSize(), names: names}
 	// The C start-up files, which bring .fini, also bring local functions; strip -x leaves none.
 	s.Complete = isFull && (f.elf.Section(".fini") == nil || s.hasLocalFunction())
 	if versions := f.elf.SectionByType(elf.SHT_GNU_VERSYM); versions != nil && !isFull {
@@ -103,34 +102,54 @@ func (f *File) newSymbols(program *File, table, names []byte, isFull bool) *Symb
 
 func (f *File) symbolSize() int { return 8 + 2*f.WordSize }
 
-// inTable yields the symbols that name code.
-func (s *Symbols) inTable(yield func(symbolEntry) bool) {
-	for at := 0; at < len(s.table); at += s.file.symbolSize() {
-		if entry, ok := s.entryAt(at); ok && !yield(entry) {
-			return
+// The words of a symbol, in 32-bit and 64-bit files alike.
+const symbolValueWord, symbolSizeWord = 1, 2
+
+func (s *Symbols) count() int { return s.tableCount + len(s.added) }
+
+func (s *Symbols) raw(number int) []byte { return s.table[number*s.file.symbolSize():] }
+
+func (s *Symbols) span(number int) (start, size uint64, ok bool) {
+	f := s.file
+	if number >= s.tableCount || f.HasDescriptors() {
+		entry, ok := s.decode(number)
+		if entry.sized {
+			size = entry.end - entry.start
 		}
+		return entry.start, size, ok
 	}
+	raw := s.raw(number)
+	return f.Word(raw, symbolValueWord) & f.AddressMask(), f.Word(raw, symbolSizeWord), mayBeCode(f.symbolKind(raw))
 }
 
-// entryAt decodes the symbol at an offset in the table, if it names code.
-func (s *Symbols) entryAt(offset int) (symbolEntry, bool) {
+// decode returns a symbol, and whether it names code.
+func (s *Symbols) decode(number int) (symbolEntry, bool) {
 	const versionSize, hiddenBit = 2, 0x8000
-	entry, ok := s.codeSymbol(s.table[offset:])
+	if number >= s.tableCount {
+		return s.added[number-s.tableCount], true
+	}
+	entry, ok := s.codeSymbol(s.raw(number))
 	if s.versions != nil {
-		index := offset / s.file.symbolSize()
-		entry.isHidden = s.file.UintAt(s.versions, uint64(index*versionSize), versionSize)&hiddenBit != 0
+		entry.isHidden = s.file.UintAt(s.versions, uint64(number*versionSize), versionSize)&hiddenBit != 0
 	}
 	return entry, ok && s.namesCode(entry)
 }
 
 // With returns the symbols together with the local functions that their table was stripped of.
 func (s *Symbols) With(functions []Symbol) *Symbols {
-	all := &Symbols{Complete: true, names: slices.Clone(s.names)}
-	for _, f := range functions {
-		entry := symbolEntry{start: f.Start, end: f.End, sized: true, isThumb: f.IsThumb, name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC)}
-		all.names, all.entries = append(append(all.names, f.Name...), 0), append(all.entries, entry)
+	all := &Symbols{
+		Complete: true, file: s.file, program: s.program,
+		table: s.table, tableCount: s.tableCount, names: slices.Clone(s.names), versions: s.versions,
+		added: make([]symbolEntry, 0, len(functions)),
 	}
-	all.entries = sortedByStart(slices.Values(append(all.entries, s.index()...)))
+	for _, f := range functions {
+		all.added = append(all.added, symbolEntry{
+			start: f.Start, end: f.End, sized: true, isThumb: f.IsThumb,
+			name: uint32(len(all.names)), info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC),
+		})
+		all.names = append(all.names, f.Name...)
+		all.names = append(all.names, 0)
+	}
 	return all
 }
 
@@ -156,8 +175,8 @@ func (f *File) MiniDebugInfo() ([]Symbol, error) {
 }
 
 func (s *Symbols) hasLocalFunction() bool {
-	for entry := range s.inTable {
-		if entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC) {
+	for number := range s.tableCount {
+		if entry, isCode := s.decode(number); isCode && entry.info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC) {
 			return true
 		}
 	}
@@ -172,12 +191,18 @@ func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
 	return raw[at], elf.SectionIndex(f.Order.Uint16(raw[at+2:]))
 }
 
+func mayBeCode(info byte, section elf.SectionIndex) bool {
+	kind := elf.ST_TYPE(info)
+	isInSection := section != elf.SHN_UNDEF && section < elf.SHN_LORESERVE
+	return isInSection && (kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC || kind == elf.STT_NOTYPE)
+}
+
 // codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.
 func (s *Symbols) codeSymbol(raw []byte) (symbolEntry, bool) {
 	f := s.file
 	info, index := f.symbolKind(raw)
-	entry, kind := symbolEntry{name: f.Order.Uint32(raw), info: info, start: f.Word(raw, 1)}, elf.ST_TYPE(info)
-	if kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
+	entry, kind := symbolEntry{name: f.Order.Uint32(raw), info: info, start: f.Word(raw, symbolValueWord)}, elf.ST_TYPE(info)
+	if !mayBeCode(info, index) {
 		return entry, false
 	}
 	entry.isThumb = entry.start&^f.AddressMask() != 0
@@ -199,7 +224,7 @@ func (s *Symbols) codeSymbol(raw []byte) (symbolEntry, bool) {
 	} else {
 		_, entry.end, isCode = f.CodeAround(entry.start)
 	}
-	if size := f.Word(raw, 2); size != 0 {
+	if size := f.Word(raw, symbolSizeWord); size != 0 {
 		entry.end, entry.sized = entry.start+size, true
 	}
 	return entry, isCode

@@ -2,7 +2,11 @@ package object
 
 import (
 	"bytes"
+	"cmp"
+	"debug/elf"
+	"slices"
 
+	"corestack/internal/format/elfraw"
 	"corestack/internal/memory"
 )
 
@@ -22,7 +26,7 @@ func (v Variable) Is(name string) bool {
 	return ok && len(rest) > 0 && (rest[0] == 0 || rest[0] == '@')
 }
 
-// Variables yields those in the full symbol table, or else the dynamic one. Few are ever wanted, so there is no index.
+// Variables yields those in the full symbol table, or else the dynamic one.
 func (f *File) Variables(yield func(Variable) bool) {
 	for symbol := range f.DataSymbols {
 		if symbol.IsThreadLocal || symbol.isLabel {
@@ -32,6 +36,45 @@ func (f *File) Variables(yield func(Variable) bool) {
 			return
 		}
 	}
+}
+
+// VariableAt returns the one of the Variables that holds addr: the one that starts last, and of those the largest.
+func (f *File) VariableAt(addr uint64) (Variable, bool) {
+	table, names, _ := f.symbolTable()
+	f.variablesIndexed.Do(func() {
+		low, high := f.loadedRange(elf.PF_R)
+		f.variables = newIndex(variableTable{file: f, symbols: table}, low, high)
+	})
+	found := f.variables.covering(addr)
+	if found == nil {
+		return Variable{}, false
+	}
+	best := slices.MaxFunc(found, func(a, b symbolEntry) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+	})
+	return Variable{Start: best.start, Size: best.end - best.start, name: elfraw.Slice(names, uint64(best.name), MaxNameLength)}, true
+}
+
+// variableTable is the indexedTable of a file's Variables.
+type variableTable struct {
+	file    *File
+	symbols []byte
+}
+
+func (t variableTable) count() int { return len(t.symbols) / t.file.symbolSize() }
+
+func (t variableTable) span(number int) (start, size uint64, ok bool) {
+	f := t.file
+	raw := t.symbols[number*f.symbolSize():]
+	info, section := f.symbolKind(raw)
+	isVariable := elf.ST_TYPE(info) == elf.STT_OBJECT && section != elf.SHN_UNDEF && section != elf.SHN_ABS
+	return f.Word(raw, symbolValueWord), f.Word(raw, symbolSizeWord), isVariable
+}
+
+func (t variableTable) decode(number int) (symbolEntry, bool) {
+	start, size, ok := t.span(number)
+	name := t.file.Order.Uint32(t.symbols[number*t.file.symbolSize():])
+	return symbolEntry{start: start, end: start + size, sized: true, name: name}, ok
 }
 
 // HasSymbolName reports whether the file's fullest symbol table has a name that ends so. Linkers let names share their ends.

@@ -6,7 +6,6 @@ import (
 
 	"corestack/internal/arch"
 	"corestack/internal/lang"
-	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 )
@@ -14,10 +13,9 @@ import (
 // waits tells what the threads of a Linux process wait for.
 type waits struct {
 	*lang.Process
-	port      arch.Port
-	threads   *threadTable
-	tracer    *tracer
-	variables *module.VariableIndex
+	port    arch.Port
+	threads *threadTable
+	tracer  *tracer
 	// symbols and functions are the names that have been looked up.
 	symbols   map[report.Address]string
 	functions map[uint64]string
@@ -33,7 +31,6 @@ func newWaits(process *lang.Process) *waits {
 		port:      process.Dump.Port(),
 		threads:   newThreadTable(process),
 		tracer:    newTracer(process),
-		variables: process.Modules.IndexVariables(),
 		symbols:   map[report.Address]string{},
 		functions: map[uint64]string{},
 	}
@@ -100,7 +97,7 @@ func (w *waits) symbolAt(addr report.Address) string {
 	if isKnown {
 		return symbol
 	}
-	if variable, ok := w.variables.At(uint64(addr)); ok {
+	if variable, ok := w.Modules.VariableAt(uint64(addr)); ok {
 		symbol = symbolize.FunctionName(variable.Name())
 		if offset := uint64(addr) - variable.Start; offset != 0 {
 			symbol += fmt.Sprintf("+%#x", offset)
