@@ -20,8 +20,7 @@ var (
 )
 
 // keepsInStep checks what a listing relies on.
-func keepsInStep(t *testing.T, cpu *arch.Arch, code []byte, addr uint64, inThumb bool) {
-	mode := arch.Mode{InThumb: inThumb}
+func keepsInStep(t *testing.T, cpu *arch.Arch, code []byte, addr uint64, mode arch.Mode) {
 	got := cpu.Spell(code, addr, mode)
 	if len(code) == 0 {
 		return
@@ -46,7 +45,7 @@ func TestAnyBytesAreSpelled(t *testing.T) {
 		for i := range 10_000 {
 			code := make([]byte, i%(arch.MaxInstLen+1))
 			_, _ = random.Read(code)
-			keepsInStep(t, cpu, code, 0x1000, cpu.Name == "arm" && i%2 == 0)
+			keepsInStep(t, cpu, code, 0x1000, arch.Mode{InThumb: cpu.HasThumb() && i%2 == 0})
 		}
 	}
 }
@@ -67,11 +66,17 @@ func FuzzSpell(f *testing.F) {
 		"\xe7\x06\x00\xa0\x0d\x5c",                                         // a vector instruction of s390
 		"\x07\x00\x10\x06\xf0\xfb\x80\x39",                                 // a prefixed one of POWER
 	} {
-		f.Add([]byte(seed), uint64(0x1000), false)
+		f.Add([]byte(seed), uint64(0x1000), uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, code []byte, addr uint64, inThumb bool) {
+	for _, code := range compiledCode(f) {
+		f.Add(code, uint64(0x1000), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, code []byte, addr uint64, ifThen uint8) {
 		for _, cpu := range spellers {
-			keepsInStep(t, cpu, code, addr, inThumb && cpu.Name == "arm")
+			keepsInStep(t, cpu, code, addr, arch.Mode{})
+			if cpu.HasThumb() {
+				keepsInStep(t, cpu, code, addr, arch.Mode{InThumb: true, IfThen: ifThen})
+			}
 		}
 	})
 }
