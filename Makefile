@@ -108,8 +108,8 @@ accuracy:
 
 # ONLY is a pattern for the targets' names. An input that fails is left in its package's testdata/fuzz.
 fuzz:
-	for package in $$($(GO) list ./...); do for target in $$($(GO) test -list 'Fuzz.*$(ONLY)' $$package | grep ^Fuzz); do \
-		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 30x $$package || exit; \
+	for package in $$($(GO) list ./...); do for target in $$($(GO) test -tags damage -list 'Fuzz.*$(ONLY)' $$package | grep ^Fuzz); do \
+		$(GO) test -tags damage -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 30x $$package || exit; \
 	done; done
 
 damage: build

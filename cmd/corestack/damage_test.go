@@ -155,27 +155,28 @@ func cuts(core []byte) iter.Seq[int] {
 
 func TestDamagedFilesGiveAReportOrAnError(t *testing.T) {
 	const rounds = 400
-	for kind := range kindsOfVictim {
+	for kind, victims := range kindsOfVictim {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			for args := range damaged(t, kind, rounds) {
-				expectSurvival(t, args)
+			path := filepath.Join(t.TempDir(), "damaged")
+			for _, trial := range damaged(victims(t), rounds) {
+				expectSurvival(t, trial.prepare(t, path))
 			}
 		})
 	}
 }
 
-// damaged yields commands that read a damaged file of one kind, which is written anew for each. A fifth are cut.
-func damaged(t *testing.T, kind string, rounds int) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		victims, random, path := kindsOfVictim[kind](t), rand.New(rand.NewPCG(uint64(rounds), 2)), filepath.Join(t.TempDir(), "damaged")
+// damaged yields each victim in turn, with a trial of a damaged copy. A fifth are cut.
+func damaged(victims []victim, rounds int) iter.Seq2[victim, trial] {
+	return func(yield func(victim, trial) bool) {
+		random := rand.New(rand.NewPCG(uint64(rounds), 2))
 		for round := range rounds {
 			v := victims[round%len(victims)]
 			data := v.Edited(fixture.RandomEdits(random))
 			if random.IntN(5) == 0 {
 				data = data[:random.IntN(len(data)+1)]
 			}
-			if !yield(v.command(random.Int(), fixture.Write(t, data, path))) {
+			if !yield(v, v.trial(random.Int(), data)) {
 				return
 			}
 		}

@@ -20,7 +20,7 @@ func copyOf(t testing.TB, dir, name string, to ...string) string {
 	return fixture.Write(t, fixture.Read(t, fixture.Path(dir, name)), to...)
 }
 
-func section(t *testing.T, data []byte, name string) *elf.Section {
+func section(t testing.TB, data []byte, name string) *elf.Section {
 	t.Helper()
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil || file.Section(name) == nil {

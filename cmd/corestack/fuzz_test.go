@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,19 +20,24 @@ import (
 	"corestack/tools/fixture"
 )
 
+// recoveredPanic leaves out a nil pointer, which is how some of the victims crashed.
+var recoveredPanic = regexp.MustCompile(`runtime error: (index|slice|makeslice|integer|negative)`)
+
 // fault says what is wrong with the result of a command on a damaged file, if anything is.
 func fault(args []string, got result) string {
 	isControl := func(r rune) bool {
 		return r != '\n' && r < ' ' || r == unicode.MaxASCII && !slices.Contains(args, "--json")
 	}
+	// Only what follows a -- is itself damaged, and so can be a wrong usage.
+	isError := got.status == exitNoReport || got.status == exitUsage && slices.Contains(args, "--")
 	switch {
-	case got.status != exitReport && got.status != exitNoReport:
+	case got.status != exitReport && !isError:
 		return "it gave neither a report nor an error"
 	case got.status == exitReport && (got.stdout == "" || got.stderr != ""):
 		return "it succeeded, but not with a report alone"
-	case got.status == exitNoReport && (!strings.HasPrefix(got.stderr, "corestack: ") || strings.Count(got.stderr, "\n") != 1):
+	case isError && (!strings.HasPrefix(got.stderr, "corestack: ") || strings.Count(got.stderr, "\n") != 1):
 		return "its error is not one line"
-	case strings.Contains(got.stdout, "internal error"), strings.Contains(got.stdout+got.stderr, "runtime error"):
+	case strings.Contains(got.stdout, "internal error"), recoveredPanic.MatchString(got.stdout + got.stderr):
 		return "it panicked"
 	case slices.Contains(args, "--json") && !json.Valid([]byte(got.stdout)):
 		return "its JSON is not valid"
@@ -56,13 +62,14 @@ func fuzzEdits(f *testing.F, victims []victim) {
 	}
 	f.Fuzz(func(t *testing.T, which, command uint8, edits []byte) {
 		v := victims[int(which)%len(victims)]
-		expectSurvival(t, v.command(int(command), fixture.Write(t, v.Edited(edits), path)))
+		expectSurvival(t, v.trial(int(command), v.Edited(edits)).prepare(t, path))
 	})
 }
 
 func FuzzCore(f *testing.F)    { fuzzEdits(f, cores(f)) }
 func FuzzProgram(f *testing.F) { fuzzEdits(f, append(programs(f), debugFiles(f)...)) }
 func FuzzZOSDump(f *testing.F) { fuzzEdits(f, zosDumps(f)) }
+func FuzzCode(f *testing.F)    { fuzzEdits(f, machineCode(f)) }
 
 // fuzzContents lets the fuzzer write the file.
 func fuzzContents(f *testing.F, victims []victim, more ...string) {
@@ -74,12 +81,12 @@ func fuzzContents(f *testing.F, victims []victim, more ...string) {
 		f.Add(uint8(0), []byte(text))
 	}
 	f.Fuzz(func(t *testing.T, command uint8, data []byte) {
-		expectSurvival(t, victims[0].command(int(command), fixture.Write(t, data, path)))
+		expectSurvival(t, victims[0].trial(int(command), data).prepare(t, path))
 	})
 }
 
 func FuzzText(f *testing.F) {
-	fuzzContents(f, texts(f), locationMessage, oldSingleTable, strings.ReplaceAll(oldSingleTable, "D0              CEEPLPKA  UQ12345  ", "D0-"))
+	fuzzContents(f, append(texts(f), jobOutputs(f)...), locationMessage, oldSingleTable, strings.ReplaceAll(oldSingleTable, "D0              CEEPLPKA  UQ12345  ", "D0-"))
 }
 func FuzzKnownList(f *testing.F) { fuzzContents(f, knownLists(f)) }
 

@@ -13,13 +13,13 @@ import (
 )
 
 // idOf returns the build ID of one of the test programs, which ends its note.
-func idOf(t *testing.T, program []byte) string {
+func idOf(t testing.TB, program []byte) string {
 	const idAt = 16
 	return hex.EncodeToString(must(section(t, program, ".note.gnu.build-id").Data())[idAt:])
 }
 
 // cachePackages returns a core of `cache` with no file beside it, and the packages of its program and its debug file.
-func cachePackages(t *testing.T) (core string, code, symbols fixture.Package) {
+func cachePackages(t testing.TB) (core string, code, symbols fixture.Package) {
 	program := fixture.Read(t, fixture.Path("m68k", "cache"))
 	id := idOf(t, program)
 	code = fixture.Package{Name: "store", Version: "2.4-1", Architecture: "m68k", Compression: ".xz", Members: []fixture.Member{{Name: "srv/app/cache", Data: program}}}

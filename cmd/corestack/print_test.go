@@ -104,11 +104,7 @@ func FuzzPrint(f *testing.F) {
 	core := fixture.Path("sparc64", "orders.core")
 	frame := frameNumber(backtrace(f, core).Threads[0], "close_day")
 	f.Fuzz(func(t *testing.T, expression string) {
-		args := []string{"print", core, "--frame", frame, "--", expression}
-		got := corestack(args...)
-		if problem := fault(args, got); problem != "" && !strings.Contains(got.stderr, "<here>") {
-			t.Fatalf("%s: %+v", problem, got)
-		}
+		expectSurvival(t, []string{"print", core, "--frame", frame, "--", expression})
 	})
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"debug/elf"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,29 +14,46 @@ import (
 // A victim is a sound input, with the commands that read it.
 type victim struct {
 	*fixture.Victim
-	// commands have an @ where the damaged file goes.
+	// commands have an @ where the damaged file's path goes, or itsText.
 	commands [][]string
 }
+
+// itsText stands for the contents of the damaged file, where the input is an argument.
+const itsText = "<text>"
 
 func newVictim(data []byte, commands ...[]string) victim {
 	return victim{Victim: fixture.NewVictim(data), commands: commands}
 }
 
-// command returns one of them, for the file at path.
-func (v victim) command(choice int, path string) []string {
-	args := slices.Clone(v.commands[choice%len(v.commands)])
+// A trial is one command, and the file to give it.
+type trial struct {
+	command []string
+	data    []byte
+}
+
+func (v victim) trial(choice int, data []byte) trial {
+	return trial{command: v.commands[choice%len(v.commands)], data: data}
+}
+
+// prepare writes the file to path, and returns the command's arguments.
+func (tr trial) prepare(t testing.TB, path string) []string {
+	fixture.Write(t, tr.data, path)
+	args := slices.Clone(tr.command)
 	for i := range args {
 		if rest, ok := strings.CutPrefix(args[i], "@"); ok {
 			args[i] = filepath.Clean(path + rest)
+		} else if args[i] == itsText {
+			args[i] = strings.ReplaceAll(string(tr.data), "\x00", "") // no argument can hold one
 		}
 	}
 	return args
 }
 
-// kindsOfVictim covers every kind of file that corestack reads.
+// kindsOfVictim covers every kind of input that corestack reads, except those in kindsOfLiveVictim.
 var kindsOfVictim = map[string]func(testing.TB) []victim{
-	"core": cores, "program": programs, "debug-file": debugFiles, "zos-dump": zosDumps, "text": texts,
-	"container": containers, "bundle": bundles, "saved-report": savedReports, "known-list": knownLists,
+	"core": cores, "program": programs, "debug-file": debugFiles, "code": machineCode, "package": packageFiles,
+	"zos-dump": zosDumps, "text": texts, "job-output": jobOutputs, "listing": listings, "line-table": lineTables,
+	"container": containers, "bundle": bundles, "saved-report": savedReports, "known-list": knownLists, "expression": expressions,
 }
 
 func readingDump(flags ...string) [][]string {
@@ -44,6 +63,7 @@ func readingDump(flags ...string) [][]string {
 		with("bt", "@", "--format", "celqtbck"), with("triage", "@", "--format", "html"), with("bundle", "@", "-o", "@.zip"), with("info", "@"), with("symbols", "@"),
 		with("print", "@", "*order", "customer->id", "stacks", "*queue"),
 		with("disassemble", "@"), with("triage", "@", "--format", "sarif"), with("symbolize", "@", "./orders(main+0x4) [0x1004]"),
+		with("bt", "@", "--hang"),
 	}
 }
 
@@ -102,21 +122,61 @@ func debugFiles(t testing.TB) (victims []victim) {
 	return victims
 }
 
-func zosDumps(t testing.TB) (victims []victim) {
-	for _, path := range matching(t, "zos/*.gz") {
-		name := strings.TrimSuffix(filepath.Base(path), ".gz")
-		victims = append(victims, newVictim(fixture.ZOS(t, name).Bytes(), readingDump()...))
+// sectionsOf returns where an ELF file has those of these sections that it has.
+func sectionsOf(data []byte, names ...string) (spans []fixture.Span) {
+	for _, section := range must(elf.NewFile(bytes.NewReader(data))).Sections {
+		if slices.Contains(names, section.Name) {
+			spans = append(spans, fixture.Span{Offset: int(section.Offset), Size: int(section.FileSize)})
+		}
+	}
+	return spans
+}
+
+// machineCode damages only what the decoders read: the instructions, Arm's unwind tables and ppc64's descriptors.
+func machineCode(t testing.TB) (victims []victim) {
+	for _, path := range slices.Concat(matching(t, "*/chain"), matching(t, "*/slot"), matching(t, "arm/thumb"), matching(t, "arm/exidx"), matching(t, "ppc64/cache")) {
+		program, core := fixture.Read(t, path), path+".core"
+		with := func(args ...string) []string { return append(args, "-e", "@", "--allow-mismatch") }
+		victims = append(victims, victim{
+			Victim: fixture.NewVictimAt(program, sectionsOf(program, ".text", ".ARM.exidx", ".ARM.extab", ".opd", ".rela.dyn")...),
+			commands: [][]string{
+				with("bt", core, "--explain"), with("bt", core, "--json", "--hang"), with("disassemble", core), with("disassemble", core, "--json"),
+				{"disassemble", "@", backtrace(t, core).Threads[0].Frames[1].ModuleAddress.String()},
+			},
+		})
 	}
 	return victims
 }
 
-func texts(t testing.TB) (victims []victim) {
-	for _, path := range matching(t, "../ceedump/*.txt") {
-		victims = append(victims, newVictim(fixture.Read(t, path), readingDump()...))
+// packageFiles has more forms without compression, whose checksums would hide what lies under them.
+func packageFiles(t testing.TB) (victims []victim) {
+	core, p, symbols := cachePackages(t)
+	p.DebugIDs = symbols.DebugIDs
+	p.Members = slices.Concat(p.Members, symbols.Members, []fixture.Member{{Name: "usr/bin/cache", Symlink: "../../srv/app/cache"}})
+	forms := [][]byte{p.Deb(t), fixture.Zip(t, p.Members...), fixture.Gzip(t, fixture.Tar(t, p.Members...))}
+	p.Compression = ".zst"
+	forms = append(forms, p.RPM(t))
+	p.Compression = ""
+	forms = append(forms, p.Deb(t), p.RPM(t), fixture.Tar(t, p.Members...), fixture.Tar(t, fixture.Member{Name: "store.deb", Data: p.Deb(t)}))
+	p.IsStripped, p.IsUnlisted = true, true
+	forms = append(forms, p.RPM(t), p.Deb(t))
+
+	with := func(args ...string) []string { return append(args, core, "--search", "@") }
+	for _, data := range forms {
+		victims = append(victims, newVictim(data,
+			with("bt"), with("bt", "--json", "--full"), with("modules"), with("triage", "--format", "markdown"), with("bundle", "-o", "@.zip"), with("disassemble")))
 	}
-	forms := asPeopleSaveIt(t, string(fixture.Read(t, textPath("threads.txt"))))
-	for _, form := range []string{"wrapped at 72", "in a job log", "UTF-16", "EBCDIC with RDWs", "EBCDIC, fixed records"} {
-		victims = append(victims, newVictim([]byte(forms[form]), readingDump()...))
+	return victims
+}
+
+func expressions(testing.TB) (victims []victim) {
+	core := fixture.Path("sparc64", "orders.core")
+	for _, text := range []string{"*order", "order->customer->discount", "((struct order *)order)[-1].customer[0]", "(unsigned long)&order[1].price"} {
+		victims = append(victims, newVictim([]byte(text), []string{"print", core, "--", itsText}, []string{"print", core, "--json", "--", itsText}))
+	}
+	for _, text := range []string{"main+0x14", "./orders(close_day+0x4) [0x100204]", "#1 0x0000000000100204 in main+0x4 from orders", "sp+0x7ff"} {
+		victims = append(victims, newVictim([]byte(text),
+			[]string{"symbolize", core, "--json", "--", itsText}, []string{"disassemble", core, "--", itsText}, []string{"read", core, "--", itsText}))
 	}
 	return victims
 }

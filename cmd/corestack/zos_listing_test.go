@@ -18,9 +18,9 @@ import (
 
 func listingPath(name string) string { return fixture.Path("..", "listing", name) }
 
-func listingText(t *testing.T, name string) string { return string(fixture.Read(t, listingPath(name))) }
+func listingText(t testing.TB, name string) string { return string(fixture.Read(t, listingPath(name))) }
 
-func saved(t *testing.T, text string) string {
+func saved(t testing.TB, text string) string {
 	return fixture.Write(t, []byte(text), t.TempDir(), "text")
 }
 
@@ -129,7 +129,7 @@ func TestAListingWithNoOffsets(t *testing.T) {
 }
 
 // symptomAt is a symptom dump whose PSW follows an instruction of six bytes. data are the twelve bytes from that on, if any.
-func symptomAt(t *testing.T, module string, offset int, data string) string {
+func symptomAt(t testing.TB, module string, offset int, data string) string {
 	const loadedAt = 0x7000
 	text := fmt.Sprintf("IEA995I SYMPTOM DUMP OUTPUT\nSYSTEM COMPLETION CODE=0CB  REASON CODE=0000000B\n"+
 		" PSW AT TIME OF ERROR  078D0000   %08X  ILC 6  INTC 0B\n   ACTIVE LOAD MODULE  ADDRESS=%08X  OFFSET=%08X\n   NAME=%s\n", loadedAt+offset+6, loadedAt, offset+6, module)
@@ -139,10 +139,13 @@ func symptomAt(t *testing.T, module string, offset int, data string) string {
 	return saved(t, text+" END OF SYMPTOM DUMP\n")
 }
 
+// divisionCode is the code from the division in taxrate.lst on.
+const divisionCode = "FD732000  F0400A23  41100064"
+
 func TestFromALoadModuleToAnAssemblerStatement(t *testing.T) {
-	const division, code = "DP 0(8,2),DIVISOR Divide by the number of pay periods", "FD732000  F0400A23  41100064"
+	const division = "DP 0(8,2),DIVISOR Divide by the number of pay periods"
 	// The map puts TAXRATE at 2B0, and the division is 8 bytes into that.
-	r := backtrace(t, symptomAt(t, "PAYROLL", 0x2b8, code), "--search", listingPath(""))
+	r := backtrace(t, symptomAt(t, "PAYROLL", 0x2b8, divisionCode), "--search", listingPath(""))
 	expectStatement(t, r, 10, division)
 	expect(t, "the section", blamedIn(r).CSECT, "TAXRATE")
 	expect(t, "the offset in it", *blamedIn(r).CompileUnitOffset, 8)
@@ -150,7 +153,7 @@ func TestFromALoadModuleToAnAssemblerStatement(t *testing.T) {
 	expect(t, "the warnings", len(r.Warnings), 0)
 
 	// With no map, only the code shows that the section starts the module.
-	for data, isUnproved := range map[string]bool{code: false, "": true} {
+	for data, isUnproved := range map[string]bool{divisionCode: false, "": true} {
 		r = backtrace(t, symptomAt(t, "TAXRATE", 8, data), "--listing", listingPath("taxrate.lst"))
 		expectStatement(t, r, 10, division)
 		expect(t, "whether it is unproved", blamedIn(r).Unproved, isUnproved)
@@ -165,7 +168,7 @@ func TestFromALoadModuleToAnAssemblerStatement(t *testing.T) {
 func TestAnAssemblyWithNoName(t *testing.T) {
 	nameless := strings.NewReplacer("TAXRATE   SD", "          PC", "TAXRATE  CSECT", "         CSECT").Replace(listingText(t, "taxrate.lst"))
 	path := saved(t, nameless)
-	expect(t, "the line", blamedIn(backtrace(t, symptomAt(t, "GO", 8, "FD732000  F0400A23  41100064"), "--listing", path)).Line, 10)
+	expect(t, "the line", blamedIn(backtrace(t, symptomAt(t, "GO", 8, divisionCode), "--listing", path)).Line, 10)
 	expectStatement(t, backtrace(t, symptomAt(t, "GO", 8, ""), "--listing", path), 0, "")
 }
 
@@ -176,7 +179,7 @@ func TestAListingsSecretsAreBlanked(t *testing.T) {
 }
 
 // listingOfDump lists CLOSE-LEDGER and its caller, from the offsets that were noted while they ran. Each has a statement of its own.
-func listingOfDump(t *testing.T, compiled string) string {
+func listingOfDump(t testing.TB, compiled string) string {
 	dump := fixture.ZOS(t, "le31-u4039")
 	text := "1PP 5655-EC6 IBM Enterprise COBOL for z/OS  6.3.0 P230410       PAYIO335  Date " + compiled + "   Page     1\n" +
 		"   LineID  PL SL  ----+-*A-1-B--+----2\n   000001                PROGRAM-ID. PAYIO335.\n" +
@@ -201,11 +204,15 @@ func listingOfDump(t *testing.T, compiled string) string {
 	return text
 }
 
+// timeOfCompiling returns the time in that unit's PPA2, as a listing has it.
+func timeOfCompiling(t testing.TB) string {
+	stamp := timestampNear(t, fixture.ZOS(t, "le31-u4039"), 0x21357000)
+	return fmt.Sprintf("%s/%s/%s  Time %s:%s:%s", stamp[4:6], stamp[6:8], stamp[:4], stamp[8:10], stamp[10:12], stamp[12:])
+}
+
 func TestAListingServesEveryFrameOfADump(t *testing.T) {
-	// The time is that in the unit's PPA2.
 	const dumpName = "le31-u4039"
-	stamp := timestampNear(t, fixture.ZOS(t, dumpName), 0x21357000)
-	compiled := fmt.Sprintf("%s/%s/%s  Time %s:%s:%s", stamp[4:6], stamp[6:8], stamp[:4], stamp[8:10], stamp[10:12], stamp[12:])
+	compiled := timeOfCompiling(t)
 	path := saved(t, listingOfDump(t, compiled))
 
 	r := backtrace(t, zosPath(dumpName), "--listing", path)
@@ -221,7 +228,7 @@ func TestAListingServesEveryFrameOfADump(t *testing.T) {
 }
 
 // timestampNear returns the first in a page, which is told by its century.
-func timestampNear(t *testing.T, dump *fixture.ZOSDump, page uint64) string {
+func timestampNear(t testing.TB, dump *fixture.ZOSDump, page uint64) string {
 	data := dump.At(page)
 	at := bytes.Index(data, []byte("\xf2\xf0\xf2"))
 	if at < 0 {

@@ -18,7 +18,7 @@ const (
 )
 
 // withLineTable marks the unit of "o2" as having a table, and returns one. The routine that failed has line 40, and its callers 41 and so on.
-func withLineTable(t *testing.T) (*fixture.ZOSDump, []byte) {
+func withLineTable(t testing.TB) (*fixture.ZOSDump, []byte) {
 	const markerSize, markerPPA1, ppa1PPA2, ppa2Timestamp, ppa2Flags, idSize = 16, 8, 4, 0x0c, 0x15, 16
 	dump := fixture.ZOS(t, "o2")
 	follow := func(block, field uint64) uint64 { return block + uint64(int32(dump.Word(block+field))) }

@@ -48,7 +48,7 @@ func (f ranFrame) matches(got *report.Frame) bool {
 
 func agrees[T comparable](want, got *T) bool { return want == nil || got != nil && *got == *want }
 
-func whatRan(t *testing.T, name string) (r ran) {
+func whatRan(t testing.TB, name string) (r ran) {
 	t.Helper()
 	if err := json.Unmarshal(fixture.Read(t, fixture.Path("zos", name+".json")), &r); err != nil {
 		t.Fatal(err)
