@@ -3,6 +3,9 @@
 package integration
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +19,7 @@ import (
 	"corestack/internal/inspect"
 	"corestack/internal/inspect/address"
 	"corestack/internal/module"
+	"corestack/internal/render"
 	"corestack/internal/report"
 	analysis "corestack/internal/target"
 	"corestack/tools/fixture"
@@ -219,13 +223,16 @@ func (t target) symbolize(path string, addrs []uint64) []report.NamedAddress {
 
 func (t target) placesOf(path string, addrs []uint64, options analysis.Options) (places *report.Places) {
 	t.Helper()
+	var text bytes.Buffer
 	t.check(inspect.Symbolize(path, options, func(symbolizer *inspect.Symbolizer) error {
 		for _, addr := range addrs {
 			t.check(symbolizer.Add(address.Address{Offset: addr}))
 		}
-		places = symbolizer.Flush()
-		return nil
+		answers := render.PlacesJSON(&text)
+		warnings, err := symbolizer.Flush(answers)
+		return errors.Join(err, answers.EndBatch(warnings), answers.End(nil))
 	}))
+	t.check(json.Unmarshal(text.Bytes(), &places))
 	return places
 }
 

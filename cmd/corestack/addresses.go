@@ -1,22 +1,17 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"corestack/internal/inspect"
 	"corestack/internal/inspect/address"
 	"corestack/internal/render"
-	"corestack/internal/report"
 )
 
 const addressHelp = `ADDRESS is a number in hex, &NAME, FUNCTION+0x10, MODULE+0x10, REGISTER+0x10,
@@ -25,10 +20,10 @@ or a frame as a report or glibc's backtrace_symbols prints it.`
 // addressInput gives a symbolizer the addresses that the user has listed.
 type addressInput struct {
 	symbolizer *inspect.Symbolizer
-	// answer writes the names of the addresses so far.
-	answer func() error
-	// complaints is set for a caller that may await each answer. It is then told of a bad line at once.
-	complaints io.Writer
+	answers    render.PlacesWriter
+	// complaints is told of bad lines with each batch, since a caller may be waiting for their answers.
+	complaints  io.Writer
+	hasAnswered bool
 
 	// isLog says that a line of a stack has been seen. Other lines are then the log's own text.
 	isLog bool
@@ -36,102 +31,107 @@ type addressInput struct {
 	lastLine address.StackLine
 
 	lineCount int
-	// badLine is the error of the first line that is no address, and that the user has not been told of.
-	badLine       error
-	hasComplained bool
+	// badLines counts those that are no address, and that the user has not been told of. badLine is the error of the first.
+	badLines int
+	badLine  error
+	// complaint is the first that was made.
+	complaint error
 }
 
 func (in *addressInput) readArguments(args []string) error {
 	for _, arg := range args {
 		frames := address.ParseStackLine(arg)
 		isPastedStack := frames != nil && frames[0].Line.PC != 0
+		add := in.addList
 		if isPastedStack {
-			in.addLines(strings.Split(arg, "\n"))
-			continue
+			add = in.addLines
 		}
-		if err := in.addList(arg); err != nil {
+		if err := add(arg); err != nil {
 			return err
 		}
 	}
 	return in.answer()
 }
 
-// readLines answers at the end; or for a caller that may await each answer, whenever no more lines are waiting.
 func (in *addressInput) readLines(source io.Reader) error {
-	// maxHeld bounds the text that is held back in case a stack follows it, and maxLine one line.
-	const maxHeld, maxLine = 16 << 20, 64 << 20
-	limited := &io.LimitedReader{R: transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder()))}
-	lines := bufio.NewReaderSize(limited, 1<<20)
-	var held []string
-	heldSize := 0
+	batches := newBatchReader(source)
+	defer batches.close()
 	for {
-		limited.N = maxLine
-		line, err := lines.ReadString('\n')
-		isEnd := errors.Is(err, io.EOF)
-		if limited.N == 0 {
-			return report.OverLimit.Fail("a line of the addresses is longer than %d MiB; give one on each line", maxLine>>20)
+		lines, end := batches.next()
+		if err := in.addLines(withoutColors(lines)); err != nil {
+			return err
 		}
-		if err != nil && !isEnd {
-			return report.Unreadable.Fail("the addresses cannot be read: %v", err)
+		if err := in.answer(); err != nil {
+			return err
 		}
-		held = append(held, withoutColors(line))
-		heldSize += len(line)
-		isAwaited := in.complaints != nil && lines.Buffered() == 0
-		if isEnd || isAwaited || heldSize > maxHeld {
-			in.addLines(held)
-			held = nil
-			heldSize = 0
+		if errors.Is(end, io.EOF) {
+			return nil
 		}
-		if isEnd {
-			return in.finish()
-		}
-		if isAwaited {
-			if err := in.answerAndComplain(); err != nil {
-				return err
-			}
+		if end != nil {
+			return end
 		}
 	}
 }
 
-// answerAndComplain does not stop at a bad line, since a stack may still follow and show that it was a log's.
-func (in *addressInput) answerAndComplain() error {
-	if err := in.answer(); err != nil {
+// answer writes the names of the addresses so far.
+func (in *addressInput) answer() error {
+	in.hasAnswered = true
+	warnings, err := in.symbolizer.Flush(in.answers)
+	if err != nil {
 		return err
+	}
+	if err := in.answers.EndBatch(warnings); err != nil {
+		return cannotWriteOutput(err)
+	}
+	in.complain()
+	return nil
+}
+
+// complain does not end the run, since a stack may still follow and show that the bad lines were a log's.
+func (in *addressInput) complain() {
+	if in.badLines > 1 {
+		in.badLine = fmt.Errorf("%w; %d lines up to line %d have no answer", in.badLine, in.badLines, in.lineCount)
 	}
 	if in.badLine != nil && !in.isLog {
 		fmt.Fprintln(in.complaints, "corestack:", render.Printable(in.badLine.Error()))
-		in.hasComplained = true
+		in.complaint = cmp.Or(in.complaint, in.badLine)
 	}
 	in.badLine = nil
+	in.badLines = 0
+}
+
+// firstComplaint is nil if there was none, or if the input has turned out to be a log.
+func (in *addressInput) firstComplaint() error {
+	if in.isLog {
+		return nil
+	}
+	return in.complaint
+}
+
+func (in *addressInput) addLines(lines string) error {
+	for line := range strings.Lines(lines) {
+		in.isLog = in.isLog || address.ParseStackLine(line) != nil
+	}
+	for line := range strings.Lines(lines) {
+		in.addLine(line)
+		if !in.symbolizer.IsFull() {
+			continue
+		}
+		if err := in.answer(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (in *addressInput) finish() error {
-	if in.badLine != nil && !in.isLog {
-		return in.badLine
+func (in *addressInput) addLine(line string) {
+	in.lineCount++
+	if in.isLog && (in.addStackLine(line) || !isPlainlyAddress(line)) {
+		return
 	}
-	if err := in.answer(); err != nil {
-		return err
-	}
-	if in.hasComplained && !in.isLog {
-		return exitUsage
-	}
-	return nil
-}
-
-func (in *addressInput) addLines(lines []string) {
-	in.isLog = in.isLog || slices.ContainsFunc(lines, func(line string) bool { return address.ParseStackLine(line) != nil })
-	for _, line := range lines {
-		in.lineCount++
-		if in.addStackLine(line) {
-			continue
-		}
-		if in.isLog && !isPlainlyAddress(line) {
-			continue
-		}
-		if err := in.addList(line); err != nil && in.badLine == nil {
-			in.badLine = fmt.Errorf("line %d: %w", in.lineCount, err)
-		}
+	if err := in.addList(line); err != nil {
+		in.badLines++
+		in.badLine = cmp.Or(in.badLine, fmt.Errorf("line %d: %w", in.lineCount, err))
 	}
 }
 
@@ -170,9 +170,9 @@ func (in *addressInput) addList(line string) error {
 var colorCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
 
 // withoutColors is for a log that was saved from a terminal.
-func withoutColors(line string) string {
-	if !strings.Contains(line, "\x1b") {
-		return line
+func withoutColors(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
 	}
-	return colorCode().ReplaceAllString(line, "")
+	return colorCode().ReplaceAllString(text, "")
 }

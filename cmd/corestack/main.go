@@ -94,7 +94,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	} else {
 		fmt.Fprintln(stderr, "corestack:", render.Printable(failure.Message))
 	}
-	if out.isJSON() {
+	if out.isJSON() && !out.hasEnded {
 		_ = render.FailureJSON(stdout, failure) // the message is on stderr too
 	}
 	switch {

@@ -35,6 +35,8 @@ type output struct {
 	format    format
 	color     colorMode
 	json, raw bool
+	// hasEnded says that a command has written a whole JSON object, which tells of any failure.
+	hasEnded bool
 }
 
 func (o *output) addFormatFlags(command *cobra.Command, formats ...format) {
@@ -75,8 +77,13 @@ func writeListing[T render.Listing](command *cobra.Command, out *output, listing
 	if out.isJSON() {
 		write = render.ListingJSON
 	}
-	if err := write(command.OutOrStdout(), listing); err != nil {
-		return report.Unwritable.Fail("the output could not be written: %v", err)
+	return cannotWriteOutput(write(command.OutOrStdout(), listing))
+}
+
+// cannotWriteOutput returns nil if err is nil.
+func cannotWriteOutput(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return report.Unwritable.Fail("the output could not be written: %v", err)
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -32,23 +32,7 @@ standard input, which may be a log with glibc's backtrace_symbols in it.
 			if len(args) == 0 || len(args) == 1 && args[0] == load.StandardInput {
 				return errors.New("name a file, and then addresses")
 			}
-			return inspect.Symbolize(args[0], options, func(symbolizer *inspect.Symbolizer) error {
-				var shown []report.Warning
-				answer := func() error {
-					places := symbolizer.Flush()
-					places.Warnings = slices.DeleteFunc(places.Warnings, func(w report.Warning) bool { return slices.Contains(shown, w) })
-					shown = append(shown, places.Warnings...)
-					return writeListing(command, out, places, render.PlacesText)
-				}
-				input := &addressInput{symbolizer: symbolizer, answer: answer}
-				if len(args) > 1 && args[1] != load.StandardInput {
-					return input.readArguments(args[1:])
-				}
-				if !out.isJSON() {
-					input.complaints = command.ErrOrStderr()
-				}
-				return input.readLines(command.InOrStdin())
-			})
+			return symbolize(command, out, options, args[0], args[1:])
 		},
 	}
 	addInputFlags(command, &options)
@@ -56,4 +40,33 @@ standard input, which may be a log with glibc's backtrace_symbols in it.
 	command.Flags().BoolVar(&options.NoLines, "no-lines", false, "use symbol tables alone")
 	out.addFormatFlags(command, formatText, formatJSON)
 	return command
+}
+
+func symbolize(command *cobra.Command, out *output, options target.Options, path string, addresses []string) error {
+	input := &addressInput{answers: render.PlacesText(command.OutOrStdout()), complaints: command.ErrOrStderr()}
+	if out.isJSON() {
+		input.answers = render.PlacesJSON(command.OutOrStdout())
+	}
+	err := inspect.Symbolize(path, options, func(symbolizer *inspect.Symbolizer) error {
+		input.symbolizer = symbolizer
+		if len(addresses) > 0 && addresses[0] != load.StandardInput {
+			return input.readArguments(addresses)
+		}
+		return input.readLines(command.InOrStdin())
+	})
+	if !input.hasAnswered {
+		return err
+	}
+
+	// The answers are on their way, so a failure has to go in their JSON object.
+	var failure *report.Failure
+	if cause := cmp.Or(err, input.firstComplaint()); cause != nil {
+		failure = describeFailure(command, cause)
+	}
+	out.hasEnded = true
+	err = cmp.Or(err, cannotWriteOutput(input.answers.End(failure)))
+	if err == nil && failure != nil {
+		return exitUsage // the user has been told of the bad lines
+	}
+	return err
 }

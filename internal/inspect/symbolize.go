@@ -20,13 +20,21 @@ import (
 	"corestack/internal/target/zos"
 )
 
+const (
+	// fullBatch bounds the addresses that are sorted together. Each batch can cost a pass over all the DWARF.
+	fullBatch = 1 << 18
+	// namedAtOnce bounds those whose frames are in memory.
+	namedAtOnce = 1 << 12
+)
+
 // Symbolizer names the addresses of one file, in batches.
 type Symbolizer struct {
 	locate func(address.Address) (location, error)
 	name   func(addrs []uint64) ([]report.NamedAddress, []report.Warning)
 
-	batch    []location
-	warnings []report.Warning
+	batch []location
+	// fileWarnings come from naming, and lineWarnings from the lines of a stack that could not be looked up.
+	fileWarnings, lineWarnings []report.Warning
 }
 
 // Symbolize gives work a Symbolizer for the ELF file, z/OS program object or dump at path.
@@ -69,31 +77,86 @@ func (s *Symbolizer) AddFrame(a address.Address) {
 		return
 	}
 	s.batch = append(s.batch, location{pc: a.Line.PC, absent: frameAsPrinted(a)})
-	if len(s.warnings) < maxWarnings {
-		s.warnings = report.AppendNew(s.warnings, report.MissingModule.Warn("%v", err))
+	if len(s.lineWarnings) < maxWarnings {
+		s.lineWarnings = report.AppendNew(s.lineWarnings, report.MissingModule.Warn("%v", err))
 	}
 }
 
-// Flush names the batch, and starts another.
-func (s *Symbolizer) Flush() *report.Places {
+// IsFull reports whether the batch should be flushed before it takes more.
+func (s *Symbolizer) IsFull() bool { return len(s.batch) >= fullBatch }
+
+// Printer takes a batch's answers.
+type Printer interface {
+	// Spell is called once for each distinct address, in any order. Its result need last only until the next call.
+	Spell(report.NamedAddress) []byte
+	// Print is called with that result for each address, in the order in which they were added.
+	Print(answer []byte)
+}
+
+// Flush names the batch, and starts another. It returns all the warnings so far.
+// The addresses are named in rising order, since neighbours share their DWARF.
+func (s *Symbolizer) Flush(printer Printer) ([]report.Warning, error) {
+	distinct, indexes := distinctInOrder(s.batch)
+	s.batch = s.batch[:0]
+	var answers spool
+	defer answers.close()
+	for part := range slices.Chunk(distinct, namedAtOnce) {
+		for _, named := range s.nameAll(part) {
+			if err := answers.add(printer.Spell(named)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(distinct) == 0 {
+		s.nameAll(nil) // for the warnings about the file itself
+	}
+	for _, index := range indexes {
+		answer, err := answers.text(index)
+		if err != nil {
+			return nil, err
+		}
+		printer.Print(answer)
+	}
+	return slices.Concat(s.fileWarnings, s.lineWarnings), nil
+}
+
+// distinctInOrder sorts a batch by address, and drops repeats. indexes says where each of the batch is now.
+func distinctInOrder(batch []location) (distinct []location, indexes []int) {
+	order := make([]int, len(batch))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(batch[a].lookup, batch[b].lookup) })
+	distinct = make([]location, 0, len(batch))
+	indexes = make([]int, len(batch))
+	for _, i := range order {
+		if len(distinct) == 0 || distinct[len(distinct)-1] != batch[i] {
+			distinct = append(distinct, batch[i])
+		}
+		indexes[i] = len(distinct) - 1
+	}
+	return distinct, indexes
+}
+
+func (s *Symbolizer) nameAll(locations []location) []report.NamedAddress {
 	var lookups []uint64
-	for _, found := range s.batch {
+	for _, found := range locations {
 		if found.absent == nil {
 			lookups = append(lookups, found.lookup)
 		}
 	}
 	named, warnings := s.name(lookups)
-	places := &report.Places{SchemaVersion: report.SchemaVersion, Warnings: slices.Concat(warnings, s.warnings)}
-	for _, found := range s.batch {
+	s.fileWarnings = report.AppendNew(s.fileWarnings, warnings...)
+	all := make([]report.NamedAddress, len(locations))
+	for i, found := range locations {
 		if found.absent != nil {
-			places.Addresses = append(places.Addresses, report.NamedAddress{Address: report.Address(found.pc), Frames: []*report.Frame{found.absent}})
+			all[i] = report.NamedAddress{Address: report.Address(found.pc), Frames: []*report.Frame{found.absent}}
 			continue
 		}
-		places.Addresses = append(places.Addresses, asReturnAddress(named[0], found.pc-found.lookup))
+		all[i] = asReturnAddress(named[0], found.pc-found.lookup)
 		named = named[1:]
 	}
-	s.batch = nil
-	return places
+	return all
 }
 
 // asReturnAddress keeps the names of a call, and moves its addresses on by a distance, as those of a frame are.
@@ -116,6 +179,7 @@ func asReturnAddress(call report.NamedAddress, distance uint64) report.NamedAddr
 }
 
 func elfSymbolizer(scope *elfScope, dumpWarnings []report.Warning, options target.Options) *Symbolizer {
+	scope.modules.KeepDebugInfo()
 	locator := newELFLocator(scope)
 	name := func(addrs []uint64) ([]report.NamedAddress, []report.Warning) {
 		named, warnings := symbolize.Addresses(addrs, scope.modules, !options.NoLines)

@@ -16,8 +16,19 @@ func (m *Module) DebugInfo() *debuginfo.Data {
 	if m.DWARF() == nil {
 		return nil
 	}
-	return debuginfo.New(m.DWARF(), debuginfo.Companions{Supplementary: m.findSupplement, Split: m.findSplit})
+	// One that has met damage may no longer read what lies before that.
+	if m.debugInfo != nil && !m.debugInfo.HasMetDamage() {
+		return m.debugInfo
+	}
+	data := debuginfo.New(m.DWARF(), debuginfo.Companions{Supplementary: m.findSupplement, Split: m.findSplit})
+	if m.set.keepsDebugInfo {
+		m.debugInfo = data
+	}
+	return data
 }
+
+// KeepDebugInfo is for a caller with many rounds of questions. Compressed sections are then not inflated again for each, but can stay in memory.
+func (s *Set) KeepDebugInfo() { s.keepsDebugInfo = true }
 
 // offer is firstAccepted for a companion, whose rejection needs no reason. A file is opened once, however many units it holds.
 func (s *Set) offer(where places, accept func(*object.File) bool) bool {

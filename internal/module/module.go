@@ -10,6 +10,7 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/cfi"
+	"corestack/internal/format/debuginfo"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/format/gotable"
 	"corestack/internal/format/object"
@@ -70,6 +71,8 @@ type Module struct {
 	goTable                    *gotable.Table
 	badGoTable                 error
 	goTableRead                bool
+	// debugInfo is the one that was last given out, if the set keeps them.
+	debugInfo *debuginfo.Data
 }
 
 func newModule(set *Set, mappings []core.FileMapping) *Module {

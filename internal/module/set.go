@@ -72,6 +72,8 @@ type Set struct {
 	packages *packages.Finder
 	// isFrugal keeps to the likely packages. StopFetching sets it.
 	isFrugal bool
+	// keepsDebugInfo is set by KeepDebugInfo.
+	keepsDebugInfo bool
 	// opened are all the files to release, and taken the companions that served.
 	opened, taken []*object.File
 }

@@ -35,6 +35,9 @@ func inert(line string) string {
 
 // Printable escapes whatever in text could break a line, or command a terminal or a CI service.
 func Printable(text string) string {
+	if isPlainASCII(text) {
+		return inert(text)
+	}
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -49,10 +52,21 @@ func Printable(text string) string {
 	return inert(safe.String())
 }
 
+// isPlainASCII spares nearly all text a slow look at each character.
+func isPlainASCII[T string | []byte](text T) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // inertJSON escapes what encoding/json leaves as it is. The strings keep their values.
 func inertJSON(encoded []byte) []byte {
 	isUnsafe := func(r rune) bool { return r >= unicode.MaxASCII && !unicode.IsPrint(r) }
-	if !bytes.ContainsFunc(encoded, isUnsafe) && !bytes.Contains(encoded, []byte("##")) {
+	hasUnsafe := !isPlainASCII(encoded) && bytes.ContainsFunc(encoded, isUnsafe)
+	if !hasUnsafe && !bytes.Contains(encoded, []byte("##")) {
 		return encoded
 	}
 	var safe strings.Builder

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"corestack/internal/report"
 )
@@ -21,7 +22,8 @@ func frameAddress(frame *report.Frame) string {
 func (t *textWriter) name(function string) string { return t.function.Sprint(t.shortened(function)) }
 
 func (t *textWriter) shortened(name string) string {
-	if runes := []rune(name); !t.raw && len(runes) > maxName {
+	if !t.raw && utf8.RuneCountInString(name) > maxName {
+		runes := []rune(name)
 		name = fmt.Sprintf("%s... (%d characters)", string(runes[:maxName]), len(runes))
 	}
 	return Printable(name)

@@ -103,8 +103,6 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 		l.Symbols, l.Warnings = orEmpty(l.Symbols), orEmpty(l.Warnings)
 	case *report.Modules:
 		l.Modules, l.Warnings = orEmpty(l.Modules), orEmpty(l.Warnings)
-	case *report.Places:
-		l.Addresses, l.Warnings = orEmpty(l.Addresses), orEmpty(l.Warnings)
 	case *report.DWARF:
 		l.Entries, l.Warnings = orEmpty(l.Entries), orEmpty(l.Warnings)
 	case *report.Info:
@@ -124,7 +122,8 @@ func ListingJSON[T Listing](w io.Writer, listing *T) error {
 
 // part lists what is encoded; nothing in these types can fail to be.
 type part interface {
-	report.Summary | report.ThreadHead | report.GoroutineHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport | Listing | sarifLog | sarifResult
+	report.Summary | report.ThreadHead | report.GoroutineHead | report.Frame | report.Appendix | report.GroupHead | report.Leftovers | report.OtherFailure | failedReport |
+		report.NamedAddress | placesEnd | Listing | sarifLog | sarifResult
 }
 
 func encode[T part](value T, indent string) []byte {
@@ -152,7 +151,7 @@ func separate(out *bufio.Writer, index int, lead string) {
 }
 
 // orEmpty makes an empty list [] rather than null.
-func orEmpty[T report.Module | report.Warning | report.Symbol | report.NamedAddress | report.Entry](list []T) []T {
+func orEmpty[T report.Module | report.Warning | report.Symbol | report.Entry](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

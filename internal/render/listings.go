@@ -57,17 +57,6 @@ func ModulesText(w io.Writer, list *report.Modules) error {
 	return t.finish(list.Warnings)
 }
 
-// PlacesText writes a line for each call that an address stands for, as in a stack.
-func PlacesText(w io.Writer, list *report.Places) error {
-	t := newTextWriter(w, TextOptions{Raw: true})
-	for _, place := range list.Addresses {
-		for _, frame := range place.Frames {
-			t.line(t.describe(frame))
-		}
-	}
-	return t.finish(list.Warnings)
-}
-
 // SymbolsText writes one function on each line: its entry point, its size and its name.
 func SymbolsText(w io.Writer, list *report.Symbols) error {
 	t := newTextWriter(w, TextOptions{})

@@ -74,7 +74,7 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 	for i, call := range calls {
 		frame := unnamed(physical)
 		frame.Symbol = call.LinkageName
-		callName(call).giveTo(frame)
+		n.decode("", call).giveTo(frame)
 		frame.File, frame.Directory, frame.Line = call.File, call.Directory, call.Line
 		frame.Inlined = i < len(calls)-1
 		if frame.Inlined {
@@ -95,7 +95,7 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 	start := place.Entry + m.Bias()
 	if symbol.Name != "" && (symbol.IsFunction || frame.Function == "") {
 		frame.Symbol = symbol.Name
-		symbolName(symbol.Name, functionOf(place)).giveTo(frame)
+		n.decode(symbol.Name, functionOf(place)).giveTo(frame)
 		start = symbol.Start + m.Bias()
 	}
 	if frame.Function == "" {
@@ -108,6 +108,28 @@ func (n *Names) nameFrame(physical *walk.Frame, m *module.Module, place debuginf
 		frame.Offset = new(report.Offset(physical.PC - start))
 	}
 	return named
+}
+
+// decodedKey is all that a name depends on.
+type decodedKey struct {
+	symbol, name, linkageName string
+	language                  debuginfo.Language
+}
+
+// decode returns the name of a symbol, or without one, of a call. Many addresses share a name, and demangling is slow.
+func (n *Names) decode(symbol string, call debuginfo.Call) name {
+	key := decodedKey{symbol: symbol, name: call.Name, linkageName: call.LinkageName, language: call.Language}
+	decoded, isKnown := n.decoded[key]
+	switch {
+	case isKnown:
+		return decoded
+	case symbol == "":
+		decoded = callName(call)
+	default:
+		decoded = symbolName(symbol, call)
+	}
+	n.decoded[key] = decoded
+	return decoded
 }
 
 // siteOf returns the record of the call or the jump that a frame is at, or nil.

@@ -21,6 +21,8 @@ type Names struct {
 
 	// symbols has those at each frame's address, the best first.
 	symbols map[uint64][]object.Symbol
+	// decoded has the names that have been decoded.
+	decoded map[decodedKey]name
 	// namings has each physical frame's names, as far as its address tells them.
 	namings map[*walk.Frame]*naming
 	// folds has the physical frames whose code several functions share.
@@ -65,7 +67,7 @@ func NewNames(modules *module.Set, wantLines bool) *Names {
 		modules: modules, wantLines: wantLines, code: &code{Set: modules},
 		symbols: map[uint64][]object.Symbol{}, namings: map[*walk.Frame]*naming{}, folds: map[*walk.Frame]*fold{},
 		routes: map[link]*route{}, jumps: map[walk.Frame]*walk.Frame{}, origins: map[*report.Frame]origin{},
-		withRole: map[roleKey]*report.Frame{}, calledAs: map[calledAsKey]*naming{},
+		withRole: map[roleKey]*report.Frame{}, calledAs: map[calledAsKey]*naming{}, decoded: map[decodedKey]name{},
 	}
 }
 

@@ -75,6 +75,9 @@ type Data struct {
 
 	info, abbrev, aranges, str, lineStr, strOffsets, addr, ranges, rngLists, loc, locLists *object.Section
 
+	// lines is nil until a line is asked for.
+	lines *lineTables
+
 	lastAbbrevKey abbrevKey
 	lastAbbrevs   *abbrevTable
 	// unitStarts and referenced serve references from one unit into another.
@@ -116,6 +119,9 @@ func newData(layout memory.Layout, codeStart uint64, section func(name string) *
 		referenced: map[uint64]*unit{},
 	}
 }
+
+// HasMetDamage reports whether any answer so far has come with an error.
+func (d *Data) HasMetDamage() bool { return *d.damage != nil }
 
 func (d *Data) note(err error) { *d.damage = cmp.Or(*d.damage, err) }
 

@@ -38,7 +38,7 @@ func (d *Data) Unfold(shared []SharedCode, inAnyUnit bool) ([][]Place, error) {
 	for i, code := range shared {
 		searches[i] = &search{SharedCode: code, budget: &budget}
 	}
-	tables := d.newLineTables()
+	tables := d.keptLineTables()
 	if inAnyUnit {
 		d.searchUnitsWithLines(tables, searches)
 	}

@@ -20,6 +20,14 @@ type lineTables struct {
 	line, str, lineStr *object.Section
 }
 
+// keptLineTables returns the same ones each time, so that they are inflated once.
+func (d *Data) keptLineTables() *lineTables {
+	if d.lines == nil {
+		d.lines = d.newLineTables()
+	}
+	return d.lines
+}
+
 func (d *Data) newLineTables() *lineTables {
 	return &lineTables{layout: d.layout, codeStart: d.codeStart, line: d.section(".debug_line"), str: d.section(".debug_str"), lineStr: d.section(".debug_line_str")}
 }

@@ -37,7 +37,7 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 // whileReadingLines runs work, and on another core reads the lines that it asks for. They
 // are in a section of their own, and cost about as much as the entries.
 func (d *Data) whileReadingLines(most int, work func(wanted chan<- *lines)) {
-	tables, wanted := d.newLineTables(), make(chan *lines, most)
+	tables, wanted := d.keptLineTables(), make(chan *lines, most)
 	var reader sync.WaitGroup
 	reader.Go(func() {
 		debug.SetPanicOnFault(true) // readRows then survives a mapped file that shrinks

@@ -62,6 +62,7 @@ func Parse(text string) (Address, error) {
 
 // ParseList reads a line that has several addresses between blanks or commas, or else one whose name may hold those.
 func ParseList(line string) ([]Address, error) {
+	const maxListed = 1_000_000
 	var list []Address
 	for word := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
 		a, err := Parse(word)
@@ -70,6 +71,9 @@ func ParseList(line string) ([]Address, error) {
 		if mayBePartOfName {
 			a, err = Parse(line)
 			return []Address{a}, err
+		}
+		if len(list) == maxListed {
+			return nil, report.Usage.Fail("it has more than %d addresses, the limit for a line; give one on each line", maxListed)
 		}
 		list = append(list, a)
 	}
