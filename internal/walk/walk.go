@@ -236,7 +236,7 @@ func (w *Walker) walkFrom(first *state, request Request) Stack {
 	w.framesLeft -= len(frames)
 	w.frameBuffer = frames
 	stack.Frames = slices.Clone(frames)
-	stack.Activations = activations.kept
+	stack.Activations = slices.Clone(activations.kept) // they are large, and the list may have room for as many again
 	return stack
 }
 

@@ -7,7 +7,6 @@ import (
 	"corestack/internal/arch"
 	"corestack/internal/core"
 	"corestack/internal/format/debuginfo"
-	"corestack/internal/format/expr"
 	"corestack/internal/report"
 	"corestack/internal/walk"
 )
@@ -81,29 +80,6 @@ func (r *Reader) mayDetour() bool {
 func (f *frame) isLeaving() bool {
 	inst, _ := f.dump.Arch.DecodeAt(arch.CodePointer(f.Lookup, f.InThumb), f.modules.Code)
 	return inst.Flow == arch.Return && !f.dump.Arch.BuildsFrameAtOnce
-}
-
-// atEntry asks the caller's record of the call, if it is certain that this very call entered the function.
-func (f *frame) atEntry(location []byte) (uint64, error) {
-	caller := f.frame(f.thread, f.stack, f.index+1)
-	isInCall := caller != nil && !caller.Stopped && !caller.MayFollowGap && caller.Trust != report.Guessed
-	if !isInCall || !f.isEnteredBy(caller.Call) || f.function().MakesTailCalls() {
-		return 0, expr.ErrOptimizedOut
-	}
-	program := caller.function().Passed(f.dump.Arch.RecordedReturns(caller.PC-caller.module.Bias()), location)
-	if len(program) == 0 {
-		return 0, expr.ErrOptimizedOut
-	}
-	return caller.machine().Eval(program)
-}
-
-func (f *frame) isEnteredBy(call *arch.Inst) bool {
-	entry := f.scope.Entry + f.module.Bias()
-	if call.Direct && call.Target == entry {
-		return true
-	}
-	name := f.modules.Callee(max(call.Target, call.Slot)) // of a PLT stub
-	return name != "" && name == f.modules.Callee(entry) && f.modules.At(entry) != f.modules.At(max(call.Target, call.Slot))
 }
 
 // register returns the bytes that a value of this size has in a register. widened says that they are in the register's own format.

@@ -38,6 +38,9 @@ type Reader struct {
 	dwarf  map[*module.Module]*debuginfo.Data
 	// bound has the addresses of the static variables that have been met, by those that their own files give.
 	bound map[uint64]uint64
+	// passed and entryValues have the answers so far about what a function was called with.
+	passed      map[passedKey][]byte
+	entryValues map[entryKey]entryValue
 	// detours and steps count those for the present variable.
 	detours, steps int
 }
@@ -48,6 +51,7 @@ func NewReader(dump *core.Dump, modules *module.Set, runtimes Runtimes, stacks .
 		dump: dump, modules: modules, runtimes: runtimes,
 		words: &memory.Words{Layout: dump.Arch.Layout, Reader: modules}, types: types.NewTable(dump.Arch.WordSize),
 		scopes: map[uint64]debuginfo.Scope{}, dwarf: map[*module.Module]*debuginfo.Data{}, bound: map[uint64]uint64{},
+		passed: map[passedKey][]byte{}, entryValues: map[entryKey]entryValue{},
 	}
 	for m, wanted := range addressesByModule(modules, stacks) {
 		addrs := slices.Sorted(maps.Keys(wanted))
