@@ -71,6 +71,11 @@ func UnicodeReader(r io.Reader) io.Reader {
 	return transform.NewReader(bufio.NewReaderSize(r, chunkSize), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
+// UncheckedReader is UnicodeReader for a search. It leaves the bytes that are not UTF-8, which is much faster on a binary file.
+func UncheckedReader(r io.Reader) io.Reader {
+	return transform.NewReader(bufio.NewReaderSize(r, chunkSize), unicode.BOMOverride(transform.Nop))
+}
+
 // eachLineOf splits a record at every other kind of line end. U+0085 is what EBCDIC's newline decodes to.
 func eachLineOf(record string, use func(line string) bool) bool {
 	if IsPlain(record) {

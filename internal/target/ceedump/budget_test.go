@@ -66,10 +66,10 @@ func TestEveryKindOfAccountPastTheLimitIsReportedAsUnread(t *testing.T) {
 }
 
 func TestAFailureThatLiesPastALimit(t *testing.T) {
-	_, err := readWithSpent(budget{lines: maxLines}, protection+"\n")
-	expectFailure(t, err, report.OverLimit, "only past the limit")
-	_, err = readWithSpent(budget{lines: maxLines}, "prose\n")
-	expectFailure(t, err, report.NotADump, "is not a core")
+	for _, text := range []string{protection + "\n", colouredMessage, callRow(1, "a")} {
+		_, err := readWithSpent(budget{lines: maxLines}, text)
+		expectFailure(t, err, report.OverLimit, "only past the limit")
+	}
 }
 
 // The log is longer than the piece that is read at once, and than the reach of a comparison.

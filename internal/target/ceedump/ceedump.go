@@ -81,8 +81,8 @@ func (p *parser) nothingReadError(source zostext.Source) error {
 	switch {
 	case err != nil:
 		return report.CannotRead(err)
-	case showsFailure && p.budget.isExceeded:
-		return report.OverLimit.Fail("shows a failure on z/OS only past the limit of %d lines and %d messages; cut it down to the report that matters", maxLines, maxMessages)
+	case p.budget.isExceeded: // a text is read only if some part of it yields something
+		return report.OverLimit.Fail("may show a failure on z/OS only past the limit of %d lines and %d messages; cut it down to the report that matters", maxLines, maxMessages)
 	case p.otherReport != "":
 		return report.Unsupported.Fail("is %s, which corestack does not read; send the dump itself, transferred in binary mode, or the job's log with its CEEDUMP", p.otherReport)
 	case showsFailure:

@@ -50,38 +50,54 @@ var ebcdicKeywords = sync.OnceValue(func() [][]byte {
 	return append(keywords, []byte(ebcdic.Eyecatcher(" AB/S0")), []byte(ebcdic.Eyecatcher(" AB/U")))
 })
 
-// MayShowFailure reports whether a file is worth reading whole.
+// MayShowFailure reports whether a file is worth reading whole. A build's log can have a possible sign by chance,
+// and to read a text whole takes several times its size in memory. So the chunk that has such a sign is read first.
 func MayShowFailure(source zostext.Source) (bool, error) {
-	return searchFile(source, possibleSigns())
+	inUnicode := func(text string) bool {
+		return possibleSigns().finds(text) && (certainSigns().finds(text) || yieldsAnything(text))
+	}
+	// A chunk in EBCDIC may lack the ends of its lines, and so cannot be read alone.
+	return searchFile(source, inUnicode, possibleSigns().finds)
 }
 
 // ShowsFailure reports whether a file certainly tells of a failure on z/OS.
 func ShowsFailure(source zostext.Source) (bool, error) {
-	return searchFile(source, certainSigns())
+	return searchFile(source, certainSigns().finds, certainSigns().finds)
 }
 
-// searchFile looks for signs in Unicode, and then in EBCDIC. It holds only a little of the file at a time.
-func searchFile(source zostext.Source, signs *searcher) (bool, error) {
+// finds reports whether a text that has not been cleaned has one of the signs.
+func (s *searcher) finds(text string) bool {
 	const noBreakSpace = "\u00a0"
-	hasSign := func(text string) bool {
-		_, sign := signs.next(strings.ReplaceAll(text, noBreakSpace, " "), 0)
-		return sign.found()
-	}
-	found, err := anyChunk(zostext.UnicodeReader(source.FromStart()), func(chunk []byte) bool {
-		return hasSign(string(chunk))
+	_, sign := s.next(strings.ReplaceAll(text, noBreakSpace, " "), 0)
+	return sign.found()
+}
+
+// yieldsAnything reports whether a part of a text gives a traceback or a failure, or is of a report that is not read.
+func yieldsAnything(part string) bool {
+	p := newParser()
+	source := zostext.Source{File: io.NewSectionReader(strings.NewReader(part), 0, int64(len(part)))}
+	_ = zostext.EachLine(source, false, p.addLine) // a string can always be read
+	p.finish()
+	return p.otherReport != "" || len(joinAccounts(p.accounts).incidents) > 0
+}
+
+// searchFile tests a file's chunks as Unicode, and then as EBCDIC. It holds only a little of the file at a time.
+func searchFile(source zostext.Source, inUnicode, inEBCDIC func(text string) bool) (bool, error) {
+	found, err := anyChunk(zostext.UncheckedReader(source.FromStart()), func(chunk []byte) bool {
+		return inUnicode(string(chunk))
 	})
 	if found || err != nil {
 		return found, err
 	}
 	return anyChunk(source.FromStart(), func(chunk []byte) bool {
-		return hasEBCDICMessage(chunk) && hasSign(strings.ReplaceAll(source.Page.Decode(chunk), "\u0085", "\n"))
+		return hasEBCDICMessage(chunk) && inEBCDIC(strings.ReplaceAll(source.Page.Decode(chunk), "\u0085", "\n"))
 	})
 }
 
-// The chunks of a search overlap by more than a sign's length, so that each sign is whole in one of them.
+// The chunks of a search overlap by more than a message with its location, or a row of a traceback, so that each is whole in one of them.
 const (
-	chunkSize    = 64 << 10
-	chunkOverlap = 1 << 10
+	chunkSize    = 256 << 10
+	chunkOverlap = 16 << 10
 )
 
 // anyChunk reports whether some chunk of the input passes a test.

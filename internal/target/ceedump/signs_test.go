@@ -9,6 +9,12 @@ import (
 	"corestack/internal/core/zostext"
 )
 
+// These fail, but have no certain sign of it.
+var (
+	colouredMessage = "\x1b[31mCEE3204S\x1b[0m " + protectionText + "\n"
+	locatedError    = sampleMessage("EDC6006E The raise() function was issued for the signal SIGTERM.", "price")
+)
+
 func TestSearchForSigns(t *testing.T) {
 	tests := []struct {
 		name                      string
@@ -18,9 +24,15 @@ func TestSearchForSigns(t *testing.T) {
 		{name: "empty"},
 		{name: "prose", data: "The completion code = 0, for IBM and the DSA.\n"},
 
-		{name: "an informational message", data: "EDC5129I No such file.", wantPossible: true},
-		{name: "an id that is only mentioned", data: "See CEE3204S.", wantPossible: true},
-		{name: "an offset", data: "at -00000040", wantPossible: true},
+		{name: "an informational message", data: "EDC5129I No such file."},
+		{name: "an id that is only mentioned", data: "See CEE3204S."},
+		{name: "an offset", data: "at -00000040"},
+
+		{name: "a message in colour", data: colouredMessage, wantPossible: true},
+		{name: "an error with its location", data: locatedError, wantPossible: true},
+		{name: "that across the end of a chunk", data: strings.Repeat("\n", chunkSize-len(locatedError)/2) + locatedError, wantPossible: true},
+		{name: "that among bytes that are no text", data: "\xff\x80 " + locatedError + "\xff\x80 ", wantPossible: true},
+		{name: "a report of IPCS", data: "IPCS PRINT LOG", wantPossible: true},
 		{name: "one row", data: callRow(1, "a"), wantPossible: true},
 
 		{name: "two rows", data: callRow(1, "a") + callRow(2, "b"), wantPossible: true, wantCertain: true},

@@ -79,14 +79,10 @@ func Storage(file *load.File, options target.Options) (*Printed, error) {
 func open(file *load.File, options target.Options) (zostext.Source, error) {
 	source := zostext.Source{File: io.NewSectionReader(file, 0, int64(file.Size)), RecordLength: file.RecordLength, Page: options.CodePage.Table()}
 	isTooLarge := file.Size > MaxSize
-	isWorthReading := MayShowFailure
-	if isTooLarge {
-		if !unpack.MayBeText(source.File) {
-			return source, ErrNoFailure
-		}
-		isWorthReading = ShowsFailure
+	if isTooLarge && !unpack.MayBeText(source.File) {
+		return source, ErrNoFailure
 	}
-	found, err := isWorthReading(source)
+	found, err := MayShowFailure(source)
 	switch {
 	case err != nil:
 		return source, report.CannotRead(err)
