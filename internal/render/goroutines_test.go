@@ -1,8 +1,6 @@
 package render_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"testing"
@@ -62,20 +60,12 @@ func TestEqualGoroutinesAreFolded(t *testing.T) {
 	}
 }
 
-// A batch abridges its reports, saves them, and may do both again when shards are merged.
-func TestGoroutinesReadTheSameOnceAbridgedAndSaved(t *testing.T) {
+// A batch abridges its reports, and does so again when shards are merged.
+func TestGoroutinesReadTheSameOnceAbridged(t *testing.T) {
 	r := withGoroutines()
 	want := goroutinesText(t, r, render.TextOptions{})
 	for range 2 {
 		r.Goroutines = r.Goroutines.Abridged()
-		var saved bytes.Buffer
-		if err := render.JSON(&saved, r); err != nil {
-			t.Fatal(err)
-		}
-		r = &report.Report{}
-		if err := json.Unmarshal(saved.Bytes(), r); err != nil {
-			t.Fatal(err)
-		}
 		if got := goroutinesText(t, r, render.TextOptions{}); got != want || len(r.Goroutines) != 8+4 {
 			t.Errorf("%d goroutines read\n%s\nwant\n%s", len(r.Goroutines), got, want)
 		}
@@ -91,13 +81,5 @@ func TestOnlyTheFaultsSignalIsShown(t *testing.T) {
 	text := goroutinesText(t, &report.Report{Threads: []report.Thread{{Frames: frames}}}, render.TextOptions{})
 	if !strings.Contains(text, "#0-2  3 frames in app\n#3    0x3 in ?? from app <signal handler called>\n") {
 		t.Errorf("got\n%s", text)
-	}
-}
-
-func TestDamagedGoroutinesAreRefused(t *testing.T) {
-	for _, list := range []string{`{}`, `[{"id":"1"}]`, `[{"frames":[null]}]`, `[{"frames":[{"module_address":"0x1"}]}]`} {
-		if json.Unmarshal([]byte(`{"goroutines":`+list+`}`), &report.Report{}) == nil {
-			t.Errorf("%s is taken", list)
-		}
 	}
 }

@@ -1,12 +1,5 @@
 package report
 
-import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"slices"
-)
-
 // GoroutineID is the decimal number that Go's own traceback prints.
 type GoroutineID string
 
@@ -79,34 +72,4 @@ func (list Goroutines) Abridged() (kept Goroutines) {
 		}
 	}
 	return kept
-}
-
-// UnmarshalJSON makes equal stacks one slice again, as they were before they were saved.
-func (list *Goroutines) UnmarshalJSON(text []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if start, err := decoder.Token(); err != nil || start != json.Delim('[') {
-		return errors.New("its goroutines are not a list")
-	}
-	stacks := map[string][]*Frame{}
-	for decoder.More() {
-		var saved struct {
-			GoroutineHead
-			Frames json.RawMessage `json:"frames"`
-		}
-		if err := decoder.Decode(&saved); err != nil {
-			return err
-		}
-		frames, isKnown := stacks[string(saved.Frames)]
-		if !isKnown {
-			if err := json.Unmarshal(saved.Frames, &frames); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(frames, func(f *Frame) bool { return f == nil || f.PC == nil }) {
-				return errors.New("a goroutine's frame has no pc")
-			}
-			stacks[string(saved.Frames)] = frames
-		}
-		*list = append(*list, Goroutine{GoroutineHead: saved.GoroutineHead, Frames: frames})
-	}
-	return nil
 }

@@ -40,7 +40,7 @@ func (g *guestCores) note(path string, found *finding) {
 func (b *batch) accountForGuests(guests *guestCores, options target.Options) {
 	for _, path := range slices.Clone(guests.wanted) {
 		if !guests.counted[absolute(path)] && !b.hasOnlyNewCores {
-			found := examine(path, options)
+			found := examine(path, options, b.add)
 			guests.note(path, &found)
 			b.add(&found.Triage)
 		}

@@ -34,13 +34,14 @@ const (
 	blankFile
 )
 
-func examine(path string, options target.Options) (found finding) {
+// examine returns what a file adds to the batch, except that the reports in a saved one go to keep.
+func examine(path string, options target.Options, keep func(*report.Triage)) (found finding) {
 	var head []byte
 	isZOSDump := false
 	err := target.WithFile(path, &options, func(file *load.File) error {
 		head = file.Head()
 		isZOSDump = file.Kind == load.ZOSDump
-		if mayBeSaved(file) && found.readSaved(file) {
+		if mayBeSaved(file) && found.readSaved(file, keep) {
 			found.kind = savedFile
 			return nil
 		}

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"maps"
 	"path"
@@ -243,16 +244,17 @@ func removeSecrets(g *report.Group) {
 	}
 }
 
-// shareFrames makes alike frames one pointer again, as they were before they were saved.
+// shareFrames makes alike frames one pointer, as those are that differed only in their variables.
 func shareFrames(r *report.Report) {
-	byText := map[string]*report.Frame{}
+	byText := map[textHash]*report.Frame{}
 	shared := map[*report.Frame]*report.Frame{}
 	for _, thread := range r.Threads {
 		for i, frame := range thread.Frames {
 			if shared[frame] == nil {
 				text, _ := json.Marshal(frame) // nothing in a frame can fail to be
-				byText[string(text)] = cmp.Or(byText[string(text)], frame)
-				shared[frame] = byText[string(text)]
+				hash := sha256.Sum256(text)
+				byText[hash] = cmp.Or(byText[hash], frame)
+				shared[frame] = byText[hash]
 			}
 			thread.Frames[i] = shared[frame]
 		}

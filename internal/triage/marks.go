@@ -10,16 +10,16 @@ import (
 	"regexp"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"corestack/internal/core/load"
 	"corestack/internal/core/unpack"
+	"corestack/internal/core/zostext"
 )
 
-func textOf(file *load.File) io.Reader {
-	return transform.NewReader(io.NewSectionReader(file, 0, int64(file.Size)), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+func contentsOf(file *load.File) *io.SectionReader {
+	return io.NewSectionReader(file, 0, int64(file.Size))
 }
+
+func textOf(file *load.File) io.Reader { return zostext.UncheckedReader(contentsOf(file)) }
 
 // marks are what tells our JSON from any other, wherever they stand in a file and whatever else has happened to it.
 type marks struct {
@@ -87,16 +87,26 @@ func brokenJSON(file *load.File) error {
 	if len(text) == 0 {
 		return errors.New("it is empty")
 	}
-	for decoder := json.NewDecoder(bytes.NewReader(text)); err == nil; {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for err == nil {
 		err = decoder.Decode(new(json.RawMessage))
 	}
 	// Files of settings often have comments and spare commas.
 	isRelaxedJSON := !isCutOff(err) && (text[0] == '{' || text[0] == '/')
 	isCutByUs := isCutOff(err) && !isWhole
+	isLongObject := isCutByUs && text[0] == '{' && decoder.InputOffset() == 0
+	if isLongObject && endsInFirstValue(file) {
+		return err
+	}
 	if errors.Is(err, io.EOF) || isCutByUs || isRelaxedJSON {
 		return nil
 	}
 	return err
+}
+
+// endsInFirstValue finds a long report that was cut before its marks, which come late if its keys were sorted.
+func endsInFirstValue(file *load.File) bool {
+	return isCutOff(newSavedDecoder(textOf(file), otherLimits).SkipValue())
 }
 
 // mayBeSaved spares a large binary file the search for marks.
@@ -108,5 +118,5 @@ func mayBeSaved(file *load.File) bool {
 		return true
 	}
 	isSmall := file.Size < uint64(unpack.Unquestioned)
-	return !file.IsArchive() && (isSmall || unpack.MayBeText(file))
+	return !file.IsArchive() && (isSmall || unpack.MayBeText(contentsOf(file)))
 }

@@ -1,8 +1,6 @@
 package triage
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,48 +22,70 @@ type saved struct {
 	Digest  string              `json:"digest"`
 }
 
-// readSaved adds the reports in a file of JSON. It reports whether the file is, or was meant to be, one of those.
-func (f *finding) readSaved(file *load.File) bool {
+// readSaved reports whether a file is, or was meant to be, JSON that corestack has saved.
+// It hands the reports in it to keep one by one, so that only those which are shown stay in memory.
+func (f *finding) readSaved(file *load.File, keep func(*report.Triage)) bool {
 	marks, err := marksIn(textOf(file))
 	if err != nil {
 		return false // the reader of dumps says why
 	}
-	if !marks.hasVersion() && !marks.areOurs() {
-		if err := brokenJSON(file); err != nil {
-			f.addDamaged(file.Path, err)
-			return true
+	isSaved := marks.areOurs() || marks.hasVersion() && startsLikeReport(file)
+	switch {
+	case !isSaved:
+		err := brokenJSON(file)
+		if err == nil {
+			return false
 		}
-		return false
+		f.addDamaged(file.Path, err)
+	case file.Size > load.MaxSavedSize:
+		f.addOverLimit(file.Path, limitError(fmt.Sprintf("has over %d GiB", load.MaxSavedSize>>30)))
+	default:
+		readReports(file, keep)
 	}
-	decoder := json.NewDecoder(bufio.NewReader(textOf(file)))
-	for count := 1; ; count++ {
+	return true
+}
+
+// startsLikeReport is for JSON that has a version and no other mark, as the error that `bt` saves and the files of many tools do.
+func startsLikeReport(file *load.File) bool {
+	var s saved
+	err := newSavedDecoder(textOf(file), otherLimits).next(&s)
+	_, isLong := errors.AsType[limitError](err)
+	if err == nil || isLong {
+		return s.isReport()
+	}
+	return isCutOff(err)
+}
+
+func readReports(file *load.File, keep func(*report.Triage)) {
+	decoder := newSavedDecoder(textOf(file), reportLimits)
+	var err error
+	for count := 1; err == nil; count++ {
 		name := file.Path
 		if count > 1 { // as a scheduler leaves them, one after another
 			name = fmt.Sprintf("%s#%d", file.Path, count)
 		}
 		var s saved
-		err := decoder.Decode(&s)
-		isReport := err == nil && s.isReport()
-		mayBeOtherJSON := count == 1 && !isReport && !marks.areOurs()
+		var found finding
+		err = decoder.next(&s)
+		limit, isOverLimit := errors.AsType[limitError](err)
 		switch {
 		case errors.Is(err, io.EOF):
 			if file.Flaw != "" {
-				f.addDamaged(file.Path, errors.New(file.Flaw))
+				found.addDamaged(file.Path, errors.New(file.Flaw))
 			}
-			return true
-		case mayBeOtherJSON && !isCutOff(err) && brokenJSON(file) == nil:
-			return false
 		case s.SchemaVersion > report.SchemaVersion:
-			f.Failed = append(f.Failed, failure(name, report.Unsupported.Fail(
+			found.Failed = append(found.Failed, failure(name, report.Unsupported.Fail(
 				"%s has schema version %d, and this corestack reads up to %d; use a newer one", name, s.SchemaVersion, report.SchemaVersion)))
+		case isOverLimit:
+			found.addOverLimit(name, limit)
 		case err != nil:
-			f.addDamaged(name, err)
-			return true
-		case !isReport:
-			f.addDamaged(name, errIncomplete)
+			found.addDamaged(name, err)
+		case !s.isReport():
+			found.addDamaged(name, errIncomplete)
 		default:
-			f.addSaved(name, &s)
+			found.addSaved(name, &s)
 		}
+		keep(&found.Triage)
 	}
 }
 
@@ -78,6 +98,11 @@ var errIncomplete = errors.New("a part of it is missing")
 func (f *finding) addDamaged(path string, cause error) {
 	f.Failed = append(f.Failed, failure(path, report.Damaged.Fail(
 		"%s is a saved report that is cut short or damaged (%v); save it again, or move it away if it is something else", path, cause)))
+}
+
+func (f *finding) addOverLimit(path string, limit limitError) {
+	f.Failed = append(f.Failed, failure(path, report.OverLimit.Fail(
+		"%s is a saved report that %v, which is the limit; save it again with --brief, or for fewer dumps", path, limit)))
 }
 
 func (f *finding) addSaved(path string, s *saved) {
@@ -136,6 +161,11 @@ func isWhole(r *report.Report) bool {
 		if !isWholeFailure(other.Crash, other.Signature) {
 			return false
 		}
+	}
+	lacksPC := func(f *report.Frame) bool { return f == nil || f.PC == nil }
+	isBrokenGoroutine := func(g report.Goroutine) bool { return g.Frames == nil || slices.ContainsFunc(g.Frames, lacksPC) }
+	if slices.ContainsFunc(r.Goroutines, isBrokenGoroutine) {
+		return false
 	}
 	isBrokenFrame := func(f *report.Frame) bool { return f == nil || f.PC == nil && f.ModuleAddress != nil }
 	return !slices.ContainsFunc(r.Threads, func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, isBrokenFrame) })

@@ -70,10 +70,15 @@ func (b *batch) read(paths []string) error {
 	var examined []examinedFile
 	guests := &guestCores{counted: map[string]bool{}}
 	wasRead := map[string]bool{}
-	record := func(path string, found finding) {
+	keep := func(found *report.Triage) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		b.add(&found.Triage)
+		b.add(found)
+	}
+	record := func(path string, found finding) {
+		keep(&found.Triage)
+		mutex.Lock()
+		defer mutex.Unlock()
 		b.hasShard = b.hasShard || found.kind == savedFile
 		for _, part := range found.parts {
 			wasRead[filepath.Clean(part)] = true
@@ -94,7 +99,7 @@ func (b *batch) read(paths []string) error {
 			continue
 		}
 		workers.Go(func() error {
-			record(path, examine(path, options))
+			record(path, examine(path, options, keep))
 			return nil
 		})
 	}
@@ -107,7 +112,7 @@ func (b *batch) read(paths []string) error {
 		if wasRead[filepath.Clean(path)] {
 			found.skipFurtherPart(path)
 		} else {
-			found = examine(path, options)
+			found = examine(path, options, keep)
 		}
 		record(path, found)
 	}

@@ -75,8 +75,7 @@ func mayBeDump(name string, contents io.Reader) bool {
 	isPacked := PlainName(name) != path.Base(name)
 	isNamed := IsDumpName(name) || isPacked && MayBeDumpName(name)
 	isText := has("CEE3DMP V") || has(ebcdic.Eyecatcher("CEE3DMP"))
-	isReport := has(`"schema_version"`) && (has(`"groups"`) || has(`"dump"`))
-	return isNamed || isText || isReport || zosdump.IsDump(head) || bundle.StartsLikeOne(head)
+	return isNamed || isText || isSavedReport(head) || zosdump.IsDump(head) || bundle.StartsLikeOne(head)
 }
 
 func holdsDump(name string) error {

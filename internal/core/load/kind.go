@@ -43,6 +43,14 @@ func kindOf(head []byte) Kind {
 	return Other
 }
 
+// MaxSavedSize bounds a report that was saved as JSON. That of a dump at the limit on frames has about 4 GiB.
+const MaxSavedSize = 8 << 30
+
+func isSavedReport(head []byte) bool {
+	has := func(key string) bool { return bytes.Contains(head, []byte(key)) }
+	return has(`"schema_version"`) && (has(`"groups"`) || has(`"dump"`))
+}
+
 // claimedSize is unpack.Options.Claim.
 func claimedSize(contents *io.SectionReader) unpack.Size {
 	file := core.NewPagedFile(contents, uint64(contents.Size()))
@@ -55,7 +63,9 @@ func claimedSize(contents *io.SectionReader) unpack.Size {
 		return zosdump.UsefulSize(file, head)
 	case kind == ZOSProgram, bundle.IsZip(head), isTar(head):
 		return unpack.Unstated
-	case foreignDump(head) != "":
+	case isSavedReport(head) && contents.Size() <= MaxSavedSize:
+		return unpack.Unstated
+	case isSavedReport(head), foreignDump(head) != "":
 		return unpack.Size(len(head)) // enough to say what it is
 	}
 	return 0

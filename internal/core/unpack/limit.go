@@ -112,8 +112,17 @@ func tooLarge(finding string, limit Size) error {
 }
 
 // MayBeText goes by a file's beginning. No text has four NULs in a row, even in UTF-16 or with record descriptors.
-func MayBeText(file io.ReaderAt) bool {
-	head := make([]byte, 256)
-	n, _ := file.ReadAt(head, 0) // the reader of the contents reports an error
-	return !bytes.Contains(head[:n], make([]byte, 4))
+// But a log that was emptied while its writer went on starts with a hole, and so goes by its end.
+func MayBeText(file *io.SectionReader) bool {
+	const sampleSize = 256
+	sampleAt := func(offset int64) []byte {
+		sample := make([]byte, sampleSize)
+		n, _ := file.ReadAt(sample, offset) // the reader of the contents reports an error
+		return sample[:n]
+	}
+	sample := sampleAt(0)
+	if isHole := bytes.Count(sample, []byte{0}) == sampleSize; isHole {
+		sample = sampleAt(file.Size() - sampleSize)
+	}
+	return !bytes.Contains(sample, make([]byte, 4))
 }
