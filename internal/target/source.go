@@ -87,6 +87,9 @@ func ReadSource(candidate, name string) (text []byte, changed time.Time, err err
 		return nil, changed, err
 	}
 	defer file.Close()
+	if info.Size() > maxSourceSize {
+		return nil, changed, fmt.Errorf("it has more than %d MiB, the limit for a source file; open it in an editor", maxSourceSize>>20)
+	}
 	text, err = io.ReadAll(io.LimitReader(file, maxSourceSize))
 	return text, info.ModTime(), err
 }

@@ -5,12 +5,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"corestack/internal/core/unpack"
+	"corestack/internal/format/container"
 	"corestack/internal/format/object"
 	"corestack/internal/report"
 )
@@ -18,10 +20,21 @@ import (
 // Reader is an open bundle. Its members are unpacked when they are needed, and never by their names.
 type Reader struct {
 	Manifest
-	archive *zip.Reader
+	members map[string]*zip.File
+	// paths has those of the manifest's files by their use, and listed has them all.
+	paths  map[use][]string
+	listed map[string]bool
 	// prefix makes a member's name a path for reports.
 	prefix  string
 	options unpack.Options
+	// maxSize bounds the members together, and unpacked counts what has come out of them.
+	maxSize  unpack.Size
+	unpacked atomic.Uint64
+}
+
+type use struct {
+	role   Role
+	module string
 }
 
 // IsZip reports whether a file starts as a bundle does.
@@ -40,7 +53,7 @@ func Is(file *io.SectionReader) bool {
 	if !StartsLikeOne(head[:n]) {
 		return false
 	}
-	archive, err := zip.NewReader(file, file.Size())
+	archive, err := container.OpenZip(file, file.Size())
 	return err == nil && slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == dumpName })
 }
 
@@ -49,61 +62,108 @@ var ErrOtherZip = report.NotADump.Fail("is a zip archive, but not one that `core
 
 // Open reads the manifest of the zip at path. An error continues a sentence that starts with that.
 func Open(file *unpack.File, head []byte, path string, options unpack.Options) (*Reader, error) {
-	const maxManifest = 16 << 20
-	damaged := func(err error) error {
-		return report.Damaged.Fail("is a bundle that is cut short or damaged (%v); transfer it again, in binary mode", err)
-	}
-	archive, err := zip.NewReader(file, int64(file.Size))
-	if err != nil && StartsLikeOne(head) {
-		return nil, damaged(err)
-	} else if err != nil {
-		return nil, ErrOtherZip
-	}
-	r := &Reader{archive: archive, prefix: path + ":", options: options}
-	if _, err := fs.Stat(archive, dumpName); err != nil {
-		return nil, ErrOtherZip
-	}
-	text, err := archive.Open(manifestName)
-	if err == nil {
-		err = json.NewDecoder(io.LimitReader(text, maxManifest)).Decode(&r.Manifest)
-	}
+	archive, err := container.OpenZip(file, int64(file.Size))
 	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && r.Version < 1:
-		return nil, ErrOtherZip
-	case r.Version > Version:
-		return nil, report.Unsupported.Fail("is a bundle of version %d, and this corestack reads up to %d; use a newer one", r.Version, Version)
-	case err != nil:
+	case errors.Is(err, container.ErrOverLimit):
+		return nil, report.OverLimit.Fail("is a zip archive that is not read, since %v; unzip it, and name the dump", err)
+	case err != nil && StartsLikeOne(head):
 		return nil, damaged(err)
+	case err != nil:
+		return nil, ErrOtherZip
+	}
+	r := &Reader{members: map[string]*zip.File{}, prefix: path + ":", options: options, maxSize: maxSizeOf(file, options)}
+	for _, member := range archive.File {
+		r.members[member.Name] = member
+	}
+	if r.members[dumpName] == nil || r.members[manifestName] == nil {
+		return nil, ErrOtherZip
+	}
+	if err := r.readManifest(); err != nil {
+		return nil, err
+	}
+	r.indexFiles()
+	if err := r.checkSize(); err != nil {
+		return nil, err
 	}
 	return r, nil
+}
+
+func damaged(err error) error {
+	return report.Damaged.Fail("is a bundle that is cut short or damaged (%v); transfer it again, in binary mode", err)
+}
+
+func (r *Reader) readManifest() error {
+	member := r.members[manifestName]
+	if member.UncompressedSize64 > maxManifest {
+		return overLimit("a manifest of more than %d MiB", maxManifest>>20)
+	}
+	stream, err := member.Open()
+	if err != nil {
+		return damaged(err)
+	}
+	text, err := io.ReadAll(stream) // archive/zip stops at the stated size
+	if err != nil {
+		return damaged(err)
+	}
+	// A list of empty entries takes far more memory than text, so they are counted before they are decoded.
+	if bytes.Count(text, []byte(",")) > maxFiles*fieldsPerFile {
+		return tooManyFiles()
+	}
+	err = json.Unmarshal(text, &r.Manifest)
+	switch {
+	case err == nil && r.Version < 1:
+		return ErrOtherZip
+	case r.Version > Version:
+		return report.Unsupported.Fail("is a bundle of version %d, and this corestack reads up to %d; use a newer one", r.Version, Version)
+	case err != nil:
+		return damaged(err)
+	case len(r.Files) > maxFiles || len(r.Newer) > maxFiles:
+		return tooManyFiles()
+	}
+	return nil
+}
+
+func (r *Reader) indexFiles() {
+	r.paths = map[use][]string{}
+	r.listed = map[string]bool{}
+	isSeen := map[File]bool{}
+	for _, file := range r.Files {
+		if isSeen[file] {
+			continue
+		}
+		isSeen[file] = true
+		key := use{role: file.Role, module: file.Module}
+		r.paths[key] = append(r.paths[key], r.prefix+file.Member)
+		r.listed[r.prefix+file.Member] = true
+	}
 }
 
 // Dump unpacks the dump.
 func (r *Reader) Dump() (*unpack.File, error) { return r.unpack(dumpName) }
 
+// unpack takes a member as it is. Write puts none in a further container, which could multiply its size.
 func (r *Reader) unpack(name string) (*unpack.File, error) {
-	member, err := r.archive.Open(name)
-	if err != nil {
-		return nil, report.Damaged.Fail("is a damaged bundle (%v); transfer it again, in binary mode", err)
+	member := r.members[name]
+	if member == nil {
+		return nil, damaged(fmt.Errorf("it has no member %.80q", name))
 	}
-	return unpack.OpenStream(member, r.options)
+	if err := r.charge(member); err != nil {
+		return nil, err
+	}
+	stream, err := member.Open()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return unpack.Save(stream, r.options)
 }
 
 // Paths returns those of the files that have a role for a module.
-func (r *Reader) Paths(role Role, module string) (paths []string) {
-	for _, file := range r.Files {
-		if file.Role == role && file.Module == module {
-			paths = append(paths, r.prefix+file.Member)
-		}
-	}
-	return paths
+func (r *Reader) Paths(role Role, module string) []string {
+	return r.paths[use{role: role, module: module}]
 }
 
 // Holds reports whether path is one that Paths gives.
-func (r *Reader) Holds(path string) bool {
-	member, ok := strings.CutPrefix(path, r.prefix)
-	return ok && slices.ContainsFunc(r.Files, func(file File) bool { return file.Member == member })
-}
+func (r *Reader) Holds(path string) bool { return r.listed[path] }
 
 // OpenFile is object.Open for such a path.
 func (r *Reader) OpenFile(path string) (*object.File, error) {

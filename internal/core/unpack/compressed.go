@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/mikelolasagasti/xz"
 	"github.com/pierrec/lz4/v4"
-	"github.com/ulikunitz/xz"
 )
 
 // StartsWith returns a test for any of these magic numbers.
@@ -30,12 +31,18 @@ func drain(dst io.Writer, src io.Reader) (int, error) {
 	return 0, err
 }
 
-func unxz(dst io.Writer, src *bufio.Reader) (int, error) {
-	in, err := xz.NewReader(src)
-	if err != nil {
-		return 0, err
+func unxz(dst io.Writer, src *bufio.Reader, maxWindow Size) (int, error) {
+	in, err := xz.NewReader(src, uint32(maxWindow))
+	if err == nil {
+		_, err = drain(dst, in)
 	}
-	return drain(dst, in)
+	switch {
+	case errors.Is(err, xz.ErrMemlimit):
+		return 0, windowTooLarge("xz", maxWindow)
+	case errors.Is(err, xz.ErrBuf):
+		return 0, io.ErrUnexpectedEOF
+	}
+	return 0, err
 }
 
 func unlz4(dst io.Writer, src *bufio.Reader) (int, error) { return drain(dst, lz4.NewReader(src)) }

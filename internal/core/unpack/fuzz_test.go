@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"testing"
 
@@ -27,7 +28,7 @@ func (b *bounded) Write(p []byte) (int, error) {
 
 func (c container) contents(packed []byte) []byte {
 	var out bounded
-	_, _ = c.extract(&out, bufio.NewReader(bytes.NewReader(packed)))
+	_, _ = c.extract(&out, bufio.NewReader(bytes.NewReader(packed)), anyWindow)
 	return out.data[:min(len(out.data), enough)]
 }
 
@@ -83,7 +84,7 @@ func FuzzZstdFilter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, packed []byte) {
 		want, wantErr := decode(bytes.NewReader(packed))
-		if got, err := decode(&zeroExpander{src: bufio.NewReader(bytes.NewReader(packed))}); wantErr == nil && (err != nil || !bytes.Equal(got, want)) {
+		if got, err := decode(&zstdFilter{src: bufio.NewReader(bytes.NewReader(packed)), maxWindow: math.MaxUint64}); wantErr == nil && (err != nil || !bytes.Equal(got, want)) {
 			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(want))
 		}
 	})

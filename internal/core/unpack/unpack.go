@@ -18,6 +18,8 @@ const bufferSize = 256 << 10
 type File struct {
 	*os.File
 	Size uint64
+	// StoredSize is that of the file as it came, with its containers.
+	StoredSize Size
 	// Containers names what was taken off, outermost first.
 	Containers []string
 	// RecordLength is that of a data set with fixed records, if a container stated it.
@@ -33,29 +35,45 @@ type File struct {
 type container struct {
 	name      string
 	recognise func(head []byte) bool
-	// extract returns the length of fixed records, or zero.
-	extract func(dst io.Writer, src *bufio.Reader) (recordLength int, err error)
+	extract   extractor
+}
+
+// An extractor returns the length of fixed records, or zero.
+type extractor func(dst io.Writer, src *bufio.Reader, maxWindow Size) (recordLength int, err error)
+
+// small is for a format that never needs more than a few MiB.
+func small(extract func(io.Writer, *bufio.Reader) (int, error)) extractor {
+	return func(dst io.Writer, src *bufio.Reader, _ Size) (int, error) { return extract(dst, src) }
 }
 
 var containers = [...]container{
-	{"gzip", StartsWith("\x1f\x8b"), gunzip},
-	{"zstd", StartsWith("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), unzstd}, // pzstd starts with a skippable frame
+	{"gzip", StartsWith("\x1f\x8b"), small(gunzip)},
+	{"zstd", StartsWith(zstdMagic, "\x50\x2a\x4d\x18"), unzstd}, // pzstd starts with a skippable frame
 	{"xz", StartsWith("\xfd7zXZ\x00"), unxz},
-	{"lz4", StartsWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), unlz4},
-	{"bzip2", isBzip2, bunzip2},
-	{"apport", isApport, takeCore},
-	{"XMIT", isXMIT, receive},
-	{"terse", isTerse, unterse},
-	{"variable blocks", isBlocked, deblock},
+	{"lz4", StartsWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), small(unlz4)},
+	{"bzip2", isBzip2, small(bunzip2)},
+	{"apport", isApport, small(takeCore)},
+	{"XMIT", isXMIT, small(receive)},
+	{"terse", isTerse, small(unterse)},
+	{"variable blocks", isBlocked, small(deblock)},
 }
 
 // Open unpacks file, which it takes over. An error continues a sentence that starts with the file's name.
 func Open(file *os.File, size uint64, options Options) (*File, error) {
-	return (&File{File: file, Size: size, options: options}).unwrapAll()
+	return (&File{File: file, Size: size, StoredSize: Size(size), options: options}).unwrapAll()
 }
 
 // OpenStream is Open for what can be read only once and in order, such as a pipe.
 func OpenStream(stream io.Reader, options Options) (*File, error) {
+	f, err := Save(stream, options)
+	if err != nil {
+		return nil, err
+	}
+	return f.unwrapAll()
+}
+
+// Save copies a stream to a temporary file, within the limits, and takes off no container.
+func Save(stream io.Reader, options Options) (*File, error) {
 	f := &File{options: options}
 	stream, done := options.Progress.Watch("reading", stream, -1)
 	flaw, err := f.refill(nil, func(dst io.Writer) (int, error) { return drain(dst, stream) })
@@ -64,7 +82,8 @@ func OpenStream(stream io.Reader, options Options) (*File, error) {
 	} else if flaw != nil {
 		return nil, errors.Join(report.CannotRead(flaw), f.Close())
 	}
-	return f.unwrapAll()
+	f.StoredSize = Size(f.Size)
+	return f, nil
 }
 
 func (f *File) unwrapAll() (*File, error) {
@@ -98,7 +117,7 @@ func (f *File) unwrap(c container) error {
 	watched, done := f.options.Progress.Watch("unpacking "+c.name, io.NewSectionReader(outer, 0, int64(f.Size)), int64(f.Size))
 	// The inner buffer is small, so that what has been read is close to what has been used.
 	packed := &source{Reader: bufio.NewReaderSize(watched, bufferSize), size: Size(f.Size)}
-	flaw, err := f.refill(packed, func(dst io.Writer) (int, error) { return c.extract(dst, bufio.NewReader(packed)) })
+	flaw, err := f.refill(packed, func(dst io.Writer) (int, error) { return c.extract(dst, bufio.NewReader(packed), f.maxWindow()) })
 	if done(); err != nil {
 		return err
 	}

@@ -2,33 +2,51 @@ package unpack
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"math"
+	"math/bits"
 
 	"github.com/klauspost/compress/zstd"
 )
 
-func unzstd(dst io.Writer, src *bufio.Reader) (int, error) {
-	const longestWindow = 1 << 31 // that of --long=31
-	in, err := zstd.NewReader(&zeroExpander{src: src}, zstd.WithDecoderMaxWindow(longestWindow))
+const zstdMagic = "\x28\xb5\x2f\xfd"
+
+func unzstd(dst io.Writer, src *bufio.Reader, maxWindow Size) (int, error) {
+	filter := &zstdFilter{src: src, maxWindow: maxWindow}
+	in, err := zstd.NewReader(filter, zstd.WithDecoderMaxWindow(uint64(maxWindow)))
 	if err != nil {
 		return 0, err
 	}
-	defer in.Close()
-	return drain(dst, in)
+	size, err := io.Copy(dst, struct{ io.Reader }{in}) // as drain does
+	in.Close()
+	// The decoder has no error of its own for a reference that lies too far back.
+	mayBeTooFar := filter.hasNarrowed && Size(size) > maxWindow-zstdLookahead
+	isDecoderError := err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, zstd.ErrMagicMismatch) && !errors.Is(err, zstd.ErrCRCMismatch)
+	if mayBeTooFar && isDecoderError {
+		return 0, windowTooLarge("zstd", maxWindow)
+	}
+	return 0, err
 }
 
-// zeroExpander restates each zstd block that repeats a zero as a raw block. Most of a
-// core can be those, and the decoder fills one a byte at a time. See RFC 8878, 3.1.1.2.
-type zeroExpander struct {
+// zstdLookahead is more than the decoder can have unpacked, and not yet given out.
+const zstdLookahead = 1 << 20
+
+// zstdFilter restates two things for the decoder. See RFC 8878, 3.1.1.
+//
+//   - A block that repeats a zero becomes a raw block. Most of a core can be those, and the decoder fills one a byte at a time.
+//   - A window of more than maxWindow is narrowed to that. The file can still be read unless it does refer further back.
+type zstdFilter struct {
 	src                  *bufio.Reader
+	maxWindow            Size
+	hasNarrowed          bool
 	inFrame, hasChecksum bool
 	// What is to be given next, in this order.
 	header           []byte
 	zeros, unchanged int64
 }
 
-func (z *zeroExpander) Read(p []byte) (n int, err error) {
+func (z *zstdFilter) Read(p []byte) (n int, err error) {
 	if len(z.header) == 0 && z.zeros == 0 && z.unchanged == 0 {
 		if z.inFrame {
 			z.startBlock()
@@ -54,16 +72,39 @@ func (z *zeroExpander) Read(p []byte) (n int, err error) {
 // theRest leaves a fault for the decoder to find.
 const theRest = math.MaxInt64
 
-func (z *zeroExpander) startFrame() {
+func (z *zstdFilter) startFrame() {
 	var frame zstd.Header
 	if head, _ := z.src.Peek(zstd.HeaderMaxSize); frame.Decode(head) != nil {
 		z.unchanged = theRest
 		return
 	}
-	z.unchanged, z.inFrame, z.hasChecksum = int64(frame.HeaderSize)+int64(frame.SkippableSize), !frame.Skippable, frame.HasCheckSum
+	z.inFrame = !frame.Skippable
+	z.hasChecksum = frame.HasCheckSum
+	window := frame.WindowSize
+	if frame.SingleSegment {
+		window = frame.FrameContentSize
+	}
+	if Size(window) <= z.maxWindow {
+		z.unchanged = int64(frame.HeaderSize) + int64(frame.SkippableSize)
+		return
+	}
+	_, _ = z.src.Discard(frame.HeaderSize) // they have been peeked at
+	z.header = frameHeader(z.maxWindow, frame.HasCheckSum)
+	z.hasNarrowed = true
 }
 
-func (z *zeroExpander) startBlock() {
+// frameHeader states a frame's window, which must be a power of two, and whether it has a checksum.
+func frameHeader(window Size, hasChecksum bool) []byte {
+	const checksumFlag, leastWindowLog, exponentShift = 4, 10, 3
+	var flags byte
+	if hasChecksum {
+		flags = checksumFlag
+	}
+	exponent := byte(bits.TrailingZeros64(uint64(window)) - leastWindowLog)
+	return append([]byte(zstdMagic), flags, exponent<<exponentShift)
+}
+
+func (z *zstdFilter) startBlock() {
 	const headerSize, checksumSize, isLast, kindMask, repeats = 3, 4, 1, 6, 2
 	head, _ := z.src.Peek(headerSize + 1)
 	if len(head) <= headerSize {

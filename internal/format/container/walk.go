@@ -121,11 +121,11 @@ func (w *walk) tar(stream *bufio.Reader) error {
 }
 
 func (w *walk) zip(file *io.SectionReader) error {
-	archive, err := zip.NewReader(file, file.Size())
+	archive, err := OpenZip(file, file.Size())
 	if errors.Is(err, zip.ErrFormat) {
 		return ErrCut // its directory comes last
 	}
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	if err != nil {
 		return err
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -58,6 +59,10 @@ func (c *Catalog) readNamed(path string) (*Listings, error) {
 		return nil, report.Usage.Fail("%s is a directory; name it with --search", path)
 	}
 	file, err := load.Open(path, load.Options{MaxSize: MaxListingSize})
+	if failure, isFailure := errors.AsType[*report.Failure](err); isFailure && failure.Code == report.OverLimit {
+		// Its advice would be --max-size, which does not hold for a listing.
+		return nil, report.OverLimit.Fail("%s cannot be unpacked within %d MiB, which is the limit; unpack it, and cut it down to the listing that matters", path, MaxListingSize>>20)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -69,11 +69,13 @@ func (d *download) attempt(ctx context.Context) *failure {
 	return failed
 }
 
-// maxSize is zero if there is no limit.
+// defaultMaxSize keeps a server that never stops from filling the disk. The largest debug files have a few GiB.
+const defaultMaxSize = 32 << 30
+
 func (d *download) maxSize() int64 {
-	limit := d.client.settings.maxSize
+	limit := cmp.Or(d.client.settings.maxSize, defaultMaxSize)
 	if d.key.kind == source {
-		return min(cmp.Or(limit, maxSourceSize), maxSourceSize)
+		return min(limit, maxSourceSize)
 	}
 	return limit
 }
@@ -102,15 +104,14 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 
 // checkHeader returns nil if the body is worth reading.
 func (d *download) checkHeader(response *http.Response) *failure {
-	maxSize := d.maxSize()
 	switch {
 	case response.StatusCode == http.StatusNotFound:
 		return noSuchFile
-	case maxSize > 0 && response.StatusCode == http.StatusNotAcceptable: // the answer to X-Debuginfod-Maxsize
+	case d.client.settings.maxSize > 0 && response.StatusCode == http.StatusNotAcceptable: // the answer to X-Debuginfod-Maxsize
 		return tooLarge
 	case response.StatusCode != http.StatusOK:
 		return refusal(response.StatusCode)
-	case maxSize > 0 && announcedSize(response) > maxSize:
+	case announcedSize(response) > d.maxSize():
 		return tooLarge
 	}
 	return nil

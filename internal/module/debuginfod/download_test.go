@@ -123,7 +123,7 @@ func TestLeastRate(t *testing.T) {
 				chunk := strings.Repeat("x", test.bytesPerSecond)
 				for range 200 {
 					time.Sleep(time.Second)
-					body := &limitedBody{ctx: t.Context(), source: strings.NewReader(chunk), watchdog: watchdog}
+					body := &limitedBody{ctx: t.Context(), maxSize: defaultMaxSize, source: strings.NewReader(chunk), watchdog: watchdog}
 					if _, err := io.Copy(io.Discard, body); err != nil {
 						t.Fatal(err)
 					}
@@ -179,6 +179,15 @@ func TestLimitOnSize(t *testing.T) {
 	newCache(t)
 	t.Setenv("DEBUGINFOD_MAXSIZE", strconv.Itoa(len(file)))
 	expectFound(t, newClient(t, serve(t, healthy(t)).URL), wantedID)
+}
+
+func TestSizeHasALimitByDefault(t *testing.T) {
+	newCache(t)
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Debuginfod-Size", strconv.FormatInt(defaultMaxSize+1, 10))
+		sendNow(w, nil)
+	})
+	expectWarning(t, newClient(t, server.URL), wantedID, "32 GiB by default")
 }
 
 func TestHeadersFile(t *testing.T) {

@@ -74,7 +74,7 @@ var (
 		reason: "ima:enforcing applies to it, and corestack cannot check signatures, so it asks that server for nothing",
 		advice: "fetch the file with debuginfod-find, or put ima:ignore before the server in DEBUGINFOD_URLS",
 	}
-	tooLarge = &failure{kind: overLimit, reason: "it is larger than DEBUGINFOD_MAXSIZE", advice: "raise that limit"}
+	tooLarge = &failure{kind: overLimit, reason: "it is larger than DEBUGINFOD_MAXSIZE, which is 32 GiB by default", advice: "raise that limit"}
 
 	notELF           = &failure{kind: badAnswer, reason: "its answer is not an ELF file, and may be a login page", advice: checkServer}
 	notSource        = &failure{kind: badAnswer, reason: "its answer is not a source file, and may be a login page", advice: checkServer}

@@ -64,7 +64,7 @@ func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
 	b.watchdog.noteBytes(n)
 	b.size += int64(n)
-	if b.maxSize > 0 && b.size > b.maxSize {
+	if b.size > b.maxSize {
 		err = tooLarge
 	}
 	if !errors.Is(err, io.EOF) {

@@ -18,7 +18,7 @@ const (
 )
 
 // settings are the variables of debuginfod-client-config(7) that govern a download.
-// A timeout, maxTime or maxSize of zero is no limit.
+// A timeout or maxTime of zero is no limit, and a maxSize of zero is the default.
 type settings struct {
 	// timeout is how long a server may take over each bytesPerTimeout.
 	timeout time.Duration

@@ -40,7 +40,9 @@ func (l *SourceLookup) Lines() *SourceLines {
 		source.Warnings = append(source.Warnings, report.ChangedSource.Warn("%s is matched by its name alone; check that it is the version that was compiled", first.Path))
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), l.found.text) // it replaces what it cannot decode
-	source.lines = bytes.Split(text, []byte("\n"))
+	const maxLines = 2_000_000
+	lines := bytes.SplitN(text, []byte("\n"), maxLines+1)
+	source.lines = lines[:min(len(lines), maxLines)]
 	return source
 }
 
