@@ -13,6 +13,11 @@ import (
 	"corestack/internal/format/inflate"
 )
 
+// maxWindow bounds the memory that a decoder may ask for. The strongest levels of zstd and xz need 128 and 64 MiB.
+const maxWindow = 128 << 20
+
+var errWindow = fmt.Errorf("it needs a window of more than %d MiB, which is the limit; compress it again at a usual level", maxWindow>>20)
+
 // inflate discards skip bytes of a stream, opening it if need be, and then fills p.
 func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 	if *stream == nil && s.err == nil {
@@ -28,6 +33,9 @@ func (s *Section) inflate(stream *io.Reader, skip uint64, p []byte) error {
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = errWindow
+	}
 	if err != nil {
 		s.err = fmt.Errorf("%s cannot be inflated: %w", s.Name, err)
 	}
@@ -39,7 +47,7 @@ func (s *Section) openStream() (io.Reader, error) {
 	if s.isZstd {
 		// Without concurrency it starts no goroutine, and so needs no closing.
 		packed := bytes.NewReader(s.deflated)
-		decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1))
+		decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		stream.decoder, stream.consumed = decoder, func() int { return len(s.deflated) - packed.Len() }
 		return stream, err
 	}
