@@ -213,3 +213,13 @@ func TestMarkdownFitsAStepSummary(t *testing.T) {
 	expect(t, "that it fits", len(text) < 1<<20 && strings.Count(text, "<details>") == strings.Count(text, "</details>"), true)
 	expectText(t, text, "60 bugs", "v1:00000000003b", "Not everything fits")
 }
+
+func TestEveryReportThatIsSavedCanBeMerged(t *testing.T) {
+	for _, dump := range everyDump(t) {
+		direct := corestack("triage", "--json", dump).stdout
+		saved := fixture.Write(t, []byte(direct+corestack("bt", "--json", dump).stdout), t.TempDir(), "saved")
+		if merged := corestack("triage", "--brief", saved).stdout; strings.Contains(merged, "is a saved report") {
+			t.Errorf("%s: %s", dump, merged)
+		}
+	}
+}

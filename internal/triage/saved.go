@@ -167,8 +167,7 @@ func isWhole(r *report.Report) bool {
 	if slices.ContainsFunc(r.Goroutines, isBrokenGoroutine) {
 		return false
 	}
-	isBrokenFrame := func(f *report.Frame) bool { return f == nil || f.PC == nil && f.ModuleAddress != nil }
-	return !slices.ContainsFunc(r.Threads, func(t report.Thread) bool { return slices.ContainsFunc(t.Frames, isBrokenFrame) })
+	return !slices.ContainsFunc(r.Threads, func(t report.Thread) bool { return slices.Contains(t.Frames, nil) })
 }
 
 func isWholeFailure(crash *report.Crash, signature *report.Signature) bool {

@@ -87,7 +87,7 @@ func TestASavedReportThatIsNotWholeFails(t *testing.T) {
 		{name: "a negative frame to blame", text: editedReport(t, func(r *report.Report) { r.Crash.Frame = new(-1) })},
 		{name: "a negative original frame", text: editedReport(t, func(r *report.Report) { r.Crash.Original = &report.Original{Frame: new(-1)} })},
 		{name: "an unsigned second failure", text: editedReport(t, func(r *report.Report) { r.OtherFailures = []report.OtherFailure{{}} })},
-		{name: "a module address with no pc", text: editedReport(t, func(r *report.Report) { r.Threads[0].Frames[0].ModuleAddress = new(report.Address) })},
+		{name: "a null frame", text: editedReport(t, func(r *report.Report) { r.Threads[0].Frames[0] = nil })},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
