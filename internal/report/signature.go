@@ -48,7 +48,8 @@ type Place struct {
 	Callers string `json:"callers,omitempty"`
 }
 
-func (p Place) parts() [8]string {
+// Parts lists the fields, in a fixed order.
+func (p Place) Parts() [8]string {
 	return [...]string{p.File, p.Parameters, p.SymbolParameters, p.QualifiedName, p.Statement, p.Offset, p.Build, p.Callers}
 }
 
@@ -65,8 +66,8 @@ func (p Place) Differs(other Place) bool {
 	if p.Statement != "" && other.Statement != "" {
 		p = p.WithoutSpareOffset()
 	}
-	theirs := other.parts()
-	for i, ours := range p.parts() {
+	theirs := other.Parts()
+	for i, ours := range p.Parts() {
 		if ours != "" && theirs[i] != "" && ours != theirs[i] {
 			return true
 		}
@@ -76,7 +77,7 @@ func (p Place) Differs(other Place) bool {
 
 // Compare puts places in order, the more fully known first.
 func (p Place) Compare(other Place) int {
-	ours, theirs := p.parts(), other.parts()
+	ours, theirs := p.Parts(), other.Parts()
 	return cmp.Or(countEmpty(ours[:])-countEmpty(theirs[:]), slices.Compare(ours[:], theirs[:]))
 }
 
@@ -93,7 +94,7 @@ func countEmpty(parts []string) (count int) {
 func (p Place) String() string {
 	var words []string
 	labels := [...]string{"", "", "", "", "statement ", "offset ", "build ", "callers "}
-	for i, part := range p.WithoutSpareOffset().parts() {
+	for i, part := range p.WithoutSpareOffset().Parts() {
 		if part != "" {
 			words = append(words, labels[i]+part)
 		}

@@ -43,10 +43,10 @@ type bug struct {
 	isBorrowed bool
 }
 
-// places lists those of the bug's dumps in full, each once.
-func (b *bug) places() []report.Place {
+// placesOf lists those of some dumps in full, each once.
+func placesOf(members []report.Member) []report.Place {
 	var places []report.Place
-	for _, member := range b.Members {
+	for _, member := range members {
 		places = append(places, member.Place)
 	}
 	return distinct(places, report.Place.Compare)
@@ -158,27 +158,45 @@ func distinct[T any](list []T, compare func(a, b T) int) []T {
 func (b *batch) groups() []report.Group {
 	keys := slices.SortedFunc(maps.Keys(b.bugs), func(x, y bugKey) int { return cmp.Or(cmp.Compare(x.id, y.id), x.place.Compare(y.place)) })
 	groups := make([]report.Group, 0, len(keys))
-	// places has those in each group of the id at hand, and those groups are the last.
-	var places [][]report.Place
+	// hosts are the groups of the id at hand, which are the last.
+	var hosts hostList
 	for i, key := range keys {
 		if i > 0 && key.id != keys[i-1].id {
-			places = nil
+			hosts = hostList{}
 		}
-		own := b.bugs[key].places()
-		differs := func(other report.Place) bool { return slices.ContainsFunc(own, other.Differs) }
-		fits := func(others []report.Place) bool { return !slices.ContainsFunc(others, differs) }
-		host := slices.IndexFunc(places, fits)
-		isOnlyFit := host >= 0 && !slices.ContainsFunc(places[host+1:], fits)
-		if isOnlyFit {
-			g := &groups[len(groups)-len(places)+host]
+		own := placesOf(b.bugs[key].Members)
+		if host, ok := hosts.onlyFit(own); ok {
+			g := &groups[len(groups)-len(hosts.places)+host]
 			g.Members = append(g.Members, b.bugs[key].Members...)
-			places[host] = append(places[host], own...)
+			hosts.places[host] = append(hosts.places[host], own...)
 		} else {
 			groups = append(groups, b.bugs[key].Group)
-			places = append(places, own)
+			hosts.places = append(hosts.places, own)
+			hosts.firstPlaces.add(own[0])
 		}
 	}
 	return groups
+}
+
+// hostList has the places in each of the groups that a bug may join.
+type hostList struct {
+	places      [][]report.Place
+	firstPlaces placeList
+}
+
+// onlyFit returns the number of the group in which no place differs from any of these, if there is just one.
+func (h *hostList) onlyFit(own []report.Place) (host int, ok bool) {
+	differs := func(other report.Place) bool { return slices.ContainsFunc(own, other.Differs) }
+	for number := range h.firstPlaces.fitting(own[0]) {
+		if slices.ContainsFunc(h.places[number], differs) {
+			continue
+		}
+		if ok {
+			return 0, false
+		}
+		host, ok = number, true
+	}
+	return host, ok
 }
 
 // conclude returns the batch in its final order, with the gate's verdict.

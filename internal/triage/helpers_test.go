@@ -98,7 +98,7 @@ func triaged(t *testing.T, options Options, paths ...string) *report.Triage {
 // knownList parses a list of these lines.
 func knownList(t *testing.T, lines ...string) *Known {
 	t.Helper()
-	known, err := parseKnown("known", strings.Join(lines, "\n"))
+	known, err := parseKnown("known", newListText(strings.NewReader(strings.Join(lines, "\n"))))
 	check(t, err)
 	return known
 }

@@ -1,19 +1,16 @@
 package triage
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"corestack/internal/report"
 )
@@ -25,16 +22,14 @@ var likeAPlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 const (
 	// placeMark precedes a place, in JSON, on a line of the list.
 	placeMark   = "place="
-	maxListSize = 64 << 20
 	listHeading = "# Known crashes. A line has a signature's id, and then its place; the rest is free, for a comment or a ticket."
 )
 
 // Known is a list of bugs: on each line an id, perhaps a place, and then whatever its keepers like.
 type Known struct {
 	path   string
-	places map[report.SignatureID][]report.Place
-	// text is the whole list, and entries are its lines that name a bug.
-	text    string
+	places placesByID
+	// entries has each bug once, as the first line that names it does.
 	entries []knownEntry
 }
 
@@ -42,8 +37,6 @@ type knownEntry struct {
 	bugKey
 	// remark is what follows the id and the place.
 	remark string
-	// start and end bound the line in the list's text, with its line end.
-	start, end int
 }
 
 // ReadKnown reads the list at path. With willWrite, one that does not exist is empty.
@@ -53,14 +46,22 @@ func ReadKnown(path string, willWrite bool) (*Known, error) {
 			return nil, err
 		}
 	}
-	text, err := readList(path)
+	file, err := os.Open(path) // it may be a shell's pipe
 	if errors.Is(err, fs.ErrNotExist) && willWrite {
-		err = nil
+		return &Known{path: path}, nil
 	}
 	if err != nil {
-		return nil, report.Unreadable.Fail("the list of known signatures cannot be read (%v); check the path, or start one with --write-known", err)
+		return nil, unreadableList(err)
 	}
-	return parseKnown(path, text)
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxListSize {
+		return nil, unreadableList(errListTooLarge)
+	}
+	return parseKnown(path, newListText(file))
+}
+
+func unreadableList(cause error) error {
+	return report.Unreadable.Fail("the list of known signatures cannot be read (%v); check the path, or start one with --write-known", cause)
 }
 
 // CheckChangeable fails for a list that is a pipe or a device.
@@ -71,59 +72,44 @@ func CheckChangeable(path string) error {
 	return nil
 }
 
-func readList(path string) (string, error) {
-	file, err := os.Open(path) // it may be a shell's pipe
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return decodeList(file)
-}
-
-func decodeList(list io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(list, unicode.BOMOverride(transform.Nop)), maxListSize))
-	if len(data) == maxListSize {
-		err = fmt.Errorf("it reaches the limit of %d MiB", maxListSize>>20)
-	}
-	return string(data), err
-}
-
-func parseKnown(path, text string) (*Known, error) {
-	k := &Known{path: path, text: text, places: map[report.SignatureID][]report.Place{}}
-	for number, end := 1, 0; end < len(text); number++ {
-		start := end
-		line := firstLine(text[start:])
-		end += len(line)
-		entry, _, _ := strings.Cut(line, "#")
-		words := strings.Fields(entry)
-		if len(words) == 0 {
-			continue
-		}
-		if !signatureID().MatchString(words[0]) {
-			return nil, report.Damaged.Fail(
-				"%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, number, words[0])
-		}
-		place, remark, err := placeOn(line, entry)
+func parseKnown(path string, text *listText) (*Known, error) {
+	k := &Known{path: path, places: placesByID{}}
+	isListed := map[bugKey]bool{}
+	for text.next() {
+		entry, err := entryAt(path, text)
 		if err != nil {
-			return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, number, err)
+			return nil, err
 		}
-		id := report.SignatureID(words[0])
-		k.places[id] = append(k.places[id], place)
-		k.entries = append(k.entries, knownEntry{bugKey: bugKey{id: id, place: place}, remark: remark, start: start, end: end})
+		if entry != nil && !isListed[entry.bugKey] {
+			isListed[entry.bugKey] = true
+			k.places.add(entry.id, entry.place)
+			k.entries = append(k.entries, *entry)
+		}
+	}
+	if err := text.err(); err != nil {
+		return nil, unreadableList(err)
 	}
 	return k, nil
 }
 
-// firstLine includes the line's end, which may be that of any system.
-func firstLine(text string) string {
-	end := strings.IndexAny(text, "\r\n")
-	switch {
-	case end < 0:
-		return text
-	case strings.HasPrefix(text[end:], "\r\n"):
-		return text[:end+2]
+// entryAt returns the bug that the line at hand names, or nil.
+func entryAt(path string, text *listText) (*knownEntry, error) {
+	trimmed := bytes.TrimSpace(text.piece())
+	if text.isRest || len(trimmed) == 0 || trimmed[0] == '#' {
+		return nil, nil
 	}
-	return text[:end+1]
+	line := string(trimmed)
+	entry, _, _ := strings.Cut(line, "#")
+	id := strings.Fields(entry)[0]
+	if !signatureID().MatchString(id) {
+		return nil, report.Damaged.Fail(
+			"%s:%d: line %[2]d starts with %.40q, which is not a signature such as v1:3f9c1a7e52b0; mend it, or put # before a comment", path, text.number, id)
+	}
+	place, remark, err := placeOn(line, entry)
+	if err != nil {
+		return nil, report.Damaged.Fail("%s:%d: the place on line %[2]d cannot be read (%v); mend it, or remove the line and use --write-known", path, text.number, err)
+	}
+	return &knownEntry{bugKey: bugKey{id: report.SignatureID(id), place: place}, remark: remark}, nil
 }
 
 // placeOn reads the place on a line, whose entry is the part before any comment, and returns the rest too.
@@ -145,9 +131,5 @@ func placeOn(line, entry string) (place report.Place, remark string, err error) 
 
 // lists reports whether the list has every dump of a group. A nil list has none.
 func (k *Known) lists(g *report.Group) bool {
-	return k != nil && !slices.ContainsFunc(g.Members, func(m report.Member) bool { return !k.has(g.Signature.ID, m.Place) })
-}
-
-func (k *Known) has(id report.SignatureID, place report.Place) bool {
-	return slices.ContainsFunc(k.places[id], func(listed report.Place) bool { return !listed.Differs(place) })
+	return k != nil && !slices.ContainsFunc(g.Members, func(m report.Member) bool { return !k.places.has(g.Signature.ID, m.Place) })
 }

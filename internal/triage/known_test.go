@@ -1,6 +1,8 @@
 package triage
 
 import (
+	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,13 +45,16 @@ func TestTheLinesOfAKnownList(t *testing.T) {
 		},
 		{name: "lines that end in CR", text: "# ours\r" + id + "\r", want: anywhere},
 		{name: "a byte order mark", text: "\ufeff" + id, want: anywhere},
+		{name: "an id far into a comment", text: "#" + strings.Repeat(" ", maxLineSize-1) + id},
+		{name: "a long remark", text: id + " " + strings.Repeat("r", 2*maxLineSize), want: anywhere},
+		{name: "a line after the longest", text: strings.Repeat("#", maxLineSize-1) + "\r\n" + id, want: anywhere},
 		{name: "UTF-16", text: inUTF16(t, "# ours\r\n"+id+"\r\n"), want: anywhere},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			known, err := ReadKnown(fixture.Write(t, []byte(test.text), t.TempDir(), "known"), false)
 			check(t, err)
-			expectAll(t, "the places", known.places[idA], test.want)
+			expectAll(t, "the places", cmp.Or(known.places[idA], &placeList{}).places, test.want)
 		})
 	}
 }
@@ -71,7 +76,7 @@ func TestAMalformedLineIsNamed(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			_, err := parseKnown("list", "# ours\r\n\r\n"+test.line+"\r\n")
+			_, err := parseKnown("list", newListText(strings.NewReader("# ours\r\n\r\n"+test.line+"\r\n")))
 			expectFailure(t, err, report.Damaged, "list:3:")
 			expectFailure(t, err, report.Damaged, test.want)
 		})
@@ -81,7 +86,7 @@ func TestAMalformedLineIsNamed(t *testing.T) {
 func TestAListThatCannotBeUsed(t *testing.T) {
 	dir := t.TempDir()
 	huge := fixture.Write(t, nil, dir, "huge")
-	check(t, os.Truncate(huge, maxListSize))
+	check(t, os.Truncate(huge, maxListSize+1))
 	tests := []struct {
 		name, path string
 		willWrite  bool
@@ -157,7 +162,7 @@ func TestTextFromADumpAddsNoLineToTheList(t *testing.T) {
 
 	known := knownList(t, writeKnown(t, filepath.Join(t.TempDir(), "known"), result))
 	expect(t, "the number of ids", len(known.places), 1)
-	expectAll(t, "the places", known.places[idA], []report.Place{place})
+	expectAll(t, "the places", known.places[idA].places, []report.Place{place})
 }
 
 func TestWriteLeavesAListThatWasSpoiledSinceItWasRead(t *testing.T) {
@@ -175,3 +180,54 @@ func TestWriteIntoAMissingDirectoryFails(t *testing.T) {
 	check(t, err)
 	expectFailure(t, known.Write(&report.Triage{}), report.Unwritable, "check its directory")
 }
+
+func TestAListTakesMemoryByItsEntries(t *testing.T) {
+	const size = 8 << 20
+	for name, filler := range map[string]string{
+		"blank lines":      strings.Repeat("\n", size),
+		"comments":         strings.Repeat("# a comment\n", size/12),
+		"one long comment": strings.Repeat("#", size) + "\n",
+	} {
+		path := fixture.Write(t, []byte(filler+string(idB)+"\n"), t.TempDir(), "known")
+		var known *Known
+		var result *report.Triage
+		steps := []func(){
+			func() {
+				known = listAt(t, path)
+				result = batchOf(Options{Known: known}, dump{}).conclude()
+			},
+			func() { check(t, known.Write(result)) },
+			func() { check(t, known.Prune(result)) },
+		}
+		for _, step := range steps {
+			expectAtMost(t, name+": the bytes allocated", allocatedBy(step), size/2)
+		}
+		expect(t, name+": the list is right", string(fixture.Read(t, path)) == filler+"v1:aaaaaaaaaaaa  null-dereference | check\n", true)
+	}
+	expect(t, "the entries of a line that repeats", len(knownList(t, string(idA), string(idA)+" again").entries), 1)
+}
+
+func TestAListKeepsItsEncoding(t *testing.T) {
+	path := fixture.Write(t, []byte(inUTF16(t, "# ours\r\n"+string(idB)+"\r\n")), t.TempDir(), "known")
+	known := listAt(t, path)
+	result := batchOf(Options{Known: known}, dump{}).conclude()
+	check(t, known.Write(result))
+	check(t, known.Prune(result))
+	expect(t, "the list", string(fixture.Read(t, path)), inUTF16(t, "# ours\r\nv1:aaaaaaaaaaaa  null-dereference | check\r\n"))
+}
+
+func TestAListIsNeverWrittenPastItsLimit(t *testing.T) {
+	path := fixture.Write(t, []byte("#"), t.TempDir(), "known")
+	check(t, os.Truncate(path, maxListSize))
+	expectFailure(t, listAt(t, path).Write(batchOf(Options{}, dump{}).conclude()), report.OverLimit, "past the limit of 64 MiB")
+	listAt(t, path)
+}
+
+func TestAListWithNoEndIsRefused(t *testing.T) {
+	_, err := parseKnown("pipe", newListText(io.MultiReader(strings.NewReader("#"), endlessBlanks{})))
+	expectFailure(t, err, report.Unreadable, "the limit of 64 MiB")
+}
+
+type endlessBlanks struct{}
+
+func (endlessBlanks) Read(p []byte) (int, error) { return copy(p, strings.Repeat(" ", len(p))), nil }

@@ -1,10 +1,13 @@
 package triage
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -20,13 +23,46 @@ import (
 
 // Write adds the strong signatures that the list lacks.
 func (k *Known) Write(t *report.Triage) error {
-	return k.edit(func(old []byte, current *Known) ([]byte, error) {
-		added := current.missingLines(t)
-		if len(added) == 0 && len(old) > 0 {
-			return old, nil
+	return k.edit(func(list *os.File) error {
+		text := newListText(list)
+		current, err := parseKnown(k.path, text)
+		if err != nil {
+			return err
 		}
-		return []byte(withLines(current.text, added)), nil
+		return appendTo(list, text, current.missingLines(t))
 	})
+}
+
+// appendTo leaves a list's own lines as they are. text has been read to its end.
+func appendTo(list *os.File, text *listText, lines []string) error {
+	lineEnd := "\n"
+	if text.hasCRLF {
+		lineEnd = "\r\n"
+	}
+	switch {
+	case text.size == 0:
+		lines = slices.Insert(lines, 0, listHeading)
+	case len(lines) == 0:
+		return nil
+	case text.lastByte != '\n':
+		lines = slices.Insert(lines, 0, "")
+	}
+	added, err := text.encoding.NewEncoder().String(strings.Join(lines, lineEnd) + lineEnd)
+	if err != nil {
+		return err
+	}
+	size, err := list.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if size+int64(len(added)) > maxListSize {
+		return report.OverLimit.Fail("%s would grow past the limit of %d MiB; remove the bugs that are mended, as --prune-known does", list.Name(), maxListSize>>20)
+	}
+	if _, err := list.WriteString(added); err != nil {
+		_ = list.Truncate(size) // half a line would spoil the list
+		return err
+	}
+	return nil
 }
 
 // Prune removes the lines of the bugs that surely did not occur, and marks them in t. A line that another job has added meanwhile stays.
@@ -42,12 +78,8 @@ func (k *Known) Prune(t *report.Triage) error {
 	if len(isGone) == 0 {
 		return nil
 	}
-	err := k.edit(func(old []byte, current *Known) ([]byte, error) {
-		text := current.without(isGone)
-		if bytes.HasPrefix(old, []byte(byteOrderMark)) {
-			text = byteOrderMark + text
-		}
-		return k.replace(text)
+	err := k.edit(func(list *os.File) error {
+		return replace(list, func(w io.Writer) error { return k.copyWithout(w, newListText(list), isGone) })
 	})
 	if err != nil {
 		return err
@@ -58,44 +90,55 @@ func (k *Known) Prune(t *report.Triage) error {
 	return nil
 }
 
-const byteOrderMark = "\ufeff"
-
-// without returns the list's text, less the lines of some bugs.
-func (k *Known) without(isGone map[bugKey]bool) string {
-	var text strings.Builder
-	next := 0
-	for _, entry := range k.entries {
-		if isGone[entry.bugKey] {
-			text.WriteString(k.text[next:entry.start])
-			next = entry.end
+// copyWithout writes a list, less the lines of some bugs.
+func (k *Known) copyWithout(w io.Writer, text *listText, isGone map[bugKey]bool) error {
+	if _, err := io.WriteString(w, text.mark); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(text.encoding.NewEncoder().Writer(w))
+	isKept := true
+	for text.next() {
+		entry, err := entryAt(k.path, text)
+		if err != nil {
+			return err
+		}
+		if !text.isRest {
+			isKept = entry == nil || !isGone[entry.bugKey]
+		}
+		if isKept {
+			_, _ = out.Write(text.piece()) // Flush returns the error
 		}
 	}
-	return text.String() + k.text[next:]
+	return cmp.Or(text.err(), out.Flush())
 }
-
-// These end an edit without a write to the file that is locked.
-var (
-	errReplaced = errors.New("the list has been replaced")
-	errStale    = errors.New("other jobs keep replacing it")
-)
 
 // replace puts a new file in the list's place, since a list that was shortened in place could be left half written.
-func (k *Known) replace(text string) ([]byte, error) {
+func replace(list *os.File, write func(io.Writer) error) error {
 	if runtime.GOOS == "windows" {
-		return []byte(text), nil // which cannot replace a file that is open
+		return rewrite(list, write) // Windows cannot replace a file that is open
 	}
-	path, err := filepath.EvalSymlinks(k.path)
+	path, err := filepath.EvalSymlinks(list.Name())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := disk.ReplaceWith(path, strings.NewReader(text)); err != nil {
-		return nil, err
-	}
-	return nil, errReplaced
+	return disk.Replace(path, write)
 }
 
-// edit reads the list again under a lock, since another job may have changed it, and writes what change returns.
-func (k *Known) edit(change func(old []byte, current *Known) ([]byte, error)) error {
+func rewrite(list *os.File, write func(io.Writer) error) error {
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return err
+	}
+	if _, err := list.WriteAt(text.Bytes(), 0); err != nil {
+		return err
+	}
+	return list.Truncate(int64(text.Len()))
+}
+
+var errStale = errors.New("other jobs keep replacing it")
+
+// edit hands the list to change under a lock. change must read it again, since another job may have changed it.
+func (k *Known) edit(change func(list *os.File) error) error {
 	const maxTries = 1000
 	_, err := os.Lstat(k.path)
 	isNew := err != nil
@@ -103,7 +146,7 @@ func (k *Known) edit(change func(old []byte, current *Known) ([]byte, error)) er
 	for try := 0; try < maxTries && errors.Is(err, errStale); try++ {
 		err = k.tryEdit(change)
 	}
-	if err == nil || errors.Is(err, errReplaced) {
+	if err == nil {
 		return nil
 	}
 	if isNew {
@@ -116,28 +159,20 @@ func (k *Known) edit(change func(old []byte, current *Known) ([]byte, error)) er
 }
 
 // tryEdit fails with errStale if another job has replaced the file while this one waited for its lock.
-func (k *Known) tryEdit(change func(old []byte, current *Known) ([]byte, error)) error {
-	// The file is held open, or else a later list could be given its inode number and pass for it.
-	var before os.FileInfo // a list that does not exist yet is there at the next try
-	if held, err := os.Open(k.path); err == nil {
-		defer held.Close()
-		before, _ = held.Stat()
+func (k *Known) tryEdit(change func(list *os.File) error) error {
+	list, err := lockedfile.Edit(k.path)
+	if err != nil {
+		return err
 	}
-	return lockedfile.Transform(k.path, func(old []byte) ([]byte, error) {
-		now, err := os.Stat(k.path)
-		if err != nil || !os.SameFile(before, now) {
-			return nil, errStale
-		}
-		text, err := decodeList(bytes.NewReader(old))
-		if err != nil {
-			return nil, err
-		}
-		current, err := parseKnown(k.path, text)
-		if err != nil {
-			return nil, err
-		}
-		return change(old, current)
-	})
+	defer list.Close()
+	locked, err := list.Stat()
+	if err != nil {
+		return err
+	}
+	if now, err := os.Stat(k.path); err != nil || !os.SameFile(locked, now) {
+		return errStale
+	}
+	return change(list.File)
 }
 
 func removeIfEmpty(path string) {
@@ -158,8 +193,8 @@ func (k *Known) missingLines(t *report.Triage) (lines []string) {
 	// The fullest places come first. They cover a dump whose place is known only in part, and whose own line would accept more.
 	slices.SortStableFunc(strong, func(a, b report.Signature) int { return a.Place.Compare(b.Place) })
 	for _, signature := range strong {
-		if !k.has(signature.ID, signature.Place) {
-			k.places[signature.ID] = append(k.places[signature.ID], signature.Place)
+		if !k.places.has(signature.ID, signature.Place) {
+			k.places.add(signature.ID, signature.Place)
 			lines = append(lines, lineFor(signature))
 		}
 	}
@@ -178,24 +213,4 @@ func lineFor(signature report.Signature) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(signature.Place) // strings cannot fail to be
 	return fmt.Sprintf("%s  %s%s  %s", signature.ID, placeMark, strings.TrimSpace(encoded.String()), text)
-}
-
-// withLines adds to a list, and leaves its own lines as they are.
-func withLines(text string, added []string) string {
-	lineEnd := "\n"
-	if strings.Contains(text, "\r\n") {
-		lineEnd = "\r\n"
-	}
-	if text == "" {
-		text = listHeading
-	}
-	var list strings.Builder
-	list.WriteString(text)
-	if !strings.HasSuffix(text, "\n") {
-		list.WriteString(lineEnd)
-	}
-	for _, line := range added {
-		list.WriteString(line + lineEnd)
-	}
-	return list.String()
 }

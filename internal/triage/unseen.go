@@ -12,23 +12,20 @@ func (b *batch) notSeen(t *report.Triage) []report.UnseenBug {
 	if known == nil {
 		return nil
 	}
-	seen := map[report.SignatureID][]report.Place{}
+	seen := placesByID{}
 	hasNewNameless := false
 	for _, g := range t.Groups {
-		for _, m := range g.Members {
-			seen[g.Signature.ID] = append(seen[g.Signature.ID], m.Place)
+		for _, place := range placesOf(g.Members) {
+			seen.add(g.Signature.ID, place)
 		}
 		hasNewNameless = hasNewNameless || !g.Known && g.Signature.Place.Build != ""
 	}
 	doubt := b.doubtOfAbsence(t)
 	unseen := []report.UnseenBug{}
-	isListed := map[bugKey]bool{}
 	for _, entry := range known.entries {
-		matches := func(place report.Place) bool { return !entry.place.Differs(place) }
-		if isListed[entry.bugKey] || slices.ContainsFunc(seen[entry.id], matches) {
+		if seen.has(entry.id, entry.place) {
 			continue
 		}
-		isListed[entry.bugKey] = true
 		bug := report.UnseenBug{ID: entry.id, Place: entry.place, Text: entry.remark, Doubt: doubt}
 		if doubt == "" && hasNewNameless && entry.place.Build == "" {
 			bug.Doubt = "a new bug has frames with no names, and may be the same one; supply its debug files"
