@@ -44,10 +44,18 @@ func newRootCommand(out *output) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "corestack",
 		Short: "Print the backtraces in a core dump, on any machine",
-		Long: `Print the cause and the backtraces in an ELF core, a z/OS dump or a CEEDUMP.
-It needs no debugger, and no toolchain for the system that the dump is from.`,
+		Long: `Print the cause and the backtraces in an ELF core, a z/OS dump, a CEEDUMP or a
+z/OS job's output. It needs no debugger, and no toolchain for the system that
+the dump is from. It uses no network unless DEBUGINFOD_URLS names a server.
+
+The exit status is 0 if a report was printed, 1 if --strict finds it partial,
+2 if there is no report, 3 if the gate of --fail-on has failed, 64 if the
+command line is wrong, and 70 after an internal error.
+
+The manual starts at README.md, which is installed in share/doc/corestack.`,
 		Example: `  corestack bt core.1234
-  corestack triage cores/ --search build/`,
+  corestack triage cores/ --search build/
+  corestack run --timeout 30m -- make test`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
