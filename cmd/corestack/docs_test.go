@@ -19,7 +19,7 @@ var (
 	heading   = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInSlug = regexp.MustCompile(`[^\w -]`)
 	// example is a command on the test dumps, and what it prints.
-	example = regexp.MustCompile("(?m)^\\$ corestack (.*testdata/.*)\n((?:.*\n)*?)```")
+	example = regexp.MustCompile("(?m)^\\$ (?:bin/)?corestack (.*testdata/.*)\n((?:.*\n)*?)```")
 )
 
 // manualPages returns the text of each page, by its path.
