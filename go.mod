@@ -27,6 +27,7 @@ require (
 	golang.org/x/sys v0.46.0
 	golang.org/x/term v0.44.0
 	golang.org/x/text v0.44.0
+	maragu.dev/gomponents v1.4.0
 )
 
 require (

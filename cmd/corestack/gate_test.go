@@ -255,8 +255,8 @@ func TestJUnitFollowsTheGate(t *testing.T) {
 		{"path": "core", "error": {"code": "damaged", "message": "cut"}}, {"path": "core", "error": {"code": "limit", "message": "large"}}]}`
 	got := corestack("triage", fixture.Path("m68k", "orders.core"), textFile(t, shard), "--known", textFile(t, ordersID), "--fail-on", "any", "--format", "junit")
 	expect(t, "reading it", xml.Unmarshal([]byte(got.stdout), &suite), nil)
-	expectText(t, suite.Cases[0].Failure.Text, "/srv/app/orders", "src/orders.c:10")
-	expect(t, "the errors", fmt.Sprintln(suite.Cases[1].Name, *suite.Cases[1].Error, suite.Cases[2].Name, *suite.Cases[2].Error), "core {core: cut} core (2) {core: large}\n")
+	expectText(t, suite.Cases[2].Failure.Text, "/srv/app/orders", "src/orders.c:10")
+	expect(t, "the errors", fmt.Sprintln(suite.Cases[0].Name, *suite.Cases[0].Error, suite.Cases[1].Name, *suite.Cases[1].Error), "core {core: cut} core (2) {core: large}\n")
 }
 
 func TestBriefListsWhereAndWhichTest(t *testing.T) {

@@ -207,7 +207,7 @@ func TestTextFromADumpStaysTextInEveryFormat(t *testing.T) {
 func TestMarkdownFitsAStepSummary(t *testing.T) {
 	dir := t.TempDir()
 	for i := range 60 {
-		savedAs(t, dir, i, func(r *report.Report) { r.Crash.Message = strings.Repeat("long ", 20_000) })
+		savedAs(t, dir, i, func(r *report.Report) { r.Crash.Message = strings.Repeat(strings.Repeat("long ", 200)+"\n", 100) })
 	}
 	text := corestack("triage", dir, "--format", "markdown").stdout
 	expect(t, "that it fits", len(text) < 1<<20 && strings.Count(text, "<details>") == strings.Count(text, "</details>"), true)

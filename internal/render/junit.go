@@ -10,6 +10,12 @@ import (
 	"corestack/internal/report"
 )
 
+const (
+	xmlHash = "&#35;"
+	// mostDumps bounds those that are listed of one bug.
+	mostDumps = 1000
+)
+
 type junitSuite struct {
 	Name     string      `xml:"name,attr"`
 	Tests    int         `xml:"tests,attr"`
@@ -40,29 +46,36 @@ type junitResult struct {
 
 // TriageJUnit writes a case for each bug, which is skipped if the gate accepts it and else fails. Whatever else failed is an error.
 func TriageJUnit(w io.Writer, t *report.Triage, options TextOptions) error {
-	suite := junitSuite{Name: "corestack"}
-	for i := range t.Groups {
-		c := bugCase(&t.Groups[i], options.Brief)
-		if c.Skipped != nil {
+	cases, left := fit(entriesOf(t.Groups, t.Failed), fileRoom, func(e entry, isFull bool) (junitCase, int) {
+		c := caseOf(e, isFull, options.Brief)
+		text, _ := xml.MarshalIndent(c, "    ", "  ") // strings cannot fail to be
+		return c, len(withoutLogCommands(string(text), xmlHash))
+	})
+	var notes []string
+	if left.sentence() != "" {
+		notes = append(notes, left.sentence())
+	}
+	if left.entries() > 0 {
+		cases = append(cases, leftOutCase(left))
+	}
+	if len(cases) == 0 { // some readers take a file with no case for a broken one
+		cases = []junitCase{{Name: "no dumps", Class: "corestack.crashes"}}
+	}
+	notes = append(notes, clipList(notSeenLines(t), longestList)...)
+	for _, line := range clipList(warningLines(t), longestList) {
+		notes = append(notes, "warning: "+line)
+	}
+	suite := junitSuite{Name: "corestack", Cases: cases, Output: strings.Join(notes, "\n")}
+	for _, c := range cases {
+		switch {
+		case c.Skipped != nil:
 			suite.Skipped++
-		} else {
+		case c.Error != nil:
+			suite.Errors++
+		case c.Failure != nil:
 			suite.Failures++
 		}
-		suite.Cases = append(suite.Cases, c)
 	}
-	for _, f := range t.Failed {
-		result := &junitResult{Type: Printable(string(f.Error.Code)), Message: Printable(f.Error.Message), Text: failureText(f)}
-		suite.Cases = append(suite.Cases, junitCase{Name: Printable(f.Path), Class: "corestack.failed", Error: result})
-		suite.Errors++
-	}
-	if len(suite.Cases) == 0 { // some readers take a file with no case for a broken one
-		suite.Cases = []junitCase{{Name: "no dumps", Class: "corestack.crashes"}}
-	}
-	notes := notSeenLines(t)
-	for _, warning := range ownWarnings(t) {
-		notes = append(notes, "warning: "+Printable(warning.Message))
-	}
-	suite.Output = strings.Join(notes, "\n")
 	numberRepeats(suite.Cases)
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(struct {
@@ -70,27 +83,54 @@ func TriageJUnit(w io.Writer, t *report.Triage, options TextOptions) error {
 		Suite   junitSuite `xml:"testsuite"`
 	}{Suite: suite}, "", "  ")
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, withoutLogCommands(string(text), "&#35;"))
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, withoutLogCommands(string(text), xmlHash))
 	}
 	return err
 }
 
-func bugCase(g *report.Group, isBrief bool) junitCase {
+func caseOf(e entry, isFull, isBrief bool) junitCase {
+	if e.bug == nil {
+		return failureCase(*e.failure)
+	}
+	g := e.bug
 	name := string(g.Signature.ID) + " " + g.Signature.Text
 	if place := g.Signature.Place.String(); place != "" {
 		name += " (" + place + ")"
 	}
-	c := junitCase{Name: Printable(name), Class: "corestack.crashes"}
-	title := plainTitle(g.Report)
-	result := &junitResult{Message: title, Text: title + "\n" + involvedText(g.Report) + groupText(g, g.Count)}
-	if !isBrief {
-		result.Text = groupText(g, g.Count) + "\n" + plainText(g.Report, TextOptions{})
+	c := junitCase{Name: clipLine(Printable(name), longestLine), Class: "corestack.crashes"}
+	result := &junitResult{Message: clipLine(plainTitle(g.Report), longestLine)}
+	switch {
+	case !isFull:
+		result.Text = result.Message
+	case isBrief:
+		result.Text = clipText(result.Message+"\n"+involvedText(g.Report)+groupText(g, mostDumps), longestReport)
+	default:
+		result.Text = bugText(g, mostDumps, longestReport)
 	}
 	if g.Accepted {
 		c.Skipped = result
 	} else {
-		result.Type = Printable(string(cmp.Or(g.Report.Crash, &report.Crash{}).Kind))
+		result.Type = clipLine(Printable(string(cmp.Or(g.Report.Crash, &report.Crash{}).Kind)), longestLine)
 		c.Failure = result
+	}
+	return c
+}
+
+func failureCase(f report.FailedDump) junitCase {
+	line := func(text string) string { return clipLine(Printable(text), longestLine) }
+	result := &junitResult{Type: line(string(f.Error.Code)), Message: line(f.Error.Message), Text: clipLine(failureText(f), longestList)}
+	return junitCase{Name: line(f.Path), Class: "corestack.failed", Error: result}
+}
+
+// leftOutCase stands for the cases that did not fit, and is an error if any of them would not have passed.
+func leftOutCase(left omissions) junitCase {
+	c := junitCase{Name: "left out", Class: "corestack.failed"}
+	result := &junitResult{Message: left.sentence(), Text: left.sentence()}
+	if left.tripsGate {
+		result.Type = string(report.OverLimit)
+		c.Error = result
+	} else {
+		c.Skipped = result
 	}
 	return c
 }

@@ -4,25 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"corestack/internal/report"
 )
 
+// GitHub takes 1 MiB for the summary of a step. These sizes are in bytes, and leave room for the other parts of one.
+const (
+	longestSoleReport   = 768 << 10
+	longestFoldedReport = 32 << 10
+	longestCell         = 300
+)
+
+var summaryRoom = room{entries: 200, bytes: 800 << 10}
+
 // Markdown writes the title as a heading, then what a maintainer asks for first, and the text report as a block.
 func Markdown(w io.Writer, r *report.Report, options TextOptions) error {
 	options.Color = false
-	_, err := fmt.Fprintf(w, "### %s\n\n%s%s%s", codeSpan(plainTitle(r)), commandLine(r), fenced(plainText(r, options)), moduleTable(r))
+	title := codeSpan(clipLine(plainTitle(r), longestLine))
+	block := fenced(clipText(plainText(r, options), longestSoleReport))
+	_, err := fmt.Fprintf(w, "### %s\n\n%s%s%s", title, commandLine(r), block, moduleTable(r))
 	return err
 }
 
 func commandLine(r *report.Report) string {
+	const longestCommand = 16 << 10
 	if r.Dump.Command == "" {
 		return ""
 	}
-	return "Command line: " + codeSpan(Printable(r.Dump.Command)) + "\n\n"
+	return "Command line: " + codeSpan(clipLine(Printable(r.Dump.Command), longestCommand)) + "\n\n"
 }
 
 // moduleTable gives the build and the package of each module that a stack runs through. z/OS has neither.
@@ -31,22 +42,26 @@ func moduleTable(r *report.Report) string {
 	if r.Dump.Format != report.ELF || len(modules) == 0 {
 		return ""
 	}
-	cell := func(text string) string {
-		if text == "" {
-			return "unknown"
-		}
-		return tableCell(codeSpan(Printable(text)))
-	}
 	var table strings.Builder
 	table.WriteString("\n| Module | Build ID | Package | File |\n|---|---|---|---|\n")
-	for _, m := range modules {
+	cell := func(text string) string { return tableCell(text, "unknown") }
+	for i, m := range modules {
+		if table.Len() > longestList {
+			fmt.Fprintf(&table, "\n%s did not fit here.\n", plural(len(modules)-i, "further module"))
+			break
+		}
 		buildID := cmp.Or(m.BuildID, m.FileBuildID)
 		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", cell(m.Name), cell(string(buildID)), cell(m.Package.String()), cell(string(m.Match)))
 	}
 	return table.String()
 }
 
-func tableCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
+func tableCell(text, ifEmpty string) string {
+	if text == "" {
+		return ifEmpty
+	}
+	return strings.ReplaceAll(codeSpan(clipLine(Printable(text), longestCell)), "|", `\|`)
+}
 
 // modulesOnStacks goes by the frames' addresses too, since two modules can have one name.
 func modulesOnStacks(r *report.Report) []report.Module {
@@ -66,7 +81,7 @@ func modulesOnStacks(r *report.Report) []report.Module {
 	})
 }
 
-func plainTitle(r *report.Report) string { return newTextWriter(io.Discard, TextOptions{}).title(r) }
+func plainTitle(r *report.Report) string { return newSpeller().title(r) }
 
 func plainText(r *report.Report, options TextOptions) string {
 	return captured(options, func(t *textWriter) { t.report(r) })
@@ -74,7 +89,7 @@ func plainText(r *report.Report, options TextOptions) string {
 
 // ticksAround returns more backticks than text has in a row, so that nothing in it ends the code that they start.
 func ticksAround(text string, least int) string {
-	for _, run := range regexp.MustCompile("`+").FindAllString(text, -1) {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)
@@ -94,59 +109,60 @@ func fenced(text string) string {
 	return fence + "text\n" + text + fence + "\n"
 }
 
+// summaryBug is a bug's row in the table, and its folded report, which may be empty.
+type summaryBug struct{ row, block string }
+
 // TriageMarkdown writes a table of the bugs and a folded report of each, as far as they fit in a step summary on GitHub.
 func TriageMarkdown(w io.Writer, t *report.Triage, options TextOptions) error {
-	const limit, mostRows, mostDumps, longestReport, longestLine = 1000 << 10, 200, 20, 32 << 10, 300
+	const longestPreamble, longestNotSeen = 4 << 10, 32 << 10
+	bugs, left := fit(entriesOf(t.Groups, nil), summaryRoom, func(e entry, isFull bool) (summaryBug, int) {
+		bug := summaryBug{row: summaryRow(e.bug)}
+		if isFull {
+			bug.block = summaryBlock(e.bug, options.Brief)
+		}
+		return bug, len(bug.row) + len(bug.block)
+	})
 	var text strings.Builder
-	span := func(line string) string { return codeSpan(fmt.Sprintf("%.*s", longestLine, Printable(line))) }
 	fmt.Fprintf(&text, "### %s\n\n", tally(t))
-	warnings := ownWarnings(t)
-	for _, warning := range warnings[:min(len(warnings), maxListed)] {
-		fmt.Fprintf(&text, "Warning: %s\n\n", span(warning.Message))
+	if left.sentence() != "" {
+		fmt.Fprintf(&text, "%s\n\n", left.sentence())
 	}
-	for _, f := range t.Failed[:min(len(t.Failed), maxListed)] {
-		fmt.Fprintf(&text, "Failed: %s\n\n", span(failureText(f)))
+	for _, line := range clipList(warningLines(t), longestPreamble) {
+		fmt.Fprintf(&text, "Warning: %s\n\n", codeSpan(line))
 	}
-	// What is new must not be crowded out.
-	groups := slices.Concat(
-		slices.DeleteFunc(slices.Clone(t.Groups), func(g report.Group) bool { return g.Known }),
-		slices.DeleteFunc(slices.Clone(t.Groups), func(g report.Group) bool { return !g.Known }))
-	groups = groups[:min(len(groups), mostRows)]
-	if len(groups) > 0 {
+	for _, line := range clipList(failureLines(t), longestPreamble) {
+		fmt.Fprintf(&text, "Failed: %s\n\n", codeSpan(line))
+	}
+	if len(bugs) > 0 {
 		text.WriteString("| Dumps | State | Id | Signature | Where | Command | CPUs |\n|---:|---|---|---|---|---|---|\n")
 	}
-	for _, g := range groups {
-		cell := func(line string) string { return tableCell(span(cmp.Or(line, "?"))) }
-		fmt.Fprintf(&text, "| %d | %s | %s | %s | %s | %s | %s |\n", g.Count, standing(&g),
-			cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(&g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
+	for _, bug := range bugs {
+		text.WriteString(bug.row)
 	}
-	notSeen := notSeenLines(t)
-	for _, line := range notSeen[:min(len(notSeen), mostRows)] {
-		fmt.Fprintf(&text, "\n%s\n", span(line))
+	for _, line := range clipList(notSeenLines(t), longestNotSeen) {
+		fmt.Fprintf(&text, "\n%s\n", codeSpan(line))
 	}
-	shown := 0
-	for _, g := range groups {
-		body := involvedText(g.Report)
-		if !options.Brief {
-			body = groupText(&g, mostDumps) + "\n" + plainText(g.Report, TextOptions{})
-		}
-		if body == "" {
-			shown++
-			continue
-		}
-		if len(body) > longestReport {
-			body = strings.ToValidUTF8(body[:longestReport], "") + "\n(cut here)\n"
-		}
-		block := fmt.Sprintf("\n<details><summary>%s, %s</summary>\n\n%s%s\n</details>\n", g.Signature.ID, standing(&g), fenced(body), moduleTable(g.Report))
-		if text.Len()+len(block) > limit {
-			break
-		}
-		text.WriteString(block)
-		shown++
-	}
-	if shown < len(t.Groups) || len(t.Failed) > maxListed || len(notSeen) > mostRows {
-		text.WriteString("\nNot everything fits here; `--format html` has it all.\n")
+	for _, bug := range bugs {
+		text.WriteString(bug.block)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+func summaryRow(g *report.Group) string {
+	cell := func(text string) string { return tableCell(text, "`?`") }
+	return fmt.Sprintf("| %d | %s | %s | %s | %s | %s | %s |\n", g.Count, standing(g),
+		cell(string(g.Signature.ID)), cell(g.Signature.Text), cell(whereabouts(g)), cell(g.Report.Dump.Command), cell(listOf(g.CPUs)))
+}
+
+func summaryBlock(g *report.Group, isBrief bool) string {
+	const mostListed = 20
+	body := clipText(involvedText(g.Report), longestFoldedReport)
+	if !isBrief {
+		body = bugText(g, mostListed, longestFoldedReport)
+	}
+	if body == "" {
+		return ""
+	}
+	return fmt.Sprintf("\n<details><summary>%s, %s</summary>\n\n%s%s\n</details>\n", g.Signature.ID, standing(g), fenced(body), moduleTable(g.Report))
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -17,9 +18,7 @@ import (
 const (
 	maxSARIFResults = 5000
 	maxSARIFFrames  = 100
-	// maxSARIFSize is the size, before compression, from which further results have no stacks.
-	maxSARIFSize = 8 << 20
-	maxSARIFLine = 400
+	maxSARIFLine    = 400
 )
 
 // SARIFOptions are what a SARIF log needs besides the batch.
@@ -34,96 +33,104 @@ type sarifWriter struct {
 	SARIFOptions
 	run  sarifRun
 	text *textWriter
-	// size is that of the results so far, and leftOut counts those past the limit.
-	size, leftOut int
 }
 
-// TriageSARIF writes a result for each bug, and for each failure that may hide one. Known bugs come last, and so are the first to be left out.
+// ruledResult is a result with its rule, which does not have its index yet.
+type ruledResult struct {
+	sarifResult
+	rule sarifRule
+}
+
+// TriageSARIF writes a result for each bug, and for each failure that may hide one, as far as they fit.
 func TriageSARIF(w io.Writer, t *report.Triage, options SARIFOptions) error {
-	s := &sarifWriter{SARIFOptions: options, text: newTextWriter(io.Discard, TextOptions{})}
+	s := &sarifWriter{SARIFOptions: options, text: newSpeller()}
 	s.run.Tool.Driver = sarifDriver{Name: "corestack", Version: options.Version, Rules: []sarifRule{}}
 	s.run.Results = []sarifResult{}
-	for i := range t.Groups {
-		if !t.Groups[i].Known {
-			s.addBug(&t.Groups[i])
-		}
+	// One place is kept for the result that tells of the others.
+	results, left := fit(entriesOf(t.Groups, t.Failed), room{entries: maxSARIFResults - 1, bytes: fileRoom.bytes}, s.spell)
+	if left.entries() > 0 {
+		results = append(results, leftOutResult(left))
 	}
-	for _, f := range t.Failed {
-		s.addFailure(f)
+	for _, result := range results {
+		s.add(result)
 	}
-	for i := range t.Groups {
-		if t.Groups[i].Known {
-			s.addBug(&t.Groups[i])
-		}
-	}
-	if s.leftOut > 0 {
-		text := fmt.Sprintf("%s did not fit here; `--format json` has them all.", plural(s.leftOut, "further result"))
-		s.add(failureRule(), sarifResult{Level: sarifError, Message: sarifText(text), Locations: placeless("corestack"), Fingerprints: sarifFingerprints{LineHash: lineHash("limit")}})
-	}
-	s.run.Invocations = []sarifInvocation{{ExecutionSuccessful: true, Notifications: notifications(t)}}
+	s.run.Invocations = []sarifInvocation{{ExecutionSuccessful: true, Notifications: notifications(t, left)}}
 	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{s.run}}
 	_, err := w.Write(append(encode(log, " "), '\n'))
 	return err
 }
 
 // notifications has the known bugs that did not occur. As results, they would keep their alerts open.
-func notifications(t *report.Triage) (list []sarifNotification) {
-	const most = 1000
-	for _, warning := range ownWarnings(t) {
-		list = append(list, sarifNotification{Level: sarifWarning, Message: sarifText(warning.Message)})
+func notifications(t *report.Triage, left omissions) (list []sarifNotification) {
+	if left.sentence() != "" {
+		list = append(list, sarifNotification{Level: sarifWarning, Message: sarifText(left.sentence())})
 	}
-	for _, line := range notSeenLines(t) {
+	for _, line := range clipList(warningLines(t), longestList) {
+		list = append(list, sarifNotification{Level: sarifWarning, Message: sarifText(line)})
+	}
+	for _, line := range clipList(notSeenLines(t), longestList) {
 		list = append(list, sarifNotification{Level: sarifNote, Message: sarifText(line)})
 	}
-	return list[:min(len(list), most)]
+	return list
 }
 
-// hasRoom keeps a place for the result that tells of the others, and counts those.
-func (s *sarifWriter) hasRoom() bool {
-	if len(s.run.Results) < maxSARIFResults-1 {
-		return true
+// spell serves fit. Only the full form of a bug has its stack.
+func (s *sarifWriter) spell(e entry, isFull bool) (result ruledResult, size int) {
+	if e.bug == nil {
+		result = failureResult(*e.failure)
+	} else {
+		result = s.bugResult(e.bug)
 	}
-	s.leftOut++
-	return false
+	if isFull {
+		s.addStack(&result.sarifResult, e.bug.Report)
+	}
+	// In the log, each line is indented further.
+	const depth = 4
+	text := encode(result.sarifResult, " ")
+	return result, len(text) + depth*(1+bytes.Count(text, []byte("\n")))
 }
 
-func (s *sarifWriter) add(rule sarifRule, result sarifResult) {
+func (s *sarifWriter) add(result ruledResult) {
 	driver := &s.run.Tool.Driver
-	if !slices.Contains(driver.Rules, rule) {
-		driver.Rules = append(driver.Rules, rule)
+	if !slices.Contains(driver.Rules, result.rule) {
+		driver.Rules = append(driver.Rules, result.rule)
 	}
-	result.RuleID = rule.ID
-	result.RuleIndex = slices.Index(driver.Rules, rule)
-	s.size += len(encode(result, ""))
-	s.run.Results = append(s.run.Results, result)
+	result.RuleIndex = slices.Index(driver.Rules, result.rule)
+	s.run.Results = append(s.run.Results, result.sarifResult)
 }
 
-func (s *sarifWriter) addBug(g *report.Group) {
-	if !s.hasRoom() {
-		return
-	}
-	place := g.Signature.Place.String()
-	result := sarifResult{
-		Level: sarifError, Message: bugMessage(g), Locations: s.placeOf(g), OccurrenceCount: g.Count,
-		Fingerprints: sarifFingerprints{ID: g.Signature.ID, Place: shortLine(place), LineHash: lineHash(string(g.Signature.ID) + place)},
-	}
-	if g.Accepted {
+func newResult(rule sarifRule, isAccepted bool) ruledResult {
+	result := ruledResult{rule: rule, sarifResult: sarifResult{RuleID: rule.ID, Level: sarifError}}
+	if isAccepted {
 		result.Level = sarifWarning
 	}
-	if s.size < maxSARIFSize {
-		s.addStack(&result, g.Report)
-	}
-	s.add(bugRule(g.Report), result)
+	return result
 }
 
-func (s *sarifWriter) addFailure(f report.FailedDump) {
-	if !s.hasRoom() {
-		return
-	}
-	s.add(failureRule(), sarifResult{
-		Level: sarifError, Message: sarifText(failureText(f)), Locations: placeless(f.Path),
-		Fingerprints: sarifFingerprints{LineHash: lineHash(f.Path + f.Error.Message)},
-	})
+func (s *sarifWriter) bugResult(g *report.Group) ruledResult {
+	place := g.Signature.Place.String()
+	result := newResult(bugRule(g.Report), g.Accepted)
+	result.Message = bugMessage(g)
+	result.Locations = s.placeOf(g)
+	result.OccurrenceCount = g.Count
+	result.Fingerprints = sarifFingerprints{ID: g.Signature.ID, Place: shortLine(place), LineHash: lineHash(string(g.Signature.ID) + place)}
+	return result
+}
+
+func failureResult(f report.FailedDump) ruledResult {
+	result := newResult(failureRule(), false)
+	result.Message = sarifText(failureText(f))
+	result.Locations = placeless(f.Path)
+	result.Fingerprints.LineHash = lineHash(f.Path + f.Error.Message)
+	return result
+}
+
+func leftOutResult(left omissions) ruledResult {
+	result := newResult(failureRule(), !left.tripsGate)
+	result.Message = sarifText(plural(left.entries(), "further result") + ". " + left.sentence())
+	result.Locations = placeless("corestack")
+	result.Fingerprints.LineHash = lineHash("limit")
+	return result
 }
 
 // bugRule has one rule for each kind of crash.

@@ -39,7 +39,14 @@ type textWriter struct {
 }
 
 func newTextWriter(w io.Writer, options TextOptions) *textWriter {
-	t := &textWriter{palette: newPalette(options.Color), out: bufio.NewWriterSize(w, bufferSize), raw: options.Raw, explain: options.Explain}
+	return textWriterOn(bufio.NewWriterSize(w, bufferSize), options)
+}
+
+// newSpeller returns a writer for the methods that return their text. It has no output.
+func newSpeller() *textWriter { return textWriterOn(nil, TextOptions{}) }
+
+func textWriterOn(out *bufio.Writer, options TextOptions) *textWriter {
+	t := &textWriter{palette: newPalette(options.Color), out: out, raw: options.Raw, explain: options.Explain}
 	t.frames = newFrameCache(func(frame *report.Frame) string { return inert(t.describe(frame)) })
 	return t
 }
@@ -53,8 +60,9 @@ func Text(w io.Writer, r *report.Report, options TextOptions) error {
 
 // captured returns what write gives.
 func captured(options TextOptions, write func(*textWriter)) string {
+	const smallBuffer = 256 // a batch captures several texts for each bug
 	var text strings.Builder
-	t := newTextWriter(&text, options)
+	t := textWriterOn(bufio.NewWriterSize(&text, smallBuffer), options)
 	write(t)
 	_ = t.out.Flush() // a builder takes everything
 	return text.String()

@@ -78,7 +78,7 @@ func whereabouts(g *report.Group) string {
 	frame := blamedFrame(g.Report)
 	addsNothing := frame == nil || frame.File == "" && frame.Statement == "" && slices.Contains(programs, frame.Module)
 	if !addsNothing {
-		words = append(words, newTextWriter(io.Discard, TextOptions{}).source(frame))
+		words = append(words, newSpeller().source(frame))
 	}
 	if offset := g.Signature.Place.WithoutSpareOffset().Offset; offset != "" {
 		words = append(words, " at offset "+Printable(offset))
