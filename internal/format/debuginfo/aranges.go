@@ -28,6 +28,7 @@ func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced
 				for i, limit := within(queries, start, start+size); i < limit; i++ {
 					if owner, taken := owners[i]; !taken {
 						owners[i] = unit
+						queries[i].rangeStart = start
 					} else if owner != unit {
 						queries[i].place.IsShared = true
 					}

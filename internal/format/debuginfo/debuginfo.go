@@ -129,11 +129,18 @@ func (d *Data) note(err error) { *d.damage = cmp.Or(*d.damage, err) }
 type query struct {
 	addr  uint64
 	place *Place
+	// rangeStart is where the range of .debug_aranges starts that holds it, once that is known.
+	rangeStart uint64
 }
 
 // visitUnits gives each unit the queries that lie in it.
 func (d *Data) visitUnits(queries []query, visit func(*unit, []query)) {
 	byUnit, unplaced := d.assignUnits(queries)
+	d.visitAssigned(byUnit, unplaced, visit)
+}
+
+// visitAssigned is visitUnits for queries that assignUnits has sorted out.
+func (d *Data) visitAssigned(byUnit map[uint64][]query, unplaced []query, visit func(*unit, []query)) {
 	var listed []uint64
 	for _, offset := range slices.Sorted(maps.Keys(byUnit)) {
 		if len(byUnit[offset]) > 0 {

@@ -230,7 +230,7 @@ type lineHeader struct {
 	// checksums go with the files. They are MD5 sums, if the compiler recorded any.
 	checksums []string
 	// names are those of the files, without their directories.
-	names []value
+	names, directories []value
 }
 
 // readLineHeader passes over the lists of a version 5 header. That checks them too, since
@@ -261,6 +261,7 @@ func readLineHeader(c memory.Cursor) (lineHeader, error) {
 		if count > c.Len() {
 			return lineHeader{}, memory.ErrShort
 		}
+		header.directories = header.names
 		header.checksums, header.names = nil, nil
 		for ; count > 0 && c.Err() == nil; count-- {
 			for _, column := range columns {

@@ -38,30 +38,39 @@ func (t *lineTables) sequencesAt(l *lines, code SharedCode) (found []sequence) {
 }
 
 // tablesFor returns, by the offset of a line table, the searches for whose code it may start a sequence.
-// It looks for the bytes of DW_LNE_set_address, which is far quicker than running the tables' programs.
 func (t *lineTables) tablesFor(searches []*search) map[uint64][]*search {
-	const setAddress = 2
-	opcode := []byte{0, byte(1 + t.layout.WordSize), setAddress}
 	byStart := map[uint64][]*search{}
 	for _, s := range searches {
 		byStart[s.Start] = append(byStart[s.Start], s)
 	}
 	byTable := map[uint64][]*search{}
 	tableCount := map[*search]int{}
+	for offset, start := range t.sequenceStarts {
+		for _, s := range byStart[start] {
+			if tableCount[s] < maxSharers && !slices.Contains(byTable[offset], s) {
+				byTable[offset] = append(byTable[offset], s)
+				tableCount[s]++
+			}
+		}
+	}
+	return byTable
+}
+
+// sequenceStarts yields the offset of each line table, with each address at which it may start a sequence.
+// It looks for the bytes of DW_LNE_set_address, which is far quicker than running the tables' programs.
+func (t *lineTables) sequenceStarts(yield func(offset, start uint64) bool) {
+	const setAddress = 2
+	opcode := []byte{0, byte(1 + t.layout.WordSize), setAddress}
 	for offset := uint64(0); offset < t.line.Size; {
 		table, err := t.line.Record(offset)
 		if err != nil {
-			break // the tables before it still serve
+			return // the tables before it still serve
 		}
 		for _, rest, ok := bytes.Cut(table, opcode); ok; _, rest, ok = bytes.Cut(rest, opcode) {
-			for _, s := range byStart[t.layout.UintAt(rest, 0, t.layout.WordSize)] {
-				if tableCount[s] < maxSharers && !slices.Contains(byTable[offset], s) {
-					byTable[offset] = append(byTable[offset], s)
-					tableCount[s]++
-				}
+			if !yield(offset, t.layout.UintAt(rest, 0, t.layout.WordSize)) {
+				return
 			}
 		}
 		offset += uint64(len(table))
 	}
-	return byTable
 }
