@@ -28,8 +28,8 @@ type index struct {
 // An indexedTable has entries that are numbered from zero.
 type indexedTable interface {
 	count() int
-	// span is quick, and may accept an entry that decode refuses.
-	span(number int) (start, size uint64, ok bool)
+	// spans is quick, and may include an entry that decode refuses.
+	spans(visit func(number int, start, size uint64))
 	decode(number int) (entry symbolEntry, ok bool)
 }
 
@@ -49,16 +49,12 @@ func newIndex(table indexedTable, low, high uint64) *index {
 	length := max(low, high) - low
 	shift := max(bits.Len64(length)-bits.Len(uint(count/entriesPerBucket)), 0)
 	x := &index{table: table, low: low, shift: shift, buckets: make([]bucket, length>>shift+1), earlier: make([]link, count)}
-	for number := range count {
-		start, size, ok := table.span(number)
-		if !ok {
-			continue
-		}
+	table.spans(func(number int, start, size uint64) {
 		b := &x.buckets[x.bucketOf(start)]
 		x.earlier[number] = b.last
 		b.last = link(number + 1)
 		b.ownReach = max(b.ownReach, start+size)
-	}
+	})
 	var reach uint64
 	for i := range x.buckets {
 		reach = max(reach, x.buckets[i].ownReach)

@@ -109,17 +109,44 @@ func (s *Symbols) count() int { return s.tableCount + len(s.added) }
 
 func (s *Symbols) raw(number int) []byte { return s.table[number*s.file.symbolSize():] }
 
-func (s *Symbols) span(number int) (start, size uint64, ok bool) {
-	f := s.file
-	if number >= s.tableCount || f.HasDescriptors() {
-		entry, ok := s.decode(number)
-		if entry.sized {
-			size = entry.end - entry.start
-		}
-		return entry.start, size, ok
+func (s *Symbols) spans(visit func(number int, start, size uint64)) {
+	// A symbol that names a descriptor, or was added, must be decoded to tell where it lies.
+	plainCount := 0
+	if s.tableCount > 0 && !s.file.HasDescriptors() {
+		plainCount = s.tableCount
+		s.file.symbolSpans(s.table, s.file.AddressMask(), codeKinds, visit)
 	}
-	raw := s.raw(number)
-	return f.Word(raw, symbolValueWord) & f.AddressMask(), f.Word(raw, symbolSizeWord), mayBeCode(f.symbolKind(raw))
+	for number := plainCount; number < s.count(); number++ {
+		entry, isCode := s.decode(number)
+		if isCode && entry.sized {
+			visit(number, entry.start, entry.end-entry.start)
+		} else if isCode {
+			visit(number, entry.start, 0)
+		}
+	}
+}
+
+// kindSet has a bit for each type of symbol.
+type kindSet uint16
+
+const (
+	codeKinds     kindSet = 1<<elf.STT_FUNC | 1<<elf.STT_GNU_IFUNC | 1<<elf.STT_NOTYPE
+	variableKinds kindSet = 1 << elf.STT_OBJECT
+)
+
+func (k kindSet) has(info byte) bool { return k&(1<<elf.ST_TYPE(info)) != 0 }
+
+// symbolSpans is the one pass over a whole table that a backtrace makes, so it decodes as little as it can.
+func (f *File) symbolSpans(table []byte, addressMask uint64, kinds kindSet, visit func(number int, start, size uint64)) {
+	layout := f.Layout
+	size := f.symbolSize()
+	infoAt := f.symbolInfoOffset()
+	for number := range len(table) / size {
+		raw := table[number*size:]
+		if kinds.has(raw[infoAt]) {
+			visit(number, layout.Word(raw, symbolValueWord)&addressMask, layout.Word(raw, symbolSizeWord))
+		}
+	}
 }
 
 // decode returns a symbol, and whether it names code.
@@ -183,18 +210,18 @@ func (s *Symbols) hasLocalFunction() bool {
 	return false
 }
 
-func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
-	at := 4
+// symbolInfoOffset is that of the byte with a symbol's type and binding.
+func (f *File) symbolInfoOffset() int {
 	if f.WordSize == 4 {
-		at = 12
+		return 12
 	}
-	return raw[at], elf.SectionIndex(f.Order.Uint16(raw[at+2:]))
+	return 4
 }
 
-func mayBeCode(info byte, section elf.SectionIndex) bool {
-	kind := elf.ST_TYPE(info)
-	isInSection := section != elf.SHN_UNDEF && section < elf.SHN_LORESERVE
-	return isInSection && (kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC || kind == elf.STT_NOTYPE)
+func (f *File) symbolKind(raw []byte) (info byte, section elf.SectionIndex) {
+	const sectionAfterInfo = 2
+	at := f.symbolInfoOffset()
+	return raw[at], elf.SectionIndex(f.Order.Uint16(raw[at+sectionAfterInfo:]))
 }
 
 // codeSymbol decodes a symbol that lies in code. One without a size ends with its section for now.
@@ -202,7 +229,7 @@ func (s *Symbols) codeSymbol(raw []byte) (symbolEntry, bool) {
 	f := s.file
 	info, index := f.symbolKind(raw)
 	entry, kind := symbolEntry{name: f.Order.Uint32(raw), info: info, start: f.Word(raw, symbolValueWord)}, elf.ST_TYPE(info)
-	if !mayBeCode(info, index) {
+	if !codeKinds.has(info) || index == elf.SHN_UNDEF || index >= elf.SHN_LORESERVE {
 		return entry, false
 	}
 	entry.isThumb = entry.start&^f.AddressMask() != 0

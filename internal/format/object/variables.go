@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
+	"math"
 	"slices"
 
 	"corestack/internal/format/elfraw"
@@ -63,18 +64,17 @@ type variableTable struct {
 
 func (t variableTable) count() int { return len(t.symbols) / t.file.symbolSize() }
 
-func (t variableTable) span(number int) (start, size uint64, ok bool) {
-	f := t.file
-	raw := t.symbols[number*f.symbolSize():]
-	info, section := f.symbolKind(raw)
-	isVariable := elf.ST_TYPE(info) == elf.STT_OBJECT && section != elf.SHN_UNDEF && section != elf.SHN_ABS
-	return f.Word(raw, symbolValueWord), f.Word(raw, symbolSizeWord), isVariable
+func (t variableTable) spans(visit func(number int, start, size uint64)) {
+	t.file.symbolSpans(t.symbols, math.MaxUint64, variableKinds, visit)
 }
 
 func (t variableTable) decode(number int) (symbolEntry, bool) {
-	start, size, ok := t.span(number)
-	name := t.file.Order.Uint32(t.symbols[number*t.file.symbolSize():])
-	return symbolEntry{start: start, end: start + size, sized: true, name: name}, ok
+	f := t.file
+	raw := t.symbols[number*f.symbolSize():]
+	_, section := f.symbolKind(raw)
+	start := f.Word(raw, symbolValueWord)
+	entry := symbolEntry{start: start, end: start + f.Word(raw, symbolSizeWord), sized: true, name: f.Order.Uint32(raw)}
+	return entry, section != elf.SHN_UNDEF && section != elf.SHN_ABS
 }
 
 // HasSymbolName reports whether the file's fullest symbol table has a name that ends so. Linkers let names share their ends.
