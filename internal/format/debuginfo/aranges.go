@@ -1,10 +1,20 @@
 package debuginfo
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// assignUnits reads .debug_aranges. Every unit that it lists gets an entry, if only an empty one.
-func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced []query) {
-	byUnit = map[uint64][]query{}
+// assignment is what .debug_aranges says of some queries. Units go by their offsets.
+type assignment struct {
+	// listed has all the units that the section describes, in order.
+	listed   []uint64
+	byUnit   map[uint64][]query
+	unplaced []query
+}
+
+func (d *Data) assignUnits(queries []query) *assignment {
+	a := &assignment{byUnit: map[uint64][]query{}}
 	owners := map[int]uint64{}
 	data, err := d.aranges.Bytes()
 	d.note(err)
@@ -20,7 +30,7 @@ func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced
 			d.note(fmt.Errorf(".debug_aranges at %#x: %w", setStart, c.Err()))
 			break
 		}
-		byUnit[unit] = nil
+		a.listed = append(a.listed, unit)
 		pairSize := uint64(2 * d.layout.WordSize)
 		c.Skip(-(headerSize + c.Pos()) % pairSize)
 		for c.Len() >= pairSize {
@@ -38,10 +48,11 @@ func (d *Data) assignUnits(queries []query) (byUnit map[uint64][]query, unplaced
 	}
 	for i, q := range queries {
 		if unit, ok := owners[i]; ok {
-			byUnit[unit] = append(byUnit[unit], q)
+			a.byUnit[unit] = append(a.byUnit[unit], q)
 		} else {
-			unplaced = append(unplaced, q)
+			a.unplaced = append(a.unplaced, q)
 		}
 	}
-	return byUnit, unplaced
+	slices.Sort(a.listed)
+	return a
 }

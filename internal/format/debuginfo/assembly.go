@@ -15,27 +15,27 @@ import (
 // maxAssemblyUnit is well above the size of a unit that an assembler writes, and below that of nearly all others.
 const maxAssemblyUnit = 1 << 10
 
-// resolveAssembly answers the queries in the last of the units, if those are assembly, and takes them out of byUnit.
-func (d *Data) resolveAssembly(byUnit map[uint64][]query) {
-	if !d.info.IsCompressed() {
+// resolveAssembly answers the queries in the last of the units, if those are assembly, and takes them out of the assignment.
+func (d *Data) resolveAssembly(a *assignment) {
+	if !d.info.IsCompressed() || a.unplaced != nil {
 		return
 	}
 	tables := d.newLineTables()
-	small, spared := d.lastSmallUnits(byUnit)
-	if spared < tables.line.Size {
+	small, spared := d.lastSmallUnits(a)
+	if small == nil || spared < tables.line.Size {
 		return
 	}
 	unitByStart := map[uint64]uint64{}
 	for _, unit := range small {
-		unitByStart[byUnit[unit][0].rangeStart] = unit
+		unitByStart[a.byUnit[unit][0].rangeStart] = unit
 	}
 	for offset, start := range tables.sequenceStarts {
 		unit, isWanted := unitByStart[start]
 		if !isWanted {
 			continue
 		}
-		if d.answerAsAssembly(byUnit[unit], tables, offset) {
-			byUnit[unit] = nil
+		if d.answerAsAssembly(a.byUnit[unit], tables, offset) {
+			delete(a.byUnit, unit)
 		}
 		delete(unitByStart, start)
 		if len(unitByStart) == 0 {
@@ -44,27 +44,24 @@ func (d *Data) resolveAssembly(byUnit map[uint64][]query) {
 	}
 }
 
-// lastSmallUnits returns the units with queries that no large one with queries follows. Without them,
+// lastSmallUnits returns the units with queries that come after the last large one. Without them,
 // spared bytes of .debug_info need not be inflated.
-func (d *Data) lastSmallUnits(byUnit map[uint64][]query) (small []uint64, spared uint64) {
-	next := d.info.Size
-	var lastLarge uint64
-	for _, unit := range slices.Backward(slices.Sorted(maps.Keys(byUnit))) {
-		isSmall := next-unit <= maxAssemblyUnit
-		next = unit
-		if len(byUnit[unit]) == 0 {
-			continue
+func (d *Data) lastSmallUnits(a *assignment) (small []uint64, spared uint64) {
+	var lastLarge, last uint64
+	for _, unit := range slices.Sorted(maps.Keys(a.byUnit)) {
+		last = unit
+		end := d.info.Size
+		if next, _ := slices.BinarySearch(a.listed, unit+1); next < len(a.listed) {
+			end = a.listed[next]
 		}
-		if !isSmall {
+		if end-unit <= maxAssemblyUnit {
+			small = append(small, unit)
+		} else {
+			small = nil
 			lastLarge = unit
-			break
 		}
-		small = append(small, unit)
 	}
-	if small == nil {
-		return nil, 0
-	}
-	return small, small[0] - lastLarge
+	return small, last - lastLarge
 }
 
 // answerAsAssembly answers all of a unit's queries from the line table at offset, or else none of them.

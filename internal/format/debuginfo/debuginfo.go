@@ -135,34 +135,26 @@ type query struct {
 
 // visitUnits gives each unit the queries that lie in it.
 func (d *Data) visitUnits(queries []query, visit func(*unit, []query)) {
-	byUnit, unplaced := d.assignUnits(queries)
-	d.visitAssigned(byUnit, unplaced, visit)
+	d.visitAssigned(d.assignUnits(queries), visit)
 }
 
-// visitAssigned is visitUnits for queries that assignUnits has sorted out.
-func (d *Data) visitAssigned(byUnit map[uint64][]query, unplaced []query, visit func(*unit, []query)) {
-	var listed []uint64
-	for _, offset := range slices.Sorted(maps.Keys(byUnit)) {
-		if len(byUnit[offset]) > 0 {
-			listed = append(listed, offset)
-		}
-	}
-
+// visitAssigned is visitUnits for queries that have been assigned. It uses the assignment up.
+func (d *Data) visitAssigned(a *assignment, visit func(*unit, []query)) {
 	// Units are visited in order, so that a compressed section is inflated once.
 	// Clang lists none in .debug_aranges, so while an address is unplaced, none is passed over.
 	for offset := range d.unitOffsets {
-		if len(unplaced) == 0 {
+		if len(a.unplaced) == 0 {
 			break
 		}
-		if found, isListed := byUnit[offset]; !isListed {
-			unplaced = d.visitIfCovered(offset, unplaced, visit)
-		} else if len(found) > 0 {
+		if _, isListed := slices.BinarySearch(a.listed, offset); !isListed {
+			a.unplaced = d.visitIfCovered(offset, a.unplaced, visit)
+		} else if found := a.byUnit[offset]; found != nil {
 			d.visitUnit(offset, found, visit)
-			listed = slices.DeleteFunc(listed, func(other uint64) bool { return other == offset })
+			delete(a.byUnit, offset)
 		}
 	}
-	for _, offset := range listed {
-		d.visitUnit(offset, byUnit[offset], visit)
+	for _, offset := range slices.Sorted(maps.Keys(a.byUnit)) {
+		d.visitUnit(offset, a.byUnit[offset], visit)
 	}
 }
 

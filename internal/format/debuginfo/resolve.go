@@ -13,17 +13,15 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 	for i, addr := range addrs {
 		queries[i] = query{addr: addr, place: &places[i]}
 	}
-	byUnit, unplaced := d.assignUnits(queries)
-	if unplaced == nil {
-		d.resolveAssembly(byUnit)
-	}
+	assigned := d.assignUnits(queries)
+	d.resolveAssembly(assigned)
 	type answer struct {
 		*lines
 		calls [][]positions
 	}
 	var answers []answer
 	d.whileReadingLines(len(queries), func(wanted chan<- *lines) {
-		d.visitAssigned(byUnit, unplaced, func(u *unit, queries []query) {
+		d.visitAssigned(assigned, func(u *unit, queries []query) {
 			l := u.linesFor(queries)
 			wanted <- l
 			answers = append(answers, answer{lines: l, calls: u.entriesHolder().nameCalls(queries)})
