@@ -57,7 +57,7 @@ func (d *Data) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 		return d.lastAbbrevs, nil
 	}
 	var table *abbrevTable
-	if err := d.abbrev.Parse(key.offset, func(c *memory.Cursor) { table = parseAbbrevs(c, key.sizes) }); err != nil {
+	if err := d.abbrev.ParseInOrder(key.offset, func(c *memory.Cursor) { table = parseAbbrevs(c, key.sizes) }); err != nil {
 		return nil, err
 	}
 	d.lastAbbrevKey, d.lastAbbrevs = key, table

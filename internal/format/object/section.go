@@ -147,8 +147,19 @@ func (s *Section) from(offset, size uint64) ([]byte, error) {
 // Parse runs parse on the record at offset, whose length only parsing can
 // tell. It may run more than once, each time on more of the section.
 func (s *Section) Parse(offset uint64, parse func(*memory.Cursor)) error {
-	for size := uint64(256); ; {
-		data, err := s.from(offset, size)
+	const usualSize = 256
+	return s.parse(offset, usualSize, s.from, parse)
+}
+
+// ParseInOrder is Parse for records that are read once, and as a rule in order. Like Extract, it keeps none of those before.
+func (s *Section) ParseInOrder(offset uint64, parse func(*memory.Cursor)) error {
+	const usualSize = 4 << 10
+	return s.parse(offset, usualSize, s.Extract, parse)
+}
+
+func (s *Section) parse(offset, size uint64, read func(offset, size uint64) ([]byte, error), parse func(*memory.Cursor)) error {
+	for {
+		data, err := read(offset, size)
 		if err != nil {
 			return err
 		}
