@@ -67,7 +67,7 @@ func goStates(t testing.TB) []victim {
 
 func lockStates(t testing.TB) (victims []victim) {
 	for _, cpu := range []string{"x86-64", "s390x", "arm", "mipsel", "ppc64", "i386"} {
-		victims = append(victims, statesOf(t, liveProgram{cpu: cpu, source: "waits.c", build: buildC, shows: "holds mutex twice"})...)
+		victims = append(victims, statesOf(t, liveProgram{cpu: cpu, source: "waits.c", build: buildC, shows: "waits for mutex normal, held by"})...)
 	}
 	return victims
 }
