@@ -66,7 +66,8 @@ func (m *Module) findSupplement(recorded string, id elfraw.BuildID, accept func(
 	}
 	paths = append(paths, m.set.options.Sysroot.Find(recorded))
 	name := path.Base(recorded)
-	return m.set.offer(m.set.byBuildID(id, name, paths, m.debugFilesInPackages(id, name)), accept)
+	anyFile := func(*outline) bool { return true }
+	return m.set.offer(m.set.byBuildID(id, name, paths, m.debugFilesInPackages(id, name), anyFile), accept)
 }
 
 func (m *Module) findSplit(name, directory string, accept func(*object.File) bool) bool {

@@ -48,10 +48,10 @@ func (s *Set) inDebugDirs(relatives ...string) (paths []string) {
 	return paths
 }
 
-// byBuildID returns the quick places for a debug file, and then the slow ones.
-func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string, packaged iter.Seq[string]) places {
+// byBuildID returns the quick places for a debug file, and then the slow ones. mayFit serves where there is no build ID.
+func (s *Set) byBuildID(id elfraw.BuildID, name string, others []string, packaged iter.Seq[string], mayFit func(*outline) bool) places {
 	if len(id) <= 2 {
-		return places{listed(others), s.search.named(name), s.debugTree.named(name), packaged}
+		return places{listed(others), s.likelyNamed(s.search, name, mayFit), s.likelyNamed(s.debugTree, name, mayFit), packaged}
 	}
 	conventional := s.inDebugDirs(path.Join(".build-id", string(id[:2]), string(id[2:])+".debug"))
 	return places{
@@ -80,7 +80,7 @@ func (m *Module) debugCandidates() places {
 		names = append(names, m.Name) // a package may hold the same file before it was stripped
 	}
 	packaged := m.debugFilesInPackages(m.file.BuildID, names...)
-	return append(places{s.carried(bundle.Debug, m.key())}, s.byBuildID(m.file.BuildID, name, paths, packaged)...)
+	return append(places{s.carried(bundle.Debug, m.key())}, s.byBuildID(m.file.BuildID, name, paths, packaged, m.mayBeDebugFile)...)
 }
 
 // acceptDebug makes file the module's debug file, if it belongs to the accepted file.

@@ -50,7 +50,7 @@ func (m *Module) candidates() places {
 	// With one any match is as good, and searching a tree is the slow way.
 	expected, packaged := lazily(m.expectedPaths), s.inPackages(m.codeQuery)
 	if m.buildID == "" {
-		return places{carried, s.search.named(m.Name), packaged, expected, m.byContents()}
+		return places{carried, s.likelyNamed(s.search, m.Name, m.mayBeOwnFile), packaged, expected, m.byContents()}
 	}
 	return places{carried, expected, s.search.fewNamed(m.Name), m.byContents(), packaged, s.onServers(m.buildID, debuginfod.Executable)}
 }

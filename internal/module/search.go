@@ -15,6 +15,9 @@ import (
 	"corestack/internal/module/packages"
 )
 
+// few is how many files of one name are quicker to try than to index.
+const few = 4
+
 // searchTree is the files under --search or --debug-dir. They are listed when first needed,
 // and opened only if no file of the right name will do. It is safe for concurrent use.
 type searchTree struct {
@@ -24,8 +27,11 @@ type searchTree struct {
 	paths     []string
 	byName    map[string][]string
 	byBuildID map[elfraw.BuildID][]string
-	// heads has the loaded part of the first page of each file that has no build ID there.
-	heads map[string]loadedHead
+	// heads stands for the loaded part of the first page of each file that has no build ID there.
+	heads map[string]headSum
+
+	mutex    sync.Mutex
+	outlines map[string]func() *outline
 }
 
 func (t *searchTree) at(roots []string) *searchTree {
@@ -44,7 +50,6 @@ func (t *searchTree) named(name string) iter.Seq[string] {
 
 // fewNamed is named where a search by build ID follows, which is quicker than trying a thousand builds called app.
 func (t *searchTree) fewNamed(name string) iter.Seq[string] {
-	const few = 4
 	return lazily(func() []string {
 		paths := t.pathsNamed(name)
 		return paths[:min(len(paths), few)]
@@ -117,7 +122,7 @@ func isELF(path string) bool {
 
 func (t *searchTree) identify() {
 	t.listed.Do(t.list)
-	t.byBuildID, t.heads = map[elfraw.BuildID][]string{}, map[string]loadedHead{}
+	t.byBuildID, t.heads = map[elfraw.BuildID][]string{}, map[string]headSum{}
 	for _, path := range t.paths {
 		if packages.HasPackageName(path) {
 			continue
@@ -128,8 +133,7 @@ func (t *searchTree) identify() {
 		}
 		t.byBuildID[file.BuildID] = append(t.byBuildID[file.BuildID], path)
 		if head, ok := headOf(file); ok && file.Header.BuildID(elfraw.Slice(file.Data, 0, headSize)) == "" {
-			head.Data = slices.Clone(head.Data)
-			t.heads[path] = head
+			t.heads[path] = sumOf(head)
 		}
 		file.Close()
 	}
