@@ -65,7 +65,7 @@ func (b bench) race(r row) ([]string, error) {
 	}
 	runs, names := []run{ours}, []string{"corestack"}
 	for _, p := range r.peers {
-		if theirs := (run{dir: ours.dir, command: p.command}); theirs.doesJob(r) {
+		if theirs := (run{dir: ours.dir, command: p.command, input: r.input}); theirs.doesJob(r) {
 			runs, names = append(runs, theirs), append(names, p.name)
 		}
 	}
@@ -110,14 +110,14 @@ func (b bench) ours(r row, count int) (run, error) {
 	if err != nil {
 		return run{}, fmt.Errorf("building %s: %w", r.workload.name, err)
 	}
-	ours := run{dir: dir, command: append([]string{b.binary}, strings.Fields(r.arguments)...)}
+	ours := run{dir: dir, command: append([]string{b.binary}, strings.Fields(r.arguments)...), input: r.input}
 	if r.answer != "" {
 		if !ours.doesJob(r) {
 			return run{}, fmt.Errorf("%s: corestack does not print %q", r.name, r.answer)
 		}
 		return ours, nil
 	}
-	if err := ours.checkReport(r.leastFrames(count), r.lacksLines); err != nil {
+	if err := ours.checkReport(r, count); err != nil {
 		return run{}, fmt.Errorf("%s: %w", r.name, err)
 	}
 	return ours, nil

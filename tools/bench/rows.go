@@ -7,7 +7,9 @@ type row struct {
 	name      string
 	workload  workload
 	arguments string
-	peers     []peer
+	// input, if set, is the file in the workload that each tool gets on its standard input.
+	input string
+	peers []peer
 
 	// count is the workload's size, in units. If growsFrom is set, that size and ten times it are compared.
 	count, growsFrom int
@@ -18,6 +20,8 @@ type row struct {
 	// A whole report has at least frames, and framesEach for each unit.
 	frames, framesEach int
 	lacksLines         bool
+	// mayBePartial is for a core with a stack that corestack cannot prove to its end.
+	mayBePartial bool
 	// answer, if set, is what each tool must print in place of frames.
 	answer string
 }
@@ -66,7 +70,17 @@ var rows = []row{
 		name: "print", workload: bigDWARF("none"), arguments: "print --exe app core hop", count: 256, growsFrom: 256, unit: "units", answer: " = 8\n",
 		peers: []peer{{name: "gdb", command: []string{"gdb", "-nx", "-batch", "app", "core", "-ex", "print hop"}}},
 	},
+	{
+		name: "full", workload: native("threads"), arguments: backtrace + " --full", count: 2000, growsFrom: 2000, unit: "threads", framesEach: 33,
+	},
+	{
+		name: "symbolize", workload: addresses, arguments: "symbolize --json app", input: "addresses",
+		count: 1_000_000, growsFrom: 100_000, unit: "addresses", answer: "stl_tree.h",
+	},
 	{name: "python", workload: python, arguments: backtrace, peers: []peer{euStack}, frames: 15, lacksLines: true},
+	{name: "node", workload: node, arguments: backtrace, peers: []peer{euStack}, frames: 80, lacksLines: true},
+	{name: "clang", workload: clang, arguments: backtrace, peers: []peer{euStack}, frames: 17, lacksLines: true},
+	{name: "java", workload: java, arguments: backtrace, peers: []peer{euStack}, frames: 200, lacksLines: true, mayBePartial: true},
 	smallOn("sparc64"), smallOn("s390x"), smallOn("m68k"),
 	deepOn("sparc64"), deepOn("s390x"), deepOn("m68k"),
 	{
@@ -80,6 +94,9 @@ var rows = []row{
 		name: "triage", workload: batch, arguments: "triage cores", count: 100, growsFrom: 100, unit: "cores", frames: 11,
 		peers: shell("eu-stack on each", `for core in cores/*; do eu-stack -e "app-${core##*-}" --core "$core" -n 0 -s -i -m; done`),
 	},
+	{name: "build-log", workload: buildLog, arguments: "triage cores", count: 100, growsFrom: 100, unit: "MiB", frames: 11},
+	{name: "saved", workload: savedReport, arguments: "triage saved.json", count: 100_000, growsFrom: 100_000, unit: "frames", answer: "descend"},
+	{name: "known", workload: knownList, arguments: "triage core --known known.txt", count: 100_000, growsFrom: 10_000, unit: "entries", frames: 11},
 	{name: "packages", workload: packaged, arguments: "bt --raw --search debs core", count: 200, unit: "unrelated packages", frames: 11, maxSlowdown: 2},
 }
 

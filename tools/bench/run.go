@@ -18,13 +18,19 @@ import (
 type run struct {
 	dir     string
 	command []string
+	// input is the file there for its standard input, or empty.
+	input string
 }
 
 func (r run) under(wrapper ...string) run {
-	return run{dir: r.dir, command: slices.Concat(wrapper, r.command)}
+	r.command = slices.Concat(wrapper, r.command)
+	return r
 }
 
 func (r run) prepare() *exec.Cmd {
+	if r.input != "" {
+		r = r.under("sh", "-c", `exec "$@" <"$0"`, r.input)
+	}
 	command := exec.Command(r.command[0], r.command[1:]...)
 	command.Dir, command.Env = r.dir, append(os.Environ(), "DEBUGINFOD_URLS=")
 	return command
@@ -40,7 +46,7 @@ func (r run) doesJob(job row) bool {
 }
 
 // checkReport fails unless corestack's report is whole, so that no time is won by leaving work out.
-func (r run) checkReport(leastFrames int, lacksLines bool) error {
+func (r run) checkReport(job row, size int) error {
 	output, err := run{dir: r.dir, command: append(slices.Clip(r.command), "--json")}.prepare().Output()
 	if err != nil {
 		return err
@@ -65,7 +71,9 @@ func (r run) checkReport(leastFrames int, lacksLines bool) error {
 	}
 	count := len(frames)
 	withLines := len(slices.DeleteFunc(frames, func(f *report.Frame) bool { return f.Line == 0 }))
-	if result.Status != report.Complete || len(result.Failed) > 0 || count < leastFrames || !lacksLines && count-withLines > 1+count/20 {
+	hasStatus := result.Status == report.Complete || job.mayBePartial
+	hasLines := job.lacksLines || count-withLines <= 1+count/20
+	if !hasStatus || len(result.Failed) > 0 || count < job.leastFrames(size) || !hasLines {
 		return fmt.Errorf("the report is not whole: it is %s, with %d frames and %d lines", result.Status, count, withLines)
 	}
 	return nil

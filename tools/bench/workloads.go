@@ -72,10 +72,20 @@ func bigDWARF(compression string) workload {
 
 var goroutines = scripted("goroutines", `go build -o app "$src/goroutines.go"; export COUNT=$count GOTRACEBACK=crash; crash app core`)
 
-var python = scripted("python", `
-	ln -s /usr/bin/python3 app
-	! (ulimit -c unlimited; ./app -c 'import ctypes, json, sqlite3, ssl; ctypes.string_at(0)'; exit) 2>/dev/null
-	test -f core`)
+// installed is the core of a program on the path. prepare is a script that makes its input.
+func installed(name, prepare, program, arguments string) workload {
+	return scripted(name, prepare+`
+		ln -s "$(realpath "$(command -v `+program+`)")" app
+		! (ulimit -c unlimited; `+program+" "+arguments+`; exit) >/dev/null 2>&1
+		test -f core`)
+}
+
+var (
+	python = installed("python", "", "/usr/bin/python3", `-c 'import ctypes, json, sqlite3, ssl; ctypes.string_at(0)'`)
+	node   = installed("node", "", "node", `-e 'process.abort()'`)
+	clang  = installed("clang", `echo '#pragma clang __debug crash' >app.c`, "clang-22", "-cc1 app.c")
+	java   = installed("java", `javac -d . "$src/App.java"`, "java", "-Xmx24m -cp . App")
+)
 
 var zstdCore = scripted("zstd", `gcc $flags -o app "$src/bigheap.c"; crash app core; zstd -q --rm core`)
 
@@ -86,6 +96,33 @@ var batch = scripted("triage", `
 		gcc $flags -Wl,--build-id=uuid -o app-$build "$src/small.c"
 		for ((i = 0; i < count / 10; i++)); do crash app-$build cores/$i-$build; done
 	done`)
+
+// addresses are drawn at random from the code of bigDWARF.
+var addresses = workload{name: "addresses", build: func(s site) error {
+	const units = 256
+	program, err := s.built(bigDWARF("none"), units)
+	if err != nil {
+		return err
+	}
+	return s.shell(`
+		ln -s "` + program + `/app" app
+		read -r size start < <(objdump -h app | awk '$2 == ".text" {print $3, $4}')
+		shuf -r -n $count -i $((16#$start))-$((16#$start + 16#$size - 1)) | xargs printf '%x\n' >addresses`)
+}}
+
+const smallCore = `gcc $flags -o app "$src/small.c"; crash app core; `
+
+var buildLog = scripted("build-log", smallCore+`
+	mkdir cores
+	mv core cores
+	yes 'cc -c -O2 -o build/orders.o src/orders.c' | head -c ${count}M >cores/build.log`)
+
+var savedReport = workload{name: "saved", build: func(s site) error {
+	return s.shell(`gcc $flags -o app "$src/deep.c"; crash app core; "` + s.binary + `" bt --json core >saved.json`)
+}}
+
+var knownList = scripted("known", smallCore+`
+	seq $count | awk '{printf "v1:%012x  null-dereference | function_%d | main\n", $1, $1}' >known.txt`)
 
 // packaged is a C++ program in a deb that is not named after it, and its debug file in another. The unrelated packages are
 // such pairs too, for programs and libraries in turn. Each has a hundred other files, and their checksums as debhelper writes them.
