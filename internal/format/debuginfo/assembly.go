@@ -4,8 +4,10 @@ import (
 	"debug/dwarf"
 	"maps"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Many stacks start in one of libc's assembly routines, such as memcpy or a system call, or end in one, such as clone.
@@ -15,26 +17,42 @@ import (
 // maxAssemblyUnit is well above the size of a unit that an assembler writes, and below that of nearly all others.
 const maxAssemblyUnit = 1 << 10
 
-// resolveAssembly answers the queries in the last of the units, if those are assembly, and takes them out of the assignment.
-func (d *Data) resolveAssembly(a *assignment) {
-	if !d.info.IsCompressed() || a.unplaced != nil {
-		return
-	}
+// startAssembly takes the last of the units out of an assignment, if they may be assembly, and starts to answer
+// their queries on another core. The function that it returns waits for that, and gives the units that must be read after all.
+func (d *Data) startAssembly(a *assignment) (unanswered func() *assignment) {
+	taken := &assignment{byUnit: map[uint64][]query{}}
+	var search sync.WaitGroup
 	tables := d.newLineTables()
 	small, spared := d.lastSmallUnits(a)
-	if small == nil || spared < tables.line.Size {
-		return
+	if d.info.IsCompressed() && a.unplaced == nil && spared > tables.line.Size {
+		for _, unit := range small {
+			taken.byUnit[unit] = a.byUnit[unit]
+			delete(a.byUnit, unit)
+		}
+		search.Go(func() { d.answerAssembly(taken, tables) })
 	}
+	return func() *assignment {
+		search.Wait()
+		return taken
+	}
+}
+
+// answerAssembly looks for each unit's line table. It takes the units that it can answer for out of the assignment.
+func (d *Data) answerAssembly(a *assignment, tables *lineTables) {
+	// If the mapped file shrinks, the reading of the units that are left will say so.
+	debug.SetPanicOnFault(true)
+	defer func() { _ = recover() }()
+
 	unitByStart := map[uint64]uint64{}
-	for _, unit := range small {
-		unitByStart[a.byUnit[unit][0].rangeStart] = unit
+	for unit, queries := range a.byUnit {
+		unitByStart[queries[0].rangeStart] = unit
 	}
 	for offset, start := range tables.sequenceStarts {
 		unit, isWanted := unitByStart[start]
 		if !isWanted {
 			continue
 		}
-		if d.answerAsAssembly(a.byUnit[unit], tables, offset) {
+		if d.answerFromTable(a.byUnit[unit], tables, offset) {
 			delete(a.byUnit, unit)
 		}
 		delete(unitByStart, start)
@@ -64,8 +82,8 @@ func (d *Data) lastSmallUnits(a *assignment) (small []uint64, spared uint64) {
 	return small, last - lastLarge
 }
 
-// answerAsAssembly answers all of a unit's queries from the line table at offset, or else none of them.
-func (d *Data) answerAsAssembly(queries []query, tables *lineTables, offset uint64) bool {
+// answerFromTable answers all of a unit's queries from the line table at offset if it is of assembly, or else none of them.
+func (d *Data) answerFromTable(queries []query, tables *lineTables, offset uint64) bool {
 	// Only version 5 has the directory of the compilation, and the unit's own file first.
 	directory, isStated := tables.directoryOf(offset)
 	if !isStated {

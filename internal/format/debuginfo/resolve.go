@@ -14,18 +14,20 @@ func (d *Data) Resolve(addrs []uint64) ([]Place, error) {
 		queries[i] = query{addr: addr, place: &places[i]}
 	}
 	assigned := d.assignUnits(queries)
-	d.resolveAssembly(assigned)
+	unanswered := d.startAssembly(assigned)
 	type answer struct {
 		*lines
 		calls [][]positions
 	}
 	var answers []answer
 	d.whileReadingLines(len(queries), func(wanted chan<- *lines) {
-		d.visitAssigned(assigned, func(u *unit, queries []query) {
+		visit := func(u *unit, queries []query) {
 			l := u.linesFor(queries)
 			wanted <- l
 			answers = append(answers, answer{lines: l, calls: u.entriesHolder().nameCalls(queries)})
-		})
+		}
+		d.visitAssigned(assigned, visit)
+		d.visitAssigned(unanswered(), visit)
 	})
 	for _, a := range answers {
 		d.note(a.err)
