@@ -139,11 +139,13 @@ func (r *Reader) decodeNearEnd() error {
 // decodeSymbols is where the time goes, so it calls nothing and keeps its state in locals.
 func (r *Reader) decodeSymbols(limit int) (err error) {
 	end, bits, count := r.end, r.bits, r.count
+	bits |= binary.LittleEndian.Uint64(r.data[r.pos:r.pos+8]) << (count & 63)
 	for end < limit && r.pos+lookahead <= len(r.data) {
+		// A load fills all 64 bits, and at most 48 are used before the next. So this look-up need not wait for that.
+		e := r.codes.symbols[bits&symbolMask]
 		// With 56 bits there are enough for three literals, or for a length and its distance.
 		bits |= binary.LittleEndian.Uint64(r.data[r.pos:r.pos+8]) << (count & 63)
 		r.pos, count = r.pos+int((count^63)>>3), count|56
-		e := r.codes.symbols[bits&symbolMask]
 		if e&isLiteral != 0 {
 			r.buffer[end&bufferMask], end, bits, count = byte(e.value()), end+1, bits>>e.width(), count-e.width()
 			if e = r.codes.symbols[bits&symbolMask]; e&isLiteral != 0 {
