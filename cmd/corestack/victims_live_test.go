@@ -23,11 +23,9 @@ var kindsOfLiveVictim = map[string]func(testing.TB) []victim{
 	"python-state": pythonStates, "go-state": goStates, "lock-state": lockStates, "values": containerValues, "types": typeDescriptions,
 }
 
-func FuzzPythonCore(f *testing.F) { fuzzEdits(f, pythonStates(f)) }
-func FuzzGoState(f *testing.F)    { fuzzEdits(f, goStates(f)) }
-func FuzzLockState(f *testing.F)  { fuzzEdits(f, lockStates(f)) }
-func FuzzValues(f *testing.F)     { fuzzEdits(f, containerValues(f)) }
-func FuzzTypes(f *testing.F)      { fuzzEdits(f, typeDescriptions(f)) }
+// Goroutines and containers are read only with a program's own tables, so their fuzz targets need real programs too.
+func FuzzGoState(f *testing.F) { fuzzEdits(f, goStates(f)) }
+func FuzzValues(f *testing.F)  { fuzzEdits(f, containerValues(f)) }
 
 // liveProgram is one of those in integration/testdata, for one CPU.
 type liveProgram struct {

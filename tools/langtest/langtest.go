@@ -44,7 +44,7 @@ type Process struct {
 
 // ForEachCPU runs a test with a new process for both word sizes and both byte orders.
 func ForEachCPU(t *testing.T, test func(*testing.T, *Process)) {
-	for _, name := range []arch.Name{"x86-64", "s390x", "arm", "m68k"} {
+	for _, name := range CPUs {
 		t.Run(string(name), func(t *testing.T) { test(t, New(t, name)) })
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"corestack/internal/arch"
 	"corestack/internal/lang/python"
 	"corestack/internal/report"
 	"corestack/internal/walk"
@@ -175,31 +174,21 @@ func TestDamageToOneThreadSparesTheOthers(t *testing.T) {
 	})
 }
 
-// FuzzInterpreterState overwrites words of the heap and the stack, each with the address of another or with a small number.
+// FuzzInterpreterState damages the heap and the stack.
 func FuzzInterpreterState(f *testing.F) {
 	for i := range releases {
 		f.Add(uint8(i), uint8(i), []byte{4, 32, 5, 1, 130, 64, 9, 0})
 	}
-	cpus := []arch.Name{"x86-64", "s390x", "arm", "m68k"}
 	f.Fuzz(func(t *testing.T, version, cpu uint8, edits []byte) {
-		b := newBuilder(langtest.New(t, cpus[int(cpu)%len(cpus)]), releases[int(version)%len(releases)])
+		b := newBuilder(langtest.New(t, langtest.CPUs[int(cpu)%len(langtest.CPUs)]), releases[int(version)%len(releases)])
 		b.addThread("", "x", "", "y")
-		// A record's number and an offset in it make an address.
-		address := func(record, offset byte) uint64 {
-			const firstOnStack, records = 128, 60
-			start := b.interpreter - 3*objectSize // the first on the heap
-			if record >= firstOnStack {
-				start = langtest.StackAt
-			}
-			return start + uint64(record%records)*objectSize + uint64(offset&^3)
+		const recordsOfEach = 60
+		heap := b.interpreter - 3*objectSize // the first record on it
+		var records []uint64
+		for i := range uint64(recordsOfEach) {
+			records = append(records, heap+i*objectSize, langtest.StackAt+i*objectSize)
 		}
-		for ; len(edits) >= 4; edits = edits[4:] {
-			value := address(edits[2], edits[3])
-			if isNumber := edits[3]&1 == 1; isNumber {
-				value = uint64(int8(edits[2]))
-			}
-			b.Put(address(edits[0], edits[1]), value)
-		}
+		b.Damage(records, edits)
 		stack, warnings := b.WithScripts(nil, nativeFrames("aEbEc")...)
 		native := slices.DeleteFunc(slices.Clone(stack.Frames), (*report.Frame).IsScript)
 		if len(native) != len("aEbEc") || len(warnings) > 1 {
