@@ -1,6 +1,7 @@
 package crash
 
 import (
+	"cmp"
 	"slices"
 
 	"corestack/internal/crash/signature"
@@ -21,6 +22,7 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 	for i := range findings.Failures {
 		failure := &findings.Failures[i]
 		numberFrames(failure, findings)
+		failure.Doubt = cmp.Or(failure.Doubt, doubtOfLimit(failure, findings))
 		signed := signature.Of(failure, findings.Judge, options.Details.Explanations)
 		if failure.IsRestarted && failure.Crash != nil {
 			failure.Crash.ForgetFrames()
@@ -39,6 +41,15 @@ func Conclude(findings *target.Findings, options target.Options) *report.Report 
 	addTailCalls(r, findings)
 	markInterpreter(r.Threads, findings.Judge)
 	return r
+}
+
+// doubtOfLimit is for the verdicts that rest on all the threads: that nothing failed, or that one of them is to blame for a hang.
+func doubtOfLimit(failure *target.Failure, findings *target.Findings) string {
+	restsOnAll := failure.Crash == nil || failure.Crash.Kind.IsStall()
+	if restsOnAll && report.ReachLimit(findings.Warnings) {
+		return "a part of the dump is past a limit, and may show what failed"
+	}
+	return ""
 }
 
 // markInterpreter marks the native frames that the frames of scripts stand for, if there are any of those.

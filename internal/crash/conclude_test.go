@@ -3,6 +3,7 @@ package crash
 import (
 	"testing"
 
+	"corestack/internal/core"
 	"corestack/internal/report"
 	"corestack/internal/target"
 )
@@ -26,6 +27,22 @@ func TestStatus(t *testing.T) {
 	} {
 		if got := statusOf(&test.failure); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestALimitWeakensOnlyAVerdictOnAllThreads(t *testing.T) {
+	findings := &target.Findings{Warnings: []report.Warning{core.TooManyThreads()}}
+	for kind, wantDoubt := range map[report.Kind]bool{"": true, report.Hang: true, report.Deadlock: true, report.NullDereference: false} {
+		failure := &target.Failure{}
+		if kind != "" {
+			failure.Crash = &report.Crash{Kind: kind}
+		}
+		if hasDoubt := doubtOfLimit(failure, findings) != ""; hasDoubt != wantDoubt {
+			t.Errorf("%q: got a doubt: %t, want %t", kind, hasDoubt, wantDoubt)
+		}
+		if doubt := doubtOfLimit(failure, &target.Findings{}); doubt != "" {
+			t.Errorf("%q with no limit: %s", kind, doubt)
 		}
 	}
 }

@@ -59,6 +59,8 @@ func (t *textWriter) title(r *report.Report) string {
 	switch {
 	case isStall(r):
 		return t.stallTitle(r)
+	case r.Dump.OS == arch.ZOS && r.Crash == nil && report.ReachLimit(r.Warnings):
+		return t.doubt.Sprint("Past a limit: the part that was not read may show a failure")
 	case r.Dump.OS == arch.ZOS:
 		return t.zosTitle(r)
 	case r.Crash == nil:

@@ -104,6 +104,11 @@ func Recover(err *error) {
 	}
 }
 
+// ReachLimit reports whether any of the warnings is of a limit.
+func ReachLimit(warnings []Warning) bool {
+	return slices.ContainsFunc(warnings, func(w Warning) bool { return w.Code == LimitReached })
+}
+
 // AppendNew appends the warnings that a list does not have yet.
 func AppendNew(list []Warning, warnings ...Warning) []Warning {
 	for _, warning := range warnings {

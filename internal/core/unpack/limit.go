@@ -91,6 +91,8 @@ func (l limiter) question(limit Size) error {
 		return tooLarge("is on course to unpack to more than", limit)
 	case claim == 0 && MayBeText(contents):
 		return report.OverLimit.Fail("unpacks to more than %v, the limit for a text whatever --max-size is; unpack it first, or cut it down to the report that matters", Unquestioned)
+	case claim == 0 && isHole(sampleOf(contents)):
+		return report.OverLimit.Fail("starts with zeros and unpacks to more than %v, the limit for what is no dump whatever --max-size is; unpack it first", Unquestioned)
 	case claim == 0:
 		return report.NotADump.Fail("is not a core or a z/OS dump, and unpacks to more than %v, the limit for any other file whatever --max-size is; name the dump", Unquestioned)
 	case isStated:
@@ -111,18 +113,19 @@ func tooLarge(finding string, limit Size) error {
 	return report.OverLimit.Fail("%s the limit of %v; if it is a real dump, raise that with --max-size", finding, limit)
 }
 
-// MayBeText goes by a file's beginning. No text has four NULs in a row, even in UTF-16 or with record descriptors.
-// But a log that was emptied while its writer went on starts with a hole, and so goes by its end.
-func MayBeText(file *io.SectionReader) bool {
-	const sampleSize = 256
-	sampleAt := func(offset int64) []byte {
-		sample := make([]byte, sampleSize)
-		n, _ := file.ReadAt(sample, offset) // the reader of the contents reports an error
-		return sample[:n]
+// MayBeText goes by a sample. No text has four NULs in a row, even in UTF-16 or with record descriptors.
+func MayBeText(file *io.SectionReader) bool { return !bytes.Contains(sampleOf(file), make([]byte, 4)) }
+
+const sampleSize = 256
+
+// sampleOf returns a file's beginning, or its end if it starts with a hole, as a log does that was emptied while its writer went on.
+func sampleOf(file *io.SectionReader) []byte {
+	sample := make([]byte, sampleSize)
+	n, _ := file.ReadAt(sample, 0) // the reader of the contents reports an error
+	if isHole(sample[:n]) {
+		n, _ = file.ReadAt(sample, file.Size()-sampleSize)
 	}
-	sample := sampleAt(0)
-	if isHole := bytes.Count(sample, []byte{0}) == sampleSize; isHole {
-		sample = sampleAt(file.Size() - sampleSize)
-	}
-	return !bytes.Contains(sample, make([]byte, 4))
+	return sample[:n]
 }
+
+func isHole(sample []byte) bool { return bytes.Count(sample, []byte{0}) == sampleSize }
