@@ -92,7 +92,12 @@ func (f *File) unwrapAll() (*File, error) {
 		if !packed {
 			return f, nil
 		}
-		if err := f.unwrap(c); err != nil {
+		err := f.unwrap(c)
+		if errors.Is(err, errTooFarBack) {
+			c.extract = unzstdSparse
+			err = f.unwrap(c)
+		}
+		if err != nil {
 			return nil, errors.Join(err, f.Close())
 		}
 	}

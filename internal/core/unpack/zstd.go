@@ -8,6 +8,8 @@ import (
 	"math/bits"
 
 	"github.com/klauspost/compress/zstd"
+
+	"corestack/internal/report"
 )
 
 const zstdMagic = "\x28\xb5\x2f\xfd"
@@ -22,12 +24,15 @@ func unzstd(dst io.Writer, src *bufio.Reader, maxWindow Size) (int, error) {
 	in.Close()
 	// The decoder has no error of its own for a reference that lies too far back.
 	mayBeTooFar := filter.hasNarrowed && Size(size) > maxWindow-zstdLookahead
-	isDecoderError := err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, zstd.ErrMagicMismatch) && !errors.Is(err, zstd.ErrCRCMismatch)
-	if mayBeTooFar && isDecoderError {
-		return 0, windowTooLarge("zstd", maxWindow)
+	isPastData := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, zstd.ErrMagicMismatch)
+	if err != nil && mayBeTooFar && !isPastData {
+		return 0, errTooFarBack
 	}
 	return 0, err
 }
+
+// errTooFarBack asks for another try, with unzstdSparse. It is a Failure so that it is not taken for damage.
+var errTooFarBack = report.OverLimit.Fail("refers back beyond its window")
 
 // zstdLookahead is more than the decoder can have unpacked, and not yet given out.
 const zstdLookahead = 1 << 20
