@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
-	"io"
 	"slices"
 	"sync"
-
-	"github.com/ulikunitz/xz"
 
 	"corestack/internal/format/elfraw"
 )
@@ -178,27 +175,6 @@ func (s *Symbols) With(functions []Symbol) *Symbols {
 		all.names = append(all.names, 0)
 	}
 	return all
-}
-
-// MiniDebugInfo returns the functions in .gnu_debugdata, where Fedora keeps the symbols that it strips.
-func (f *File) MiniDebugInfo() ([]Symbol, error) {
-	packed, err := f.Section(".gnu_debugdata").Bytes()
-	if len(packed) == 0 {
-		return nil, err
-	}
-	in, err := xz.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(in, max(smallSection, min(maxRatio*int64(len(packed)), maxLoaded))))
-	if err != nil {
-		return nil, err
-	}
-	inner, err := Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	return inner.SymbolsFor(f).Functions(), nil
 }
 
 func (s *Symbols) hasLocalFunction() bool {

@@ -73,8 +73,7 @@ func (c diskCache) check(key fileKey) cacheState {
 }
 
 func (c diskCache) missLifetime() time.Duration {
-	setting, _ := os.ReadFile(filepath.Join(c.dir, "cache_miss_s")) // the file is optional
-	return parseSeconds(string(setting), defaultMissSeconds)
+	return parseSeconds(readSetting(filepath.Join(c.dir, "cache_miss_s")), defaultMissSeconds)
 }
 
 // rememberMiss only saves asking again, so its errors do not matter.

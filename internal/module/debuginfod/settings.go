@@ -2,6 +2,7 @@ package debuginfod
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"os"
@@ -61,11 +62,21 @@ func parseSeconds(text string, otherwise int64) time.Duration {
 	return time.Duration(min(parseNumber(text, otherwise), longest)) * time.Second
 }
 
+// readSetting returns the first MiB of a file that is optional.
+func readSetting(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, 1<<20)) // what can be read must do
+	return string(text)
+}
+
 // readHeaders reads lines of the form "Name: value". It skips any other, which would make every request fail.
 func readHeaders(path string) http.Header {
 	headers := http.Header{}
-	text, _ := os.ReadFile(path) // the file is optional
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(readSetting(path)) {
 		name, value, _ := strings.Cut(line, ":")
 		name = strings.TrimSpace(name)
 		value = strings.TrimSpace(value)
