@@ -95,7 +95,7 @@ func (s *elfScope) modulesCalled(name string) []*module.Module {
 			break
 		}
 	}
-	s.named[name] = found
+	s.named[strings.Clone(name)] = found // the name may be part of a large batch of lines
 	return found
 }
 

@@ -122,18 +122,22 @@ func (s *Symbolizer) Flush(printer Printer) ([]report.Warning, error) {
 
 // distinctInOrder sorts a batch by address, and drops repeats. indexes says where each of the batch is now.
 func distinctInOrder(batch []location) (distinct []location, indexes []int) {
-	order := make([]int, len(batch))
-	for i := range order {
-		order[i] = i
+	type key struct {
+		lookup uint64
+		index  int
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(batch[a].lookup, batch[b].lookup) })
+	keys := make([]key, len(batch))
+	for i, found := range batch {
+		keys[i] = key{lookup: found.lookup, index: i}
+	}
+	slices.SortFunc(keys, func(a, b key) int { return cmp.Compare(a.lookup, b.lookup) })
 	distinct = make([]location, 0, len(batch))
 	indexes = make([]int, len(batch))
-	for _, i := range order {
-		if len(distinct) == 0 || distinct[len(distinct)-1] != batch[i] {
-			distinct = append(distinct, batch[i])
+	for _, k := range keys {
+		if len(distinct) == 0 || distinct[len(distinct)-1] != batch[k.index] {
+			distinct = append(distinct, batch[k.index])
 		}
-		indexes[i] = len(distinct) - 1
+		indexes[k.index] = len(distinct) - 1
 	}
 	return distinct, indexes
 }

@@ -138,6 +138,9 @@ func zosRemarks(thread *report.Thread) []string {
 
 // zosDetails says which build a frame's code is of, and where in its compile unit the frame is if no other offset shows that.
 func zosDetails(frame *report.Frame) string {
+	if frame.ZOSFrame == (report.ZOSFrame{}) {
+		return ""
+	}
 	var details []string
 	if frame.Offset == nil && frame.CompileUnitOffset != nil {
 		details = append(details, strings.TrimSpace(frame.CompileUnit+" offset "+frame.CompileUnitOffset.String()))

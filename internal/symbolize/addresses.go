@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"corestack/internal/format/object"
 	"corestack/internal/module"
 	"corestack/internal/report"
 	"corestack/internal/walk"
@@ -9,6 +10,10 @@ import (
 // Addresses names addresses that are not on a stack.
 func Addresses(addrs []uint64, modules *module.Set, wantLines bool) ([]report.NamedAddress, []report.Warning) {
 	names := NewNames(modules, wantLines)
+	// Growing these step by step would take a tenth of the time.
+	names.symbols = make(map[uint64][]object.Symbol, len(addrs))
+	names.namings = make(map[*walk.Frame]*naming, len(addrs))
+	names.origins = make(map[*report.Frame]origin, 2*len(addrs))
 	frames := names.nameAddresses(addrs)
 	named := make([]report.NamedAddress, len(addrs))
 	for i, physical := range frames {

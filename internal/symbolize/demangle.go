@@ -42,14 +42,43 @@ func isBeyondDemangling(symbol string) bool {
 
 // demangled is empty for a symbol that is not mangled, or cannot be read.
 func demangled(symbol string) string {
-	return demangledWith(symbol, demangle.NoParams, demangle.NoEnclosingParams)
+	return recentNames.get(symbol, demangle.NoParams, demangle.NoEnclosingParams)
 }
 
-func demangledWithParameters(symbol string) string { return demangledWith(symbol) }
+func demangledWithParameters(symbol string) string { return recentDeclarations.get(symbol) }
+
+// recent has the latest answers for one set of options. Folded functions are compared by their names, at each of their addresses.
+type recent struct {
+	mutex sync.Mutex
+	names map[string]string
+}
+
+var recentNames, recentDeclarations recent
+
+func (r *recent) get(symbol string, options ...demangle.Option) string {
+	const most = 4096
+	if !object.IsMangled(symbol) {
+		return ""
+	}
+	r.mutex.Lock()
+	name, isKnown := r.names[symbol]
+	r.mutex.Unlock()
+	if isKnown {
+		return name
+	}
+	name = demangledWith(symbol, options...)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.names == nil || len(r.names) == most {
+		r.names = map[string]string{}
+	}
+	r.names[symbol] = name
+	return name
+}
 
 func demangledWith(symbol string, options ...demangle.Option) string {
 	switch {
-	case !object.IsMangled(symbol) || isBeyondDemangling(symbol):
+	case isBeyondDemangling(symbol):
 		return ""
 	case len(symbol) < riskyLength:
 		return demangleNow(symbol, options)

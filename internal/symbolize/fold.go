@@ -126,9 +126,12 @@ func (n *Names) addFold(frame *walk.Frame, m *module.Module, definitions []debug
 
 // addVanished gives a clone the functions that gcc may have folded into it. Their call sites name the clone, so none can single it out.
 func (n *Names) addVanished(frame *walk.Frame, names []string) {
+	if names == nil {
+		return
+	}
 	symbol := strings.TrimSuffix(n.symbolAt(frame.Lookup).Name, ".cold")
 	isClone := withoutCloneSuffix(symbol) != symbol
-	if names != nil && isClone {
+	if isClone {
 		n.setFold(frame, &fold{candidates: []candidate{{naming: n.namings[frame]}}, otherNames: names})
 	}
 }

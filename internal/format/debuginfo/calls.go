@@ -73,14 +73,17 @@ func (u *unit) nameCalls(queries []query) [][]positions {
 
 // answer gives a query in the function its calls and call sites. It returns the positions that go with the calls.
 func (b *body) answer(q query) (found []positions) {
-	var entries []uint64
-	for _, inlined := range reader.InlineStack(b.inlined, q.addr) {
-		entries = append(entries, uint64(inlined.Offset))
-	}
-	for _, pos := range append(entries, b.pos) {
+	inlined := reader.InlineStack(b.inlined, q.addr)
+	q.place.Calls = make([]Call, len(inlined)+1)
+	found = make([]positions, len(inlined)+1)
+	for i := range found {
+		pos := b.pos
+		if i < len(inlined) {
+			pos = uint64(inlined[i].Offset)
+		}
 		call := b.unit.describeCall(pos)
-		q.place.Calls = append(q.place.Calls, call.Call)
-		found = append(found, call.positions)
+		q.place.Calls[i] = call.Call
+		found[i] = call.positions
 	}
 	q.place.Sites = b.sitesNear(q.addr)
 	q.place.Vanished = b.vanished

@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"path"
 	"slices"
+	"sync"
 )
 
 // Functions with identical code can be folded into one. What DWARF then keeps of a function that was dropped varies:
@@ -16,7 +17,7 @@ import (
 const (
 	// maxSharers bounds the functions that are read for one address.
 	maxSharers = 256
-	// maxSearchedBytes bounds the work for all addresses, since a unit is read again for each.
+	// maxSearchedBytes bounds the work for all addresses. Looking at a function of a unit that has been read counts as one byte.
 	maxSearchedBytes = 512 << 20
 )
 
@@ -34,15 +35,14 @@ type SharedCode struct {
 // inAnyUnit says that a linker may have done the folding.
 func (d *Data) Unfold(shared []SharedCode, inAnyUnit bool) ([][]Place, error) {
 	searches := make([]*search, len(shared))
-	budget := maxSearchedBytes
 	for i, code := range shared {
-		searches[i] = &search{SharedCode: code, budget: &budget}
+		searches[i] = &search{SharedCode: code}
 	}
-	tables := d.keptLineTables()
+	f := &unfolder{Data: d, tables: d.keptLineTables(), budget: maxSearchedBytes}
 	if inAnyUnit {
-		d.searchUnitsWithLines(tables, searches)
+		f.searchUnitsWithLines(searches)
 	}
-	d.searchCoveringUnits(tables, searches)
+	f.searchCoveringUnits(searches)
 
 	places := make([][]Place, len(shared))
 	for i, s := range searches {
@@ -51,12 +51,18 @@ func (d *Data) Unfold(shared []SharedCode, inAnyUnit bool) ([][]Place, error) {
 	return places, *d.damage
 }
 
+// unfolder runs the searches of one call of Unfold.
+type unfolder struct {
+	*Data
+	tables *lineTables
+	// budget is how many bytes of units they may still read.
+	budget int
+}
+
 // search gathers the functions that share one address.
 type search struct {
 	SharedCode
 	found []*sharer
-	// budget is how many bytes of units all the searches may still read.
-	budget *int
 }
 
 // sharer is one of those.
@@ -65,7 +71,8 @@ type sharer struct {
 	lines *lines
 	// isPlaced says that its entry states where its code is, and isErased that the linker has erased that.
 	isPlaced, isErased bool
-	entry              uint64
+	// spans are its code, if it is placed. The first has its entry.
+	spans ranges
 	// file is the one that defines it, or nil.
 	file *dwarf.LineFile
 	// row is its own for the address, if that was found.
@@ -73,7 +80,7 @@ type sharer struct {
 }
 
 // searchCoveringUnits serves the searches that have found nothing, from the unit that covers each.
-func (d *Data) searchCoveringUnits(tables *lineTables, searches []*search) {
+func (f *unfolder) searchCoveringUnits(searches []*search) {
 	var queries []query
 	byAddress := map[uint64]*search{}
 	for _, s := range searches {
@@ -85,81 +92,127 @@ func (d *Data) searchCoveringUnits(tables *lineTables, searches []*search) {
 	if len(queries) == 0 {
 		return
 	}
-	d.visitUnits(queries, func(u *unit, queries []query) {
-		for _, q := range queries {
-			byAddress[q.addr].addUnit(u, tables)
+	f.visitUnits(queries, func(u *unit, queries []query) {
+		covered := make([]*search, len(queries))
+		for i, q := range queries {
+			covered[i] = byAddress[q.addr]
 		}
+		f.searchUnit(u, covered)
 	})
 }
 
 // searchUnitsWithLines gives each search the units that have lines for its code.
-func (d *Data) searchUnitsWithLines(tables *lineTables, searches []*search) {
-	byTable := tables.tablesFor(searches)
-	for offset := range d.unitOffsets {
+func (f *unfolder) searchUnitsWithLines(searches []*search) {
+	byTable := f.tables.tablesFor(searches)
+	for offset := range f.unitOffsets {
 		if len(byTable) == 0 {
 			return
 		}
-		u := d.loadUnit(offset)
+		u := f.loadUnit(offset)
 		if u == nil || u.isType() || !u.root.lineTable.present() {
 			continue
 		}
 		table := u.root.lineTable.number
-		for _, s := range byTable[table] {
-			s.addUnit(u, tables)
-		}
+		f.searchUnit(u, byTable[table])
 		delete(byTable, table)
 	}
 }
 
-// addUnit adds the functions of one unit that share the code.
-func (s *search) addUnit(skeleton *unit, tables *lineTables) {
-	// Once a search has shown that the code is shared, it gives way to those that have not.
-	if len(s.found) > 1 && *s.budget < maxSearchedBytes/2 {
+// searchUnit gives each search the functions of one unit that share its code. It reads the unit once for all of them.
+func (f *unfolder) searchUnit(skeleton *unit, searches []*search) {
+	searches = f.affordable(searches)
+	if len(searches) == 0 {
 		return
 	}
-	if *s.budget < 0 {
-		s.found = nil // one function would pass for the only one
-		return
-	}
+	slices.SortFunc(searches, func(a, b *search) int { return cmp.Compare(a.Addr, b.Addr) })
 	u := skeleton.entriesHolder()
-	*s.budget -= len(u.data)
+	f.budget -= len(u.data)
+	functions := u.possibleSharers()
 	l := skeleton.linesFor(nil)
-	var found []*sharer
-	for function := range u.functions {
-		if f := s.sharerAt(function); f != nil && len(s.found)+len(found) < maxSharers {
-			f.body = u.bodyOf(function.pos)
-			f.lines = l
-			found = append(found, f)
-		}
-	}
-	sequences := tables.sequencesAt(l, s.SharedCode)
+	sequences := f.tables.sequencesAt(l, searches)
 	u.note(l.err)
-	for _, f := range found {
-		f.file = f.findFile(tables)
+
+	var sharers []sharer
+	for i, s := range searches {
+		isOtherCode := i == 0 || s.Start != searches[i-1].Start || s.End != searches[i-1].End
+		if isOtherCode {
+			f.budget -= len(functions)
+			sharers = f.sharersOf(s.SharedCode, functions, l)
+		}
+		var found []*sharer
+		for _, function := range sharers {
+			isElsewhere := function.isPlaced && !function.spans.contain(s.Addr)
+			if !isElsewhere && len(s.found)+len(found) < maxSharers {
+				found = append(found, &function) // a copy, since its row is this address's
+			}
+		}
+		assignRows(found, sequences[i])
+		s.found = append(s.found, found...)
 	}
-	assignRows(found, sequences)
-	s.found = append(s.found, found...)
 }
 
-// sharerAt returns nil unless a function shares the code.
-func (s *search) sharerAt(function Node) *sharer {
-	u := function.unit
-	if spans := function.ranges(); len(spans) > 0 {
-		if !spans.contain(s.Addr) {
-			return nil
+// affordable returns the searches that may go on.
+func (f *unfolder) affordable(searches []*search) (going []*search) {
+	for _, s := range searches {
+		switch {
+		case len(s.found) > 1 && f.budget < maxSearchedBytes/2:
+			// Once a search has shown that the code is shared, it gives way to those that have not.
+		case f.budget < 0:
+			s.found = nil // one function would pass for the only one
+		default:
+			going = append(going, s)
 		}
-		return &sharer{isPlaced: true, entry: spans[0][0]}
 	}
-	hasCode := function.shape.hasCode
-	if !hasCode && (function.own(dwarf.AttrDeclaration).present() || function.own(dwarf.AttrInline).present()) {
-		return nil
+	return going
+}
+
+// possibleSharer is a function that has code, or may have had some before it was folded.
+type possibleSharer struct {
+	Node
+	spans ranges
+	// Where there are no spans, size is that of the code if that is stated, and identity says which function it is.
+	size     attribute
+	identity func() Call
+}
+
+func (u *unit) possibleSharers() (functions []possibleSharer) {
+	for function := range u.functions {
+		if spans := function.ranges(); len(spans) > 0 {
+			functions = append(functions, possibleSharer{Node: function, spans: spans})
+			continue
+		}
+		if !function.shape.hasCode && (function.own(dwarf.AttrDeclaration).present() || function.own(dwarf.AttrInline).present()) {
+			continue
+		}
+		identity := sync.OnceValue(func() Call { return u.identify(function.pos) })
+		functions = append(functions, possibleSharer{Node: function, size: function.own(dwarf.AttrHighpc), identity: identity})
 	}
-	size := function.own(dwarf.AttrHighpc)
-	hasOtherSize := size.isConstant() && size.number != s.End-s.Start
-	if hasOtherSize || !s.HasSymbol(u.identify(function.pos)) {
-		return nil
+	return functions
+}
+
+// shares reports whether the function has some of the code, at any of its addresses.
+func (p possibleSharer) shares(code SharedCode) bool {
+	if len(p.spans) > 0 {
+		return slices.ContainsFunc(p.spans, func(span [2]uint64) bool { return span[0] < code.End && code.Start < span[1] })
 	}
-	return &sharer{isErased: hasCode}
+	hasOtherSize := p.size.isConstant() && p.size.number != code.End-code.Start
+	return !hasOtherSize && code.HasSymbol(p.identity())
+}
+
+func (f *unfolder) sharersOf(code SharedCode, functions []possibleSharer, l *lines) (sharers []sharer) {
+	for _, function := range functions {
+		if len(sharers) == maxSharers {
+			break
+		}
+		if !function.shares(code) {
+			continue
+		}
+		found := sharer{body: function.unit.bodyOf(function.pos), lines: l, spans: function.spans, isPlaced: len(function.spans) > 0}
+		found.isErased = !found.isPlaced && function.shape.hasCode
+		found.file = found.findFile(f.tables)
+		sharers = append(sharers, found)
+	}
+	return sharers
 }
 
 // functions yields every function of the unit, wherever it is nested.
@@ -240,7 +293,10 @@ func (s *search) places() []Place {
 }
 
 func (f *sharer) place(addr uint64) Place {
-	place := Place{Entry: f.entry}
+	var place Place
+	if f.isPlaced {
+		place.Entry = f.spans[0][0]
+	}
 	stated := f.answer(query{addr: addr, place: &place})
 	at := f.row
 	if at.file == nil {

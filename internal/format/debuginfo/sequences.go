@@ -12,27 +12,38 @@ type sequence struct {
 	first, at row
 }
 
-// sequencesAt returns those of a unit that cover some code, and gives l the unit's files.
-func (t *lineTables) sequencesAt(l *lines, code SharedCode) (found []sequence) {
+// sequencesAt returns, for each search, those of a unit that cover its address. The searches must be sorted. It gives l the unit's files.
+func (t *lineTables) sequencesAt(l *lines, searches []*search) [][]sequence {
+	found := make([][]sequence, len(searches))
 	if !l.table.present() {
-		return nil
+		return found
 	}
-	var current sequence
+	queries := make([]query, len(searches))
+	isStart := map[uint64]bool{}
+	for i, s := range searches {
+		queries[i] = query{addr: s.Addr}
+		isStart[s.Start] = true
+	}
+	// firstRows has the present sequence's, at each of those starts.
+	firstRows := map[uint64]row{}
 	previous := dwarf.LineEntry{EndSequence: true}
 	discarded := false
 	t.visitRows(l, func(next *dwarf.LineEntry) bool {
 		if previous.EndSequence {
-			current = sequence{}
+			clear(firstRows)
 			discarded = t.isDiscarded(next.Address)
-		} else if !discarded && previous.Address <= code.Addr && code.Addr < next.Address {
-			current.at = row{file: previous.File, line: previous.Line}
-			found = append(found, current)
+		} else if !discarded {
+			for i, limit := within(queries, previous.Address, next.Address); i < limit; i++ {
+				if len(found[i]) < maxSharers {
+					found[i] = append(found[i], sequence{first: firstRows[searches[i].Start], at: row{file: previous.File, line: previous.Line}})
+				}
+			}
 		}
-		if next.Address == code.Start && current.first.line == 0 {
-			current.first = row{file: next.File, line: next.Line}
+		if isStart[next.Address] && firstRows[next.Address].line == 0 {
+			firstRows[next.Address] = row{file: next.File, line: next.Line}
 		}
 		previous = *next
-		return len(found) < maxSharers
+		return true
 	})
 	return found
 }
