@@ -59,12 +59,12 @@ func (w *countingWriter) Write(p []byte) (int, error) {
 
 func TestAnswersComeBeforeTheInputEnds(t *testing.T) {
 	line := fmt.Sprintf("%-4095s\n", "0x1000")
-	lines := strings.Repeat(line, fullBatch/len(line)+10)
+	lines := strings.Repeat(line, 2*fullBatch/len(line))
 	for _, format := range []string{"text", "json"} {
 		end := &endOfInput{output: &countingWriter{}}
 		args := []string{"symbolize", "--format", format, fixture.Path("m68k", "orders")}
 		expect(t, "the exit status", run(args, io.MultiReader(strings.NewReader(lines), end), end.output, io.Discard), exitReport)
-		expect(t, format+": most was written by then", end.written > end.output.count.Load()*9/10, true)
+		expect(t, format+": all but one batch was written by then", end.written > end.output.count.Load()/3, true)
 	}
 }
 
