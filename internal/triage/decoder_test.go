@@ -94,6 +94,15 @@ func TestOtherJSONIsSkippedWithoutBeingHeld(t *testing.T) {
 	}
 }
 
+func TestTheResultsOfOtherToolsAreSkipped(t *testing.T) {
+	writeTree(t, map[string]string{
+		"tests.json":  `{"groups": ["unit"], "failed": 1, "skipped": 2, "warnings": []}`,
+		"build.log":   `{"digest": "sha256:00"}` + "\n" + `{"status": "failed"} {"status": "skipped"} {"warnings": []}`,
+		"schema.json": `{"properties": {"schema_version": {}, "groups": {}, "skipped": {}, "failed": {}}}`,
+	})
+	expectAll(t, "the skipped", skippedOf(triaged(t, Options{}, ".")), []string{"build.log", "schema.json", "tests.json"})
+}
+
 func TestALongReportThatIsCutBeforeItsMarksFails(t *testing.T) {
 	sorted := `{"crash":{},"dump":{},"goroutines":[` + strings.Repeat(`{"frames":[],"id":"1"},`, 100_000)
 	writeTree(t, map[string]string{"report.json": sorted})

@@ -37,6 +37,18 @@ func (m marks) areOurs() bool {
 
 const versionKey = `"schema_version"`
 
+// batchPatterns has the keys of a batch, each with the start of its value. Other tools' results have the same words, with counts.
+var batchPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	patterns := map[string]*regexp.Regexp{
+		versionKey: regexp.MustCompile(versionKey),
+		`"digest"`: regexp.MustCompile(`"digest"\s*:\s*"[0-9a-f]{16}"`),
+	}
+	for _, key := range []string{`"groups"`, `"skipped"`, `"failed"`, `"warnings"`} {
+		patterns[key] = regexp.MustCompile(key + `\s*:\s*\[`)
+	}
+	return patterns
+})
+
 var quotedID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"id":\s*"v1:[0-9a-f]{12}"`) })
 
 // marksIn holds only a little of a text at a time, and stops when it is sure.
@@ -46,8 +58,8 @@ func marksIn(text io.Reader) (marks, error) {
 	pieces := bufio.NewReaderSize(text, pieceSize)
 	for {
 		piece, err := pieces.Peek(pieceSize)
-		for _, key := range []string{versionKey, `"groups"`, `"skipped"`, `"failed"`, `"warnings"`, `"digest"`} {
-			if bytes.Contains(piece, []byte(key)) {
+		for key, pattern := range batchPatterns() {
+			if !found.batchKeys[key] && bytes.Contains(piece, []byte(key)) && pattern.Match(piece) {
 				found.batchKeys[key] = true
 			}
 		}
