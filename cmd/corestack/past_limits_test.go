@@ -39,7 +39,7 @@ func TestAFailurePastALimitIsNeverTakenForNone(t *testing.T) {
 	inputs := map[string][]string{
 		"--max-size":                 {textFile(t, string(fixture.Gzip(t, core))), "--max-size", "1K"},
 		"nested containers":          {textFile(t, string(nested))},
-		"a large log after a hole":   {afterHole(t, "", ceedump.MaxSize, prose+colouredFailure)},
+		"a large log":                {afterHole(t, "binary output", ceedump.MaxSize, prose+colouredFailure)},
 		"a packed log after a hole":  {textFile(t, string(slices.Concat(zstdZeros(2*ceedump.MaxSize), compress(t, "zstd", []byte(colouredFailure)))))},
 		"a large saved report":       {afterHole(t, shard, load.MaxSavedSize, "\n")},
 		"many lines after a CEEDUMP": {longLog},

@@ -79,7 +79,7 @@ func Storage(file *load.File, options target.Options) (*Printed, error) {
 func open(file *load.File, options target.Options) (zostext.Source, error) {
 	source := zostext.Source{File: io.NewSectionReader(file, 0, int64(file.Size)), RecordLength: file.RecordLength, Page: options.CodePage.Table()}
 	isTooLarge := file.Size > MaxSize
-	if isTooLarge && !unpack.MayBeText(source.File) {
+	if isTooLarge && !hasTextAtEitherEnd(source.File) {
 		return source, ErrNoFailure
 	}
 	found, err := MayShowFailure(source)
@@ -92,6 +92,12 @@ func open(file *load.File, options target.Options) (zostext.Source, error) {
 		return source, report.OverLimit.Fail("is a z/OS text of over %d MiB, which is the limit; cut it down to the report that matters", MaxSize>>20)
 	}
 	return source, nil
+}
+
+// hasTextAtEitherEnd allows for a log into which a program has written some binary data. The file is a large one.
+func hasTextAtEitherEnd(file *io.SectionReader) bool {
+	const endSize = 256
+	return unpack.MayBeText(file) || unpack.MayBeText(io.NewSectionReader(file, file.Size()-endSize, endSize))
 }
 
 func (p *parser) readFile(file *load.File, options target.Options) (*Text, error) {
