@@ -49,6 +49,7 @@ func runBuilt(t *testing.T, args []string) (result, cost) {
 // campaign is that of one kind of victim.
 type campaign struct {
 	*testing.T
+	kind   string
 	path   string
 	schema *jsonschema.Schema
 	sound  map[soundRun]result
@@ -82,7 +83,8 @@ func (c *campaign) fault(args []string, got result, took cost) string {
 	if took.cpu > timeLimit || took.memory > memoryLimit {
 		return fmt.Sprintf("it took %v and %d MiB", took.cpu, took.memory>>20)
 	}
-	if slices.Contains(args, "--json") {
+	// A saved report may be a later release's, so triage passes on the values that it does not know.
+	if slices.Contains(args, "--json") && c.kind != "saved-report" {
 		if err := validate(c.schema, got.stdout); err != nil {
 			return err.Error()
 		}
@@ -95,7 +97,7 @@ func (c *campaign) play(v victim, damaged trial) {
 	args := damaged.prepare(c, c.path)
 	got, took := runBuilt(c.T, args)
 	if problem := c.fault(args, got, took); problem != "" {
-		kept := fixture.Write(c, damaged.data, damageDir, c.Name(), strconv.Itoa(c.reports+c.errors))
+		kept := fixture.Write(c, damaged.data, damageDir, "failed", c.kind, strconv.Itoa(c.reports+c.errors))
 		c.Errorf("%q, with the file %s: %s: exit %d\n%.2000s", damaged.command, kept, problem, got.status, got.stderr)
 	}
 	c.highest = cost{cpu: max(c.highest.cpu, took.cpu), memory: max(c.highest.memory, took.memory)}
@@ -120,7 +122,7 @@ func TestCampaign(t *testing.T) {
 	for kind, victims := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			c := campaign{T: t, path: filepath.Join(t.TempDir(), "damaged"), schema: compileSchema(t, publishedSchema(t), ""), sound: map[soundRun]result{}}
+			c := campaign{T: t, kind: kind, path: filepath.Join(t.TempDir(), "damaged"), schema: compileSchema(t, publishedSchema(t), ""), sound: map[soundRun]result{}}
 			for v, trial := range damaged(victims(t), rounds) {
 				c.play(v, trial)
 			}
