@@ -202,24 +202,27 @@ func containers(t testing.TB) (victims []victim) {
 func storedPath(name string) string { return fixture.Path("..", "stored", "v1", name) }
 
 func bundles(t testing.TB) (victims []victim) {
-	for _, name := range []string{"cache.zip", "zos.zip"} {
-		victims = append(victims, newVictim(fixture.Read(t, storedPath(name)), readingDump()...))
+	for _, path := range matching(t, "../stored/*/*.zip") {
+		victims = append(victims, newVictim(fixture.Read(t, path), readingDump()...))
 	}
 	return victims
-}
-
-var readingSaved = [][]string{
-	{"triage", "@"}, {"triage", "@", "--json"}, {"triage", "@", "--format", "markdown"}, {"triage", "@", "--format", "junit"}, {"triage", "@", "--format", "html"},
 }
 
 func savedReports(t testing.TB) (victims []victim) {
-	for _, name := range []string{"report.json", "triage.json"} {
-		victims = append(victims, newVictim(fixture.Read(t, storedPath(name)), readingSaved...))
+	commands := [][]string{{"triage", "@", "--json"}}
+	for _, format := range []string{"text", "markdown", "junit", "html", "sarif"} {
+		commands = append(commands, []string{"triage", "@", "--format", format})
+	}
+	for _, path := range matching(t, "../stored/*/*.json") {
+		victims = append(victims, newVictim(fixture.Read(t, path), commands...))
 	}
 	return victims
 }
 
-func knownLists(t testing.TB) []victim {
-	marking := []string{"triage", storedPath("report.json"), "--known", "@"}
-	return []victim{newVictim(fixture.Read(t, storedPath("known.txt")), marking, append(slices.Clip(marking), "--write-known"))}
+func knownLists(t testing.TB) (victims []victim) {
+	for _, path := range matching(t, "../stored/*/known.txt") {
+		marking := []string{"triage", filepath.Join(filepath.Dir(path), "triage.json"), "--known", "@"}
+		victims = append(victims, newVictim(fixture.Read(t, path), marking, append(slices.Clip(marking), "--write-known")))
+	}
+	return victims
 }
