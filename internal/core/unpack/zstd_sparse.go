@@ -17,6 +17,8 @@ var oneSparseWindow sync.Mutex
 func unzstdSparse(dst io.Writer, src *bufio.Reader, maxWindow Size) (int, error) {
 	oneSparseWindow.Lock()
 	defer oneSparseWindow.Unlock()
+	// The runtime would clear all of a window that overlaps memory which was used, and not yet given back.
+	debug.FreeOSMemory()
 	// The collector would take the window for memory in use, and wait for as much garbage.
 	defer debug.FreeOSMemory()
 	// Without concurrency, WriteTo hands out parts of the window itself.
