@@ -35,7 +35,7 @@ func TestEntryValuesInARecursionAreFoundOnce(t *testing.T) {
 		}
 		return allocations
 	}
-	const shallow, deep, most = 10, 60, 100
+	const shallow, deep, most = 10, 200, 100
 	perFrame := (allocationsFor(deep) - allocationsFor(shallow)) / (deep - shallow)
 	t.Logf("each further frame takes %.0f allocations", perFrame)
 	if perFrame > most {

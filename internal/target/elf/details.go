@@ -1,6 +1,8 @@
 package elf
 
 import (
+	"slices"
+
 	"corestack/internal/report"
 	"corestack/internal/symbolize"
 	"corestack/internal/symbolize/values"
@@ -43,7 +45,8 @@ func (a *analysis) addDetails(stacks []*symbolize.Stack) (warnings []report.Warn
 	for i, stack := range stacks {
 		thread := &a.Dump.Threads[a.shown[i]]
 		detailed := len(stack.Physical.Activations)
-		for physical := range detailed {
+		// The outermost comes first, since a variable may be computed from what its callers were given.
+		for physical := range slices.Backward(stack.Physical.Activations) {
 			calls := a.callsOf(i, stack, physical)
 			if a.options.Details.Explanations {
 				a.explain(calls.Named[len(calls.Named)-1], &stack.Physical.Activations[physical])
