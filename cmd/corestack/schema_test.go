@@ -111,6 +111,16 @@ func TestEachCommandFitsItsEntryOfTheSchema(t *testing.T) {
 	}
 }
 
+func TestAnswersBesideAnErrorFitTheSchema(t *testing.T) {
+	got := piped([]byte("0x100190\nnonsense\n"), "symbolize", "--json", fixture.Path("sparc64", "orders"))
+	expectText(t, got.stdout, `"addresses"`, `"error"`)
+	for _, text := range []string{strictSchema(t), publishedSchema(t)} {
+		if err := validate(compileSchema(t, text, ""), got.stdout); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 // enumValues reads the string constants of internal/report from its source, and lists them by the name of their type.
 func enumValues(t *testing.T) map[string][]string {
 	values := map[string][]string{}
