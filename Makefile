@@ -126,4 +126,4 @@ $(KERNELS)/%.xz:
 	testdata/guest/build-kernel $* $(KERNELS)
 
 clean:
-	rm -rf bin dist build/share build/describe build/packaged
+	rm -rf bin dist build/share build/describe build/packaged build/damage
