@@ -113,7 +113,9 @@ func TestWhatIsLeftOutStillFails(t *testing.T) {
 			t.Fatal(err)
 		}
 		var sarif struct {
-			Runs []struct{ Results []struct{ RuleID, Level string } }
+			Runs []struct {
+				Results []struct{ RuleID, Level string }
+			}
 		}
 		if err := json.Unmarshal([]byte(boundedFormats[2].written(t, &batch)), &sarif); err != nil {
 			t.Fatal(err)

@@ -151,7 +151,9 @@ func TestEachReportInAFileHasItsOwnLimit(t *testing.T) {
 
 func TestASavedReportPastALimitFails(t *testing.T) {
 	writeTree(t, map[string]string{
-		"long":  editedReport(t, func(r *report.Report) { r.Threads[0].StopDetail = strings.Repeat("d", 2*int(reportLimits.longestValue)) }),
+		"long": editedReport(t, func(r *report.Report) {
+			r.Threads[0].StopDetail = strings.Repeat("d", 2*int(reportLimits.longestValue))
+		}),
 		"large": shardOf(t, dump{path: "core"}),
 	})
 	check(t, os.Truncate("large", load.MaxSavedSize+1))
