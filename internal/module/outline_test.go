@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,7 +91,7 @@ func TestABatchSumsOtherDebugFilesOnce(t *testing.T) {
 	dir := t.TempDir()
 	debug := fixture.Read(t, fixture.Path("x86-64", "cache.debug"))
 	for number := range builds {
-		fixture.Write(t, append(debug[:len(debug):len(debug)], byte(number)), dir, fmt.Sprint(number), "cache.debug")
+		fixture.Write(t, append(slices.Clip(debug), byte(number)), dir, fmt.Sprint(number), "cache.debug")
 	}
 	right := fixture.Write(t, debug, dir, "latest", "cache.debug")
 	path := fixture.Write(t, withoutBuildID(t, fixture.Path("x86-64", "cache")), t.TempDir(), "cache")

@@ -159,12 +159,12 @@ func (k *Known) edit(change func(list *os.File) error) error {
 }
 
 // tryEdit fails with errStale if another job has replaced the file while this one waited for its lock.
-func (k *Known) tryEdit(change func(list *os.File) error) error {
+func (k *Known) tryEdit(change func(list *os.File) error) (err error) {
 	list, err := lockedfile.Edit(k.path)
 	if err != nil {
 		return err
 	}
-	defer list.Close()
+	defer func() { err = cmp.Or(err, list.Close()) }()
 	locked, err := list.Stat()
 	if err != nil {
 		return err

@@ -68,7 +68,10 @@ func (l *placeList) candidates(place report.Place) iter.Seq[int] {
 		return slices.Values(slices.Concat(fewest...))
 	}
 	return func(yield func(int) bool) {
-		for number := 0; number < count && yield(number); number++ {
+		for number := range l.places {
+			if !yield(number) {
+				return
+			}
 		}
 	}
 }
