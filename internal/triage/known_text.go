@@ -33,6 +33,8 @@ type listText struct {
 	// number is that of the line at hand. isRest says that its start was an earlier piece.
 	number int
 	isRest bool
+	// searched is how much of the next piece is known to have no line end, so that a long line is searched once.
+	searched int
 }
 
 func newListText(list io.Reader) *listText {
@@ -51,7 +53,7 @@ func newListText(list io.Reader) *listText {
 	_, _ = buffered.Discard(len(t.mark)) // it is buffered
 	t.scanner = bufio.NewScanner(t.encoding.NewDecoder().Reader(buffered))
 	t.scanner.Buffer(nil, maxLineSize)
-	t.scanner.Split(splitLine)
+	t.scanner.Split(t.splitLine)
 	return t
 }
 
@@ -82,14 +84,15 @@ func (t *listText) err() error {
 }
 
 // splitLine takes the line end of any system.
-func splitLine(data []byte, atEOF bool) (int, []byte, error) {
-	end := 0
+func (t *listText) splitLine(data []byte, atEOF bool) (int, []byte, error) {
+	end := t.searched
 	for end < len(data) && data[end] != '\n' && data[end] != '\r' {
 		end++
 	}
 	rest := data[end:]
 	switch mayGoOn := len(rest) == 0 || string(rest) == "\r"; {
 	case len(data) == 0, mayGoOn && !atEOF && len(data) < maxLineSize:
+		t.searched = end
 		return 0, nil, nil
 	case mayGoOn && !atEOF:
 		// The line is too long. A CR stays for the next piece, with the LF that may follow.
@@ -98,5 +101,6 @@ func splitLine(data []byte, atEOF bool) (int, []byte, error) {
 	case len(rest) > 0:
 		end++
 	}
+	t.searched = 0
 	return end, data[:end], nil
 }
