@@ -134,8 +134,8 @@ func TestTheGate(t *testing.T) {
 	expect(t, "an expected crash", status(orders, hook, "--fail-on", "new", "--ignore-program", "ho*"), exitReport)
 	expect(t, "a damaged dump", status(orders, fixture.Write(t, nil, t.TempDir(), "core"), "--fail-on", "new"), exitGate)
 
-	kept := "# ours\r\n\r\n  " + ordersID + "# see the ticket"
-	fixture.Write(t, []byte("\ufeff"+kept), known)
+	kept := "\ufeff# ours\r\n\r\n  " + ordersID + "# see the ticket"
+	fixture.Write(t, []byte(kept), known)
 	expect(t, "adding to it", status(orders, hook, "--write-known"), exitReport)
 	expect(t, "the list", string(fixture.Read(t, known)), kept+"\r\n"+hookID+`  place={"file":"hook.c","parameters":"(plugin const*, int)"}  `+hookText+"\r\n")
 
