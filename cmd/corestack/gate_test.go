@@ -17,6 +17,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"corestack/internal/ebcdic"
 	"corestack/internal/report"
 	"corestack/tools/fixture"
 )
@@ -163,6 +164,39 @@ func TestWhatMayBeADumpFailsAndTheRestIsSkipped(t *testing.T) {
 	large := textFile(t, dump)
 	expect(t, "padding a text", os.Truncate(large, 257<<20), nil)
 	expect(t, "a text past the limit", triaged(t, large).Failed[0].Error.Code, report.OverLimit)
+}
+
+func TestAnArchiveIsSearchedAsItsMembersWouldBe(t *testing.T) {
+	buildLog := bytes.Repeat([]byte("cc -c -O2 orders.c\n"), 30_000)
+	failure := "IEF450I PAYRUN POST - ABEND=S0C4 U0000 REASON=00000004\n"
+	jobLog := slices.Concat(buildLog, []byte(failure), buildLog)
+	coreTar, coreZip := archived(t, "out/first", fixture.Read(t, fixture.Path("m68k", "orders.core")))
+	logTar, _ := archived(t, "build.log", buildLog)
+	nested := logTar
+	for range 10 {
+		nested, _ = archived(t, "more.tgz", nested)
+	}
+	for name, test := range map[string]struct {
+		member []byte
+		want   exitStatus
+	}{
+		"job.log":      {member: jobLog, want: exitGate},
+		"ebcdic.log":   {member: []byte(ebcdic.Eyecatcher(string(jobLog))), want: exitGate},
+		"job.log.gz":   {member: fixture.Gzip(t, jobLog), want: exitGate},
+		"results.tgz":  {member: coreTar, want: exitGate},
+		"results.zip":  {member: coreZip, want: exitGate},
+		"too-deep.tgz": {member: nested, want: exitGate},
+		"build.log":    {member: buildLog, want: exitReport},
+		"build.log.gz": {member: fixture.Gzip(t, buildLog), want: exitReport},
+		"logs.tgz":     {member: logTar, want: exitReport},
+		"cut.zip":      {member: coreZip[:20], want: exitReport},
+	} {
+		asTar, asZip := archived(t, name, test.member)
+		for suffix, archive := range map[string][]byte{".tgz": asTar, ".zip": asZip} {
+			dir := filepath.Dir(fixture.Write(t, archive, t.TempDir(), "artifacts"+suffix))
+			expect(t, name+" in a "+suffix, corestack("triage", dir, "--fail-on", "any").status, test.want)
+		}
+	}
 }
 
 // gateAfter accepts one dump, and returns the gate's verdict on another, which must be the same by way of either kind of saved report.

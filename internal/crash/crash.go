@@ -14,14 +14,20 @@ import (
 
 // Analyze returns the report on the dump at path. An error wraps a *report.Failure.
 func Analyze(path string, options target.Options) (r *report.Report, err error) {
-	err = target.WithFile(path, &options, func(file *load.File) error {
+	err = WithFile(path, &options, func(file *load.File) error {
 		r, err = AnalyzeFile(file, options)
 		return err
 	})
 	return r, err
 }
 
-// AnalyzeFile is Analyze for a file that target.WithFile has opened.
+// WithFile is target.WithFile, and also knows an archive for one that holds the output of a failed job.
+func WithFile(path string, options *target.Options, work func(*load.File) error) error {
+	options.ShowsFailure = ceedump.StreamShowsFailure
+	return target.WithFile(path, options, work)
+}
+
+// AnalyzeFile is Analyze for a file that WithFile has opened.
 func AnalyzeFile(file *load.File, options target.Options) (*report.Report, error) {
 	if err := file.Refusal(); err != nil {
 		return nil, err

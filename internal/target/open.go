@@ -14,7 +14,10 @@ import (
 func WithFile(path string, options *Options, work func(*load.File) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer report.Recover(&err)
-	file, err := load.Open(path, load.Options{Stdin: options.Stdin, Progress: options.Files.Progress, MaxSize: options.MaxSize, NotesReads: options.NotesReads})
+	file, err := load.Open(path, load.Options{
+		Stdin: options.Stdin, Progress: options.Files.Progress, MaxSize: options.MaxSize,
+		NotesReads: options.NotesReads, ShowsFailure: options.ShowsFailure,
+	})
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,8 @@ type Options struct {
 	Stdin io.Reader
 	// MaxSize bounds a dump that is unpacked, unless it is zero.
 	MaxSize unpack.Size
+	// ShowsFailure is that of load.Options.
+	ShowsFailure func(io.Reader) (bool, error)
 	// ExtraFiles are named after the dump: a core's executable, or more parts of a z/OS dump.
 	ExtraFiles []string
 	// ASID selects a z/OS address space, unless it is zero.

@@ -38,7 +38,7 @@ const (
 func examine(path string, options target.Options, keep func(*report.Triage)) (found finding) {
 	var head []byte
 	isZOSDump := false
-	err := target.WithFile(path, &options, func(file *load.File) error {
+	err := crash.WithFile(path, &options, func(file *load.File) error {
 		head = file.Head()
 		isZOSDump = file.Kind == load.ZOSDump
 		if mayBeSaved(file) && found.readSaved(file, keep) {

@@ -1,8 +1,7 @@
 package load
 
 import (
-	"archive/tar"
-	"archive/zip"
+	"bufio"
 	"bytes"
 	"debug/elf"
 	"errors"
@@ -10,68 +9,114 @@ import (
 	"path"
 
 	"corestack/internal/core/bundle"
+	"corestack/internal/core/unpack"
 	"corestack/internal/core/zosdump"
 	"corestack/internal/ebcdic"
+	"corestack/internal/format/container"
 	"corestack/internal/format/elfraw"
 	"corestack/internal/report"
 )
 
 // An archive is not read, but one that holds a dump must not pass for an ordinary file.
 
+const (
+	// maxArchiveRatio bounds the members together. It is the most that DEFLATE can do.
+	maxArchiveRatio = 1032
+	// maxArchiveDepth counts archives and compressed files inside each other.
+	maxArchiveDepth = 8
+)
+
 func isTar(head []byte) bool {
 	const magicAt = 257
 	return bytes.HasPrefix(head[min(len(head), magicAt):], []byte("ustar"))
 }
 
-// tarRefusal says why a tar archive gives no report.
-func (f *File) tarRefusal() error {
-	archive := tar.NewReader(io.NewSectionReader(f, 0, int64(f.Size)))
-	for {
-		member, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return report.NotADump.Fail("is a tar archive with no dump in it; name the dump")
-		case err != nil:
-			return damagedArchive(err)
-		case member.Typeflag != tar.TypeReg && member.Typeflag != tar.TypeGNUSparse:
-			continue
-		case mayBeDump(member.Name, archive):
-			return holdsDump(member.Name)
-		}
+// archiveRefusal is for a tar archive, or a zip that is no bundle. It returns nil unless that may hold a dump.
+func (f *File) archiveRefusal() error {
+	allowed := min(max(unpack.Unquestioned, maxArchiveRatio*f.StoredSize), unpack.DefaultMaxSize)
+	search := &archiveSearch{options: f.options, left: int64(max(allowed, unpack.Size(f.Size), f.options.MaxSize))}
+	search.options.Progress = nil
+	err := search.inArchive(f.File, 1)
+	if _, isExplained := errors.AsType[*report.Failure](err); err == nil || isExplained {
+		return err
 	}
+	if errors.Is(err, container.ErrOverLimit) {
+		return report.OverLimit.Fail("is an archive that may hold a dump, and is not searched to its end, since %v; unpack it, or move it away", err)
+	}
+	return report.Damaged.Fail("is an archive that cannot be read to its end (%v), and may hold a dump; transfer it again, or unpack it", err)
 }
 
-// zipRefusal is for a zip that is no bundle. It returns nil unless that may hold a dump.
-func (f *File) zipRefusal() error {
-	archive, err := zip.NewReader(f, int64(f.Size))
-	if err != nil {
-		return damagedArchive(err)
+// archiveSearch goes through the members of an archive, and of those inside it. Its methods fail when they find a dump.
+type archiveSearch struct {
+	options Options
+	// left is how much may still be unpacked.
+	left int64
+}
+
+func (s *archiveSearch) inArchive(archive *unpack.File, depth int) error {
+	contents := io.NewSectionReader(archive, 0, int64(archive.Size))
+	_, err := container.NewReader(contents).Walk(max(s.left, 0), func(member container.Member) error {
+		if member.Contents == nil {
+			return nil
+		}
+		return s.inMember(member.Name, member.Size, member.Contents, depth)
+	})
+	return err
+}
+
+func (s *archiveSearch) inMember(name string, size int64, member io.Reader, depth int) error {
+	s.left -= size
+	contents := bufio.NewReaderSize(member, zosdump.HeadSize)
+	head, _ := contents.Peek(zosdump.HeadSize) // what can be read must do
+	header, _ := elfraw.ParseHeader(head)      // of no type, unless it is ELF
+	switch {
+	case header.Type == elf.ET_CORE:
+		return holdsDump(name)
+	case header.Type != elf.ET_NONE:
+		return nil
+	case startsLikeDump(name, head):
+		return holdsDump(name)
+	case unpack.IsPacked(head) || isTar(head) || bundle.IsZip(head):
+		return s.inPacked(name, contents, depth+1)
+	case s.options.ShowsFailure == nil:
+		return nil
 	}
-	for _, member := range archive.File {
-		if !member.Mode().IsRegular() {
-			continue
-		}
-		contents, err := member.Open()
-		if err != nil {
-			return damagedArchive(err)
-		}
-		isDump := mayBeDump(member.Name, contents)
-		_ = contents.Close() // it was only read
-		if isDump {
-			return holdsDump(member.Name)
-		}
+	showsFailure, err := s.options.ShowsFailure(contents)
+	if showsFailure {
+		return holdsDump(name)
+	}
+	return err
+}
+
+// inPacked passes over a member that is damaged, as the test files of many projects are on purpose.
+func (s *archiveSearch) inPacked(name string, contents io.Reader, depth int) error {
+	if depth > maxArchiveDepth || s.left < 0 {
+		return report.OverLimit.Fail("is an archive that may hold a dump in %q, past the limits on its nesting and size; unpack it, or move it away", name)
+	}
+	inner, err := unpack.OpenStream(contents, s.options.unpacking())
+	if failure, ok := errors.AsType[*report.Failure](err); ok && failure.Code != report.Damaged {
+		return failure.Code.Fail("is an archive whose member %q %v", name, err)
+	}
+	if err != nil {
+		return nil
+	}
+	defer inner.Close()
+	unpacked := bufio.NewReaderSize(io.NewSectionReader(inner, 0, int64(inner.Size)), zosdump.HeadSize)
+	head, _ := unpacked.Peek(zosdump.HeadSize)
+	isArchive := isTar(head) || bundle.IsZip(head) && !bundle.StartsLikeOne(head)
+	if !isArchive {
+		return s.inMember(name, int64(inner.Size), unpacked, depth)
+	}
+	err = s.inArchive(inner, depth)
+	if _, isFinding := errors.AsType[*report.Failure](err); isFinding || errors.Is(err, container.ErrOverLimit) {
+		return err
 	}
 	return nil
 }
 
-// mayBeDump goes by a member's name and its first bytes. Bundles and saved reports count too.
-func mayBeDump(name string, contents io.Reader) bool {
-	head, _ := io.ReadAll(io.LimitReader(contents, zosdump.HeadSize)) // what can be read must do
+// startsLikeDump goes by a member's name and its first bytes. Bundles and saved reports count too.
+func startsLikeDump(name string, head []byte) bool {
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
-	header, _ := elfraw.ParseHeader(head) // of no type, unless it is ELF
-	if header.Type != elf.ET_NONE {
-		return header.Type == elf.ET_CORE
-	}
 	isPacked := PlainName(name) != path.Base(name)
 	isNamed := IsDumpName(name) || isPacked && MayBeDumpName(name)
 	isText := has("CEE3DMP V") || has(ebcdic.Eyecatcher("CEE3DMP"))
@@ -80,8 +125,4 @@ func mayBeDump(name string, contents io.Reader) bool {
 
 func holdsDump(name string) error {
 	return report.Unsupported.Fail("is an archive that holds %q; unpack it, and name the dump or the directory", name)
-}
-
-func damagedArchive(err error) error {
-	return report.Damaged.Fail("is an archive that cannot be read to its end (%v), and may hold a dump; transfer it again, or unpack it", err)
 }

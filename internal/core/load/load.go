@@ -46,6 +46,8 @@ type Options struct {
 	MaxSize unpack.Size
 	// NotesReads prepares for CutCore.
 	NotesReads bool
+	// ShowsFailure, if set, searches a member of an archive for a failure on z/OS.
+	ShowsFailure func(io.Reader) (bool, error)
 }
 
 func (o Options) unpacking() unpack.Options {
@@ -87,7 +89,7 @@ func (f *File) readHead() (err error) {
 func (f *File) openBundle() (err error) {
 	f.Bundle, err = bundle.Open(f.File, f.head, f.Path, f.options.unpacking())
 	if errors.Is(err, bundle.ErrOtherZip) {
-		return cmp.Or(f.zipRefusal(), err)
+		return cmp.Or(f.archiveRefusal(), err)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"corestack/internal/core/unpack"
@@ -31,7 +32,7 @@ func (f *File) refusal() error {
 	case f.Kind == ZOSProgram:
 		return report.NotADump.Fail("is a z/OS program object, not a dump; `corestack symbols` lists its functions, and `bt` needs the dump or the CEEDUMP")
 	case f.Kind == Other && isTar(f.head):
-		return f.tarRefusal()
+		return cmp.Or(f.archiveRefusal(), report.NotADump.Fail("is a tar archive with no dump in it; name the dump"))
 	case has(0, "\x03\xf0\x00"):
 		return report.NotADump.Fail("is a z/OS GOFF object file, not a dump or a bound program; name the dump or the CEEDUMP")
 	case hasText("DR2 ") || hasText("DR1 "):

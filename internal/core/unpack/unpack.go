@@ -3,6 +3,7 @@ package unpack
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -101,6 +102,12 @@ func (f *File) unwrapAll() (*File, error) {
 			return nil, errors.Join(err, f.Close())
 		}
 	}
+}
+
+// IsPacked reports whether Open would take a container off a file that starts so.
+func IsPacked(head []byte) bool {
+	_, isPacked := containerOf(bytes.NewReader(head))
+	return isPacked
 }
 
 func containerOf(file io.ReaderAt) (container, bool) {

@@ -53,11 +53,19 @@ var ebcdicKeywords = sync.OnceValue(func() [][]byte {
 // MayShowFailure reports whether a file is worth reading whole. A build's log can have a possible sign by chance,
 // and to read a text whole takes several times its size in memory. So the chunk that has such a sign is read first.
 func MayShowFailure(source zostext.Source) (bool, error) {
-	inUnicode := func(text string) bool {
-		return possibleSigns().finds(text) && (certainSigns().finds(text) || yieldsAnything(text))
-	}
 	// A chunk in EBCDIC may lack the ends of its lines, and so cannot be read alone.
-	return searchFile(source, inUnicode, possibleSigns().finds)
+	return searchFile(source, mayShowFailure, possibleSigns().finds)
+}
+
+func mayShowFailure(text string) bool {
+	return possibleSigns().finds(text) && (certainSigns().finds(text) || yieldsAnything(text))
+}
+
+// StreamShowsFailure is for what can be read only once, such as a member of an archive.
+func StreamShowsFailure(stream io.Reader) (bool, error) {
+	return anyChunk(zostext.UncheckedReader(stream), func(chunk []byte) bool {
+		return mayShowFailure(string(chunk)) || hasInEBCDIC(chunk, ebcdic.Default.Table(), certainSigns().finds)
+	})
 }
 
 // ShowsFailure reports whether a file certainly tells of a failure on z/OS.
@@ -90,8 +98,12 @@ func searchFile(source zostext.Source, inUnicode, inEBCDIC func(text string) boo
 		return found, err
 	}
 	return anyChunk(source.FromStart(), func(chunk []byte) bool {
-		return hasEBCDICMessage(chunk) && inEBCDIC(strings.ReplaceAll(source.Page.Decode(chunk), "\u0085", "\n"))
+		return hasInEBCDIC(chunk, source.Page, inEBCDIC)
 	})
+}
+
+func hasInEBCDIC(chunk []byte, page *ebcdic.Table, hasSign func(text string) bool) bool {
+	return hasEBCDICMessage(chunk) && hasSign(strings.ReplaceAll(page.Decode(chunk), "\u0085", "\n"))
 }
 
 // The chunks of a search overlap by more than a message with its location, or a row of a traceback, so that each is whole in one of them.
@@ -100,9 +112,17 @@ const (
 	chunkOverlap = 16 << 10
 )
 
+// chunkReaders are used again, since clearing a new one takes longer than searching a small file.
+var chunkReaders sync.Pool
+
 // anyChunk reports whether some chunk of the input passes a test.
 func anyChunk(r io.Reader, test func([]byte) bool) (bool, error) {
-	buffered := bufio.NewReaderSize(r, chunkSize)
+	buffered, isUsed := chunkReaders.Get().(*bufio.Reader)
+	if !isUsed {
+		buffered = bufio.NewReaderSize(nil, chunkSize)
+	}
+	defer chunkReaders.Put(buffered)
+	buffered.Reset(r)
 	for {
 		chunk, err := buffered.Peek(chunkSize)
 		switch {
