@@ -234,10 +234,20 @@ func (w *Walker) walkFrom(first *state, request Request) Stack {
 	}
 
 	w.framesLeft -= len(frames)
-	w.frameBuffer = frames
-	stack.Frames = slices.Clone(frames)
+	stack.Frames = w.keep(frames)
 	stack.Activations = slices.Clone(activations.kept) // they are large, and the list may have room for as many again
 	return stack
+}
+
+// keep returns the frames that a walk has collected in frameBuffer. A deep stack is given the buffer itself, which spares copying it.
+func (w *Walker) keep(frames []*Frame) []*Frame {
+	const deep = 10_000
+	if len(frames) >= deep {
+		w.frameBuffer = nil
+		return slices.Clip(frames)
+	}
+	w.frameBuffer = frames
+	return slices.Clone(frames)
 }
 
 // appendFrame doubles a full slice, where append would grow a long one by only a quarter.

@@ -75,7 +75,7 @@ var rows = []row{
 	},
 	{
 		name: "symbolize", workload: addresses, arguments: "symbolize --json app", input: "addresses",
-		count: 1_000_000, growsFrom: 100_000, unit: "addresses", answer: "stl_tree.h",
+		count: 1_000_000, growsFrom: 100_000, unit: "addresses", answer: "malloc.c",
 	},
 	{name: "python", workload: python, arguments: backtrace, peers: []peer{euStack}, frames: 15, lacksLines: true},
 	{name: "node", workload: node, arguments: backtrace, peers: []peer{euStack}, frames: 80, lacksLines: true},

@@ -97,18 +97,11 @@ var batch = scripted("triage", `
 		for ((i = 0; i < count / 10; i++)); do crash app-$build cores/$i-$build; done
 	done`)
 
-// addresses are drawn at random from the code of bigDWARF.
-var addresses = workload{name: "addresses", build: func(s site) error {
-	const units = 256
-	program, err := s.built(bigDWARF("none"), units)
-	if err != nil {
-		return err
-	}
-	return s.shell(`
-		ln -s "` + program + `/app" app
-		read -r size start < <(objdump -h app | awk '$2 == ".text" {print $3, $4}')
-		shuf -r -n $count -i $((16#$start))-$((16#$start + 16#$size - 1)) | xargs printf '%x\n' >addresses`)
-}}
+// addresses are drawn at random from the code of this machine's libc.
+var addresses = scripted("addresses", `
+	ln -s "$(realpath "$(gcc -print-file-name=libc.so.6)")" app
+	read -r size start < <(objdump -h app | awk '$2 == ".text" {print $3, $4}')
+	shuf -r -n $count -i $((16#$start))-$((16#$start + 16#$size - 1)) | xargs printf '%x\n' >addresses`)
 
 const smallCore = `gcc $flags -o app "$src/small.c"; crash app core; `
 
