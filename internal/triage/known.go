@@ -25,6 +25,9 @@ const (
 	listHeading = "# Known crashes. A line has a signature's id, and then its place; the rest is free, for a comment or a ticket."
 )
 
+// maxEntries bounds a list's memory. A list that --write-known has written reaches the limit on its size at about as many.
+const maxEntries = 500_000
+
 // Known is a list of bugs: on each line an id, perhaps a place, and then whatever its keepers like.
 type Known struct {
 	path   string
@@ -84,6 +87,9 @@ func parseKnown(path string, text *listText) (*Known, error) {
 			isListed[entry.bugKey] = true
 			k.places.add(entry.id, entry.place)
 			k.entries = append(k.entries, *entry)
+		}
+		if len(k.entries) > maxEntries {
+			return nil, report.OverLimit.Fail("%s lists more than %d bugs, which is the limit; remove those that are mended", path, maxEntries)
 		}
 	}
 	if err := text.err(); err != nil {

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -221,6 +222,15 @@ func TestAListIsNeverWrittenPastItsLimit(t *testing.T) {
 	check(t, os.Truncate(path, maxListSize))
 	expectFailure(t, listAt(t, path).Write(batchOf(Options{}, dump{}).conclude()), report.OverLimit, "past the limit of 64 MiB")
 	listAt(t, path)
+}
+
+func TestAListOfTooManyBugsIsRefused(t *testing.T) {
+	var text strings.Builder
+	for number := range maxEntries + 1 {
+		fmt.Fprintf(&text, "v1:%012x\n", number)
+	}
+	_, err := parseKnown("known", newListText(strings.NewReader(text.String())))
+	expectFailure(t, err, report.OverLimit, "more than 500000 bugs")
 }
 
 func TestAListWithNoEndIsRefused(t *testing.T) {

@@ -29,7 +29,11 @@ func (k *Known) Write(t *report.Triage) error {
 		if err != nil {
 			return err
 		}
-		return appendTo(list, text, current.missingLines(t))
+		added := current.missingLines(t)
+		if len(current.entries)+len(added) > maxEntries {
+			return report.OverLimit.Fail("%s would grow past the limit of %d bugs; remove those that are mended, as --prune-known does", k.path, maxEntries)
+		}
+		return appendTo(list, text, added)
 	})
 }
 
