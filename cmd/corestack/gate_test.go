@@ -176,20 +176,23 @@ func TestAnArchiveIsSearchedAsItsMembersWouldBe(t *testing.T) {
 	for range 10 {
 		nested, _ = archived(t, "more.tgz", nested)
 	}
+	_, emptyZip := archived(t, "empty", nil)
+	countless := fixture.Tar(t, slices.Repeat([]fixture.Member{{Name: "empty.zip", Data: emptyZip}}, 5000)...)
 	for name, test := range map[string]struct {
 		member []byte
 		want   exitStatus
 	}{
-		"job.log":      {member: jobLog, want: exitGate},
-		"ebcdic.log":   {member: []byte(ebcdic.Eyecatcher(string(jobLog))), want: exitGate},
-		"job.log.gz":   {member: fixture.Gzip(t, jobLog), want: exitGate},
-		"results.tgz":  {member: coreTar, want: exitGate},
-		"results.zip":  {member: coreZip, want: exitGate},
-		"too-deep.tgz": {member: nested, want: exitGate},
-		"build.log":    {member: buildLog, want: exitReport},
-		"build.log.gz": {member: fixture.Gzip(t, buildLog), want: exitReport},
-		"logs.tgz":     {member: logTar, want: exitReport},
-		"cut.zip":      {member: coreZip[:20], want: exitReport},
+		"job.log":       {member: jobLog, want: exitGate},
+		"ebcdic.log":    {member: []byte(ebcdic.Eyecatcher(string(jobLog))), want: exitGate},
+		"job.log.gz":    {member: fixture.Gzip(t, jobLog), want: exitGate},
+		"results.tgz":   {member: coreTar, want: exitGate},
+		"results.zip":   {member: coreZip, want: exitGate},
+		"too-deep.tgz":  {member: nested, want: exitGate},
+		"countless.tar": {member: countless, want: exitGate},
+		"build.log":     {member: buildLog, want: exitReport},
+		"build.log.gz":  {member: fixture.Gzip(t, buildLog), want: exitReport},
+		"logs.tgz":      {member: logTar, want: exitReport},
+		"cut.zip":       {member: coreZip[:20], want: exitReport},
 	} {
 		asTar, asZip := archived(t, name, test.member)
 		for suffix, archive := range map[string][]byte{".tgz": asTar, ".zip": asZip} {

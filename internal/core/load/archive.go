@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 
@@ -24,6 +25,8 @@ const (
 	maxArchiveRatio = 1032
 	// maxArchiveDepth counts archives and compressed files inside each other.
 	maxArchiveDepth = 8
+	// However small, a member counts for leastCost bytes, and one that must be unpacked to a file for unpackingCost more.
+	leastCost, unpackingCost = 4 << 10, 64 << 10
 )
 
 func isTar(head []byte) bool {
@@ -34,7 +37,7 @@ func isTar(head []byte) bool {
 // archiveRefusal is for a tar archive, or a zip that is no bundle. It returns nil unless that may hold a dump.
 func (f *File) archiveRefusal() error {
 	allowed := min(max(unpack.Unquestioned, maxArchiveRatio*f.StoredSize), unpack.DefaultMaxSize)
-	search := &archiveSearch{options: f.options, left: int64(max(allowed, unpack.Size(f.Size), f.options.MaxSize))}
+	search := &archiveSearch{options: f.options, maxSize: max(allowed, unpack.Size(f.Size), f.options.MaxSize)}
 	search.options.Progress = nil
 	err := search.inArchive(f.File, 1)
 	if _, isExplained := errors.AsType[*report.Failure](err); err == nil || isExplained {
@@ -49,23 +52,26 @@ func (f *File) archiveRefusal() error {
 // archiveSearch goes through the members of an archive, and of those inside it. Its methods fail when they find a dump.
 type archiveSearch struct {
 	options Options
-	// left is how much may still be unpacked.
-	left int64
+	// maxSize bounds spent, which adds up the members at all depths.
+	maxSize, spent unpack.Size
 }
 
 func (s *archiveSearch) inArchive(archive *unpack.File, depth int) error {
 	contents := io.NewSectionReader(archive, 0, int64(archive.Size))
-	_, err := container.NewReader(contents).Walk(max(s.left, 0), func(member container.Member) error {
+	_, err := container.NewReader(contents).Walk(int64(s.maxSize), func(member container.Member) error {
 		if member.Contents == nil {
 			return nil
 		}
-		return s.inMember(member.Name, member.Size, member.Contents, depth)
+		return s.inMember(member.Name, unpack.Size(member.Size), member.Contents, depth)
 	})
 	return err
 }
 
-func (s *archiveSearch) inMember(name string, size int64, member io.Reader, depth int) error {
-	s.left -= size
+func (s *archiveSearch) inMember(name string, size unpack.Size, member io.Reader, depth int) error {
+	s.spent += max(size, leastCost)
+	if s.spent > s.maxSize {
+		return fmt.Errorf("its members come to more than %v, %w", s.maxSize, container.ErrOverLimit)
+	}
 	contents := bufio.NewReaderSize(member, zosdump.HeadSize)
 	head, _ := contents.Peek(zosdump.HeadSize) // what can be read must do
 	header, _ := elfraw.ParseHeader(head)      // of no type, unless it is ELF
@@ -90,9 +96,10 @@ func (s *archiveSearch) inMember(name string, size int64, member io.Reader, dept
 
 // inPacked passes over a member that is damaged, as the test files of many projects are on purpose.
 func (s *archiveSearch) inPacked(name string, contents io.Reader, depth int) error {
-	if depth > maxArchiveDepth || s.left < 0 {
-		return report.OverLimit.Fail("is an archive that may hold a dump in %q, past the limits on its nesting and size; unpack it, or move it away", name)
+	if depth > maxArchiveDepth {
+		return fmt.Errorf("%q lies more than %d levels deep, %w", name, maxArchiveDepth, container.ErrOverLimit)
 	}
+	s.spent += unpackingCost
 	inner, err := unpack.OpenStream(contents, s.options.unpacking())
 	if failure, ok := errors.AsType[*report.Failure](err); ok && failure.Code != report.Damaged {
 		return failure.Code.Fail("is an archive whose member %q %v", name, err)
@@ -105,7 +112,7 @@ func (s *archiveSearch) inPacked(name string, contents io.Reader, depth int) err
 	head, _ := unpacked.Peek(zosdump.HeadSize)
 	isArchive := isTar(head) || bundle.IsZip(head) && !bundle.StartsLikeOne(head)
 	if !isArchive {
-		return s.inMember(name, int64(inner.Size), unpacked, depth)
+		return s.inMember(name, unpack.Size(inner.Size), unpacked, depth)
 	}
 	err = s.inArchive(inner, depth)
 	if _, isFinding := errors.AsType[*report.Failure](err); isFinding || errors.Is(err, container.ErrOverLimit) {
