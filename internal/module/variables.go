@@ -5,10 +5,14 @@ import "corestack/internal/format/object"
 // VariableAt returns the variable that holds addr, with the process's addresses.
 func (s *Set) VariableAt(addr uint64) (object.Variable, bool) {
 	m := s.owner(addr)
-	if m == nil || m.fileWithVariables() == nil {
+	if m == nil {
 		return object.Variable{}, false
 	}
-	variable, ok := m.fileWithVariables().VariableAt(addr - m.bias)
+	file := m.fileWithVariables()
+	if file == nil {
+		return object.Variable{}, false
+	}
+	variable, ok := file.VariableAt(addr - m.bias)
 	variable.Start += m.bias
 	return variable, ok
 }

@@ -12,17 +12,9 @@ const (
 	maxManifest = 16 << 20
 	// maxFiles allows for a program with split DWARF, and fieldsPerFile for the package of each.
 	maxFiles, fieldsPerFile = 50_000, 10
-	// maxRatio is the most that DEFLATE can do. Only members that overlap, or a bundle that is packed again, can come to more.
-	maxRatio = 1032
 	// maxRounds allows for a file that is closed, and then needed again.
 	maxRounds = 4
 )
-
-// maxSizeOf returns what the members of a bundle may come to.
-func maxSizeOf(file *unpack.File, options unpack.Options) unpack.Size {
-	usual := min(max(unpack.Unquestioned, maxRatio*file.StoredSize), unpack.DefaultMaxSize)
-	return max(usual, options.MaxSize)
-}
 
 // checkSize goes by the sizes that the members state, since archive/zip gives no more than those.
 func (r *Reader) checkSize() error {

@@ -71,7 +71,7 @@ func Open(file *unpack.File, head []byte, path string, options unpack.Options) (
 	case err != nil:
 		return nil, ErrOtherZip
 	}
-	r := &Reader{members: map[string]*zip.File{}, prefix: path + ":", options: options, maxSize: maxSizeOf(file, options)}
+	r := &Reader{members: map[string]*zip.File{}, prefix: path + ":", options: options, maxSize: options.MaxMembersSize(file)}
 	for _, member := range archive.File {
 		r.members[member.Name] = member
 	}

@@ -21,8 +21,6 @@ import (
 // An archive is not read, but one that holds a dump must not pass for an ordinary file.
 
 const (
-	// maxArchiveRatio bounds the members together. It is the most that DEFLATE can do.
-	maxArchiveRatio = 1032
 	// maxArchiveDepth counts archives and compressed files inside each other.
 	maxArchiveDepth = 8
 	// However small, a member counts for leastCost bytes, and one that must be unpacked to a file for unpackingCost more.
@@ -36,17 +34,23 @@ func isTar(head []byte) bool {
 
 // archiveRefusal is for a tar archive, or a zip that is no bundle. It returns nil unless that may hold a dump.
 func (f *File) archiveRefusal() error {
-	allowed := min(max(unpack.Unquestioned, maxArchiveRatio*f.StoredSize), unpack.DefaultMaxSize)
-	search := &archiveSearch{options: f.options, maxSize: max(allowed, unpack.Size(f.Size), f.options.MaxSize)}
+	allowed := f.options.unpacking().MaxMembersSize(f.File)
+	search := &archiveSearch{options: f.options, maxSize: max(allowed, unpack.Size(f.Size))}
 	search.options.Progress = nil
 	err := search.inArchive(f.File, 1)
-	if _, isExplained := errors.AsType[*report.Failure](err); err == nil || isExplained {
+	if err == nil || isRefusal(err) {
 		return err
 	}
 	if errors.Is(err, container.ErrOverLimit) {
 		return report.OverLimit.Fail("is an archive that may hold a dump, and is not searched to its end, since %v; unpack it, or move it away", err)
 	}
 	return report.Damaged.Fail("is an archive that cannot be read to its end (%v), and may hold a dump; transfer it again, or unpack it", err)
+}
+
+// isRefusal tells an error that is worded for the user from one of an archive's reader.
+func isRefusal(err error) bool {
+	_, isFailure := errors.AsType[*report.Failure](err)
+	return isFailure
 }
 
 // archiveSearch goes through the members of an archive, and of those inside it. Its methods fail when they find a dump.
@@ -115,7 +119,7 @@ func (s *archiveSearch) inPacked(name string, contents io.Reader, depth int) err
 		return s.inMember(name, unpack.Size(inner.Size), unpacked, depth)
 	}
 	err = s.inArchive(inner, depth)
-	if _, isFinding := errors.AsType[*report.Failure](err); isFinding || errors.Is(err, container.ErrOverLimit) {
+	if isRefusal(err) || errors.Is(err, container.ErrOverLimit) {
 		return err
 	}
 	return nil

@@ -129,3 +129,11 @@ func sampleOf(file *io.SectionReader) []byte {
 }
 
 func isHole(sample []byte) bool { return bytes.Count(sample, []byte{0}) == sampleSize }
+
+// MaxMembersSize returns what the members of an archive or a bundle may come to.
+func (o Options) MaxMembersSize(archive *File) Size {
+	// maxRatio is the most that DEFLATE can do. Only members that overlap, or are packed again, can come to more.
+	const maxRatio = 1032
+	usual := min(max(Unquestioned, maxRatio*archive.StoredSize), DefaultMaxSize)
+	return max(usual, o.MaxSize)
+}

@@ -24,9 +24,13 @@ func (s *Symbols) index() *index {
 func (s *Symbols) nearest(addr uint64) []symbolEntry {
 	entries := s.index().nearest(addr)
 	for i := range entries {
-		if entry := &entries[i]; !entry.sized && s.Complete {
+		entry := &entries[i]
+		if entry.sized {
+			continue
+		}
+		if s.Complete {
 			entry.end = min(entry.end, s.index().nextStart(addr))
-		} else if !entry.sized {
+		} else {
 			entry.end = entry.start + 1
 		}
 	}
